@@ -1,0 +1,91 @@
+package session
+
+import (
+	"time"
+
+	"botmux/adapters"
+	"botmux/assets/texts"
+	"botmux/bridge"
+	"botmux/store"
+)
+
+// An Audience hears what a session has to say. It is called from the actor's
+// loop, so it must not wait for the network or call the Manager's commands.
+type Audience interface {
+	// Record stores out in the transaction that checkpoints the session, so each
+	// output is recorded exactly once, in order. An error undoes the checkpoint.
+	Record(tx *store.Tx, info Info, out Output) error
+	// Show offers a newer frame of a turn whose View was recorded before. Frames may be dropped.
+	Show(info Info, view View)
+}
+
+// Output is an Answer, a Notice, a View, a Request or Ended.
+type Output interface{ output() }
+
+// Answer is the final text of a turn.
+type Answer struct {
+	Turn string
+	Text string
+	// To lists the messages that it answers, oldest first. It is empty for a turn
+	// that was typed in the terminal or that the CLI began by itself.
+	To     []bridge.Origin
+	Local  bool   // typed in the terminal
+	Prompt string // what was typed there, if known
+	// Verbatim means terminal output and not Markdown.
+	Verbatim bool
+}
+
+// Notice is a word from botmux itself, such as why a message has no answer.
+type Notice struct {
+	Text   texts.Text
+	Detail string // verbatim: the CLI's error or last output
+	Failed bool
+	To     []bridge.Origin // the messages that it settles, if any
+}
+
+// View is a turn as its live card shows it. It is recorded when the turn
+// begins, when its Status changes and when it ends; Show carries the frames between.
+type View struct {
+	Turn     string // unique across sessions
+	Title    string
+	Status   Status // the turn is over once this is not Busy
+	Local    bool
+	Asked    bridge.Origin
+	Text     string // Markdown so far; when the turn is over, without its answer
+	Steps    []bridge.Step
+	Earlier  int // steps left out before Steps
+	Waiting  int // messages behind this turn
+	Started  time.Time
+	Finished time.Time
+	Tokens   int // in the model's context; 0 if unknown
+}
+
+// Request is a dialog that waits for a person. It is recorded when it opens,
+// again under the same ID whenever its Dialog changes, and last with an Outcome.
+type Request struct {
+	ID       string            `json:"id"` // unique across sessions
+	Turn     string            `json:"turn,omitempty"`
+	Asked    bridge.Origin     `json:"asked,omitzero"`
+	Dialog   adapters.Dialog   `json:"dialog"`
+	Outcome  Outcome           `json:"outcome,omitempty"`
+	By       bridge.Sender     `json:"by,omitzero"` // who Decided
+	Decision adapters.Decision `json:"decision,omitzero"`
+}
+
+// Outcome is how a Request ended. It is empty while the Request is open.
+type Outcome string
+
+// The outcomes of a Request.
+const (
+	Decided Outcome = "decided" // through Decide
+	Retired Outcome = "retired" // answered in the terminal or by a key, or overtaken
+)
+
+// Ended says that the session is closed. For an adopted one, that it is disconnected.
+type Ended struct{}
+
+func (Answer) output()  {}
+func (Notice) output()  {}
+func (View) output()    {}
+func (Request) output() {}
+func (Ended) output()   {}

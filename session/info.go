@@ -1,0 +1,97 @@
+// Package session runs one actor per conversation. An actor owns a CLI in a
+// pane, feeds it the messages that were submitted, and tells an [Audience] what
+// came of each. It knows neither the chat platform nor any one CLI.
+package session
+
+import (
+	"time"
+
+	"botmux/bridge"
+)
+
+// Spec is what a session is created with.
+type Spec struct {
+	Bot      string            `json:"bot"`      // whose Profile launches the CLI
+	Audience string            `json:"audience"` // which Audience hears from it
+	Title    string            `json:"title"`
+	Dir      string            `json:"dir"`
+	Owner    bridge.Sender     `json:"owner,omitzero"`
+	Env      map[string]string `json:"env,omitempty"`   // added to the Profile's
+	Model    string            `json:"model,omitempty"` // replaces the Profile's
+	// Instructions, if set, replace the Profile's.
+	Instructions string `json:"instructions,omitempty"`
+	// KeepApprovals holds even where the Profile skips them.
+	KeepApprovals bool `json:"keepApprovals,omitempty"`
+	// CLI and Conversation name an existing conversation to go on with. Later they follow the session.
+	CLI          string `json:"cli,omitempty"`
+	Conversation string `json:"conversation,omitempty"`
+	// Foreign is set while the CLI runs in a pane that botmux did not start.
+	Foreign *Foreign `json:"foreign,omitempty"`
+}
+
+// Foreign is a CLI in somebody else's tmux server.
+type Foreign struct {
+	Socket  string `json:"socket"`
+	Pane    string `json:"pane"`    // tmux's %id
+	Address string `json:"address"` // session:window.pane, for people
+	PID     int    `json:"pid"`     // of the CLI itself
+	Started int64  `json:"started"` // of that process, in epoch ms, since pids are reused
+	// Adopted means that the CLI is the user's, and is never killed or relaunched.
+	// Otherwise it was imported, and is ours.
+	Adopted bool `json:"adopted,omitempty"`
+}
+
+// Info is a copy of what is stored about a session.
+type Info struct {
+	ID string `json:"id"` // a UUID
+	Spec
+	Status        Status        `json:"status"`
+	CLIName       string        `json:"cliName,omitempty"`       // for people: "Claude Code"
+	ResumeCommand string        `json:"resumeCommand,omitempty"` // to paste into a shell; empty if unknown
+	Backend       string        `json:"backend,omitempty"`
+	PID           int           `json:"pid,omitempty"`
+	Waiting       int           `json:"waiting,omitempty"` // messages that no turn has taken up yet
+	Asked         bridge.Origin `json:"asked,omitzero"`    // the message that the CLI worked on last
+	Created       time.Time     `json:"created"`
+	Launched      time.Time     `json:"launched,omitzero"`
+	LastActive    time.Time     `json:"lastActive"`
+	Closed        time.Time     `json:"closed,omitzero"`
+}
+
+// Adopted reports whether the CLI belongs to the user.
+func (i Info) Adopted() bool { return i.Foreign != nil && i.Foreign.Adopted }
+
+// Status is what a session, or one of its turns, is doing.
+type Status string
+
+// A session has any Status but Failed and Stopped; a turn, any but Asleep and Closed.
+const (
+	Asleep     Status = "asleep" // no CLI runs; the next message starts one
+	Starting   Status = "starting"
+	Working    Status = "working"
+	NeedsInput Status = "needs_input"
+	Ready      Status = "ready"
+	Failed     Status = "failed"
+	Stopped    Status = "stopped"
+	Closed     Status = "closed"
+)
+
+// Busy reports whether a turn is under way.
+func (s Status) Busy() bool { return s == Starting || s == Working || s == NeedsInput }
+
+// Input is one message for the CLI.
+type Input struct {
+	bridge.Origin
+	// Text is the sender's own words, and is not trusted.
+	Text string `json:"text"`
+	// Context follows the text inside the envelope: well-formed tags about attachments, mentions and the like.
+	Context string `json:"context,omitempty"`
+	// Command means that Text is one of the CLI's slash commands, to be typed bare.
+	Command bool `json:"command,omitempty"`
+}
+
+// Limits on what is submitted.
+const (
+	MaxText    = 256 << 10
+	MaxWaiting = 200
+)

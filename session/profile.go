@@ -1,0 +1,20 @@
+package session
+
+import "time"
+
+// Profile is how a bot's CLIs are launched. It is looked up at each launch, so
+// a change never touches a CLI that is running.
+type Profile struct {
+	CLI             string // an adapter's id
+	Path            string // replaces the adapter's binary
+	Wrapper         string // a launch prefix, split on spaces, that replaces the binary
+	Shell           string // whose start-up files give the environment; $SHELL if empty
+	Model           string
+	Env             map[string]string
+	KeepApprovals   bool
+	Backend         string // "tmux" or "pty"; if empty, tmux where it works
+	StartupCommands []string
+	Instructions    string        // teaches the agent where it is and the botmux commands
+	MaxLive         int           // idle CLIs above this many are suspended; 0 is no limit
+	SuspendAfter    time.Duration // an idle CLI is suspended after this long; 0 is never
+}

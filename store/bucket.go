@@ -1,0 +1,137 @@
+package store
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// A Bucket is a named, ordered table of JSON values. Declare one as a constant:
+//
+//	const tasks = store.Bucket[Task]("tasks")
+//
+// Its name and the JSON form of T are part of the stored format.
+type Bucket[T any] string
+
+// ErrStop ends Each early without an error.
+var ErrStop = errors.New("stop iterating")
+
+// Key joins the parts of a compound key. Key(a, "") is the prefix of every key under a.
+func Key(parts ...string) string { return strings.Join(parts, "\x00") }
+
+// SplitKey undoes Key.
+func SplitKey(key string) []string { return strings.Split(key, "\x00") }
+
+// Get returns the value at key, and whether there is one.
+func (b Bucket[T]) Get(tx *Tx, key string) (value T, found bool, err error) {
+	raw := b.raw(tx, key)
+	if raw == nil {
+		return value, false, nil
+	}
+	value, err = b.decode(key, raw)
+	return value, err == nil, err
+}
+
+// Has reports whether key has a value.
+func (b Bucket[T]) Has(tx *Tx, key string) bool { return b.raw(tx, key) != nil }
+
+// Put stores value at key.
+func (b Bucket[T]) Put(tx *Tx, key string, value T) error {
+	raw, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	bucket, err := tx.bolt.CreateBucketIfNotExists([]byte(b))
+	if err != nil {
+		return err
+	}
+	return bucket.Put([]byte(key), raw)
+}
+
+// Delete removes key, which need not exist.
+func (b Bucket[T]) Delete(tx *Tx, key string) error {
+	if bucket := tx.bolt.Bucket([]byte(b)); bucket != nil {
+		return bucket.Delete([]byte(key))
+	}
+	return nil
+}
+
+// Each visits the entries under prefix in key order. fn must not change this
+// bucket: range over Keys for that.
+func (b Bucket[T]) Each(tx *Tx, prefix string, fn func(key string, value T) error) error {
+	err := b.scan(tx, prefix, func(key string, raw []byte) error {
+		value, err := b.decode(key, raw)
+		if err != nil {
+			return err
+		}
+		return fn(key, value)
+	})
+	if errors.Is(err, ErrStop) {
+		return nil
+	}
+	return err
+}
+
+// Keys lists the keys under prefix in order, without decoding their values.
+func (b Bucket[T]) Keys(tx *Tx, prefix string) []string {
+	var keys []string
+	_ = b.scan(tx, prefix, func(key string, _ []byte) error {
+		keys = append(keys, key)
+		return nil
+	})
+	return keys
+}
+
+// Sequence returns a key part that sorts after every one it has returned before.
+func (b Bucket[T]) Sequence(tx *Tx) (string, error) {
+	bucket, err := tx.bolt.CreateBucketIfNotExists([]byte(b))
+	if err != nil {
+		return "", err
+	}
+	n, err := bucket.NextSequence()
+	return fmt.Sprintf("%016x", n), err
+}
+
+// Load is Get in a transaction of its own.
+func (b Bucket[T]) Load(db *DB, key string) (value T, found bool, err error) {
+	err = db.View(func(tx *Tx) error {
+		value, found, err = b.Get(tx, key)
+		return err
+	})
+	return value, found, err
+}
+
+// Save is Put in a transaction of its own.
+func (b Bucket[T]) Save(db *DB, key string, value T) error {
+	return db.Update(func(tx *Tx) error { return b.Put(tx, key, value) })
+}
+
+func (b Bucket[T]) raw(tx *Tx, key string) []byte {
+	if bucket := tx.bolt.Bucket([]byte(b)); bucket != nil {
+		return bucket.Get([]byte(key))
+	}
+	return nil
+}
+
+func (b Bucket[T]) scan(tx *Tx, prefix string, fn func(key string, raw []byte) error) error {
+	bucket := tx.bolt.Bucket([]byte(b))
+	if bucket == nil {
+		return nil
+	}
+	cursor, start := bucket.Cursor(), []byte(prefix)
+	for key, raw := cursor.Seek(start); key != nil && bytes.HasPrefix(key, start); key, raw = cursor.Next() {
+		if err := fn(string(key), raw); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b Bucket[T]) decode(key string, raw []byte) (value T, err error) {
+	if err := json.Unmarshal(raw, &value); err != nil {
+		return value, fmt.Errorf("record %q in %s: %w", key, string(b), err)
+	}
+	return value, nil
+}
