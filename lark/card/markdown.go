@@ -1,0 +1,143 @@
+package card
+
+import (
+	"strconv"
+	"strings"
+)
+
+const (
+	maxTables  = 3 // in one card
+	maxAltText = 200
+	// Larger headings dwarf the text around them.
+	topHeading, bottomHeading = 4, 6
+)
+
+// Embeds is what Markdown may really show, beyond its text. The zero value allows nothing.
+type Embeds struct {
+	Images []string // uploaded keys: ![alt](img:0) shows the first
+	People []Person // @Name mentions them
+}
+
+// Person is someone to mention.
+type Person struct {
+	OpenID string `json:"open_id"`
+	Name   string `json:"name"`
+}
+
+// Safe returns markdown in a form that Feishu accepts and that notifies nobody.
+// Tags, images and links that are not HTTP are shown as they were written.
+func Safe(markdown string) string { return Embeds{}.safe(fenceExtraTables(markdown)) }
+
+// fenceExtraTables turns the tables that are too many for one card into code.
+func fenceExtraTables(markdown string) string {
+	var out strings.Builder
+	done := 0
+	for _, r := range parse(markdown).extraTables() {
+		out.WriteString(markdown[done:r.start])
+		writeBlock(&out, Fence("", markdown[r.start:r.stop]))
+		done = r.stop
+	}
+	return out.String() + markdown[done:]
+}
+
+func (e Embeds) safe(source string) string {
+	var out strings.Builder
+	done := 0
+	for _, r := range parse(source).regions {
+		if r.kind == table || r.start < done {
+			continue
+		}
+		e.writeProse(&out, source[done:r.start])
+		written := source[r.start:r.stop]
+		switch {
+		case r.kind == heading:
+			out.WriteString(strings.Repeat("#", min(topHeading+max(len(written)-2, 0), bottomHeading)))
+		case r.kind == fenced && r.ownLine:
+			writeBlock(&out, Fence(r.language, r.code))
+		default:
+			out.WriteString(Disarm(written))
+		}
+		done = r.stop
+	}
+	e.writeProse(&out, source[done:])
+	return strings.Trim(out.String(), "\n")
+}
+
+// writeBlock sets a fence at column 0 after a blank line, which is where Feishu looks for one.
+func writeBlock(out *strings.Builder, block string) {
+	if !strings.HasSuffix(out.String(), "\n\n") {
+		out.WriteString("\n")
+	}
+	out.WriteString(block + "\n")
+}
+
+func (e Embeds) writeProse(out *strings.Builder, prose string) {
+	for prose != "" {
+		special := strings.IndexAny(prose, `\<!]@`)
+		if special < 0 {
+			out.WriteString(prose)
+			return
+		}
+		out.WriteString(prose[:special])
+		shown, used := e.replace(prose[special:])
+		out.WriteString(shown)
+		prose = prose[special+used:]
+	}
+}
+
+// replace returns what stands for the first used bytes of rest.
+func (e Embeds) replace(rest string) (shown string, used int) {
+	switch {
+	case strings.HasPrefix(rest, `\\`):
+		return `\\`, 2
+	case strings.HasPrefix(rest, `\<`), strings.HasPrefix(rest, `\]`), strings.HasPrefix(rest, `\!`):
+		return "&#" + strconv.Itoa(int(rest[1])) + ";", 2
+	case rest[0] == '<':
+		if end := strings.IndexAny(rest[1:], "<> \t\n[]()`") + 1; isHTTP(rest[1:]) && rest[end] == '>' {
+			return "[" + Escape(rest[1:end]) + "](" + rest[1:end] + ")", end + 1
+		}
+		return "&#60;", 1
+	case strings.HasPrefix(rest, "!["):
+		if alt, key, used := e.image(rest); used > 0 {
+			return "![" + Escape(alt) + "](" + key + ")", used
+		}
+		return "!&#91;", 2
+	case strings.HasPrefix(rest, "]("), strings.HasPrefix(rest, "]:"):
+		if !isHTTP(strings.TrimLeft(rest[2:], " ")) {
+			return "&#93;", 1
+		}
+	case rest[0] == '@':
+		if person, found := e.person(rest[1:]); found {
+			return at(person.OpenID), 1 + len(person.Name)
+		}
+	}
+	return rest[:1], 1
+}
+
+func isHTTP(url string) bool {
+	return strings.HasPrefix(url, "https://") || strings.HasPrefix(url, "http://")
+}
+
+// image reads the ![alt](img:N) that rest starts with, if it does.
+func (e Embeds) image(rest string) (alt, key string, used int) {
+	alt, _, _ = strings.Cut(Head(rest[2:], maxAltText), "]")
+	for i, key := range e.Images {
+		if marker := "![" + alt + imageTarget(i); strings.HasPrefix(rest, marker) {
+			return alt, key, len(marker)
+		}
+	}
+	return "", "", 0
+}
+
+func imageTarget(index int) string { return "](img:" + strconv.Itoa(index) + ")" }
+
+// person finds the longest name that rest starts with, as a whole word.
+func (e Embeds) person(rest string) (best Person, found bool) {
+	for _, person := range e.People {
+		after, matches := strings.CutPrefix(rest, person.Name)
+		if matches && len(person.Name) > len(best.Name) && !isWord(Head(after, 1)) {
+			best, found = person, true
+		}
+	}
+	return best, found
+}

@@ -1,0 +1,78 @@
+package card
+
+import (
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// Escape returns Markdown that shows text as it is.
+func Escape(text string) string {
+	var out strings.Builder
+	var previous rune = '\n'
+	for i, r := range text {
+		opensBlock := previous == '\n' && strings.ContainsRune("#-+= \t", r)
+		opensEmoji := r == ':' && i+1 < len(text) && 'A' <= text[i+1] && text[i+1] <= 'Z'
+		if opensBlock || opensEmoji || strings.ContainsRune("<>&*_[]`~|\\", r) {
+			out.WriteString("&#" + strconv.Itoa(int(r)) + ";")
+		} else {
+			out.WriteRune(r)
+		}
+		previous = r
+	}
+	return out.String()
+}
+
+// Fence returns Markdown that shows text as a code block.
+func Fence(language, text string) string {
+	longest, run := 0, 0
+	for i := range len(text) {
+		if run++; text[i] != '`' {
+			run = 0
+		}
+		longest = max(longest, run)
+	}
+	if !isWord(strings.TrimRight(language, "+#")) {
+		language = ""
+	}
+	fence := strings.Repeat("`", max(3, longest+1))
+	return fence + language + "\n" + Disarm(strings.TrimSuffix(text, "\n")) + "\n" + fence
+}
+
+// Disarm breaks mention tags with a zero-width space. It is for text messages
+// and code, where entities would show and a tag may still be live.
+func Disarm(text string) string {
+	pieces := strings.Split(text, "<")
+	for i, piece := range pieces[1:] {
+		name := piece
+		if end := strings.IndexAny(piece, " \t\r\n\f>"); end >= 0 {
+			name = piece[:end]
+		}
+		if strings.EqualFold(name, "at") || strings.EqualFold(name, "person") {
+			pieces[i+1] = "\u200b" + piece
+		}
+	}
+	return strings.Join(pieces, "<")
+}
+
+// Line returns text on one line, cut to at most limit characters.
+func Line(text string, limit int) string {
+	// Cutting first keeps the cost independent of the text's length.
+	head := Head(strings.TrimSpace(text), 4*utf8.UTFMax*limit)
+	runes := []rune(strings.Join(strings.Fields(head), " "))
+	if len(runes) <= limit {
+		return string(runes)
+	}
+	return string(runes[:limit-1]) + "…"
+}
+
+// Head returns at most the first size bytes of text, cut between characters.
+func Head(text string, size int) string {
+	if len(text) <= size {
+		return text
+	}
+	for back := 0; back < utf8.UTFMax && size > 0 && !utf8.RuneStart(text[size]); back++ {
+		size--
+	}
+	return text[:size]
+}
