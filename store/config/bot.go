@@ -1,0 +1,116 @@
+package config
+
+import (
+	"cmp"
+	"strconv"
+	"time"
+
+	"botmux/assets/texts"
+)
+
+// Bot is one entry of bots.json: a Feishu app and the CLI behind it. In a loaded
+// Bot the defaults are filled in, ids are trimmed and ~ is expanded. Its slices
+// and maps are shared and must not be changed.
+type Bot struct {
+	Index       int    `json:"-"` // position in the file
+	AppID       string `json:"larkAppId"`
+	AppSecret   string `json:"larkAppSecret"`
+	Brand       string `json:"brand" oneof:"feishu lark"`
+	LarkBaseURL string `json:"larkBaseUrl"` // see BaseURL
+	Name        string `json:"name"`        // unique; the index if not set
+	DisplayName string `json:"displayName"`
+
+	CLI              string    `json:"cliId"`
+	CLIPath          string    `json:"cliPathOverride"`
+	WrapperCLI       string    `json:"wrapperCli"`
+	LaunchShell      string    `json:"launchShell"`
+	Model            string    `json:"model"`
+	Env              Variables `json:"env"`
+	Backend          string    `json:"backendType" oneof:"tmux pty"` // empty: tmux where it works
+	DisableCLIBypass bool      `json:"disableCliBypass"`
+	StartupCommands  []string  `json:"startupCommands"`
+	// Passthrough lists further CLI commands, in lower case and with their slash.
+	Passthrough        []string `json:"customPassthroughCommands"`
+	MaxLiveWorkers     int      `json:"maxLiveWorkers"`     // 0 is no limit
+	IdleSuspendMinutes float64  `json:"idleSuspendMinutes"` // see SuspendAfter
+
+	// WorkingDirs are the roots of the repository picker; there is at least one.
+	// WorkingDir is the first of them, and the default directory.
+	WorkingDir        string   `json:"workingDir"`
+	WorkingDirs       []string `json:"workingDirs"`
+	DefaultWorkingDir string   `json:"defaultWorkingDir"` // if set, there is no picker
+
+	AllowedUsers      []string            `json:"allowedUsers"`
+	OwnerOpenID       string              `json:"ownerOpenId"`
+	AllowedChatGroups []string            `json:"allowedChatGroups"`
+	ChatGrants        map[string][]string `json:"chatGrants"`
+	GlobalGrants      []string            `json:"globalGrants"`
+	OncallChats       []OncallChat        `json:"oncallChats"`
+	DefaultOncall     DefaultOncall       `json:"defaultOncall"`
+	AutoboundChats    []string            `json:"defaultOncallAutoboundChats"`
+
+	P2PMode             string `json:"p2pMode" oneof:"thread chat group"` // never "group" once loaded
+	P2POpen             bool   `json:"p2pOpen"`
+	MentionMode         string `json:"regularGroupMentionMode" oneof:"always topic never ambient"`
+	AutoStartOnNewTopic bool   `json:"autoStartOnNewTopic"`
+
+	Lang                 texts.Lang `json:"lang" oneof:"zh en"`
+	BrandLabel           *string    `json:"brandLabel"` // nil: botmux's own; empty: none
+	DisableStreamingCard bool       `json:"disableStreamingCard"`
+	NoCardChats          []string   `json:"noCardChats"`
+	PrivateCard          bool       `json:"privateCard"`
+	DisableTerminalTurns bool       `json:"disableTerminalTurns"` // do not post what was typed in the terminal
+}
+
+// OncallChat binds a chat to a directory and lets all its members talk.
+type OncallChat struct {
+	ChatID     string `json:"chatId"`
+	WorkingDir string `json:"workingDir"`
+}
+
+// DefaultOncall binds every unbound group at its next new session. Once loaded,
+// it is Enabled only if it has a WorkingDir.
+type DefaultOncall struct {
+	Enabled    bool   `json:"enabled"`
+	WorkingDir string `json:"workingDir"`
+	Since      int64  `json:"since"` // epoch ms; kept but not checked
+}
+
+// Values of Bot.Brand, Bot.P2PMode and Bot.MentionMode. The first of each is the default.
+const (
+	BrandFeishu = "feishu"
+	BrandLark   = "lark"
+
+	P2PThread = "thread"
+	P2PChat   = "chat"
+
+	MentionAlways  = "always"
+	MentionTopic   = "topic"
+	MentionNever   = "never"
+	MentionAmbient = "ambient"
+)
+
+// BaseURL is the address of the bot's API and long connection, without a trailing slash.
+func (b Bot) BaseURL() string { return cmp.Or(b.LarkBaseURL, b.ConsoleURL()) }
+
+// ConsoleURL is the address of the developer console of the bot's brand.
+func (b Bot) ConsoleURL() string {
+	if b.Brand == BrandLark {
+		return "https://open.larksuite.com"
+	}
+	return "https://open.feishu.cn"
+}
+
+// SuspendAfter is how long a CLI may idle before it is suspended; 0 is for ever.
+func (b Bot) SuspendAfter() time.Duration {
+	return time.Duration(b.IdleSuspendMinutes * float64(time.Minute))
+}
+
+// String names the bot, and keeps its secret out of anything that prints it.
+func (b Bot) String() string {
+	name := cmp.Or(b.Name, strconv.Itoa(b.Index))
+	if b.AppID == "" {
+		return "bot " + name
+	}
+	return "bot " + name + " (" + b.AppID + ")"
+}

@@ -1,0 +1,199 @@
+package config
+
+import (
+	"cmp"
+	"maps"
+	"net/url"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+
+	"botmux/store/jsonfile"
+)
+
+// DefaultCLI is what a bot without "cliId" runs. It is part of the format of bots.json.
+const DefaultCLI = "claude-code"
+
+const (
+	defaultMaxLiveWorkers = 30
+	maxIdleMinutes        = 10 * 365 * 24 * 60
+)
+
+// restrictions are settings of botmux for Node that confine a bot and that we
+// do not have. A bot that sets one must not run unconfined.
+func restrictions() []string {
+	return []string{"sandbox", "readIsolation", "restrictGrantCommands", "messageQuota", "quotaState", "grantExpiryState"}
+}
+
+// unsupported are its other settings that we do not have.
+func unsupported() []string {
+	return []string{"writableTerminalLinkInCard", "regularGroupReplyMode", "chatReplyModes"}
+}
+
+// entry reads one bot.
+type entry struct {
+	decoder
+	home     Home
+	source   jsonfile.Value
+	bot      Bot
+	warnings []error
+}
+
+func readBot(home Home, settings Settings, index int, source jsonfile.Value) (bot Bot, warnings []error, err error) {
+	e := &entry{home: home, source: source, bot: Bot{Index: index, MaxLiveWorkers: defaultMaxLiveWorkers}}
+	e.unknown = e.unknownKey
+	e.decode("a bot", source, reflect.ValueOf(&e.bot).Elem())
+	e.bot.Lang = cmp.Or(e.bot.Lang, settings.Lang)
+	e.identity()
+	e.launch()
+	e.directories()
+	e.chats()
+	return e.bot, e.warnings, e.err()
+}
+
+// at is the member named key, or else the bot itself, for the line number.
+func (e *entry) at(key string) jsonfile.Value {
+	if member, ok := e.source.Member(key); ok {
+		return member
+	}
+	return e.source
+}
+
+func (e *entry) refuse(key, format string, args ...any) {
+	e.errs = append(e.errs, e.at(key).Errorf(format, args...))
+}
+
+func (e *entry) warn(key, format string, args ...any) {
+	e.warnings = append(e.warnings, e.at(key).Errorf(format, args...))
+}
+
+func (e *entry) unknownKey(member jsonfile.Value, known []string) {
+	off := slices.Contains([]string{"null", "false", `""`, "{}", "[]"}, strings.Join(strings.Fields(string(member.Raw)), ""))
+	meant := jsonfile.Suggest(member.Key, slices.Concat(known, restrictions(), unsupported()))
+	switch {
+	case slices.Contains(restrictions(), meant) && !off:
+		e.errs = append(e.errs, member.Errorf(
+			"%q restricts the bot in a way that this botmux cannot enforce; remove it to run the bot without that restriction", member.Key))
+	case slices.Contains([]string{"disableCliBypass", "larkAppId", "larkAppSecret"}, meant) && !off:
+		e.errs = append(e.errs, member.Errorf("%q is not a setting; did you mean %q?", member.Key, meant))
+	case slices.Contains(unsupported(), meant), slices.Contains(restrictions(), meant):
+		e.warnings = append(e.warnings, ignored(member, nil))
+	default:
+		e.warnings = append(e.warnings, ignored(member, known))
+	}
+}
+
+func (e *entry) identity() {
+	b := &e.bot
+	b.Name = cmp.Or(b.Name, strconv.Itoa(b.Index))
+	b.Brand = cmp.Or(b.Brand, BrandFeishu)
+	if b.AppID == "" {
+		e.refuse("larkAppId", `"larkAppId" is missing; copy it from the app's credentials page in the developer console`)
+	}
+	if b.AppSecret == "" {
+		e.refuse("larkAppSecret", `"larkAppSecret" is missing; copy it from the app's credentials page in the developer console`)
+	}
+	if b.LarkBaseURL = strings.TrimRight(b.LarkBaseURL, "/"); b.LarkBaseURL != "" {
+		if u, err := url.Parse(b.LarkBaseURL); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+			e.refuse("larkBaseUrl", `"larkBaseUrl" must be an address that starts with https:// or http://`)
+		}
+	}
+}
+
+func (e *entry) launch() {
+	b := &e.bot
+	b.CLI = cmp.Or(strings.ToLower(b.CLI), DefaultCLI)
+	b.CLIPath, b.LaunchShell = e.home.Expand(b.CLIPath), e.home.Expand(b.LaunchShell)
+	if b.Backend = cmp.Or(b.Backend, e.home.Getenv("BACKEND_TYPE")); !slices.Contains([]string{"", "tmux", "pty"}, b.Backend) {
+		e.refuse("backendType", `"backendType", and the variable BACKEND_TYPE, must be one of: tmux, pty`)
+	}
+	b.IdleSuspendMinutes = min(b.IdleSuspendMinutes, maxIdleMinutes)
+	for _, name := range slices.Sorted(maps.Keys(b.Env)) {
+		if Reserved(name) {
+			e.warn("env", "%q in \"env\" is reserved and is ignored", name)
+			delete(b.Env, name)
+		}
+	}
+	b.StartupCommands = tidy(b.StartupCommands, slashed)
+	b.Passthrough = tidy(b.Passthrough, func(command string) string { return slashed(strings.ToLower(command)) })
+}
+
+// Reserved reports whether a variable is botmux's own or an app's credential,
+// and so must not pass from the user's files to a CLI.
+func Reserved(variable string) bool {
+	return variable == "BOTMUX" || strings.HasPrefix(variable, "BOTMUX_") || strings.HasPrefix(variable, "LARK_APP_")
+}
+
+func (e *entry) directories() {
+	b := &e.bot
+	if b.WorkingDirs = tidy(b.WorkingDirs, e.home.directory); len(b.WorkingDirs) == 0 {
+		b.WorkingDirs = tidy(strings.Split(b.WorkingDir, ","), e.home.directory)
+	}
+	if len(b.WorkingDirs) == 0 {
+		b.WorkingDirs = []string{e.home.UserDir()}
+	}
+	b.WorkingDir = b.WorkingDirs[0]
+	b.DefaultWorkingDir = e.home.directory(b.DefaultWorkingDir)
+	b.DefaultOncall.WorkingDir = e.home.directory(b.DefaultOncall.WorkingDir)
+	if b.DefaultOncall.Enabled && b.DefaultOncall.WorkingDir == "" {
+		b.DefaultOncall.Enabled = false
+		e.warn("defaultOncall", `"defaultOncall" is off because it has no "workingDir"`)
+	}
+	for i, chat := range b.OncallChats {
+		if chat.ChatID == "" || chat.WorkingDir == "" {
+			e.refuse("oncallChats", `each entry of "oncallChats" needs a "chatId" and a "workingDir"`)
+		}
+		b.OncallChats[i].WorkingDir = e.home.directory(chat.WorkingDir)
+	}
+}
+
+func (e *entry) chats() {
+	b := &e.bot
+	for _, ids := range []*[]string{&b.AllowedUsers, &b.AllowedChatGroups, &b.GlobalGrants, &b.AutoboundChats, &b.NoCardChats} {
+		*ids = splitIDs(*ids)
+	}
+	for chat, ids := range b.ChatGrants {
+		b.ChatGrants[chat] = splitIDs(ids)
+	}
+	if len(b.AllowedUsers) == 0 {
+		e.warn("allowedUsers", `"allowedUsers" is empty, so nobody can operate this bot; add your email address or open_id`)
+	}
+	if b.P2PMode == "group" {
+		e.warn("p2pMode", `"p2pMode": "group" is not supported; "thread" is used`)
+		b.P2PMode = ""
+	}
+	b.P2PMode = cmp.Or(b.P2PMode, P2PThread)
+	b.MentionMode = cmp.Or(b.MentionMode, MentionAlways)
+}
+
+// directory makes a path absolute. A relative one starts at the user's home
+// directory, since a service has no current directory to speak of.
+func (h Home) directory(path string) string {
+	switch path = h.Expand(path); {
+	case path == "":
+		return ""
+	case filepath.IsAbs(path):
+		return filepath.Clean(path)
+	}
+	return filepath.Join(h.UserDir(), path)
+}
+
+// tidy trims each item, drops the empty ones and passes the rest through change.
+func tidy(items []string, change func(string) string) []string {
+	var kept []string
+	for _, item := range items {
+		if item = trim(item); item != "" {
+			kept = append(kept, change(item))
+		}
+	}
+	return kept
+}
+
+// splitIDs also takes "a, b" for two ids: no id holds a comma.
+func splitIDs(items []string) []string {
+	return tidy(strings.FieldsFunc(strings.Join(items, ","), func(r rune) bool { return r == ',' || r == '，' }), trim)
+}
+
+func slashed(command string) string { return "/" + strings.TrimPrefix(command, "/") }

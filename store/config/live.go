@@ -1,0 +1,106 @@
+package config
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
+)
+
+// settleTime lets an editor finish saving.
+const settleTime = 100 * time.Millisecond
+
+// Live is the configuration of a running daemon. It is safe for concurrent use.
+type Live struct{ current atomic.Pointer[Config] }
+
+// NewLive starts from first.
+func NewLive(first *Config) *Live {
+	live := &Live{}
+	live.Set(first)
+	return live
+}
+
+// Current returns the configuration in force. It costs next to nothing, so ask each time.
+func (l *Live) Current() *Config { return l.current.Load() }
+
+// Bot is Current().Bot.
+func (l *Live) Bot(appID string) (Bot, bool) { return l.Current().Bot(appID) }
+
+// Set puts next in force.
+func (l *Live) Set(next *Config) { l.current.Store(next) }
+
+// Vet refuses the bots that check finds fault with. It is for a Config that is not shared yet.
+func (c *Config) Vet(check func(Bot) error) {
+	c.Bots = slices.DeleteFunc(c.Bots, func(bot Bot) bool {
+		err := check(bot)
+		if err != nil {
+			c.Refused = append(c.Refused, Refusal{bot, err})
+		}
+		return err != nil
+	})
+}
+
+// Reload reads the files again, so that a bad edit stops nothing: a bot whose
+// entry is now refused, by Load or by check, keeps the settings that it has in c.
+func (c *Config) Reload(home Home, check func(*Config, Bot) error) *Config {
+	next, err := Load(home)
+	if err != nil {
+		stale := *c
+		stale.Stale = err
+		return &stale
+	}
+	next.Vet(func(bot Bot) error { return check(next, bot) })
+	for _, old := range c.Bots {
+		// An entry with an app id that we do not know may be this bot's, mistyped.
+		refused := slices.ContainsFunc(next.Refused, func(r Refusal) bool {
+			_, known := c.Bot(r.Bot.AppID)
+			wasRefused := r.Bot.AppID != "" && slices.ContainsFunc(c.Refused, func(o Refusal) bool { return o.Bot.AppID == r.Bot.AppID })
+			return r.Bot.AppID == old.AppID || !known && (!wasRefused || r.Bot.Index == old.Index)
+		})
+		if _, kept := next.Bot(old.AppID); refused && !kept {
+			next.Bots = append(next.Bots, old)
+		}
+	}
+	slices.SortStableFunc(next.Bots, func(a, b Bot) int { return a.Index - b.Index })
+	return next
+}
+
+// Watch calls changed once it is watching, and then whenever bots.json or config.json has been saved.
+func Watch(ctx context.Context, home Home, changed func()) error {
+	watcher, err := fsnotify.NewWatcher()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = watcher.Close() }()
+	files := []string{home.BotsFile(), home.SettingsFile()}
+	for _, file := range slices.Clone(files) {
+		if target, err := filepath.EvalSymlinks(file); err == nil {
+			files = append(files, target)
+		}
+	}
+	for _, file := range files {
+		// Editors replace a file, which would end a watch on the file itself.
+		if err := watcher.Add(filepath.Dir(file)); err != nil {
+			return err
+		}
+	}
+	settled := time.NewTimer(0)
+	defer settled.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case err := <-watcher.Errors:
+			return err
+		case event := <-watcher.Events:
+			if slices.Contains(files, event.Name) {
+				settled.Reset(settleTime)
+			}
+		case <-settled.C:
+			changed()
+		}
+	}
+}

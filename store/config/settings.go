@@ -1,0 +1,66 @@
+package config
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"reflect"
+	"time"
+	_ "time/tzdata" // a minimal system has no zone files
+
+	"botmux/assets/texts"
+	"botmux/store/jsonfile"
+)
+
+// Settings is config.json: what holds for all bots. Once loaded, the defaults are filled in.
+type Settings struct {
+	Lang             texts.Lang `json:"lang" oneof:"zh en"`
+	ScheduleTimeZone string     `json:"scheduleTimeZone"`
+	// RetentionDays is how long closed sessions, attachments and old logs are kept; 0 is for ever.
+	RetentionDays int `json:"retentionDays"`
+	// CLIs declares further CLIs by id. The adapters read the declarations.
+	CLIs map[string]json.RawMessage `json:"clis"`
+
+	Zone *time.Location `json:"-"` // ScheduleTimeZone, or the variable that overrides it
+}
+
+const (
+	defaultZone          = "Asia/Shanghai"
+	defaultRetentionDays = 30
+)
+
+// LoadSettings reads config.json, which need not exist, and returns warnings about it.
+func LoadSettings(home Home) (Settings, []string, error) {
+	settings := Settings{RetentionDays: defaultRetentionDays}
+	path := home.SettingsFile()
+	file, err := jsonfile.Read(path)
+	var warnings []string
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+	case err != nil:
+		return settings, nil, err
+	default:
+		d := decoder{unknown: func(member jsonfile.Value, known []string) {
+			warnings = append(warnings, fmt.Sprintf("%s: %v", path, ignored(member, known)))
+		}}
+		if d.decode("the file", file, reflect.ValueOf(&settings).Elem()); d.err() != nil {
+			return settings, nil, fmt.Errorf("%s: %w", path, d.err())
+		}
+	}
+	settings.Lang = cmp.Or(settings.Lang, texts.Zh)
+	zone := cmp.Or(home.Getenv("BOTMUX_SCHEDULE_TIMEZONE"), settings.ScheduleTimeZone, defaultZone)
+	if settings.Zone, err = time.LoadLocation(zone); err != nil {
+		return settings, nil, fmt.Errorf("%q is not a time zone; set BOTMUX_SCHEDULE_TIMEZONE, or scheduleTimeZone in %s, to a name like %s",
+			zone, path, defaultZone)
+	}
+	return settings, warnings, nil
+}
+
+func ignored(member jsonfile.Value, known []string) error {
+	if meant := jsonfile.Suggest(member.Key, known); meant != "" {
+		return member.Errorf("%q is not a setting and is ignored; did you mean %q?", member.Key, meant)
+	}
+	return member.Errorf("%q is not a setting of this botmux and is ignored", member.Key)
+}
