@@ -1,0 +1,60 @@
+package lark
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math/rand/v2"
+	"time"
+
+	"github.com/larksuite/oapi-sdk-go/v3/ws"
+)
+
+const (
+	firstRedial = 200 * time.Millisecond
+	lastRedial  = time.Minute
+	// steadyLink is how long a connection must last for the back-off to start afresh.
+	steadyLink = 30 * time.Second
+)
+
+// Listen holds the app's long connection until ctx ends, and dials again after
+// every failure, whatever its cause. It returns once no method of h is running.
+// An app must have only one connection: Feishu shares its events out among them.
+func (c *Client) Listen(ctx context.Context, h Handler) error {
+	ctx = context.WithValue(ctx, listenerKey{}, listener{h, c.config.Log})
+	wait := firstRedial
+	for {
+		dialled := time.Now()
+		err := c.connect(ctx, func() { h.Link(nil) })
+		if ctx.Err() != nil {
+			return nil
+		}
+		h.Link(err)
+		if time.Since(dialled) > steadyLink {
+			wait = firstRedial
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(wait/2 + rand.N(wait/2)): //nolint:gosec // jitter
+		}
+		wait = min(2*wait, lastRedial)
+	}
+}
+
+// connect lasts for one connection. The SDK's own retry is off, since it first
+// waits for up to half a minute and gives up for good on some errors.
+func (c *Client) connect(ctx context.Context, ready func()) error {
+	err := ws.NewClient(c.config.AppID, c.config.Secret,
+		ws.WithDomain(c.config.BaseURL), ws.WithAutoReconnect(false), ws.WithOnReady(ready),
+		ws.WithEventHandler(events), ws.WithLogger(sdkLog{c.config.Log}),
+	).Start(ctx)
+	failure := &Error{API: "long connection", Kind: Transient}
+	if refusal, ok := errors.AsType[*ws.ClientError](err); ok {
+		failure.Code, failure.Msg = refusal.Code, c.redact(refusal.Msg, "")
+		failure.Kind = cmp.Or(kindOfCode(refusal.Code, refusal.Msg), Refused)
+	} else {
+		failure.cause = cmp.Or(err, errors.New("closed"))
+	}
+	return failure
+}
