@@ -22,14 +22,19 @@ const (
 // An app must have only one connection: Feishu shares its events out among them.
 func (c *Client) Listen(ctx context.Context, h Handler) error {
 	ctx = context.WithValue(ctx, listenerKey{}, listener{h, c.config.Log})
+	// The SDK's own retry is off: it first waits for up to half a minute, and gives up for good on some errors.
+	unused := ws.NewClient(c.config.AppID, c.config.Secret,
+		ws.WithDomain(c.config.BaseURL), ws.WithAutoReconnect(false), ws.WithOnReady(func() { h.Link(nil) }),
+		ws.WithEventHandler(events), ws.WithLogger(sdkLog{c.config.Log}))
 	wait := firstRedial
 	for {
 		dialled := time.Now()
-		err := c.connect(ctx, func() { h.Link(nil) })
+		// A ws.Client serves one connection, and each NewClient leaves a goroutine behind for good.
+		err := copyOf(unused).Start(ctx)
 		if ctx.Err() != nil {
 			return nil
 		}
-		h.Link(err)
+		h.Link(c.linkError(err))
 		if time.Since(dialled) > steadyLink {
 			wait = firstRedial
 		}
@@ -42,13 +47,12 @@ func (c *Client) Listen(ctx context.Context, h Handler) error {
 	}
 }
 
-// connect lasts for one connection. The SDK's own retry is off, since it first
-// waits for up to half a minute and gives up for good on some errors.
-func (c *Client) connect(ctx context.Context, ready func()) error {
-	err := ws.NewClient(c.config.AppID, c.config.Secret,
-		ws.WithDomain(c.config.BaseURL), ws.WithAutoReconnect(false), ws.WithOnReady(ready),
-		ws.WithEventHandler(events), ws.WithLogger(sdkLog{c.config.Log}),
-	).Start(ctx)
+func copyOf[T any](original *T) *T {
+	duplicate := *original
+	return &duplicate
+}
+
+func (c *Client) linkError(err error) *Error {
 	failure := &Error{API: "long connection", Kind: Transient}
 	if refusal, ok := errors.AsType[*ws.ClientError](err); ok {
 		failure.Code, failure.Msg = refusal.Code, c.redact(refusal.Msg, "")
