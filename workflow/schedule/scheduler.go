@@ -1,0 +1,191 @@
+package schedule
+
+import (
+	"cmp"
+	"crypto/rand"
+	"log/slog"
+	"strings"
+	"time"
+
+	"botmux/assets/texts"
+	"botmux/session"
+	"botmux/store"
+	"botmux/workflow/schedule/when"
+)
+
+// A Runner takes tasks to their sessions. It is called inside a transaction, so it must not wait.
+type Runner interface {
+	// Check refuses a target at which nothing could run, and returns it with its defaults filled in.
+	Check(tx *store.Tx, target Target) (Target, error)
+	// Fire puts the task's prompt in its session's queue. An error undoes the transaction.
+	Fire(tx *store.Tx, task Task) error
+	// Tell posts a notice where the task runs.
+	Tell(tx *store.Tx, task Task, notice texts.Text) error
+}
+
+// Config is what a Scheduler needs. Import needs only DB and Zone.
+type Config struct {
+	DB     *store.DB
+	Zone   *time.Location // for parsing, firing and display
+	Runner Runner
+	Log    *slog.Logger
+	Clock  func() time.Time // the wall clock; time.Now if nil
+}
+
+// Scheduler changes tasks, in its caller's transaction, and keeps time for them.
+type Scheduler struct {
+	Config
+	wake chan struct{}
+}
+
+// New returns a Scheduler. Nothing fires by itself until Run is called.
+func New(config Config) *Scheduler {
+	if config.Clock == nil {
+		config.Clock = time.Now
+	}
+	config.Log = cmp.Or(config.Log, slog.Default())
+	return &Scheduler{Config: config, wake: make(chan struct{}, 1)}
+}
+
+// Now returns the wall clock's time in the tasks' zone.
+func (s *Scheduler) Now() time.Time { return s.Clock().Round(0).In(s.Zone) }
+
+// Add checks and stores a new task. It makes up an ID and a Name unless they are given.
+func (s *Scheduler) Add(tx *store.Tx, task Task) (Task, error) {
+	if Has(tx, task.ID) {
+		return task, texts.TaskExists.With(task.ID)
+	}
+	for task.ID == "" || Has(tx, task.ID) {
+		task.ID = IDFor(rand.Text())
+	}
+	task.Created = s.Now()
+	if err := s.plan(&task); err != nil {
+		return task, err
+	}
+	return s.checkAndSave(tx, task)
+}
+
+// Import stores a task that ran elsewhere, keeping its ID, its history and a
+// Next that may be overdue. One that is already stored is left alone. One whose
+// rule cannot run is stored paused, with the reason in Last.Error.
+func (s *Scheduler) Import(tx *store.Tx, task Task) (stored Task, added bool, err error) {
+	if Has(tx, task.ID) {
+		stored, err = Get(tx, task.ID)
+		return stored, false, err
+	}
+	task.Name = cmp.Or(task.Name, defaultName(task.Prompt))
+	task.Zone = s.Zone.String()
+	first, invalid := task.Rule.First(s.Now())
+	switch {
+	case task.Rule.Kind == when.Once && !task.Last.At.IsZero() && !task.Last.At.Before(task.Rule.At):
+		task.Paused, task.Next = false, time.Time{}
+	case task.Rule.Kind == when.Once && !task.Rule.At.IsZero():
+		task.Next = task.Rule.At
+	case invalid != nil:
+		task.Paused, task.Last.Outcome, task.Last.Error = true, Failed, invalid.Error()
+	case task.Next.IsZero():
+		task.Next = first
+	}
+	if task.Paused {
+		task.Next = time.Time{}
+	}
+	return task, true, s.save(tx, task)
+}
+
+// Change is an edit. What it leaves zero stays as it is.
+type Change struct {
+	Name, Prompt, Dir string
+	Rule              when.Rule
+}
+
+// Edit changes a task. A new rule counts from now; a paused task stays paused.
+func (s *Scheduler) Edit(tx *store.Tx, id string, change Change) (Task, error) {
+	task, err := Get(tx, id)
+	if err != nil {
+		return task, err
+	}
+	if change.Prompt != "" && task.Name == defaultName(task.Prompt) {
+		task.Name = ""
+	}
+	task.Name = cmp.Or(change.Name, task.Name)
+	task.Prompt = cmp.Or(change.Prompt, task.Prompt)
+	task.Target.Dir = cmp.Or(change.Dir, task.Target.Dir)
+	if change.Rule.Kind != "" {
+		task.Rule = change.Rule
+		if err := s.plan(&task); err != nil {
+			return task, err
+		}
+	}
+	return s.checkAndSave(tx, task)
+}
+
+// Pause keeps a task from running by itself.
+func (s *Scheduler) Pause(tx *store.Tx, id string) (Task, error) {
+	task, err := Get(tx, id)
+	if err != nil || task.State() != Active {
+		return task, err
+	}
+	task.Paused, task.Next = true, time.Time{}
+	return task, s.save(tx, task)
+}
+
+// Resume lets a task run again, counting from now.
+func (s *Scheduler) Resume(tx *store.Tx, id string) (Task, error) {
+	task, err := Get(tx, id)
+	if err != nil || task.State() == Active {
+		return task, err
+	}
+	task.Paused = false
+	if err := s.plan(&task); err != nil {
+		return task, err
+	}
+	return task, s.save(tx, task)
+}
+
+// RunNow fires a task in any state. It is an extra run, which leaves Next and Runs as they are.
+func (s *Scheduler) RunNow(tx *store.Tx, id string) (Task, error) {
+	task, err := Get(tx, id)
+	if err != nil {
+		return task, err
+	}
+	task.Last = Run{At: s.Now(), Outcome: Fired}
+	if err := s.save(tx, task); err != nil {
+		return task, err
+	}
+	return task, s.Runner.Fire(tx, task)
+}
+
+// plan sets Next from now, or says why the rule would never run.
+func (s *Scheduler) plan(task *Task) error {
+	first, err := task.Rule.First(s.Now())
+	if task.Paused {
+		first = time.Time{}
+	}
+	task.Next, task.Zone = first, s.Zone.String()
+	return err
+}
+
+const maxName = 200
+
+func (s *Scheduler) checkAndSave(tx *store.Tx, task Task) (_ Task, err error) {
+	task.Name = cmp.Or(strings.Join(strings.Fields(task.Name), " "), defaultName(task.Prompt))
+	switch {
+	case strings.TrimSpace(task.Prompt) == "":
+		return task, texts.TaskNoPrompt
+	case len(task.Prompt) > session.MaxText:
+		return task, texts.TaskPromptTooLong.With(session.MaxText >> 10)
+	case len([]rune(task.Name)) > maxName:
+		return task, texts.TaskNameTooLong.With(maxName)
+	case task.Times < 0:
+		return task, texts.TaskBadTimes
+	}
+	if task.Target, err = s.Runner.Check(tx, task.Target); err != nil {
+		return task, err
+	}
+	return task, s.save(tx, task)
+}
+
+func (s *Scheduler) save(tx *store.Tx, task Task) error {
+	tx.OnCommit(s.ring)
+	return put(tx, task)
+}
