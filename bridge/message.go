@@ -3,6 +3,11 @@
 // from one transcript to the next.
 package bridge
 
+import (
+	"fmt"
+	"time"
+)
+
 // Sender is whoever wrote a message. Its ID means something only to the chat.
 type Sender struct {
 	ID   string `json:"id,omitempty"`
@@ -34,3 +39,53 @@ const (
 	StepDone    StepState = "done"
 	StepFailed  StepState = "failed"
 )
+
+// Message is one submitted message that has no answer or notice yet.
+type Message struct {
+	Origin
+	Token string `json:"token"`         // typed with the text, and so found again in the transcript
+	Key   string `json:"key,omitempty"` // where the caller keeps the text
+	// Command is a slash command. It is typed bare, so it has no token to be found by.
+	Command string `json:"command,omitempty"`
+	// Quiet marks a start-up command, of which nobody needs to hear.
+	Quiet bool      `json:"quiet,omitempty"`
+	Stage Stage     `json:"stage,omitempty"`
+	Since time.Time `json:"since"`           // when it reached its Stage
+	Tries int       `json:"tries,omitempty"` // pastes begun
+	Ahead bool      `json:"ahead,omitempty"` // typed while the CLI was working
+	// Round counts the failed launches through which it has been kept.
+	Round int `json:"round,omitempty"`
+	// Answered is the digest of an answer that went out ahead of the transcript.
+	Answered string `json:"answered,omitempty"`
+}
+
+// Stage is how far a Message has come. Pasting and Entering are stored before
+// the keys are sent, so that after a crash they say what may have happened.
+type Stage int
+
+// The stages, in order. Their numbers are part of the stored format.
+const (
+	Waiting  Stage = iota
+	Pasting        // may be in the input box; Enter has not been pressed
+	Entering       // was in the input box; Enter may have been pressed
+	Entered        // has left the input box
+	Queued         // the CLI has it in its own queue
+	Running        // part of the current turn
+)
+
+// TurnID names the turn that this message begins.
+func (m Message) TurnID() string {
+	if m.Round == 0 {
+		return m.Token
+	}
+	return fmt.Sprintf("%s-%d", m.Token, m.Round)
+}
+
+// Origins returns the origin of each message.
+func Origins(messages []Message) []Origin {
+	var origins []Origin
+	for _, m := range messages {
+		origins = append(origins, m.Origin)
+	}
+	return origins
+}

@@ -1,0 +1,43 @@
+package bridge
+
+import "time"
+
+// An Event is one thing that a CLI did, in terms that hold for every CLI.
+type Event struct {
+	Kind   Kind
+	At     time.Time // by the CLI's own record; zero if it has none
+	Text   string
+	ID     string
+	Tool   string
+	Failed bool // of a ToolResult
+	Queued bool // of a Prompt that the CLI took from its own queue
+	Tokens int  // the size of the model's context, on any Event that knows it
+}
+
+// Kind says what an Event is, and which of its fields count.
+type Kind string
+
+// The kinds of Event.
+const (
+	Prompt   Kind = "prompt"   // Text, from a person, begins a turn; it may hold several messages
+	Joined   Kind = "joined"   // Text, from a person, joins the running turn
+	Enqueued Kind = "enqueued" // Text waits in the CLI's own queue
+	Woke     Kind = "woke"     // the CLI begins a turn that nobody sent
+
+	Delta      Kind = "delta"       // Text is more of what is streaming; for display only
+	Said       Kind = "said"        // Text is a finished block: the answer, unless a tool call follows
+	ToolCall   Kind = "tool_call"   // ID, Tool, and Text as one line of detail; may be repeated
+	ToolResult Kind = "tool_result" // ID, Failed
+	Usage      Kind = "usage"       // Tokens only
+
+	// Early is the answer Text, stated ahead of the transcript, to the prompt in ID.
+	Early Kind = "early"
+	// Printed is the Text that a slash command printed. It ends that command.
+	Printed     Kind = "printed"
+	End         Kind = "end" // Text, if set, is the answer
+	Interrupted Kind = "interrupted"
+	Failure     Kind = "failure" // Text is the provider's reason; the turn is over
+
+	Compacted Kind = "compacted" // the CLI has summarized, and so forgotten, earlier prompts
+	Rotated   Kind = "rotated"   // the conversation is now ID
+)

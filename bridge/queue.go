@@ -1,0 +1,310 @@
+package bridge
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Queue joins two streams, the messages typed into a CLI and the events that
+// come out of it, and says how each message ended. Every message that is added
+// leaves in exactly one [Settlement].
+type Queue struct {
+	Name     string    `json:"name"` // prefixes the IDs of turns that no message began
+	Messages []Message `json:"messages,omitempty"`
+	Turn     *Turn     `json:"turn,omitempty"`
+	Unowned  int       `json:"unowned,omitempty"` // counts those turns
+	Stream   string    `json:"stream,omitempty"`  // the end of the text that is streaming
+	Tokens   int       `json:"tokens,omitempty"`
+	// Sent holds digests of what the agent sent before the transcript showed its turn.
+	Sent []string `json:"sent,omitempty"`
+}
+
+// Settlement is how a turn, and the messages in it, ended.
+type Settlement struct {
+	Ending   Ending
+	Text     string
+	Turn     *Turn // nil if the messages never began one
+	Messages []Message
+}
+
+// Ending is the kind of a Settlement.
+type Ending string
+
+// The endings. Only Foretold leaves its messages in the queue.
+const (
+	Answered  Ending = "answered"  // Text is the answer
+	Foretold  Ending = "foretold"  // Text is the answer; the turn's own ending follows
+	Delivered Ending = "delivered" // the answer has gone out already, or the agent chose silence
+	Executed  Ending = "executed"  // a slash command ran; Text is what it printed
+	Empty     Ending = "empty"     // the turn ended with no text
+	Displaced Ending = "displaced" // another prompt began first, and the CLI does not go back
+	Stopped   Ending = "stopped"
+	Failed    Ending = "failed" // Text is the reason
+	Abandoned Ending = "abandoned"
+)
+
+// Apply takes in one event, and returns what it settled.
+func (q *Queue) Apply(e Event, now time.Time) []Settlement {
+	if e.Tokens > 0 {
+		q.Tokens = e.Tokens
+	}
+	switch e.Kind {
+	case Prompt:
+		return q.prompt(e, now)
+	case Joined:
+		q.join(e.Text, now)
+	case Enqueued:
+		for _, m := range q.named(e.Text) {
+			m.advance(Queued, now)
+		}
+	case Woke:
+		if q.Turn == nil {
+			q.open(nil, now)
+		}
+	case Delta:
+		if q.Turn != nil || len(q.Messages) > 0 && q.Messages[0].Stage >= Entering {
+			q.Stream = tail(q.Stream+e.Text, maxShown)
+		}
+	case Said:
+		if strings.TrimSpace(e.Text) != "" {
+			turn := q.working(now)
+			turn.Reply = append(turn.Reply, e.Text)
+		}
+	case ToolCall:
+		q.working(now).call(e)
+	case ToolResult:
+		if q.Turn != nil {
+			q.Turn.result(e)
+		}
+	case Early:
+		return q.foretell(e)
+	case Printed:
+		if q.Commanding() {
+			return q.Close(Executed, e.Text)
+		}
+	case End:
+		return q.Finish(e.Text)
+	case Interrupted:
+		return q.Close(Stopped, "")
+	case Failure:
+		q.working(now)
+		return q.Close(Failed, e.Text)
+	case Usage, Compacted, Rotated:
+	}
+	return nil
+}
+
+func (q *Queue) prompt(e Event, now time.Time) (settled []Settlement) {
+	named := q.named(e.Text)
+	repeated := len(named) > 0 && named[0].Stage == Running
+	if repeated || q.Turn != nil && q.Turn.Gathering && e.Queued {
+		q.join(e.Text, now)
+		return nil
+	}
+	// The CLI does one thing at a time, so whatever ran before is over.
+	if settled = q.Finish(""); len(settled) > 0 && settled[0].Ending == Empty {
+		settled[0].Ending = Displaced
+	}
+	q.join(e.Text, now)
+	q.Turn.Gathering = e.Queued
+	return settled
+}
+
+// join makes the messages in text part of the running turn, which it opens if need be.
+func (q *Queue) join(text string, now time.Time) {
+	named := q.named(text)
+	switch {
+	case q.Turn != nil:
+	case len(named) > 0:
+		q.open(named[0], now)
+	default:
+		q.open(nil, now)
+		// An envelope of ours whose message was given up on is still no local turn.
+		if !HasToken(text) {
+			q.Turn.Local, q.Turn.Prompt = true, Shorten(strings.TrimSpace(text), maxPrompt)
+		}
+	}
+	for _, m := range named {
+		m.advance(Running, now)
+	}
+}
+
+// named returns the messages whose token is in text.
+func (q *Queue) named(text string) (found []*Message) {
+	for i := range q.Messages {
+		if m := &q.Messages[i]; m.Command == "" && m.Tries > 0 && strings.Contains(text, m.Token) {
+			found = append(found, m)
+		}
+	}
+	return found
+}
+
+func (m *Message) advance(to Stage, now time.Time) {
+	if m.Stage < to {
+		m.Stage, m.Since = to, now
+	}
+}
+
+func (q *Queue) open(first *Message, now time.Time) {
+	q.Turn = &Turn{Started: now, Sent: q.Sent}
+	q.Sent = nil
+	if first != nil {
+		q.Turn.ID = first.TurnID()
+		return
+	}
+	q.Unowned++
+	q.Turn.ID = fmt.Sprintf("%s-%d", q.Name, q.Unowned)
+}
+
+// working returns the turn that output belongs to. Output with no prompt
+// before it gets a turn of its own, so that it is not lost.
+func (q *Queue) working(now time.Time) *Turn {
+	if q.Turn == nil {
+		q.open(nil, now)
+	}
+	q.Turn.Gathering = false
+	return q.Turn
+}
+
+// Begin starts the turn of a message that no Prompt will announce: a slash
+// command, or any message to a CLI whose transcript cannot be read.
+func (q *Queue) Begin(token string, now time.Time) {
+	if m := q.Find(token); m != nil {
+		if q.Turn == nil {
+			q.open(m, now)
+		}
+		m.advance(Running, now)
+	}
+}
+
+// foretell releases an answer before the transcript has it, if nothing can be ahead of it.
+func (q *Queue) foretell(e Event) []Settlement {
+	i := slices.IndexFunc(q.Messages, func(m Message) bool { return m.Answered == "" })
+	if i < 0 || strings.TrimSpace(e.Text) == "" {
+		return nil
+	}
+	m := &q.Messages[i]
+	foreignTurn := q.Turn != nil && len(q.InTurn()) == 0
+	if m.Ahead || m.Tries == 0 || m.Stage == Queued || foreignTurn || !strings.Contains(e.ID, m.Token) {
+		return nil
+	}
+	m.Answered = digest(e.Text)
+	sent := q.Sent
+	if m.Stage == Running {
+		sent = q.Turn.Sent
+	}
+	if slices.Contains(sent, m.Answered) || strings.TrimSpace(e.Text) == NothingToSend {
+		return nil
+	}
+	return []Settlement{{Ending: Foretold, Text: e.Text, Messages: []Message{*m}}}
+}
+
+// NoteSent records that the agent has sent text itself, so that the same final text is left out.
+func (q *Queue) NoteSent(text string) {
+	sent := &q.Sent
+	if q.Turn != nil && !q.foretold() {
+		sent = &q.Turn.Sent
+	}
+	if *sent = append(*sent, digest(text)); len(*sent) > maxSteps {
+		*sent = (*sent)[1:]
+	}
+}
+
+func (q *Queue) foretold() bool {
+	return slices.ContainsFunc(q.InTurn(), func(m Message) bool { return m.Answered != "" })
+}
+
+// Finish ends the running turn in the ordinary way. stated, if set, is the CLI's own account of the answer.
+func (q *Queue) Finish(stated string) []Settlement {
+	turn := q.Turn
+	if turn == nil {
+		return nil
+	}
+	if strings.TrimSpace(stated) != "" {
+		turn.Reply = []string{stated}
+	}
+	answer := turn.Answer()
+	switch {
+	case answer == "" && q.Commanding():
+		return q.Close(Executed, "")
+	case answer == "" && len(turn.Sent) == 0 && !q.foretold():
+		return q.Close(Empty, "")
+	case answer == "" || strings.TrimSpace(answer) == NothingToSend || q.wentOut(answer) || q.foretold() && q.wentOut(turn.Reply[len(turn.Reply)-1]):
+		return q.Close(Delivered, "")
+	}
+	return q.Close(Answered, answer)
+}
+
+func (q *Queue) wentOut(text string) bool {
+	sum := digest(text)
+	return slices.Contains(q.Turn.Sent, sum) ||
+		slices.ContainsFunc(q.InTurn(), func(m Message) bool { return m.Answered == sum })
+}
+
+// Close ends the running turn, if there is one, with the given ending.
+func (q *Queue) Close(ending Ending, text string) []Settlement {
+	turn := q.Turn
+	if turn == nil {
+		return nil
+	}
+	if ending == Answered || ending == Delivered {
+		turn.Reply = nil
+	}
+	turn.demoteReply()
+	for i := range turn.Steps {
+		if step := &turn.Steps[i]; step.State == StepRunning {
+			step.State = StepFailed
+			if ending == Answered || ending == Delivered {
+				step.State = StepDone
+			}
+		}
+	}
+	messages := q.Remove(func(m Message) bool { return m.Stage == Running })
+	q.Turn, q.Stream = nil, ""
+	return []Settlement{{Ending: ending, Text: text, Turn: turn, Messages: messages}}
+}
+
+// Remove takes out the messages that match, which the caller must then account for.
+func (q *Queue) Remove(match func(Message) bool) (removed []Message) {
+	q.Messages = slices.DeleteFunc(q.Messages, func(m Message) bool {
+		if !match(m) {
+			return false
+		}
+		removed = append(removed, m)
+		return true
+	})
+	return removed
+}
+
+// Find returns the message with token, or nil. The pointer lasts until the queue next changes.
+func (q *Queue) Find(token string) *Message {
+	return q.First(func(m Message) bool { return m.Token == token })
+}
+
+// First returns the oldest message that matches, or nil.
+func (q *Queue) First(match func(Message) bool) *Message {
+	if i := slices.IndexFunc(q.Messages, match); i >= 0 {
+		return &q.Messages[i]
+	}
+	return nil
+}
+
+// InTurn returns the messages of the running turn.
+func (q *Queue) InTurn() (messages []Message) {
+	for _, m := range q.Messages {
+		if m.Stage == Running {
+			messages = append(messages, m)
+		}
+	}
+	return messages
+}
+
+// Commanding reports whether the running turn is a slash command's.
+func (q *Queue) Commanding() bool {
+	return q.First(func(m Message) bool { return m.Stage == Running && m.Command != "" }) != nil
+}
+
+// Idle reports whether nothing runs and nothing waits.
+func (q *Queue) Idle() bool { return q.Turn == nil && len(q.Messages) == 0 }
