@@ -1,0 +1,237 @@
+package card
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"botmux/assets/texts"
+	"botmux/bridge"
+	"botmux/session"
+	"botmux/terminal"
+)
+
+// What a live card's parts may weigh. Together with its buttons they stay under MaxSize.
+const (
+	liveTextSize  = 9 << 10
+	liveStepsSize = 4 << 10
+	maxTitle      = 50
+	maxStepDetail = 120
+)
+
+// Session draws the cards of one session.
+type Session struct {
+	Info        session.Info
+	Lang        texts.Lang
+	TerminalURL string // the read-only link; empty if there is no web terminal
+}
+
+// Live is the card of one turn.
+func (s Session) Live(view session.View) Card {
+	c := s.turn(view)
+	if view.Status.Busy() && view.Status != session.Starting {
+		c.Add(Panel(texts.CardKeys.In(s.Lang), s.keys(view.Turn, "")))
+	}
+	c.Add(Buttons(s.buttons(view)...), s.footer(view))
+	return c
+}
+
+// Snapshot is a turn's card without anything to click.
+func (s Session) Snapshot(view session.View) Card {
+	c := s.turn(view)
+	c.Add(s.footer(view))
+	return c
+}
+
+// Moved is what stays of a turn's card when its session has gone to another chat.
+func (s Session) Moved(view session.View) Card {
+	c := s.turn(view)
+	c.Color = Grey
+	c.Add(Note(texts.CardMoved.In(s.Lang)))
+	return c
+}
+
+func (s Session) turn(view session.View) Card {
+	state, color := look(view.Status)
+	c := Card{Title: state.In(s.Lang) + " · " + s.cliName(), Subtitle: Line(view.Title, maxTitle), Color: color}
+	if view.Local {
+		c.Subtitle = strings.TrimSpace(texts.CardLocalTurn.In(s.Lang) + " " + c.Subtitle)
+	}
+	c.Summary = strings.TrimSpace(state.In(s.Lang) + " " + c.Subtitle)
+
+	text, shortened := tail(view.Text, liveTextSize)
+	if shortened {
+		c.Add(Note(texts.CardShortened.In(s.Lang)))
+	}
+	c.Add(trusted(text), s.steps(view))
+	return c
+}
+
+func (s Session) cliName() string { return Line(cmp.Or(s.Info.CLIName, s.Info.CLI, "CLI"), maxTitle) }
+
+func look(status session.Status) (texts.Text, Color) {
+	switch status {
+	case session.Starting:
+		return texts.CardStarting, Yellow
+	case session.Working:
+		return texts.CardWorking, Blue
+	case session.NeedsInput:
+		return texts.CardNeedsInput, Orange
+	case session.Failed:
+		return texts.CardFailed, Red
+	case session.Stopped, session.Closed:
+		return texts.CardStopped, Grey
+	default:
+		return texts.CardReady, Green
+	}
+}
+
+// steps folds away the newest steps that fit. Its title names the one that is running.
+func (s Session) steps(view session.View) Element {
+	var lines []string
+	weight := 0
+	for _, step := range slices.Backward(view.Steps) {
+		line := stepMark(step.State) + " **" + Escape(Line(step.Tool, maxTitle)) + "** " + Escape(Line(step.Detail, maxStepDetail))
+		if weight += encodedSize(line); weight > liveStepsSize {
+			break
+		}
+		lines = append(lines, strings.TrimSpace(line))
+	}
+	total := view.Earlier + len(view.Steps)
+	if earlier := total - len(lines); earlier > 0 {
+		lines = append(lines, grey(texts.CardEarlierSteps.With(earlier).In(s.Lang)))
+	}
+	slices.Reverse(lines)
+
+	title := texts.CardSteps.With(total).In(s.Lang)
+	if n := len(view.Steps); n > 0 && view.Status.Busy() && view.Steps[n-1].State == bridge.StepRunning {
+		title += " · " + Line(view.Steps[n-1].Tool+" "+view.Steps[n-1].Detail, maxTitle)
+	}
+	return Panel(title, trusted(strings.Join(lines, "\n")))
+}
+
+func stepMark(state bridge.StepState) string {
+	switch state {
+	case bridge.StepDone:
+		return "✅"
+	case bridge.StepFailed:
+		return "❌"
+	default:
+		return "⏳"
+	}
+}
+
+type keyCap struct {
+	label string
+	key   terminal.Key
+}
+
+func keyCaps() []keyCap {
+	return []keyCap{
+		{"Esc", terminal.Escape}, {"Enter", terminal.Enter}, {"Tab", terminal.Tab}, {"Space", terminal.Space},
+		{"↑", terminal.Up}, {"↓", terminal.Down}, {"←", terminal.Left}, {"→", terminal.Right}, {"Ctrl+C", terminal.CtrlC},
+	}
+}
+
+// ReadKey returns the key of an ActionKey, if it is one that cards offer.
+func ReadKey(action Action) (terminal.Key, bool) {
+	key := terminal.Key(action.Args[ArgKey])
+	return key, slices.ContainsFunc(keyCaps(), func(c keyCap) bool { return c.key == key })
+}
+
+// keys are tied to the turn and the dialog that the card shows.
+func (s Session) keys(turn, dialog string) Element {
+	press := s.action(ActionKey).With(ArgTurn, turn).With(ArgDialog, dialog)
+	var buttons []Button
+	for _, c := range keyCaps() {
+		buttons = append(buttons, Button{Label: c.label, Action: press.With(ArgKey, string(c.key))})
+	}
+	return Buttons(buttons...)
+}
+
+func (s Session) action(name string) Action { return Action{Name: name, Session: s.Info.ID} }
+
+func (s Session) button(label texts.Text, action Action, style Style) Button {
+	return Button{Label: label.In(s.Lang), Action: action, Style: style}
+}
+
+func (s Session) buttons(view session.View) []Button {
+	var buttons []Button
+	if view.Status.Busy() {
+		buttons = append(buttons, s.button(texts.CardStop, s.action(ActionStop).With(ArgTurn, view.Turn), Danger))
+	}
+	buttons = append(buttons, s.terminalButtons()...)
+	if s.Info.Adopted() {
+		return append(buttons,
+			s.button(texts.CardTakeOver, s.action(ActionTakeOver), ""),
+			s.button(texts.CardDisconnect, s.action(ActionDisconnect), ""))
+	}
+	return append(buttons,
+		s.button(texts.CardRestart, s.action(ActionRestart), ""),
+		s.button(texts.CardClose, s.action(ActionClose), ""))
+}
+
+func (s Session) terminalButtons() []Button {
+	if s.TerminalURL == "" {
+		return nil
+	}
+	return []Button{
+		{Label: texts.CardOpenTerminal.In(s.Lang), URL: s.TerminalURL},
+		s.button(texts.CardWriteLink, s.action(ActionWriteLink), ""),
+	}
+}
+
+// footer shows when a running turn began and not how long it has run, which would cost an update each time.
+func (s Session) footer(view session.View) Element {
+	facts := []string{s.directory()}
+	switch {
+	case view.Started.IsZero():
+	case view.Finished.IsZero():
+		facts = append(facts, "⏱ "+texts.CardSince.With(view.Started.Format(time.TimeOnly)).In(s.Lang))
+	default:
+		facts = append(facts, "⏱ "+duration(view.Finished.Sub(view.Started)))
+	}
+	if view.Tokens > 0 {
+		facts = append(facts, texts.CardTokens.With(thousands(view.Tokens)).In(s.Lang))
+	}
+	if view.Waiting > 0 && view.Status.Busy() {
+		facts = append(facts, texts.CardWaiting.With(view.Waiting).In(s.Lang))
+	}
+	return Note(strings.Join(facts, " · "))
+}
+
+func (s Session) directory() string { return "📁 " + Line(s.Info.Dir, maxStepDetail) }
+
+func duration(d time.Duration) string {
+	if d < time.Minute {
+		return fmt.Sprintf("%.1fs", d.Seconds())
+	}
+	return d.Round(time.Second).String()
+}
+
+func thousands(n int) string {
+	if n < 1000 {
+		return strconv.Itoa(n)
+	}
+	return fmt.Sprintf("%.1fk", float64(n)/1000)
+}
+
+// Closed is the card of a session that has ended.
+func (s Session) Closed() Card {
+	c := Card{Subtitle: Line(s.Info.Title, maxTitle), Color: Grey}
+	if s.Info.Adopted() {
+		c.Title = texts.CardDisconnected.In(s.Lang) + " · " + s.cliName()
+		c.Add(Text(texts.CardLeftAlone.In(s.Lang)), Note(s.directory()))
+		return c
+	}
+	c.Title = texts.CardClosed.In(s.Lang) + " · " + s.cliName()
+	c.Add(Buttons(s.button(texts.CardResume, s.action(ActionResume), Primary)))
+	if s.Info.ResumeCommand != "" {
+		c.Add(Text(texts.CardResumeInline.In(s.Lang)), Code("bash", s.Info.ResumeCommand))
+	}
+	c.Add(Note(s.directory()))
+	return c
+}

@@ -1,0 +1,96 @@
+package card
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const (
+	maxSummary = 60
+	maxQuote   = 500
+	maxBrand   = 1 << 10
+)
+
+// Reply is Markdown of any size, on its way to becoming messages.
+type Reply struct {
+	Title    string // on the first card; optional
+	Color    Color
+	Quote    string // text that it answers, shown shortened above it
+	Markdown string
+	// Embeds that Markdown does not place follow it: images at its end, people in the footer.
+	Embeds Embeds
+	Brand  string // Markdown for the footer
+}
+
+// Page is one card of a Reply.
+type Page struct {
+	Card     Card
+	Text     string   // the same as plain text, should the card be refused
+	Mentions []Person // those whom Card mentions
+}
+
+// Pages returns the reply as cards that each fit, cut between blocks where possible.
+func (r Reply) Pages() []Page {
+	quote, footer := r.quote(), r.footer(r.Embeds.People)
+	frame := Card{Title: r.Title, Summary: strings.Repeat("<", maxSummary), Body: []Element{trusted(quote), footer}}
+	parts := r.Embeds.split(r.withImages(), max(MaxSize-frame.Size()-partNumberSize, MaxSize/4))
+	if len(parts) == 0 {
+		parts = []part{{}}
+	}
+
+	pages := make([]Page, len(parts))
+	unplaced := slices.Clone(r.Embeds.People)
+	for i, p := range parts {
+		page := &pages[i]
+		page.Text, page.Card.Summary = p.source, Line(p.source, maxSummary)
+		if i == 0 {
+			page.Card.Title, page.Card.Color = r.Title, r.Color
+			page.Card.Add(trusted(quote))
+			page.Text = strings.TrimSpace(strings.TrimSpace(r.Title+"\n"+Line(r.Quote, maxQuote)) + "\n\n" + p.source)
+		}
+		page.Card.Add(trusted(p.safe))
+		for _, person := range r.Embeds.People {
+			if strings.Contains(p.safe, at(person.OpenID)) {
+				page.Mentions = append(page.Mentions, person)
+				unplaced = slices.DeleteFunc(unplaced, func(other Person) bool { return other == person })
+			}
+		}
+		if len(parts) > 1 {
+			page.Card.Add(Note(strconv.Itoa(i+1) + "/" + strconv.Itoa(len(parts))))
+		}
+	}
+	last := &pages[len(pages)-1]
+	last.Card.Add(r.footer(unplaced))
+	last.Mentions = append(last.Mentions, unplaced...)
+	return pages
+}
+
+// partNumberSize leaves room for the note that numbers a page, and for the element around its Markdown.
+const partNumberSize = 256
+
+func (r Reply) quote() string {
+	if strings.TrimSpace(r.Quote) == "" {
+		return ""
+	}
+	return "> " + Escape(Line(r.Quote, maxQuote))
+}
+
+func (r Reply) footer(people []Person) Element {
+	var mentions []string
+	for _, person := range people {
+		mentions = append(mentions, at(person.OpenID))
+	}
+	parts := []string{grey(Safe(Head(r.Brand, maxBrand))), strings.Join(mentions, " ")}
+	return small(strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), " · "))
+}
+
+func (r Reply) withImages() string {
+	markdown := r.Markdown
+	for i := range r.Embeds.Images {
+		if !strings.Contains(r.Markdown, imageTarget(i)) {
+			markdown += "\n\n![" + imageTarget(i)
+		}
+	}
+	return markdown
+}

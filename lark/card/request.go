@@ -1,0 +1,130 @@
+package card
+
+import (
+	"strconv"
+	"strings"
+
+	"botmux/adapters"
+	"botmux/assets/texts"
+	"botmux/bridge"
+	"botmux/session"
+)
+
+// FieldComment names the form field that says why a plan is denied.
+const FieldComment = "comment"
+
+const (
+	detailSize = 14 << 10
+	maxComment = 1000
+)
+
+// Request is the card of a dialog that waits for a person, or of how it ended.
+func (s Session) Request(r session.Request) Card {
+	c := Card{Title: requestTitle(r.Dialog).In(s.Lang), Subtitle: s.cliName(), Color: Orange}
+	if title := Line(r.Asked.Title, maxTitle); title != "" {
+		c.Subtitle += " · " + title
+	}
+	c.Summary = c.Title
+	if parts := (Embeds{}).split(detail(r.Dialog), detailSize); len(parts) > 0 {
+		c.Add(trusted(parts[0].safe))
+		if len(parts) > 1 {
+			c.Add(Note(texts.RequestTooLong.In(s.Lang)))
+		}
+	}
+	if r.Outcome != "" {
+		s.addOutcome(&c, r)
+		return c
+	}
+	c.Add(s.controls(r)...)
+	c.Add(Reply{}.footer(Humans(r.Asked)))
+	return c
+}
+
+// Overflow returns a dialog's whole detail as Markdown if its card cannot show
+// all of it, and otherwise "". Nobody should approve what they could not read.
+func Overflow(dialog adapters.Dialog) string {
+	if markdown := detail(dialog); len(Embeds{}.split(markdown, detailSize)) > 1 {
+		return markdown
+	}
+	return ""
+}
+
+// Humans returns the people who sent the messages, each once. Mentioning a bot would start a turn of its own.
+func Humans(origins ...bridge.Origin) []Person {
+	var people []Person
+	seen := map[string]bool{}
+	for _, origin := range origins {
+		if sender := origin.Sender; !sender.Bot && IsOpenID(sender.ID) && !seen[sender.ID] {
+			seen[sender.ID] = true
+			people = append(people, Person{OpenID: sender.ID})
+		}
+	}
+	return people
+}
+
+func detail(dialog adapters.Dialog) string {
+	if dialog.Kind == adapters.Plan || strings.TrimSpace(dialog.Detail) == "" {
+		return dialog.Detail
+	}
+	return Fence(dialog.Language, dialog.Detail)
+}
+
+func requestTitle(dialog adapters.Dialog) texts.Text {
+	switch dialog.Kind {
+	case adapters.Permission:
+		if dialog.Tool == "" {
+			return texts.RequestPermission.With(texts.RequestSomeTool)
+		}
+		return texts.RequestPermission.With(Line(dialog.Tool, maxLabel))
+	case adapters.Plan:
+		return texts.RequestPlan
+	case adapters.Questions:
+		return texts.RequestQuestion
+	case adapters.Draft:
+		return texts.RequestDraft
+	default:
+		return texts.RequestUnknown
+	}
+}
+
+func (s Session) controls(r session.Request) []Element {
+	about := func(name string) Action { return s.action(name).With(ArgRequest, r.ID).With(ArgDialog, r.Dialog.ID) }
+	decide := func(label texts.Text, allow bool, style Style) Button {
+		return s.button(label, about(ActionDecide).With(ArgAllow, strconv.FormatBool(allow)), style)
+	}
+	deny := decide(texts.RequestDeny, false, Danger)
+	switch r.Dialog.Kind {
+	case adapters.Permission:
+		return []Element{Buttons(decide(texts.RequestAllow, true, Primary), deny)}
+	case adapters.Plan:
+		comment := Input(FieldComment, texts.RequestComment.In(s.Lang), "")
+		return []Element{Form("plan", []Element{comment}, decide(texts.RequestApprove, true, Primary), deny)}
+	case adapters.Questions:
+		return Questions(r.Dialog.Questions, about(ActionAnswer), s.Lang)
+	case adapters.Draft:
+		buttons := append([]Button{decide(texts.RequestClearDraft, true, Danger)}, s.terminalButtons()...)
+		return []Element{Text(texts.RequestDraftHelp.In(s.Lang)), Buttons(buttons...)}
+	default:
+		return []Element{Text(texts.RequestKeysHelp.In(s.Lang)), s.keys(r.Turn, r.Dialog.ID), Buttons(s.terminalButtons()...)}
+	}
+}
+
+func (s Session) addOutcome(c *Card, r session.Request) {
+	c.Add(Answers(r.Dialog.Questions, r.Decision.Answers)...)
+	if r.Outcome != session.Decided {
+		c.Color = Grey
+		c.Add(Note(texts.RequestRetired.In(s.Lang)))
+		return
+	}
+	outcome := texts.RequestAllowed
+	c.Color = Green
+	switch {
+	case !r.Decision.Allow:
+		outcome, c.Color = texts.RequestDenied, Red
+	case r.Dialog.Kind == adapters.Questions:
+		outcome = texts.RequestAnswered
+	case r.Dialog.Kind == adapters.Draft:
+		outcome = texts.RequestCleared
+	}
+	c.Add(Mention(outcome.In(s.Lang), r.By.ID), Text(Line(r.Decision.Comment, maxComment)))
+}
