@@ -1,0 +1,33 @@
+TOOLS := $(shell .ci/tools dir)
+TOOL_PATH := $(TOOLS)/bin:$(TOOLS)/npm/node_modules/.bin
+WITH_TOOLS := PATH="$(TOOL_PATH):$$PATH" NODE_PATH="$(TOOLS)/npm/node_modules" BOTMUX_TEST_STRICT=1
+
+.PHONY: test test-full soak lint lint-go lint-js tools path
+
+# Installs what is missing, then runs the linters and the tests.
+test: lint
+	$(WITH_TOOLS) go test -race -timeout 30m ./...
+
+# The same, with every scenario on every real CLI.
+test-full: lint
+	$(WITH_TOOLS) BOTMUX_TEST_FULL=1 go test -race -timeout 90m ./...
+
+# Kills the daemon 1,000 times.
+soak: tools
+	$(WITH_TOOLS) BOTMUX_SOAK=1000 go test -count=1 -timeout 6h -v ./e2e -run Chaos
+
+lint: lint-go lint-js
+
+lint-go: tools
+	$(WITH_TOOLS) golangci-lint run --allow-serial-runners
+
+lint-js: tools
+	$(WITH_TOOLS) eslint --config .ci/eslint.config.cjs --max-warnings 0 .
+	$(WITH_TOOLS) tsc --project .ci/tsconfig.json
+
+tools:
+	@.ci/tools install
+
+# For a plain `go test` with the pinned tools: eval "$(make -s path)"
+path:
+	@echo 'export PATH="$(TOOL_PATH):$$PATH"'
