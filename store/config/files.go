@@ -53,3 +53,16 @@ func WriteFile(path string, data []byte, mode fs.FileMode) error {
 	}
 	return os.Rename(draft.Name(), path)
 }
+
+// BackUp copies a file, with its mode.
+func BackUp(path, backup string) error {
+	info, err := os.Stat(path)
+	if err != nil {
+		return err
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	return WriteFile(backup, data, info.Mode().Perm())
+}

@@ -1,0 +1,161 @@
+// Package cli is the command line. Each group of commands has a file, and a
+// line in [commands]. A command is a struct with the method
+//
+//	Run(ctx context.Context, app *App) error
+//
+// Results go to app.Stdout, everything else to app.Stderr. A failure exits with
+// 1, unless its error has an ExitCode: see [Exit] and control.Refuse.
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"botmux/adapters"
+	"botmux/control"
+	"botmux/control/daemon"
+	"botmux/store/config"
+)
+
+type commands struct {
+	Run    runCommand    `cmd:"" group:"service" help:"Run the daemon in the foreground."`
+	Status statusCommand `cmd:"" group:"service" help:"Show the daemon and each bot."`
+
+	Version kong.VersionFlag `short:"v" help:"Print the version."`
+}
+
+func groups() []kong.Group {
+	return []kong.Group{
+		{Key: "begin", Title: "Getting started:"},
+		{Key: "service", Title: "The service:"},
+		{Key: "sessions", Title: "Sessions:"},
+		{Key: "automation", Title: "Work that runs by itself:"},
+		{Key: "agent", Title: "For the agent, inside a session:"},
+	}
+}
+
+// App is what the commands work with.
+type App struct {
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	Environ        []string
+	Self           string       // the path of this binary
+	Adapters       adapters.Set // the built-in CLIs; the first is the default
+
+	Home config.Home // set by Main
+}
+
+// Main runs one command and returns its exit status.
+func Main(ctx context.Context, app *App, args []string) int {
+	err := app.run(ctx, args)
+	if err == nil {
+		return 0
+	}
+	if message := err.Error(); message != "" {
+		app.Warnf("botmux: %s", message)
+	}
+	if coded, ok := errors.AsType[exitCoder](err); ok {
+		return coded.ExitCode()
+	}
+	return 1
+}
+
+func (app *App) run(ctx context.Context, args []string) error {
+	finished := false // by --help or --version
+	parser, err := newParser(kong.Writers(app.Stdout, app.Stderr), kong.Exit(func(int) { finished = true }))
+	if err != nil {
+		return err
+	}
+	if len(args) == 0 || args[0] == "help" {
+		args = append(args[min(len(args), 1):], "--help")
+	}
+	command, err := parser.Parse(args)
+	if finished {
+		return nil
+	}
+	if err != nil {
+		return Exit(1, fmt.Errorf("%w (see --help)", err))
+	}
+	if app.Home, err = config.FindHome(app.Environ); err != nil {
+		return err
+	}
+	command.BindTo(ctx, (*context.Context)(nil))
+	return command.Run(app)
+}
+
+func newParser(options ...kong.Option) (*kong.Kong, error) {
+	return kong.New(&commands{}, append(options,
+		kong.Name("botmux"),
+		kong.Description("Drive AI coding CLIs from Feishu and Lark topics."),
+		kong.ExplicitGroups(groups()),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
+		kong.Vars{"version": daemon.Version()},
+	)...)
+}
+
+// restartPatience is how long a command waits for a daemon that is on its way back.
+const restartPatience = 20 * time.Second
+
+// Client calls the daemon. It waits for one that is starting and, inside a
+// session, for one that may be restarting.
+func (app *App) Client() *control.Client {
+	if _, running := daemon.Running(app.Home); running || app.Home.Env["BOTMUX_SESSION_ID"] != "" {
+		return control.NewClient(app.Home, restartPatience)
+	}
+	return control.NewClient(app.Home, 0)
+}
+
+// Printf writes a line of the result.
+func (app *App) Printf(format string, args ...any) {
+	_, _ = fmt.Fprintf(app.Stdout, format+"\n", args...)
+}
+
+// Warnf writes a line that is not part of the result.
+func (app *App) Warnf(format string, args ...any) {
+	_, _ = fmt.Fprintf(app.Stderr, format+"\n", args...)
+}
+
+// PrintJSON writes the result as indented JSON.
+func (app *App) PrintJSON(result any) error {
+	encoder := json.NewEncoder(app.Stdout)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(result)
+}
+
+// refuseInWorkflow guards a command with an effect that a workflow must gate.
+func (app *App) refuseInWorkflow(command string) error {
+	if app.Home.Env["BOTMUX_WORKFLOW"] != "1" {
+		return nil
+	}
+	return Exit(2, fmt.Errorf("`botmux %s` is not allowed in a workflow step; return the result as the step's output", command))
+}
+
+type exitCoder interface {
+	error
+	ExitCode() int
+}
+
+// Exit gives err an exit status. With a nil err, nothing more is printed.
+func Exit(status int, err error) error { return exitError{status, err} }
+
+type exitError struct {
+	status int
+	err    error
+}
+
+func (e exitError) ExitCode() int { return e.status }
+func (e exitError) Unwrap() error { return e.err }
+
+func (e exitError) Error() string {
+	if e.err == nil {
+		return ""
+	}
+	return e.err.Error()
+}

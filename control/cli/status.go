@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"text/tabwriter"
+	"time"
+
+	"botmux/control"
+	"botmux/control/daemon"
+	"botmux/store/config"
+)
+
+type statusCommand struct {
+	JSON bool `help:"Print JSON, for scripts."`
+}
+
+// Run exits with 1 when no daemon runs, so that a script can ask.
+func (c *statusCommand) Run(ctx context.Context, app *App) error {
+	status, err := control.GetStatus.Call(ctx, app.Client(), control.None{})
+	if errors.Is(err, control.ErrNoDaemon) {
+		files, problem := config.Load(app.Home)
+		if problem != nil {
+			files = &config.Config{Warnings: []string{problem.Error()}}
+		}
+		status = daemon.Describe(app.Home, files)
+	} else if err != nil {
+		return err
+	}
+	if c.JSON {
+		return errors.Join(app.PrintJSON(status), err)
+	}
+	app.printStatus(status)
+	return err
+}
+
+func (app *App) printStatus(status control.Status) {
+	if status.Running {
+		app.Printf("botmux %s is running in %s (pid %d, up %s)\n",
+			status.Version, status.Home, status.PID, time.Since(status.Started).Round(time.Second))
+	}
+	if len(status.Bots) > 0 {
+		table := tabwriter.NewWriter(app.Stdout, 0, 0, 2, ' ', 0)
+		_, _ = fmt.Fprintln(table, "APP\tCLI\tSTATE\tSESSIONS\tCALLS THIS MONTH\tBOT")
+		for _, bot := range status.Bots {
+			_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%d\t%d\tbotmux-%s\n", bot.AppID, bot.CLI, bot.State, bot.Sessions, bot.Calls, bot.Name)
+		}
+		_ = table.Flush()
+	}
+	for _, bot := range status.Bots {
+		if bot.Error != "" {
+			app.Printf("error: botmux-%s: %s", bot.Name, bot.Error)
+		}
+		for _, warning := range bot.Warnings {
+			app.Printf("warning: botmux-%s: %s", bot.Name, warning)
+		}
+	}
+	for _, warning := range status.Warnings {
+		app.Printf("warning: %s", warning)
+	}
+}

@@ -1,0 +1,112 @@
+package control
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net"
+	"net/http"
+	"net/url"
+	"reflect"
+	"strings"
+	"syscall"
+	"time"
+
+	"botmux/store/config"
+)
+
+// Failures to reach the daemon.
+var (
+	// ErrNoDaemon means that the call was never made.
+	ErrNoDaemon = errors.New("botmux is not running; start it with `botmux start`")
+	// ErrInterrupted means that the call may or may not have had its effect.
+	ErrInterrupted = errors.New("the daemon stopped before it answered")
+)
+
+const redialInterval = 25 * time.Millisecond
+
+// SocketPath is where a home's daemon listens.
+func SocketPath(home config.Home) string { return home.Socket("control") }
+
+// Client calls a daemon.
+type Client struct {
+	socket   string
+	patience time.Duration
+	http     http.Client
+}
+
+// NewClient returns a client that waits up to patience for a daemon that is not there, as during a restart.
+func NewClient(home config.Home, patience time.Duration) *Client {
+	c := &Client{socket: SocketPath(home), patience: patience}
+	c.http.Transport = &http.Transport{DialContext: c.dial, DisableKeepAlives: true}
+	return c
+}
+
+func (c *Client) dial(ctx context.Context, _, _ string) (net.Conn, error) {
+	for deadline := time.Now().Add(c.patience); ; {
+		var conn net.Conn
+		err := config.CheckOwner(c.socket)
+		if err == nil {
+			conn, err = new(net.Dialer).DialContext(ctx, "unix", c.socket)
+		}
+		if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ECONNREFUSED) {
+			return conn, err
+		}
+		if time.Now().After(deadline) {
+			return nil, ErrNoDaemon
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(redialInterval):
+		}
+	}
+}
+
+// Call makes the call. A handler's error comes back as an *Error.
+func (r Route[In, Out]) Call(ctx context.Context, c *Client, in In) (out Out, err error) {
+	method, path, _ := strings.Cut(string(r), " ")
+	for name, field := range stringFields(reflect.ValueOf(in)) {
+		path = strings.Replace(path, "{"+name+"}", url.PathEscape(field.String()), 1)
+	}
+	body, err := json.Marshal(in)
+	if err != nil {
+		return out, err
+	}
+	request, err := http.NewRequestWithContext(ctx, method, "http://botmux"+path, bytes.NewReader(body))
+	if err != nil {
+		return out, err
+	}
+	response, err := c.http.Do(request)
+	if err != nil {
+		return out, unreachable(ctx, err)
+	}
+	defer func() { _ = response.Body.Close() }()
+	if response.StatusCode != http.StatusOK {
+		failure := &Error{Status: response.StatusCode}
+		if json.NewDecoder(response.Body).Decode(failure) != nil {
+			failure.Message = fmt.Sprintf("the daemon does not know %s %s; if botmux was upgraded, run `botmux restart`", method, path)
+		}
+		return out, failure
+	}
+	if err := json.NewDecoder(response.Body).Decode(&out); err != nil {
+		return out, unreachable(ctx, err)
+	}
+	return out, nil
+}
+
+func unreachable(ctx context.Context, err error) error {
+	if wrapped, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapped.Err
+	}
+	if dial, ok := errors.AsType[*net.OpError](err); ok && dial.Op == "dial" {
+		return err
+	}
+	if ctx.Err() != nil || errors.Is(err, ErrNoDaemon) || errors.Is(err, fs.ErrPermission) {
+		return err
+	}
+	return fmt.Errorf("%w: %w", ErrInterrupted, err)
+}

@@ -1,0 +1,17 @@
+package daemon
+
+import (
+	"context"
+
+	"botmux/control"
+)
+
+// parts are what more than one feature needs.
+type parts struct{}
+
+// wire builds the parts. A feature adds its routes to d.api and its long-lived work with d.keep.
+func (d *daemon) wire(_ context.Context) error {
+	control.GetStatus.Serve(d.api, d.status)
+	d.keep("config", d.followConfig)
+	return nil
+}

@@ -1,0 +1,71 @@
+// Package legacy knows botmux for Node, which this program replaces in the same
+// home: whether it still runs, and how to bring its data over.
+package legacy
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/shirou/gopsutil/v4/process"
+
+	"botmux/store/config"
+)
+
+// startSlack allows for the coarse clock behind a process's start time.
+const startSlack = 5 * time.Second
+
+// DataDir is where botmux for Node keeps its state.
+func DataDir(home config.Home) string {
+	pointer, _ := os.ReadFile(home.Path(".data-dir"))
+	return home.Expand(cmp.Or(home.Getenv("SESSION_DATA_DIR"), strings.TrimSpace(string(pointer)), home.DataDir()))
+}
+
+// CheckStopped fails while a daemon of botmux for Node runs in the home.
+func CheckStopped(ctx context.Context, home config.Home) error {
+	data := DataDir(home)
+	for _, place := range [][2]string{{home.Path("pm2", "pids"), "botmux*.pid"}, {data, "daemon*.pid"}, {data, "dashboard-daemons/*.json"}} {
+		names, _ := fs.Glob(os.DirFS(place[0]), place[1])
+		for _, name := range names {
+			path := filepath.Join(place[0], name)
+			if pid, alive := nodeProcess(ctx, path); alive {
+				return fmt.Errorf("botmux for Node is running in this home (pid %d, named in %s), and the two would share its messages; "+
+					"stop it first with its own command: `npx botmux stop`", pid, path)
+			}
+		}
+	}
+	return nil
+}
+
+// nodeProcess reads a pid file. The pid counts only if it is a JavaScript
+// runtime that is older than the file, because pids are reused.
+func nodeProcess(ctx context.Context, path string) (pid int32, alive bool) {
+	content, err := os.ReadFile(path)
+	info, statErr := os.Stat(path)
+	if err != nil || statErr != nil {
+		return 0, false
+	}
+	var descriptor struct{ PID int32 }
+	if n, err := strconv.ParseInt(strings.TrimSpace(string(content)), 10, 32); err == nil {
+		descriptor.PID = int32(n)
+	} else if json.Unmarshal(content, &descriptor) != nil {
+		return 0, false
+	}
+	proc, err := process.NewProcessWithContext(ctx, descriptor.PID)
+	if err != nil {
+		return 0, false
+	}
+	started, _ := proc.CreateTimeWithContext(ctx)
+	executable, _ := proc.ExeWithContext(ctx)
+	runtime, _, _ := strings.Cut(filepath.Base(executable), " ") // Linux adds " (deleted)" after an upgrade
+	return descriptor.PID, slices.Contains([]string{"node", "nodejs", "bun"}, runtime) &&
+		time.UnixMilli(started).Before(info.ModTime().Add(startSlack))
+}

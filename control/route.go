@@ -1,0 +1,124 @@
+// Package control is how people and agents drive the daemon: an HTTP API on a
+// Unix socket, and its client. Each feature has one file of routes.
+package control
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"reflect"
+	"strings"
+
+	"botmux/store/jsonfile"
+)
+
+// A Route is a method and a path, with the types of its request and response.
+// Declare one as a constant:
+//
+//	const CloseSession = Route[SessionRef, session.Info]("POST /api/sessions/{id}/close")
+//
+// In is a struct and travels as JSON. A wildcard or a query parameter fills the
+// string field that has its name in JSON.
+type Route[In, Out any] string
+
+// None is a request or a response with nothing in it.
+type None struct{}
+
+// Mux is the API. Routes are added before it serves.
+type Mux struct {
+	routes   *http.ServeMux
+	patterns []string
+	log      *slog.Logger
+}
+
+// NewMux returns an API with no routes.
+func NewMux(log *slog.Logger) *Mux {
+	return &Mux{routes: http.NewServeMux(), log: log}
+}
+
+// Patterns lists the routes that have been added.
+func (m *Mux) Patterns() []string { return m.patterns }
+
+func (m *Mux) ServeHTTP(w http.ResponseWriter, r *http.Request) { m.routes.ServeHTTP(w, r) }
+
+// Handle adds a route that writes its own response, such as a stream. It may
+// return an error only before it has written anything.
+func (m *Mux) Handle(pattern string, handler func(http.ResponseWriter, *http.Request) error) {
+	m.patterns = append(m.patterns, pattern)
+	m.routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+		if err := handler(w, r); err != nil {
+			failure := asError(err)
+			m.log.Debug("API call failed", "route", pattern, "error", err)
+			respond(w, failure.Status, failure)
+		}
+	})
+}
+
+// Serve adds the route to mux. The handler's context ends when the caller
+// hangs up or the daemon stops.
+func (r Route[In, Out]) Serve(mux *Mux, handler func(context.Context, In) (Out, error)) {
+	mux.Handle(string(r), func(w http.ResponseWriter, request *http.Request) error {
+		var in In
+		if err := decodeRequest(request, &in); err != nil {
+			return Fail(http.StatusBadRequest, "bad_request", fmt.Errorf("the request cannot be read: %w", err))
+		}
+		out, err := handler(request.Context(), in)
+		if err == nil {
+			respond(w, http.StatusOK, out)
+		}
+		return err
+	})
+}
+
+func decodeRequest(request *http.Request, in any) error {
+	body, err := io.ReadAll(io.LimitReader(request.Body, jsonfile.MaxSize+1))
+	if err != nil {
+		return err
+	}
+	if len(body) > jsonfile.MaxSize {
+		return errors.New("it is larger than the limit of 1 MB")
+	}
+	if len(body) > 0 {
+		value, err := jsonfile.Parse(body)
+		if err != nil {
+			return err
+		}
+		if err := json.Unmarshal(value.Raw, in); err != nil {
+			return err
+		}
+	}
+	query := request.URL.Query()
+	for name, field := range stringFields(reflect.ValueOf(in).Elem()) {
+		if value := request.PathValue(name); value != "" {
+			field.SetString(value)
+		} else if query.Has(name) {
+			field.SetString(query.Get(name))
+		}
+	}
+	return nil
+}
+
+// stringFields returns a struct's string fields by their names in JSON.
+func stringFields(structure reflect.Value) map[string]reflect.Value {
+	fields := map[string]reflect.Value{}
+	if structure.Kind() != reflect.Struct {
+		return fields
+	}
+	for _, field := range reflect.VisibleFields(structure.Type()) {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		if field.Type.Kind() == reflect.String && name != "" && name != "-" {
+			fields[name] = structure.FieldByIndex(field.Index)
+		}
+	}
+	return fields
+}
+
+func respond(w http.ResponseWriter, status int, body any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(body) // fails only when the caller has gone
+}

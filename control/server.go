@@ -1,0 +1,68 @@
+package control
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"net"
+	"net/http"
+	"net/http/pprof"
+	"os"
+	"path/filepath"
+	"time"
+
+	"botmux/store/config"
+)
+
+const (
+	headerTimeout = 10 * time.Second
+	drainTimeout  = 2 * time.Second // for handlers to answer once they are told to stop
+)
+
+// Listen opens a home's socket for this user alone. The caller holds the home's
+// lock, so a socket that is already there is a leftover.
+func Listen(ctx context.Context, home config.Home) (net.Listener, error) {
+	path := SocketPath(home)
+	if err := config.PrivateDir(filepath.Dir(path)); err != nil {
+		return nil, err
+	}
+	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	listener, err := new(net.ListenConfig).Listen(ctx, "unix", path)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.Chmod(path, 0o600); err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
+	return listener, nil
+}
+
+// Serve answers calls until ctx ends. The profiler is served here and not by
+// the Mux, so that it is never reachable from the network.
+func Serve(ctx context.Context, listener net.Listener, api *Mux) error {
+	routes := http.NewServeMux()
+	routes.Handle("/", api)
+	routes.HandleFunc("/debug/pprof/", pprof.Index)
+	routes.HandleFunc("/debug/pprof/profile", pprof.Profile)
+	routes.HandleFunc("/debug/pprof/trace", pprof.Trace)
+	server := &http.Server{
+		Handler:           routes,
+		ReadHeaderTimeout: headerTimeout,
+		BaseContext:       func(net.Listener) context.Context { return ctx },
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+	}
+	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)
+	defer cancel()
+	if server.Shutdown(drain) != nil {
+		return server.Close()
+	}
+	return nil
+}

@@ -1,0 +1,41 @@
+package control
+
+import "time"
+
+// GetStatus reports the daemon's health.
+const GetStatus = Route[None, Status]("GET /api/status")
+
+// Status is the health of a daemon and its bots.
+type Status struct {
+	Running  bool        `json:"running"`
+	Home     string      `json:"home"`
+	Version  string      `json:"version,omitempty"`
+	PID      int         `json:"pid,omitempty"`
+	Started  time.Time   `json:"started,omitzero"`
+	Bots     []BotStatus `json:"bots"`
+	Warnings []string    `json:"warnings,omitempty"`
+}
+
+// BotStatus is the health of one entry of bots.json.
+type BotStatus struct {
+	Index    int      `json:"index"`
+	Name     string   `json:"name"`
+	AppID    string   `json:"larkAppId"`
+	CLI      string   `json:"cliId"`
+	State    BotState `json:"state"`
+	Error    string   `json:"error,omitempty"` // why it is not connected
+	Warnings []string `json:"warnings,omitempty"`
+	Sessions int      `json:"sessions"`       // that are not closed
+	Calls    int      `json:"callsThisMonth"` // that count against the tenant's quota
+}
+
+// BotState is the state of a bot's link to Feishu.
+type BotState string
+
+// The states of a bot.
+const (
+	BotConnecting BotState = "connecting"
+	BotConnected  BotState = "connected"
+	BotFailed     BotState = "failed" // until somebody mends the cause
+	BotStopped    BotState = "stopped"
+)

@@ -1,0 +1,49 @@
+// Botmux lets people drive AI coding CLIs from Feishu and Lark topics.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"botmux/adapters"
+	"botmux/control/cli"
+)
+
+// builtIn lists the CLIs that need no declaration. The first is the default.
+func builtIn() adapters.Set {
+	return adapters.Set{}
+}
+
+// hidden are the subcommands that botmux runs itself. They come before the
+// command line is built, because a CLI waits for each of its hooks.
+func hidden() map[string]func(args []string) int {
+	return map[string]func([]string) int{}
+}
+
+func main() {
+	args := os.Args[1:]
+	if len(args) > 0 {
+		if run, ok := hidden()[args[0]]; ok {
+			os.Exit(run(args[1:]))
+		}
+	}
+	os.Exit(commandLine(args))
+}
+
+func commandLine(args []string) int {
+	self, err := os.Executable()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "botmux:", err)
+		return 1
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	return cli.Main(ctx, &cli.App{
+		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
+		Environ: os.Environ(), Self: self, Adapters: builtIn(),
+	}, args)
+}
