@@ -1,0 +1,168 @@
+package sim
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strings"
+)
+
+// Account is a person or a bot.
+type Account struct {
+	Name    string
+	UnionID string
+	Email   string // a person's only
+	AppID   string // a bot's only
+}
+
+// Member is an [*Account] or an [*App].
+type Member interface{ account() *Account }
+
+func (a *Account) account() *Account { return a }
+
+// IsBot reports whether the account belongs to an app.
+func (a *Account) IsBot() bool { return a.AppID != "" }
+
+// OpenID is the account's id as app sees it. Every app sees another.
+func (a *Account) OpenID(app *App) string {
+	sum := sha256.Sum256([]byte(app.AppID + a.UnionID))
+	return "ou_" + hex.EncodeToString(sum[:16])
+}
+
+func (a *Account) ids(app *App) object {
+	return object{"open_id": a.OpenID(app), "union_id": a.UnionID}
+}
+
+func (a *Account) kind() string {
+	if a.IsBot() {
+		return "bot"
+	}
+	return "user"
+}
+
+// App is a custom app with a bot.
+type App struct {
+	*Account
+	Secret string
+
+	scopes []string
+	events []string
+	ticket string
+	token  *token
+	conns  []*connection
+}
+
+// The tenant scopes that the simulator checks.
+const (
+	ScopeDMs          = "im:message.p2p_msg:readonly"
+	ScopeMentions     = "im:message.group_at_msg:readonly"
+	ScopeBotMentions  = "im:message.group_at_msg.include_bot:readonly"
+	ScopeGroupAll     = "im:message.group_msg"
+	ScopeGroupBots    = "im:message.group_msg.include_bot:read"
+	ScopeSend         = "im:message:send_as_bot"
+	ScopeUpdate       = "im:message:update"
+	ScopeRead         = "im:message:readonly"
+	ScopeResources    = "im:resource"
+	ScopeReactions    = "im:message.reactions:write_only"
+	ScopeChatRead     = "im:chat:read"
+	ScopeChatCreate   = "im:chat:create"
+	ScopeBotAccess    = "im:chat.members:bot_access"
+	ScopeMembersRead  = "im:chat.members:read"
+	ScopeMembersWrite = "im:chat.members:write_only"
+	ScopeUserIDs      = "contact:user.id:readonly"
+	ScopeUserNames    = "contact:user.base:readonly"
+	ScopeSelfManage   = "application:application:self_manage"
+)
+
+// AddUser adds a person, whose address is the name in lower case at example.com.
+func (s *Server) AddUser(name string) *Account {
+	defer s.edit()()
+	email := strings.ToLower(strings.ReplaceAll(name, " ", ".")) + "@example.com"
+	user := &Account{Name: name, UnionID: newID("on_"), Email: email}
+	s.accounts = append(s.accounts, user)
+	return user
+}
+
+// AddApp adds a fully set up app: it has every event, and every scope but [ScopeGroupBots].
+func (s *Server) AddApp(name string) *App {
+	defer s.edit()()
+	app := s.addTemplateApp(name)
+	app.scopes = append(app.scopes, ScopeGroupAll, ScopeMembersRead, ScopeMembersWrite, ScopeUserIDs, ScopeUserNames)
+	app.events = append(app.events, eventRecalled)
+	return app
+}
+
+// addTemplateApp adds an app as the QR registration's template makes it.
+func (s *Server) addTemplateApp(name string) *App {
+	app := &App{
+		Account: &Account{Name: name, UnionID: newID("on_"), AppID: newID("cli_")},
+		Secret:  newID("") + newID(""),
+		ticket:  newID(""),
+		scopes: []string{
+			ScopeDMs, ScopeMentions, ScopeBotMentions, ScopeSend, ScopeUpdate, ScopeRead, ScopeResources,
+			ScopeReactions, ScopeChatRead, ScopeChatCreate, ScopeBotAccess, ScopeSelfManage,
+		},
+		events: []string{eventMessage, eventBotAdded, eventBotRemoved},
+	}
+	s.apps[app.AppID] = app
+	s.accounts = append(s.accounts, app.Account)
+	return app
+}
+
+// Grant gives app more scopes.
+func (s *Server) Grant(app *App, scopes ...string) {
+	defer s.edit()()
+	app.scopes = union(app.scopes, scopes)
+}
+
+// Revoke takes scopes from app.
+func (s *Server) Revoke(app *App, scopes ...string) {
+	defer s.edit()()
+	app.scopes = slices.DeleteFunc(app.scopes, func(scope string) bool { return slices.Contains(scopes, scope) })
+}
+
+func (a *App) has(scope string) bool { return slices.Contains(a.scopes, scope) }
+
+func (a *App) need(scope string) *Error {
+	if scope == "" || a.has(scope) {
+		return nil
+	}
+	return refuse(99991672, "Access denied. One of the following scopes is required: [%s].", scope)
+}
+
+// lookUp finds the account that app knows by id. An empty idType means open_id.
+func (s *Server) lookUp(app *App, idType, id string) (*Account, *Error) {
+	var key func(*Account) string
+	switch idType {
+	case "", "open_id":
+		key = func(a *Account) string { return a.OpenID(app) }
+	case "union_id":
+		key = func(a *Account) string { return a.UnionID }
+	case "email":
+		key = func(a *Account) string { return a.Email }
+	case "app_id":
+		key = func(a *Account) string { return a.AppID }
+	default:
+		return nil, refuse(codeInvalidField, "field validation failed: id type %q", idType)
+	}
+	for _, a := range s.accounts {
+		if id != "" && key(a) == id {
+			return a, nil
+		}
+	}
+	for _, other := range s.apps {
+		if other != app && slices.ContainsFunc(s.accounts, func(a *Account) bool { return a.OpenID(other) == id }) {
+			return nil, refuse(99992361, "open_id cross app")
+		}
+	}
+	return nil, refuse(99992351, "The request you send is not a valid {%s} or not exists: %s", idType, id)
+}
+
+func union[T comparable](have, more []T) []T {
+	for _, item := range more {
+		if !slices.Contains(have, item) {
+			have = append(have, item)
+		}
+	}
+	return have
+}
