@@ -17,6 +17,7 @@ var (
 	CardSteps        = Text{"🛠️ 工具调用（%d）", "🛠️ Tool steps (%d)"}
 	CardEarlierSteps = Text{"… 前面还有 %d 步", "… %d earlier"}
 	CardKeys         = Text{"⌨️ 按键", "⌨️ Keys"}
+	CardFailure      = Text{"⚠️ 出错了", "⚠️ Something went wrong"}
 	CardSince        = Text{"%s 开始", "since %s"}
 	CardTokens       = Text{"%s tokens", "%s tokens"}
 	CardWaiting      = Text{"%d 条消息排队中", "%d waiting"}

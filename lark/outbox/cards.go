@@ -1,0 +1,83 @@
+package outbox
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+
+	"botmux/lark/card"
+	"botmux/store"
+)
+
+// SetCard makes c the content of the card named key. The first call posts it to
+// place; later ones update it where it is, and only the newest state need land.
+// Begin key with the name of your feature.
+func (o *Outbox) SetCard(tx *store.Tx, key string, place Place, c card.Card) error {
+	return o.setCard(tx, key, place, Card(c), false)
+}
+
+// FinishCard is SetCard for the last state: only FinishCard or WithdrawCard change the card after it.
+func (o *Outbox) FinishCard(tx *store.Tx, key string, place Place, c card.Card) error {
+	return o.setCard(tx, key, place, Card(c), true)
+}
+
+// WithdrawCard recalls the card named key, if there is one.
+func (o *Outbox) WithdrawCard(tx *store.Tx, key string) error {
+	if !HasCard(tx, key) {
+		return nil
+	}
+	return o.setCard(tx, key, Place{}, Message{}, true)
+}
+
+// HasCard reports whether a card named key was set.
+func HasCard(tx *store.Tx, key string) bool { return posted.Has(tx, key) }
+
+// Frame offers a passing state of a card that was set. It is not stored, and is
+// drawn only if it is still the newest when the card's next update is due.
+func (o *Outbox) Frame(key string, draw func() card.Card) { o.wakeCard(key, draw) }
+
+func (o *Outbox) setCard(tx *store.Tx, key string, place Place, m Message, final bool) error {
+	p, exists, err := posted.Get(tx, key)
+	state := update{Card: m.Card, Digest: digest(m.Card)}
+	switch {
+	case err != nil:
+		return err
+	case !exists:
+		return o.postCard(tx, key, postedCard{Place: place, Digest: state.Digest, Final: final}, m)
+	case p.Lost, p.Final && !final, p.Digest == state.Digest && p.Final == final:
+		return nil
+	}
+	p.Digest, p.Final = state.Digest, final
+	if err := posted.Put(tx, key, p); err != nil {
+		return err
+	}
+	tx.OnCommit(func() { o.wakeCard(key, nil) })
+	return updates.Put(tx, key, state)
+}
+
+func (o *Outbox) postCard(tx *store.Tx, key string, p postedCard, m Message) error {
+	p.MessageID, p.Created, p.Written = "", o.now(), o.now()
+	if err := posted.Put(tx, key, p); err != nil {
+		return err
+	}
+	_, err := o.enqueue(tx, p.Place, key, []Message{m})
+	return err
+}
+
+// cardCreated records the message that a keyed card became. messageID is empty if it was refused.
+func (o *Outbox) cardCreated(tx *store.Tx, d *delivery, messageID string) error {
+	p, _, err := posted.Get(tx, d.CardKey)
+	if err != nil {
+		return err
+	}
+	p.MessageID, p.Written, p.Lost = messageID, o.now(), messageID == "" || !d.Treatment.isCard()
+	tx.OnCommit(func() { o.resumeCard(d.CardKey) })
+	return posted.Put(tx, d.CardKey, p)
+}
+
+func digest(c *card.Card) string {
+	if c == nil {
+		return ""
+	}
+	sum := sha256.Sum256([]byte(c.JSON()))
+	return hex.EncodeToString(sum[:12])
+}

@@ -1,0 +1,96 @@
+package outbox
+
+import (
+	"cmp"
+	"time"
+
+	"botmux/lark/card"
+	"botmux/store"
+)
+
+const (
+	queue   = store.Bucket[entry]("outbox")               // by lane and sequence
+	trails  = store.Bucket[trail]("outbox_places")        // by lane
+	posted  = store.Bucket[postedCard]("outbox_cards")    // by the caller's key
+	updates = store.Bucket[update]("outbox_card_updates") // by the same key, until each has landed
+)
+
+const (
+	giveUpAfter = 7 * 24 * time.Hour
+	keepFor     = 30 * 24 * time.Hour
+)
+
+// An entry is a message that has not been delivered yet.
+type entry struct {
+	Place     Place     `json:"place"`
+	Message   Message   `json:"message"`
+	Treatment treatment `json:"treatment,omitzero"`
+	CardKey   string    `json:"cardKey,omitempty"` // the keyed card that it creates
+	Batch     string    `json:"batch"`             // shared by the messages of one Post
+	Queued    time.Time `json:"queued"`
+	Since     time.Time `json:"since"` // no attempt before this time got through
+}
+
+// A trail is what deliveries to one place have taught us.
+type trail struct {
+	Last    string    `json:"last"` // our newest message there
+	Chat    string    `json:"chat"`
+	Thread  string    `json:"thread,omitempty"`
+	Anchor  string    `json:"anchor,omitempty"`  // replaces a recalled opener
+	Noticed string    `json:"noticed,omitempty"` // the last batch whose refusal was announced
+	At      time.Time `json:"at"`
+}
+
+// A postedCard is a keyed card.
+type postedCard struct {
+	Place     Place     `json:"place"`
+	MessageID string    `json:"messageId,omitempty"` // empty until it is delivered
+	Digest    string    `json:"digest"`              // of the last state that was stored
+	Final     bool      `json:"final,omitempty"`
+	Lost      bool      `json:"lost,omitempty"` // recalled or never accepted, so there is nothing to update
+	Created   time.Time `json:"created"`
+	Written   time.Time `json:"written"` // when a stored state last landed
+}
+
+// An update is the state that a keyed card must reach.
+type update struct {
+	Card   *card.Card `json:"card,omitempty"` // nil withdraws it
+	Digest string     `json:"digest"`
+}
+
+// Thread returns a topic's omt_ id, or "" if neither place nor any delivery there has told it.
+func Thread(tx *store.Tx, place Place) (string, error) {
+	t, _, err := trails.Get(tx, place.lane())
+	return cmp.Or(place.Thread, t.Thread), err
+}
+
+// CardMessage returns the message id of a keyed card, or "" if it has not been delivered.
+func CardMessage(tx *store.Tx, key string) (string, error) {
+	p, _, err := posted.Get(tx, key)
+	return p.MessageID, err
+}
+
+// Prune forgets the cards and places that nothing was written to for 30 days.
+// Feishu stops updating a card after 14.
+func Prune(tx *store.Tx, now time.Time) error {
+	err := prune(tx, posted, func(key string, p postedCard) bool {
+		return now.Sub(p.Written) > keepFor && !updates.Has(tx, key)
+	})
+	if err != nil {
+		return err
+	}
+	return prune(tx, trails, func(_ string, t trail) bool { return now.Sub(t.At) > keepFor })
+}
+
+func prune[T any](tx *store.Tx, bucket store.Bucket[T], old func(string, T) bool) error {
+	for _, key := range bucket.Keys(tx, "") {
+		value, _, err := bucket.Get(tx, key)
+		if err == nil && old(key, value) {
+			err = bucket.Delete(tx, key)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,264 @@
+package outbox
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"botmux/lark"
+	"botmux/lark/card"
+	"botmux/store"
+)
+
+// yieldAtMost is how long a card's update waits for the messages of its place.
+const yieldAtMost = 2 * time.Second
+
+// A liveCard is the volatile side of a keyed card. At most one goroutine serves
+// it, so at most one update is in flight.
+type liveCard struct {
+	// Guarded by Outbox.mu.
+	frame   func() card.Card // newer than any stored state
+	serving bool
+	wake    chan struct{}
+
+	// The goroutine's own.
+	shown     string    // the digest of what Feishu has; empty if unknown
+	written   time.Time // when the last update ended
+	treatment treatment // kept from frame to frame, so that a refusal is not paid for again
+}
+
+// wakeCard announces a frame, or with nil a stored state, which outdates any frame.
+func (o *Outbox) wakeCard(key string, frame func() card.Card) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if o.spawn == nil {
+		return
+	}
+	if o.cards[key] == nil {
+		o.cards[key] = &liveCard{wake: make(chan struct{}, 1)}
+	}
+	o.cards[key].frame = frame
+	o.kick(key, o.cards[key])
+}
+
+// resumeCard goes on with whatever waited for the card to be created.
+func (o *Outbox) resumeCard(key string) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if live := o.cards[key]; live != nil && o.spawn != nil {
+		o.kick(key, live)
+	}
+}
+
+func (o *Outbox) kick(key string, live *liveCard) {
+	select {
+	case live.wake <- struct{}{}:
+	default:
+	}
+	if !live.serving {
+		live.serving = true
+		o.spawn(func(ctx context.Context) { o.serveCard(ctx, key, live) })
+	}
+}
+
+// cardState is a keyed card at one moment.
+type cardState struct {
+	key string
+	postedCard
+	stored *update
+	frame  func() card.Card
+}
+
+func (s cardState) over() bool { return s.Final || s.Lost || s.Created.IsZero() }
+
+func (o *Outbox) readCard(key string, live *liveCard) (s cardState, err error) {
+	select {
+	case <-live.wake:
+	default:
+	}
+	s.key = key
+	err = o.config.DB.View(func(tx *store.Tx) error {
+		state, pending, err := updates.Get(tx, key)
+		if err != nil {
+			return err
+		}
+		if pending {
+			s.stored = &state
+		}
+		s.postedCard, _, err = posted.Get(tx, key)
+		return err
+	})
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if !s.over() {
+		s.frame = live.frame
+	}
+	return s, err
+}
+
+func (o *Outbox) serveCard(ctx context.Context, key string, live *liveCard) {
+	var delay backoff
+	for ctx.Err() == nil {
+		s, err := o.readCard(key, live)
+		unborn := s.MessageID == "" && !s.Lost
+		if err == nil && (unborn || s.stored == nil && s.frame == nil) {
+			if o.retireCard(s, live) {
+				return
+			}
+			continue
+		}
+		if err == nil && !o.awaitTurn(ctx, s, live) {
+			continue
+		}
+		if err == nil {
+			err = o.updateCard(ctx, s, live)
+		}
+		if err == nil {
+			delay = backoff{}
+		} else if ctx.Err() == nil {
+			o.log.Warn("a card is not updated yet", "card", key, "error", err)
+			delay.wait(ctx, err)
+		}
+	}
+}
+
+// retireCard ends the goroutine unless more has come. What it knows is kept while the card may still get frames.
+func (o *Outbox) retireCard(s cardState, live *liveCard) bool {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if len(live.wake) > 0 {
+		return false
+	}
+	live.serving = false
+	if s.stored == nil && s.over() {
+		delete(o.cards, s.key)
+	}
+	return true
+}
+
+// awaitTurn reports whether s may be written now. If not, it has waited, and the state must be read again.
+func (o *Outbox) awaitTurn(ctx context.Context, s cardState, live *liveCard) bool {
+	wait := time.Until(live.written.Add(updateGap))
+	if s.stored == nil {
+		last := cmp.Or(live.written, s.Written)
+		wait = min(time.Until(last.Add(o.pace(last.Sub(s.Created)))), time.Minute)
+	}
+	if wait > 0 {
+		select {
+		case <-time.After(wait):
+		case <-live.wake:
+		case <-ctx.Done():
+		}
+		return false
+	}
+	o.mu.Lock()
+	l := o.lanes[s.Place.lane()]
+	o.mu.Unlock()
+	if l != nil {
+		select {
+		case <-l.clear:
+		case <-time.After(yieldAtMost):
+		case <-ctx.Done():
+		}
+	}
+	return true
+}
+
+// updateCard writes the stored state if there is one, or else the frame. An error means "try again later".
+func (o *Outbox) updateCard(ctx context.Context, s cardState, live *liveCard) error {
+	if s.stored == nil {
+		return o.showFrame(ctx, s, live)
+	}
+	var failure error
+	if !s.Lost && o.now().Sub(s.Written) < keepFor {
+		live.treatment.Form, live.treatment.Audited = asWritten, false
+		if failure = o.write(ctx, s, live, s.stored.Card); failure != nil && (mayPass(failure) || lark.KindOf(failure) == "") {
+			return failure
+		}
+	}
+	return o.recordOutcome(s, failure)
+}
+
+func (o *Outbox) showFrame(ctx context.Context, s cardState, live *liveCard) error {
+	o.mu.Lock()
+	draw := live.frame
+	live.frame = nil
+	o.mu.Unlock()
+	if draw == nil {
+		return nil
+	}
+	if live.written.IsZero() {
+		live.shown = s.Digest
+	}
+	frame := draw()
+	failure := o.write(ctx, s, live, &frame)
+	if failure == nil {
+		return nil
+	}
+	if !mayPass(failure) {
+		return o.recordOutcome(s, failure)
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	if live.frame == nil && len(live.wake) == 0 {
+		live.frame = draw
+	}
+	return failure
+}
+
+// write shows c, as plainly as it takes, unless it shows already. A nil c withdraws the card.
+func (o *Outbox) write(ctx context.Context, s cardState, live *liveCard, c *card.Card) error {
+	bot, err := o.bot(s.Place.App)
+	if err != nil {
+		return err
+	}
+	if c == nil {
+		return bot.Client.Delete(ctx, s.MessageID)
+	}
+	for {
+		treated := live.treatment.card(*c, bot.Lang)
+		if digest(&treated) == live.shown {
+			return nil
+		}
+		err := bot.Client.Patch(ctx, s.MessageID, treated.JSON())
+		live.shown, live.written = "", time.Now()
+		if err == nil {
+			live.shown = digest(&treated)
+			return nil
+		}
+		plainer, possible := live.treatment.after(err, Message{Card: c}, cardLadder())
+		if !possible {
+			return err
+		}
+		live.treatment = plainer
+		sleep(ctx, updateGap)
+	}
+}
+
+// recordOutcome notes that s has landed, or has failed for good.
+func (o *Outbox) recordOutcome(s cardState, failure error) error {
+	kind := lark.KindOf(failure)
+	if failure != nil {
+		o.log.Warn("a card cannot be updated", "card", s.key, "error", failure)
+	}
+	if s.stored == nil && kind != lark.TargetGone {
+		return nil
+	}
+	return o.config.DB.Update(func(tx *store.Tx) error {
+		p, _, err := posted.Get(tx, s.key)
+		if err != nil {
+			return err
+		}
+		if s.stored != nil && p.Digest == s.stored.Digest {
+			if err := updates.Delete(tx, s.key); err != nil {
+				return err
+			}
+			if kind == lark.CardExpired && s.stored.Card != nil {
+				return o.postCard(tx, s.key, p, Card(*s.stored.Card))
+			}
+		}
+		p.Written = o.now()
+		p.Lost = p.Lost || kind == lark.TargetGone || s.stored != nil && s.stored.Card == nil
+		return posted.Put(tx, s.key, p)
+	})
+}

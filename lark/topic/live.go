@@ -1,0 +1,118 @@
+package topic
+
+import (
+	"time"
+
+	"github.com/google/uuid"
+
+	"botmux/bridge"
+	"botmux/lark/card"
+	"botmux/lark/outbox"
+	"botmux/session"
+	"botmux/store"
+)
+
+const lastCards = store.Bucket[lastCard]("topic_cards") // by session
+
+// lastCard is a session's newest live card.
+type lastCard struct {
+	Turn string `json:"turn"`
+	Key  string `json:"key"` // differs from turnKey(Turn) after a repost
+	// What it takes to draw the card again without its buttons.
+	Title   string         `json:"title,omitempty"`
+	Status  session.Status `json:"status"`
+	Local   bool           `json:"local,omitempty"`
+	Steps   []bridge.Step  `json:"steps,omitempty"`
+	Earlier int            `json:"earlier,omitempty"`
+	Started time.Time      `json:"started,omitzero"`
+}
+
+func (l lastCard) view() session.View {
+	return session.View{Title: l.Title, Status: l.Status, Local: l.Local, Steps: l.Steps, Earlier: l.Earlier, Started: l.Started}
+}
+
+func (l lastCard) keyFor(turn string) string {
+	if l.Key != "" && l.Turn == turn {
+		return l.Key
+	}
+	return store.Key("turn", turn)
+}
+
+func (t *Topics) recordView(tx *store.Tx, info session.Info, place outbox.Place, view session.View) error {
+	last, _, err := lastCards.Get(tx, info.ID)
+	if err != nil {
+		return err
+	}
+	key := last.keyFor(view.Turn)
+	if !outbox.HasCard(tx, key) && !t.config.Settings(place.App).wantsCard(place, view) {
+		return nil
+	}
+	return t.setCard(tx, info, place, view, key)
+}
+
+func (t *Topics) setCard(tx *store.Tx, info session.Info, place outbox.Place, view session.View, key string) error {
+	err := lastCards.Put(tx, info.ID, lastCard{
+		Turn: view.Turn, Key: key, Title: view.Title, Status: view.Status, Local: view.Local,
+		Steps: view.Steps, Earlier: view.Earlier, Started: view.Started,
+	})
+	if err != nil {
+		return err
+	}
+	if view.Status.Busy() {
+		return t.outbox.SetCard(tx, key, place, t.Cards(info).Live(view))
+	}
+	return t.outbox.FinishCard(tx, key, place, t.Cards(info).Live(view))
+}
+
+// Show implements [session.Audience].
+func (t *Topics) Show(info session.Info, view session.View) {
+	// A frame may be dropped, so a failure to read is not worth reporting.
+	if last, _, _ := lastCards.Load(t.config.DB, info.ID); last.Turn == view.Turn && last.Key != "" {
+		t.outbox.Frame(last.Key, func() card.Card { return t.Cards(info).Live(view) })
+	}
+}
+
+// Repost posts the live card again, even where cards are turned off. A turn that still runs goes on in the new card.
+func (t *Topics) Repost(tx *store.Tx, info session.Info, view session.View) error {
+	place, _, err := PlaceOf(tx, info.ID)
+	if err != nil {
+		return err
+	}
+	last, found, err := lastCards.Get(tx, info.ID)
+	switch {
+	case err != nil:
+		return err
+	case found && last.Turn == view.Turn && last.Status.Busy():
+		err = t.outbox.WithdrawCard(tx, last.Key)
+	case found && view.Status.Busy() && !view.Started.After(last.Started):
+		// The turn ended after view was taken, and nothing would finish a busy card.
+		view = last.view()
+		view.Turn = last.Turn
+	}
+	if err != nil {
+		return err
+	}
+	return t.setCard(tx, info, place, view, store.Key("turn", view.Turn, uuid.NewString()))
+}
+
+// Move takes a session to another place, or fails with ErrOccupied. The card that it leaves behind loses its buttons.
+func (t *Topics) Move(tx *store.Tx, info session.Info, to outbox.Place) error {
+	from, _, err := PlaceOf(tx, info.ID)
+	if err != nil {
+		return err
+	}
+	if err := Bind(tx, info.ID, to); err != nil {
+		return err
+	}
+	if err := homes.Put(tx, info.ID, home{Place: to, LeftBehind: info.Asked.Ref}); err != nil {
+		return err
+	}
+	last, found, err := lastCards.Get(tx, info.ID)
+	if !found || !outbox.HasCard(tx, last.Key) {
+		return err
+	}
+	if err := t.outbox.FinishCard(tx, last.Key, from, t.Cards(info).Moved(last.view())); err != nil {
+		return err
+	}
+	return lastCards.Delete(tx, info.ID)
+}

@@ -1,0 +1,148 @@
+// Package topic knows where in Feishu each session lives, and is the audience
+// that turns a session's outputs into messages and cards there.
+package topic
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"strings"
+
+	"botmux/lark/outbox"
+	"botmux/session"
+	"botmux/store"
+)
+
+const (
+	homes     = store.Bucket[home]("topic_places")    // by session, also a closed one
+	occupants = store.Bucket[string]("topic_anchors") // by anchor and app: the open session there
+)
+
+// ErrOccupied means that the bot has another open session in that place.
+var ErrOccupied = errors.New("the bot already has an open session there")
+
+type home struct {
+	Place outbox.Place `json:"place"`
+	// LeftBehind is the last message from before a move. A reply to it would land in the old place.
+	LeftBehind string `json:"leftBehind,omitempty"`
+}
+
+// quote returns ref if it is a message that may be replied to from this home.
+func (h home) quote(ref string) string {
+	if !strings.HasPrefix(ref, "om_") || ref == h.LeftBehind {
+		return ""
+	}
+	return ref
+}
+
+func anchorKey(place outbox.Place) string { return store.Key(place.Anchor(), place.App) }
+
+// Find returns the bot's open session at an anchor: a topic's opener, or a chat.
+func Find(tx *store.Tx, app, anchor string) (id string, found bool, err error) {
+	return occupants.Get(tx, store.Key(anchor, app))
+}
+
+// At returns the open sessions of all bots at an anchor.
+func At(tx *store.Tx, anchor string) (ids []string, err error) {
+	err = occupants.Each(tx, store.Key(anchor, ""), func(_, id string) error {
+		ids = append(ids, id)
+		return nil
+	})
+	return ids, err
+}
+
+// Each visits a bot's open sessions. fn must not bind or move any.
+func Each(tx *store.Tx, app string, fn func(id string, place outbox.Place) error) error {
+	return occupants.Each(tx, "", func(key, id string) error {
+		if store.SplitKey(key)[1] != app {
+			return nil
+		}
+		place, _, err := PlaceOf(tx, id)
+		if err != nil {
+			return err
+		}
+		return fn(id, place)
+	})
+}
+
+// PlaceOf returns where a session lives, or lived until it was closed.
+func PlaceOf(tx *store.Tx, id string) (place outbox.Place, found bool, err error) {
+	h, found, err := homes.Get(tx, id)
+	if found {
+		h.Place.Thread, err = outbox.Thread(tx, h.Place)
+	}
+	return h.Place, found, err
+}
+
+// Quotable returns the message that the session worked on last, if that is in its present place.
+func Quotable(tx *store.Tx, info session.Info) (string, error) {
+	h, _, err := homes.Get(tx, info.ID)
+	return h.quote(info.Asked.Ref), err
+}
+
+// Bind gives a new or reopened session its place, or fails with ErrOccupied.
+func Bind(tx *store.Tx, id string, place outbox.Place) error {
+	occupant, taken, err := occupants.Get(tx, anchorKey(place))
+	if err != nil {
+		return err
+	}
+	if taken && occupant != id {
+		return ErrOccupied
+	}
+	h, err := vacate(tx, id)
+	if err != nil {
+		return err
+	}
+	h.Place = place
+	if err := homes.Put(tx, id, h); err != nil {
+		return err
+	}
+	return occupants.Put(tx, anchorKey(place), id)
+}
+
+// Vacate frees a session's place for another. Its outputs still go there.
+func Vacate(tx *store.Tx, id string) error {
+	_, err := vacate(tx, id)
+	return err
+}
+
+func vacate(tx *store.Tx, id string) (home, error) {
+	h, found, err := homes.Get(tx, id)
+	if !found {
+		return h, err
+	}
+	occupant, _, err := occupants.Get(tx, anchorKey(h.Place))
+	if occupant != id {
+		return h, err
+	}
+	return h, occupants.Delete(tx, anchorKey(h.Place))
+}
+
+// NoteThread records the omt_ id of a session's topic.
+func NoteThread(tx *store.Tx, id, thread string) error {
+	h, found, err := homes.Get(tx, id)
+	if !found || thread == "" || h.Place.Root == "" || h.Place.Thread == thread {
+		return err
+	}
+	h.Place.Thread = thread
+	return homes.Put(tx, id, h)
+}
+
+// Forget drops all that is stored about a session that is being pruned.
+func Forget(tx *store.Tx, id string) error {
+	return errors.Join(Vacate(tx, id), homes.Delete(tx, id), lastCards.Delete(tx, id), forgetRequests(tx, id))
+}
+
+// CloseWhenGone returns the outbox's Gone: it ends the session of a topic that no longer exists.
+func CloseWhenGone(db *store.DB, closeSession func(ctx context.Context, id string) error, log *slog.Logger) func(context.Context, outbox.Place) {
+	return func(ctx context.Context, place outbox.Place) {
+		id, found, err := occupants.Load(db, anchorKey(place))
+		if found {
+			log.Info("closing a session whose topic is gone", "session", id)
+			err = closeSession(ctx, id)
+		}
+		if err != nil {
+			log.Warn("cannot close the session of a topic that is gone", "session", id, "error", err)
+		}
+	}
+}
