@@ -1,0 +1,81 @@
+package workflow
+
+import (
+	"errors"
+	"fmt"
+)
+
+// A Failure is why an attempt, a node or a run failed.
+type Failure struct {
+	Code    Code   `json:"errorCode"`
+	Class   Class  `json:"errorClass"`
+	Message string `json:"errorMessage"`
+}
+
+func (f *Failure) Error() string { return string(f.Code) + ": " + f.Message }
+
+// Class says who can mend a Failure.
+type Class string
+
+// The classes of Failure.
+const (
+	Retryable Class = "retryable"
+	UserFault Class = "userFault"
+	Fatal     Class = "fatal"
+	Manual    Class = "manual" // a person must look
+)
+
+// Code names a kind of Failure.
+type Code string
+
+// The codes of a Failure.
+const (
+	WorkerCrashed       Code = "WorkerCrashed"
+	LeaseExpired        Code = "LeaseExpired" // an agent ran out of time
+	NetworkError        Code = "NetworkError" // an effect may or may not have happened
+	ProviderRateLimited Code = "ProviderRateLimited"
+
+	InputValidationFailed     Code = "InputValidationFailed"
+	InputBindingFailed        Code = "InputBindingFailed"
+	WaitDeadlineExceeded      Code = "WaitDeadlineExceeded"
+	LoopMaxIterationsExceeded Code = "LoopMaxIterationsExceeded"
+	NobodyToAsk               Code = "NobodyToAsk" // an agent needs a person, and the run has no chat
+	ProviderRefused           Code = "ProviderRefused"
+
+	LoopBodyFailed Code = "LoopBodyFailed"
+
+	OutputSchemaViolation    Code = "OutputSchemaViolation"
+	OutputTooLarge           Code = "OutputTooLarge"
+	AgentStopped             Code = "AgentStopped" // by a person
+	TTLExpired               Code = "TtlExpired"
+	IdempotencyInputMismatch Code = "IdempotencyInputMismatch"
+	InputUnrecoverable       Code = "InputUnrecoverable"
+	CorruptLog               Code = "CorruptLog"
+	UnknownProviderError     Code = "UnknownProviderError"
+)
+
+func (c Code) class() Class {
+	switch c {
+	case WorkerCrashed, LeaseExpired, NetworkError, ProviderRateLimited:
+		return Retryable
+	case InputValidationFailed, InputBindingFailed, WaitDeadlineExceeded, LoopMaxIterationsExceeded, NobodyToAsk, ProviderRefused:
+		return UserFault
+	case LoopBodyFailed:
+		return Fatal
+	default:
+		return Manual
+	}
+}
+
+// Fail makes a Failure in its code's class.
+func Fail(code Code, format string, args ...any) *Failure {
+	return &Failure{Code: code, Class: code.class(), Message: fmt.Sprintf(format, args...)}
+}
+
+// FailureOf returns the Failure inside err, or else makes one with the fallback code.
+func FailureOf(err error, fallback Code) *Failure {
+	if failure, ok := errors.AsType[*Failure](err); ok {
+		return failure
+	}
+	return Fail(fallback, "%v", err)
+}

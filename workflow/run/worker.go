@@ -1,0 +1,124 @@
+package run
+
+import (
+	"context"
+	"runtime/debug"
+	"time"
+
+	"botmux/store/config"
+	"botmux/workflow"
+)
+
+const (
+	// catchUp lets a session read an answer that came in time, but while the daemon was down.
+	catchUp = 15 * time.Second
+	// longestCall bounds one sending of an effect, well within the margin on its key's life.
+	longestCall = 2 * time.Minute
+)
+
+// A worker does one Job.
+type worker struct {
+	Config
+	job    workflow.Job
+	wanted context.Context // ends when the run is cancelled, too
+	report func(workflow.Event)
+}
+
+// work returns the event that ends the attempt. Once ctx has ended, that is not recorded.
+func (w worker) work(ctx context.Context) (result workflow.Event) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			w.Log.Error("a workflow step panicked", "attempt", w.job.ID, "panic", cause, "stack", string(debug.Stack()))
+			result = w.job.Failed(workflow.Fail(workflow.UnknownProviderError, "panic: %v", cause))
+		}
+	}()
+	if w.job.Effect != nil {
+		return w.bringAbout(ctx)
+	}
+	result = w.job.Cancelled()
+	if !w.job.Cancel {
+		result = w.ask()
+	}
+	// The agent goes before the attempt ends, so that a retry never works beside it.
+	if ctx.Err() == nil {
+		w.dismiss(ctx)
+	}
+	return result
+}
+
+func (w worker) ask() workflow.Event {
+	job := w.job
+	session, err := w.Agents.Start(job)
+	if err != nil {
+		return job.Failed(workflow.FailureOf(err, workflow.WorkerCrashed))
+	}
+	if session != job.Session {
+		w.report(job.Running(session))
+	}
+	allowed := time.Until(job.Deadline.Time())
+	if job.Resumed {
+		allowed = max(allowed, catchUp)
+	}
+	ctx, cancel := context.WithTimeout(w.wanted, allowed)
+	defer cancel()
+	answer, err := w.Agents.Await(ctx, job)
+	switch {
+	case w.wanted.Err() != nil:
+		return job.Cancelled()
+	case err != nil && ctx.Err() != nil:
+		return job.Failed(workflow.Fail(workflow.LeaseExpired, "the agent did not answer within %v", job.Node.Timeout))
+	case err != nil:
+		return job.Failed(workflow.FailureOf(err, workflow.WorkerCrashed))
+	}
+	output, err := workflow.Output(answer, job.Prompt)
+	if err != nil {
+		return job.Failed(workflow.FailureOf(err, workflow.OutputSchemaViolation))
+	}
+	return job.Done(output)
+}
+
+func (w worker) dismiss(ctx context.Context) {
+	terminal, err := w.Agents.Stop(ctx, w.job)
+	if err == nil && terminal != "" {
+		err = config.WriteFile(w.Archive.terminalFile(w.job.Run, w.job.ID), []byte(terminal), 0o600)
+	}
+	if err != nil && ctx.Err() == nil {
+		w.Log.Warn("ending a workflow's agent", "attempt", w.job.ID, "err", err)
+	}
+}
+
+// bringAbout is not interrupted by a cancel, which must learn the outcome first.
+// An effect that a restart left open is repeated until there is a clear answer.
+func (w worker) bringAbout(ctx context.Context) workflow.Event {
+	job := w.job
+	for pause := time.Second; ; pause = min(2*pause, time.Minute) {
+		if job.KeyExpiry != 0 && workflow.At(time.Now()) >= job.KeyExpiry {
+			return job.Failed(workflow.Fail(workflow.TTLExpired, "the message may have been sent, and it is too late to repeat it safely: check the chat"))
+		}
+		output, err := w.submit(ctx)
+		if err == nil {
+			return job.Done(marshal(output))
+		}
+		failure := workflow.FailureOf(err, workflow.NetworkError)
+		if !job.Resumed || failure.Class != workflow.Retryable {
+			return job.Failed(failure)
+		}
+		select {
+		case <-w.wanted.Done():
+			return job.Failed(failure)
+		case <-time.After(pause):
+		}
+	}
+}
+
+func (w worker) submit(ctx context.Context) (map[string]string, error) {
+	if task, ok := w.job.Effect.(workflow.Task); ok {
+		id, err := w.Effects.Schedule(w.job, task)
+		return map[string]string{"taskId": id}, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, min(w.job.Node.Timeout, longestCall))
+	defer cancel()
+	message, _ := w.job.Effect.(workflow.Message)
+	id, err := w.Effects.Send(ctx, w.job, message)
+	return map[string]string{"messageId": id}, err
+}
