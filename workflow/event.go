@@ -129,10 +129,9 @@ func (p Person) String() string {
 
 // Chat is the bot that a run belongs to and, unless ID is empty, where its cards go.
 type Chat struct {
-	App    string `json:"larkAppId,omitempty"`
-	ID     string `json:"chatId,omitempty"`
-	Anchor string `json:"rootMessageId,omitempty"`
-	Thread bool   `json:"inThread,omitempty"`
+	App  string `json:"larkAppId,omitempty"`
+	ID   string `json:"chatId,omitempty"`
+	Root string `json:"rootMessageId,omitempty"` // the topic's opener, if it is in one
 }
 
 // Bot is what a node's bot, directory and model meant when the run was created.

@@ -186,6 +186,9 @@ func (p *parser) subagent(o *fields, node *Node) {
 	model, tools := o.child("modelOverrides"), o.child("toolPolicy")
 	node.Model, node.Effort = model.text("model"), model.text("reasoningEffort")
 	node.AllowTools, node.DenyTools = tools.texts("allow"), tools.texts("deny")
+	if tools.values["allow"] != nil && len(node.AllowTools) == 0 {
+		p.warn(tools.at("allow"), "is empty, which limits nothing: name the tools to allow, or those to deny")
+	}
 	model.ignoreOthers()
 	tools.ignoreOthers()
 	p.work(o, node)

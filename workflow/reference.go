@@ -27,7 +27,7 @@ const (
 )
 
 func (c Chat) field(name string) string {
-	return map[string]string{runApp: c.App, runChat: c.ID, runMessage: c.Anchor}[name]
+	return map[string]string{runApp: c.App, runChat: c.ID, runMessage: c.Root}[name]
 }
 
 type reference struct {

@@ -12,7 +12,7 @@ import (
 func (d *Definition) Rehearse(params json.RawMessage, now Millis) ([]Event, error) {
 	const fake = "rehearsal"
 	s := NewState(d, d.ID+"-"+fake)
-	origin := Payload{Workflow: d.ID, Revision: d.Revision, Input: params, Chat: Chat{App: "cli_" + fake, ID: "oc_" + fake, Anchor: "om_" + fake}}
+	origin := Payload{Workflow: d.ID, Revision: d.Revision, Input: params, Chat: Chat{App: "cli_" + fake, ID: "oc_" + fake, Root: "om_" + fake}}
 	var log []Event
 	for next := []Event{{Type: RunCreated, Payload: origin}}; len(next) > 0; next = s.pretend(now) {
 		for _, e := range next {

@@ -15,7 +15,7 @@ var (
 	WorkflowTakesNothing  = Text{Zh: "%s 不需要参数", En: "%s takes no parameters"}
 	WorkflowNeedsChat     = Text{Zh: "%s 需要所在的群或话题，请在话题里用 /workflow run 启动", En: "%s needs the chat or topic of the run: start it in one with /workflow run"}
 	WorkflowUnknownBot    = Text{Zh: "%s：没有叫 %s 的机器人，请填写 bots.json 里的 larkAppId 或 name", En: "%s: there is no bot %s; use a larkAppId or a name from bots.json"}
-	WorkflowNoToolPolicy  = Text{Zh: "%s：%s 无法限制工具。请去掉 toolPolicy，或换一个机器人", En: "%s: %s cannot apply a toolPolicy; remove it, or use another bot"}
+	WorkflowCannotApply   = Text{Zh: "%s：%s 不支持这项设置。请去掉它，或换一个机器人", En: "%s: %s cannot apply this; remove it, or use another bot"}
 	WorkflowNoDir         = Text{Zh: "%s：目录 %s 不存在", En: "%s: the directory %s does not exist"}
 	WorkflowBadRunID      = Text{Zh: "%q 不能用作运行编号：只能包含字母、数字、下划线、连字符和点", En: `%q is not a run id: use letters, digits, "_", "-" and single dots`}
 	WorkflowRunExists     = Text{Zh: "已经有这个编号的运行了", En: "a run already has this id; resume it, or choose another"}

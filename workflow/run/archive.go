@@ -49,11 +49,17 @@ func (a Archive) Load(id string) (*Log, error) {
 	return log, nil
 }
 
+// HasGrown reports, at the cost of one stat, whether a run is worth loading again.
+func (a Archive) HasGrown(id string, since *Log) bool {
+	info, err := os.Stat(a.path(id, eventsFile))
+	return err != nil || info.Size() != int64(since.intact)
+}
+
 // A Filter chooses runs.
 type Filter struct {
-	All      bool              `json:"all,omitempty"`    // finished ones too
-	Statuses []workflow.Status `json:"status,omitempty"` // only these; implies All
-	Limit    int               `json:"limit,omitempty"`  // 0 is no limit
+	All      bool              // finished ones too
+	Statuses []workflow.Status // only these; implies All
+	Limit    int               // 0 is no limit
 }
 
 // List returns runs, the most recently active first. One that is damaged is listed as Unreadable.

@@ -21,8 +21,8 @@ import (
 
 // Agents do the work of subagent nodes. An error is WorkerCrashed unless it holds a *workflow.Failure.
 type Agents interface {
-	// Resolve says what a bot's name means for node, or refuses with a texts.Text. No name is the first bot.
-	Resolve(name string, node *workflow.Node) (workflow.Bot, error)
+	// Resolve says what a bot's name means for node, or refuses with a texts.Text. dir, if set, replaces the bot's own.
+	Resolve(name, dir string, node *workflow.Node) (workflow.Bot, error)
 	// Start gives the job to a fresh agent, unless one has it already, and returns that agent's session.
 	Start(job workflow.Job) (session string, err error)
 	// Await returns the agent's answer, even one that came while nobody waited.
@@ -113,6 +113,7 @@ type Request struct {
 	Arguments  []workflow.Argument
 	ID         string // made up if empty
 	Chat       workflow.Chat
+	Dir        string // where the nodes of workflow.Self work; their bot's directory if empty
 	By         workflow.Person
 }
 
@@ -137,7 +138,7 @@ func (e *Engine) Start(ctx context.Context, r Request) (string, error) {
 	if err := def.CheckChat(r.Chat); err != nil {
 		return "", err
 	}
-	bots, err := ResolveBots(def, r.Chat.App, e.Agents.Resolve)
+	bots, err := e.freezeBots(r)
 	if err != nil {
 		return "", err
 	}
@@ -152,19 +153,19 @@ func (e *Engine) Start(ctx context.Context, r Request) (string, error) {
 	return id, err
 }
 
-// ResolveBots returns the bot of each subagent node, by node, or a texts.Text that names every mistake.
-func ResolveBots(def *workflow.Definition, self string, resolve func(string, *workflow.Node) (workflow.Bot, error)) (map[string]workflow.Bot, error) {
+// freezeBots returns the bot of each subagent node, or a texts.Text that names every mistake.
+func (e *Engine) freezeBots(r Request) (map[string]workflow.Bot, error) {
 	var mistakes []texts.Text
 	bots := map[string]workflow.Bot{}
-	for _, node := range def.Nodes {
+	for _, node := range r.Definition.Nodes {
 		if node.Kind != workflow.Subagent {
 			continue
 		}
-		name := node.Bot
+		name, dir := node.Bot, ""
 		if name == workflow.Self {
-			name = self
+			name, dir = r.Chat.App, r.Dir
 		}
-		bot, err := resolve(name, node)
+		bot, err := e.Agents.Resolve(name, dir, node)
 		if bots[node.ID] = bot; err != nil {
 			mistakes = append(mistakes, texts.Of(err))
 		}

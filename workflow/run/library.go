@@ -42,10 +42,15 @@ func (l Library) Find(id string) (*workflow.Definition, error) {
 
 // Open is Find, but also takes the path of a file.
 func (l Library) Open(idOrPath string) (*workflow.Definition, error) {
-	if strings.ContainsRune(idOrPath, filepath.Separator) || strings.HasSuffix(idOrPath, ".json") {
+	if IsPath(idOrPath) {
 		return readDefinition(idOrPath)
 	}
 	return l.Find(idOrPath)
+}
+
+// IsPath tells a file's path from a workflow's id.
+func IsPath(word string) bool {
+	return strings.ContainsRune(word, filepath.Separator) || strings.HasSuffix(word, ".json")
 }
 
 // An Entry is one workflow of a Library. Name is what starts it.
