@@ -1,0 +1,111 @@
+// Package chats remembers which chats each bot is in, and caches what Feishu says about them.
+package chats
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"botmux/lark"
+	"botmux/store"
+)
+
+const (
+	cacheFor   = 5 * time.Minute
+	maxCached  = 1000
+	lookupWait = 3 * time.Second
+	keepFor    = 90 * 24 * time.Hour
+)
+
+// Known is a chat that a bot has heard from.
+type Known struct {
+	ID     string    `json:"id"`
+	Direct bool      `json:"direct,omitempty"`
+	Joined time.Time `json:"joined,omitzero"` // if the bot saw itself added
+	Heard  time.Time `json:"heard"`           // to the hour
+}
+
+const known = store.Bucket[Known]("chats") // by app and chat
+
+// Note records the chat of a message.
+func Note(tx *store.Tx, app string, m lark.Message) error {
+	chat, found, err := known.Get(tx, store.Key(app, m.Chat))
+	if err != nil || found && m.Created.Sub(chat.Heard) < time.Hour {
+		return err
+	}
+	chat.ID, chat.Direct, chat.Heard = m.Chat, m.Direct, m.Created
+	return known.Put(tx, store.Key(app, m.Chat), chat)
+}
+
+// SetMember records that a bot joined or left a group.
+func SetMember(tx *store.Tx, app, chat string, member bool, now time.Time) error {
+	if !member {
+		return known.Delete(tx, store.Key(app, chat))
+	}
+	return known.Put(tx, store.Key(app, chat), Known{ID: chat, Joined: now, Heard: now})
+}
+
+// IsDirect reports whether a chat is known to be a DM.
+func IsDirect(tx *store.Tx, app, chat string) bool {
+	found, _, _ := known.Get(tx, store.Key(app, chat))
+	return found.Direct
+}
+
+// Of lists the chats that a bot knows.
+func Of(tx *store.Tx, app string) ([]Known, error) {
+	var all []Known
+	err := known.Each(tx, store.Key(app, ""), func(_ string, chat Known) error {
+		all = append(all, chat)
+		return nil
+	})
+	return all, err
+}
+
+// Prune forgets the chats that have long been silent.
+func Prune(tx *store.Tx, now time.Time) error {
+	return known.DeleteFunc(tx, "", func(_ string, chat Known) bool { return now.Sub(chat.Heard) > keepFor })
+}
+
+// Cache holds the mode and size of chats for all bots, since they are the same for each. Its zero value is ready.
+type Cache struct {
+	mu    sync.Mutex
+	chats map[string]cached
+}
+
+type cached struct {
+	lark.Chat
+	at time.Time
+}
+
+// Get describes a chat, asking Feishu if fresh is set or the last answer is old.
+// If that fails, the chat keeps its last known mode and has no known size.
+func (c *Cache) Get(ctx context.Context, client *lark.Client, id string, fresh bool) (chat lark.Chat, asked bool) {
+	c.mu.Lock()
+	last := c.chats[id]
+	c.mu.Unlock()
+	if !fresh && time.Since(last.at) < cacheFor {
+		return last.Chat, false
+	}
+	ctx, cancel := context.WithTimeout(ctx, lookupWait)
+	defer cancel()
+	chat, err := client.Chat(ctx, id)
+	if err != nil {
+		return lark.Chat{ID: id, Topics: last.Topics}, true
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.chats == nil || len(c.chats) >= maxCached {
+		c.chats = map[string]cached{}
+	}
+	c.chats[id] = cached{chat, time.Now()}
+	return chat, true
+}
+
+// Crowded says that there are signs of a second bot in a chat, so that a count of one is out of date.
+func (c *Cache) Crowded(id string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if last, ok := c.chats[id]; ok && last.Bots < 2 {
+		c.chats[id] = cached{Chat: last.Chat}
+	}
+}

@@ -1,0 +1,240 @@
+// Package inbox keeps a bot's messages from their arrival until something
+// durable has come of each.
+//
+// A message is on disk when Add returns, and is taken in only once. Messages in
+// one lane are handled one at a time, oldest first, and after the message that
+// the lane is named for; lanes never wait for each other. Nothing is dropped: a
+// message whose handler fails is tried again, and so is any left by a crash.
+package inbox
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"sync"
+	"time"
+
+	"botmux/lark"
+	"botmux/store"
+)
+
+const (
+	// hold lets a neighbour catch up: the SDK gives each event a goroutine of its own.
+	hold       = 10 * time.Millisecond
+	firstRetry = 200 * time.Millisecond
+	lastRetry  = 30 * time.Second
+)
+
+// Config is what an Inbox needs.
+type Config struct {
+	App string
+	DB  *store.DB
+	Log *slog.Logger
+	// Lane names a message's lane: its topic's opener, or its chat while its topic is not known.
+	Lane func(lark.Message) string
+	// Note runs in the transaction that stores a new message.
+	Note func(*store.Tx, lark.Message) error
+	// Handle must commit the Item's Done or Park before it returns nil.
+	Handle func(context.Context, *Item) error
+}
+
+// Inbox is safe for concurrent use.
+type Inbox struct {
+	config  Config
+	workers sync.WaitGroup
+
+	mu      sync.Mutex
+	start   func(*Item) // set while Run lasts
+	lanes   map[string]*lane
+	pending map[string]*Item // by message id, until handled
+}
+
+type lane struct {
+	waiting []*Item
+	busy    *Item
+}
+
+// Item is a message on its way through the Inbox.
+type Item struct {
+	entry
+	inbox   *Inbox
+	lane    string
+	due     time.Time
+	written chan struct{} // closed once stored is known
+	stored  bool
+	err     error
+}
+
+// Open returns the app's inbox, with what an earlier run left in it.
+func Open(config Config) (*Inbox, error) {
+	in := &Inbox{config: config, lanes: map[string]*lane{}, pending: map[string]*Item{}}
+	var left []entry
+	err := config.DB.View(func(tx *store.Tx) error {
+		return entries.Each(tx, store.Key(config.App, ""), func(_ string, e entry) error {
+			left = append(left, e)
+			return nil
+		})
+	})
+	for _, e := range left {
+		_ = in.admit(e, func() error { return nil })
+	}
+	return in, err
+}
+
+// Run handles messages until ctx ends. Before it, they are only stored.
+func (in *Inbox) Run(ctx context.Context) error {
+	in.mu.Lock()
+	in.start = func(item *Item) { in.workers.Go(func() { in.work(ctx, item) }) }
+	for name := range in.lanes {
+		in.advance(name)
+	}
+	in.mu.Unlock()
+
+	<-ctx.Done()
+	in.mu.Lock()
+	in.start = nil
+	in.mu.Unlock()
+	in.workers.Wait()
+	return nil
+}
+
+// Add stores a message, unless it has been seen. After an error it must not be acknowledged.
+func (in *Inbox) Add(m lark.Message) error {
+	if m.Created.IsZero() {
+		m.Created = time.Now()
+	}
+	err := in.admit(entry{Message: m}, func() error {
+		return in.config.DB.Update(func(tx *store.Tx) error { return in.store(tx, m) })
+	})
+	if errors.Is(err, errSeen) {
+		return nil
+	}
+	return err
+}
+
+// admit takes the entry's place in its lane before write waits for the disk, so that a slow disk cannot change the order.
+func (in *Inbox) admit(e entry, write func() error) error {
+	item := &Item{entry: e, inbox: in, lane: in.config.Lane(e.Message), written: make(chan struct{})}
+	if item.lane != e.Message.ID { // nothing can come before an opener
+		item.due = time.Now().Add(hold)
+	}
+	if twin := in.enqueue(item); twin != nil {
+		<-twin.written
+		return twin.err
+	}
+	item.err = write()
+	close(item.written)
+
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if item.stored = item.err == nil; item.stored {
+		in.advance(item.lane)
+	} else {
+		in.remove(item)
+	}
+	return item.err
+}
+
+func (in *Inbox) enqueue(item *Item) (twin *Item) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if twin := in.pending[item.Message.ID]; twin != nil {
+		return twin
+	}
+	in.pending[item.Message.ID] = item
+	if in.lanes[item.lane] == nil {
+		in.lanes[item.lane] = &lane{}
+	}
+	l := in.lanes[item.lane]
+	at := len(l.waiting)
+	for at > 0 && item.before(l.waiting[at-1]) {
+		at--
+	}
+	l.waiting = slices.Insert(l.waiting, at, item)
+	return nil
+}
+
+func (item *Item) before(other *Item) bool {
+	if item.Message.ID == item.lane || other.Message.ID == item.lane {
+		return item.Message.ID == item.lane
+	}
+	return item.Message.Created.Before(other.Message.Created)
+}
+
+// advance starts the lane's next item if it may. in.mu is held.
+func (in *Inbox) advance(name string) {
+	l := in.lanes[name]
+	if l == nil || l.busy != nil {
+		return
+	}
+	if len(l.waiting) == 0 {
+		delete(in.lanes, name)
+		return
+	}
+	next, opener := l.waiting[0], in.pending[name]
+	if in.start == nil || !next.stored || opener != nil && opener.lane != name {
+		return
+	}
+	if wait := time.Until(next.due); wait > 0 {
+		time.AfterFunc(wait, func() {
+			in.mu.Lock()
+			defer in.mu.Unlock()
+			in.advance(name)
+		})
+		return
+	}
+	l.busy, l.waiting = next, l.waiting[1:]
+	in.start(next)
+}
+
+// vacate takes an item out of its lane. in.mu is held.
+func (in *Inbox) vacate(item *Item) {
+	l := in.lanes[item.lane]
+	switch {
+	case l == nil:
+	case l.busy == item:
+		l.busy = nil
+	case !item.stored:
+		l.waiting = slices.DeleteFunc(l.waiting, func(other *Item) bool { return other == item })
+	}
+	in.advance(item.lane)
+}
+
+// remove forgets an item. in.mu is held.
+func (in *Inbox) remove(item *Item) {
+	delete(in.pending, item.Message.ID)
+	in.vacate(item)
+	in.advance(item.Message.ID)
+}
+
+// OpensTopic says that the message has a topic of its own, so that the rest of
+// its chat need not wait for it. The replies in that topic still do.
+func (item *Item) OpensTopic() {
+	item.inbox.mu.Lock()
+	defer item.inbox.mu.Unlock()
+	if item.lane != item.Message.ID {
+		item.inbox.vacate(item)
+	}
+}
+
+func (in *Inbox) work(ctx context.Context, item *Item) {
+	for wait := firstRetry; ; wait = min(2*wait, lastRetry) {
+		err := in.config.Handle(ctx, item)
+		if ctx.Err() != nil {
+			return
+		}
+		if err == nil || errors.Is(err, ErrGone) {
+			break
+		}
+		in.config.Log.Error("a message could not be handled, and will be tried again", "message", item.Message.ID, "error", err)
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(wait):
+		}
+	}
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.remove(item)
+}

@@ -1,0 +1,72 @@
+package rights
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"botmux/lark"
+	"botmux/store"
+	"botmux/store/config"
+)
+
+// lastKnown maps an app and an entry of allowedUsers to its open_id, so that
+// operators keep working while the lookup does not.
+const lastKnown = store.Bucket[string]("operators")
+
+func named(bot config.Bot) []string {
+	return slices.DeleteFunc(slices.Clone(bot.AllowedUsers), func(entry string) bool { return entry == Everyone })
+}
+
+func isOpenID(entry string) bool {
+	return strings.HasPrefix(entry, "ou_") && !strings.Contains(entry, "@")
+}
+
+func openID(tx *store.Tx, app, entry string) (string, error) {
+	if isOpenID(entry) {
+		return entry, nil
+	}
+	id, _, err := lastKnown.Get(tx, store.Key(app, strings.ToLower(entry)))
+	return id, err
+}
+
+// Resolve looks up the addresses and union_ids in a bot's allowedUsers, and
+// returns those for which Feishu gave no id this time.
+func Resolve(ctx context.Context, db *store.DB, client *lark.Client, bot config.Bot) (unresolved []string, err error) {
+	entries := slices.DeleteFunc(named(bot), isOpenID)
+	ids, lookupErr := lookUp(ctx, client, entries)
+	err = db.Update(func(tx *store.Tx) error {
+		for _, entry := range entries {
+			id := ids[strings.ToLower(entry)]
+			if id == "" {
+				unresolved = append(unresolved, entry)
+			} else if err := lastKnown.Put(tx, store.Key(bot.AppID, strings.ToLower(entry)), id); err != nil {
+				return err
+			}
+		}
+		if len(unresolved) > 0 { // one of them may be a revoked operator's new address
+			return nil
+		}
+		return dropSpentOverrides(tx, bot)
+	})
+	if err != nil {
+		unresolved = entries
+	}
+	return unresolved, errors.Join(lookupErr, err)
+}
+
+func lookUp(ctx context.Context, client *lark.Client, entries []string) (map[string]string, error) {
+	isUnionID := func(entry string) bool { return strings.HasPrefix(entry, "on_") && !strings.Contains(entry, "@") }
+	ids, err := client.OpenIDs(ctx, slices.DeleteFunc(slices.Clone(entries), isUnionID))
+	if err != nil {
+		ids = map[string]string{}
+	}
+	for _, entry := range entries {
+		if isUnionID(entry) {
+			user, userErr := client.User(ctx, entry)
+			ids[strings.ToLower(entry)], err = user.ID, errors.Join(err, userErr)
+		}
+	}
+	return ids, err
+}
