@@ -27,8 +27,8 @@ type Peer struct {
 }
 
 const (
-	met    = store.Bucket[Peer]("peers")            // by observing app, chat and open_id
-	apps   = store.Bucket[string]("peer-apps")      // app ids by observing app and open_id
+	met    = store.Bucket[Peer]("peers")             // by observing app, chat and open_id
+	apps   = store.Bucket[string]("peer-apps")       // app ids by observing app and open_id
 	selves = store.Bucket[lark.Person]("bot-selves") // by app
 )
 
