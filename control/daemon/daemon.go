@@ -34,6 +34,7 @@ type daemon struct {
 	config  *config.Live
 	db      *store.DB
 	api     *control.Mux
+	events  control.Events
 	parts
 	services []service
 }

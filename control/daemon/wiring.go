@@ -12,6 +12,7 @@ type parts struct{}
 // wire builds the parts. A feature adds its routes to d.api and its long-lived work with d.keep.
 func (d *daemon) wire(_ context.Context) error {
 	control.GetStatus.Serve(d.api, d.status)
+	d.api.Handle(control.WatchEvents, d.events.Stream)
 	d.keep("config", d.followConfig)
 	return nil
 }
