@@ -5,6 +5,15 @@ package terminal
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"syscall"
+	"unicode"
+
+	"golang.org/x/sys/unix"
 )
 
 // Liveness has three answers. These two are certain; any other error means
@@ -14,6 +23,12 @@ var (
 	ErrGone = errors.New("the pane is gone")
 	// ErrExited means that the pane exists but its process has ended.
 	ErrExited = errors.New("the pane's process has exited")
+)
+
+// The size of every pane that botmux starts.
+const (
+	Cols = 160
+	Rows = 50
 )
 
 // A Backend runs one pane per session. Its methods are safe for concurrent use,
@@ -31,6 +46,41 @@ type Spec struct {
 	Argv []string // Argv[0] is an absolute path
 	Env  []string // the whole environment, except for TERM
 	Dir  string
+}
+
+// Check reports why the spec cannot run, before a terminal is spent on it.
+func (s Spec) Check() error {
+	if s.ID == "" || strings.ContainsFunc(s.ID, unfitForID) {
+		return fmt.Errorf("pane id %q must consist of letters, digits, - and _", s.ID)
+	}
+	if len(s.Argv) == 0 {
+		return errors.New("no command to run")
+	}
+	if _, err := exec.LookPath(s.Argv[0]); err != nil {
+		return err
+	}
+	info, err := os.Stat(s.Dir)
+	if err != nil {
+		return fmt.Errorf("working directory: %w", err)
+	}
+	if !info.IsDir() {
+		return fmt.Errorf("working directory %s is not a directory", s.Dir)
+	}
+	return nil
+}
+
+func unfitForID(r rune) bool {
+	return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '_'
+}
+
+// Environ is Env for a terminal of the given type. It leaves out tmux's own
+// variables, with which an agent's `tmux kill-server` would hit our server.
+func (s Spec) Environ(term string) []string {
+	env := slices.DeleteFunc(slices.Clone(s.Env), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return name == "TERM" || name == "TMUX" || name == "TMUX_PANE"
+	})
+	return append(env, "TERM="+term)
 }
 
 // A Pane is one process in one terminal. It takes one writer at a time. The
@@ -55,6 +105,10 @@ type Pane interface {
 	// Kill ends the process and its descendants, waits until they are gone and
 	// removes the pane. It may be repeated.
 	Kill(ctx context.Context) error
+	// Attach opens a live view for a person. It never changes the pane's size.
+	Attach(ctx context.Context) (View, error)
+	// Scrollback is the screen and up to n rows above it, with their colours.
+	Scrollback(ctx context.Context, n int) ([]string, error)
 }
 
 // Screen is a pane's visible state.
@@ -71,7 +125,12 @@ type Screen struct {
 // Exit is how a pane's process ended.
 type Exit struct {
 	Status int    // -1 if unknown or killed by a signal
-	Signal string // empty unless killed by one
+	Signal string // such as "SIGKILL"; empty unless killed by one
+}
+
+// ExitBySignal is the Exit of a process that the signal killed.
+func ExitBySignal(signal syscall.Signal) *Exit {
+	return &Exit{Status: -1, Signal: unix.SignalName(signal)}
 }
 
 // Key names a key. The names appear in card buttons and in CLI declarations.

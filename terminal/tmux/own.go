@@ -1,0 +1,54 @@
+package tmux
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"botmux/terminal"
+	"botmux/terminal/process"
+)
+
+// ownPane is a pane that botmux started.
+type ownPane struct {
+	pane
+	pid        int
+	launchFile string
+}
+
+func (s *Server) pane(id, tag string, pid int) *ownPane {
+	return &ownPane{
+		pane: pane{client: s.client, id: id, proof: tagFormat, want: tag, vanished: s.isDown},
+		pid:  pid, launchFile: s.launchFile(tag),
+	}
+}
+
+func (p *ownPane) PID() int { return p.pid }
+
+func (p *ownPane) Screen(ctx context.Context) (terminal.Screen, error) {
+	screen, err := p.pane.Screen(ctx)
+	if err != nil || screen.Exit == nil || *screen.Exit != (terminal.Exit{Status: -1}) {
+		return screen, err
+	}
+	// tmux 3.3 sometimes misses a child's exit until another child ends.
+	if _, err := p.client.run(ctx, []string{"run-shell", "true"}); err != nil {
+		return screen, p.explain(err)
+	}
+	return p.pane.Screen(ctx)
+}
+
+func (p *ownPane) Kill(ctx context.Context) error {
+	_ = os.Remove(p.launchFile) // there only if the launcher has not read it
+	fields, _, err := p.capture(ctx, []string{"#{pane_dead}"}, "-E", "0")
+	if err == nil {
+		err = process.EndSession(ctx, p.pid, fields[0] == "1")
+	}
+	if err == nil {
+		_, err = p.client.source(ctx, fmt.Sprintf("if-shell -F -t %[1]s '%[2]s' { kill-pane -t %[1]s }\n", quote(p.id), p.isThis()))
+	}
+	if err = p.explain(err); errors.Is(err, terminal.ErrGone) {
+		return nil
+	}
+	return err
+}
