@@ -67,12 +67,7 @@ func (c Card) JSON() string {
 		wire.Header = wireHeader{Template: c.Color, Title: plain(c.Title), Subtitle: plain(c.Subtitle)}
 	}
 	wire.Body.Elements = present(c.Body)
-
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(wire) // it holds only strings, numbers and booleans
-	return strings.TrimSuffix(out.String(), "\n")
+	return encode(wire)
 }
 
 // MarshalJSON implements [json.Marshaler].
@@ -92,9 +87,16 @@ func (c *Card) UnmarshalJSON(data []byte) error {
 }
 
 // Size is what the card weighs in a request, where its JSON is encoded once more, as a string.
-func (c Card) Size() int { return encodedSize(c.JSON()) }
+func (c Card) Size() int { return len(encode(c.JSON())) }
 
-func encodedSize(s string) int {
-	encoded, _ := json.Marshal(s) // a string always encodes
-	return len(encoded)
+// weigh returns what text adds to a card's Size.
+func weigh(text string) int { return len(encode(encode(text))) }
+
+// encode leaves <, > and & as they are, as the client does.
+func encode(value any) string {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // a card holds only strings and booleans
+	return strings.TrimSuffix(out.String(), "\n")
 }

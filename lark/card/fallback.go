@@ -11,7 +11,7 @@ import (
 var (
 	mentionTag     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`<at id=[\w-]+></at>`) })
 	contactDetails = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:[\w.%+-]|&#95;)+@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+` +
+		return regexp.MustCompile(`(?:[\w.%+-]|&#95;)+@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)*\.[A-Za-z]{2,}` +
 			`|\+\d{1,3}(?:[ -]?\d){7,12}\b|\b1[3-9]\d[ -]?\d{4}[ -]?\d{4}\b|\b0\d{2,3}-\d{7,8}\b|\b\d{3}-\d{3}-\d{4}\b`)
 	})
 )

@@ -95,7 +95,7 @@ func (s Session) steps(view session.View) Element {
 	weight := 0
 	for _, step := range slices.Backward(view.Steps) {
 		line := stepMark(step.State) + " **" + Escape(Line(step.Tool, maxTitle)) + "** " + Escape(Line(step.Detail, maxStepDetail))
-		if weight += encodedSize(line); weight > liveStepsSize {
+		if weight += weigh(line); weight > liveStepsSize {
 			break
 		}
 		lines = append(lines, strings.TrimSpace(line))

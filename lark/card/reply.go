@@ -33,7 +33,8 @@ type Page struct {
 // Pages returns the reply as cards that each fit, cut between blocks where possible.
 func (r Reply) Pages() []Page {
 	quote, footer := r.quote(), r.footer(r.Embeds.People)
-	frame := Card{Title: r.Title, Summary: strings.Repeat("<", maxSummary), Body: []Element{trusted(quote), footer}}
+	// No character weighs more than a control character.
+	frame := Card{Title: r.Title, Summary: strings.Repeat("\x00", maxSummary), Body: []Element{trusted(quote), footer}}
 	parts := r.Embeds.split(r.withImages(), max(MaxSize-frame.Size()-partNumberSize, MaxSize/4))
 	if len(parts) == 0 {
 		parts = []part{{}}

@@ -16,9 +16,9 @@ func (e Embeds) split(markdown string, size int) []part {
 	for rest != "" {
 		for width := size; ; {
 			window := reopen + Head(rest, width)
-			stop, next := cut(window, len(reopen), len(window) == len(reopen)+len(rest))
-			safe := e.safe(window[:stop])
-			if weight := encodedSize(safe); weight > size && width > minWindow {
+			stop, next := cut(window, len(reopen), len(window) == len(reopen)+len(rest), len(parts) < maxTableCuts)
+			safe := e.safe(fenceExtraTables(window[:stop]))
+			if weight := weigh(safe); weight > size && width > minWindow {
 				width = max(minWindow, (stop-len(reopen))*size/weight*9/10)
 				continue
 			}
@@ -35,13 +35,15 @@ func (e Embeds) split(markdown string, size int) []part {
 const (
 	minWindow = 16
 	maxReopen = 512 // a longer table header is not repeated
+	// Past this many parts, tables are fenced instead of each few costing a message.
+	maxTableCuts = 10
 )
 
 // cut chooses where the part that begins window ends, always beyond from. reopen
 // is what the next part must begin with to go on inside a fence or a table.
-func cut(window string, from int, whole bool) (stop int, reopen string) {
+func cut(window string, from int, whole, atTables bool) (stop int, reopen string) {
 	o := parse(window)
-	if extra := o.extraTables(); len(extra) > 0 && extra[0].start > from {
+	if extra := o.extraTables(); atTables && len(extra) > 0 && extra[0].start > from {
 		return extra[0].start, ""
 	}
 	if whole {
@@ -81,7 +83,7 @@ func reopening(window string, r region, stop int) string {
 // tail returns the end of markdown as safe Markdown that weighs at most size, and whether anything was left out.
 func tail(markdown string, size int) (safe string, shortened bool) {
 	if len(markdown) <= size {
-		if safe := Safe(markdown); encodedSize(safe) <= size {
+		if safe := Safe(markdown); weigh(safe) <= size {
 			return safe, false
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 
 	"botmux/lark"
@@ -105,6 +106,8 @@ func (o *Outbox) advance(ctx context.Context, d *delivery) (err error) {
 		return o.settle(d, sent, nil)
 	case mayPass(err):
 		return err
+	case isBadMention(err) && d.Message.MustMention:
+		return o.settle(d, lark.Message{}, fmt.Errorf("%w: %w", ErrMention, err))
 	case errors.Is(err, ErrGone) && o.config.Gone != nil:
 		o.config.Gone(ctx, d.Place)
 	}

@@ -26,6 +26,7 @@ import (
 var (
 	ErrPending = errors.New("the message is stored and will be delivered, but Feishu has not taken it yet")
 	ErrGone    = errors.New("the topic no longer exists")
+	ErrMention = errors.New("Feishu does not know an open_id that the message mentions")
 	ErrExpired = errors.New("the message could not be delivered for a week")
 )
 

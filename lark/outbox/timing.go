@@ -41,7 +41,7 @@ type backoff struct{ last time.Duration }
 
 func (b *backoff) wait(ctx context.Context, cause error) {
 	b.last = min(max(2*b.last, firstRetry), lastRetry)
-	delay := b.last + rand.N(b.last/4) //nolint:gosec // jitter needs no secrecy
+	delay := b.last + rand.N(b.last/4)
 	if failure, ok := errors.AsType[*lark.Error](cause); ok {
 		delay = max(delay, min(failure.RetryAfter, time.Minute))
 	}

@@ -66,7 +66,7 @@ func (t treatment) after(err error, m Message, ladder []form) (treatment, bool) 
 		rest = slices.DeleteFunc(slices.Clone(rest), func(f form) bool { return f != asBare && f != asNotice })
 	case isBadMention(err) && !t.NoMentions:
 		t.NoMentions = true
-		return t, !m.MustMention
+		return t, true
 	case kind == lark.NoPermission && t.Form == asFile: // the app may not upload
 	case kind != lark.BadContent && kind != lark.TooLarge && kind != lark.Refused:
 		return t, false

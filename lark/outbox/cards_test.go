@@ -1,0 +1,190 @@
+package outbox
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"botmux/lark/sim"
+	"botmux/store"
+)
+
+func TestOnlyTheNewestFrameIsSentAndTheFinalStateStays(t *testing.T) {
+	f := newFixture(t)
+	f.setCard("start")
+	hit, lift := f.hold(sim.Fault{API: sim.Patch, Stall: true})
+	f.frame("slow")
+	hit()
+	for i := range 500 {
+		f.frame(fmt.Sprint("frame ", i))
+	}
+	f.mustSend(f.place, Text("an answer does not wait for an update"))
+	f.Inject(sim.Fault{API: sim.Patch, Containing: "final", Code: 230020, Times: 1})
+	f.Inject(sim.Fault{API: sim.Patch, Containing: "final", Code: 230099, Msg: "ErrCode: 11310; ErrMsg: card action is lock", Times: 1})
+	f.finishCard("final")
+	f.frame("too late")
+	f.setCard("too late")
+	lift()
+
+	if live := f.expect("final", "an answer")[0]; live.Edits != 2 {
+		t.Errorf("%d updates, want the slow one and the final one", live.Edits)
+	}
+	f.frame("much too late")
+	f.expect("final", "an answer")
+	if len(f.outbox.cards) > 0 {
+		t.Error("a finished card is still held in memory")
+	}
+}
+
+func TestAnUnchangedCardCostsNothing(t *testing.T) {
+	f := newFixture(t)
+	f.setCard("same")
+	f.setCard("same")
+	f.waitIdle()
+	f.frame("same")
+	f.waitIdle()
+	f.frame("other")
+	f.expect("other")
+	f.frame("other")
+	f.waitIdle()
+	if used := f.QuotaUsed(); used != 2 {
+		t.Errorf("%d calls, want the card and one update", used)
+	}
+}
+
+func TestAnUpdateWaitsForTheMessagesOfItsTopic(t *testing.T) {
+	f := newFixture(t)
+	f.setCard("start")
+	f.waitIdle()
+	f.update(func(tx *store.Tx) error {
+		if err := f.outbox.Post(tx, f.place, Text("answer")); err != nil {
+			return err
+		}
+		return f.outbox.FinishCard(tx, "live", f.place, liveCardOf("final"))
+	})
+	if got := f.expect("final", "answer"); got[0].Revision < got[1].Revision {
+		t.Error("the card was updated before the answer was sent")
+	}
+}
+
+func TestTheSameCardIsCarriedOnAfterARestart(t *testing.T) {
+	f := newFixture(t)
+	lift := f.Inject(sim.Fault{API: sim.Reply, LoseResponse: true})
+	f.setCard("start")
+	f.Wait(sim.Containing("start"))
+	f.setCard("working")
+	f.stop()
+	lift()
+	f.start()
+	f.expect("working")
+
+	f.stop()
+	f.finishCard("final")
+	f.start()
+	f.expect("final")
+}
+
+func TestTenMinutesOfStreamingStayWithinTheBudget(t *testing.T) {
+	calls := 4 // the card, its change from starting to working, the answer and the final card
+	for age := framePace(0); age < 10*time.Minute; age += framePace(age) {
+		if calls++; age < 30*time.Second && framePace(age) > time.Second {
+			t.Errorf("at %v, a frame waits %v", age, framePace(age))
+		}
+	}
+	if calls > 120 {
+		t.Errorf("%d calls", calls)
+	}
+}
+
+func TestAStoredStateOvertakesAFrameThatIsHeldBack(t *testing.T) {
+	f := newFixture(t)
+	ages := make(chan time.Duration, 1000)
+	f.outbox.pace = func(age time.Duration) time.Duration { ages <- age; return time.Hour }
+	f.setCard("start")
+	f.waitIdle()
+	f.frame("held back")
+	<-ages
+	f.finishCard("a stored state does not wait")
+	if live := f.expect("does not wait")[0]; live.Edits != 1 {
+		t.Errorf("%d updates", live.Edits)
+	}
+}
+
+func TestARecalledCardIsLeftAlone(t *testing.T) {
+	f := newFixture(t)
+	f.setCard("start")
+	if err := f.Recall(f.expect("start")[0].ID); err != nil {
+		t.Fatal(err)
+	}
+	f.frame("frame")
+	f.waitIdle()
+	f.frame("another")
+	f.finishCard("final")
+	f.mustSend(f.place, Text("answer"))
+	if f.waitIdle(); len(f.Calls(sim.Patch)) != 1 {
+		t.Errorf("it was updated again\n%s", f.Dump())
+	}
+}
+
+func TestACardTooOldToUpdateIsPostedAnew(t *testing.T) {
+	f := newFixture(t)
+	f.setCard("waiting")
+	f.waitIdle()
+	f.pass(15 * 24 * time.Hour)
+	f.finishCard("approved")
+	f.expect("waiting", "approved")
+}
+
+func TestTheFinalStateLandsEvenIfItsContentIsRefused(t *testing.T) {
+	for name, c := range map[string]struct {
+		fault sim.Fault
+		want  string
+	}{
+		"format": {sim.Fault{Containing: `\"markdown\"`, Code: 230099, Msg: "ErrCode: 200621"}, "final ann@example.com"},
+		"audit":  {sim.Fault{Containing: "example.com", Code: 230028}, "final •••"},
+		"both":   {sim.Fault{Containing: "final", Code: 230028}, "refused this card's content"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			f.setCard("start")
+			f.waitIdle()
+			f.Inject(c.fault)
+			f.finishCard("final ann@example.com")
+			if live := f.expect(c.want)[0]; !strings.Contains(live.Text, "Stop") {
+				t.Errorf("it lost its button: %v", live)
+			}
+		})
+	}
+}
+
+func TestAWithdrawnCardIsRecalledEvenBeforeItIsDelivered(t *testing.T) {
+	f := newFixture(t)
+	f.stop()
+	f.setCard("pick one")
+	f.update(func(tx *store.Tx) error { return f.outbox.WithdrawCard(tx, "live") })
+	f.start()
+	f.waitIdle()
+	if len(f.Calls(sim.Delete)) != 1 {
+		t.Errorf("it was not recalled\n%s", f.Dump())
+	}
+}
+
+func TestPruneForgetsOnlyWhatIsOld(t *testing.T) {
+	f := newFixture(t)
+	f.setCard("start")
+	id := f.expect("start")[0].ID
+	for _, c := range []struct {
+		days            time.Duration
+		message, thread string
+	}{{29, id, f.opener.ThreadID}, {31, "", ""}} {
+		f.update(func(tx *store.Tx) error {
+			err := Prune(tx, time.Now().Add(c.days*24*time.Hour))
+			message, _ := CardMessage(tx, "live")
+			if thread, _ := Thread(tx, f.place); message != c.message || thread != c.thread {
+				t.Errorf("after %d days: card %q, thread %q", c.days, message, thread)
+			}
+			return err
+		})
+	}
+}
