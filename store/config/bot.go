@@ -20,7 +20,7 @@ type Bot struct {
 	Name        string `json:"name"`        // unique; the index if not set
 	DisplayName string `json:"displayName"`
 
-	CLI              string    `json:"cliId"`
+	CLI              string    `json:"cliId"` // if absent, filled in by the daemon
 	CLIPath          string    `json:"cliPathOverride"`
 	WrapperCLI       string    `json:"wrapperCli"`
 	LaunchShell      string    `json:"launchShell"`

@@ -12,9 +12,6 @@ import (
 	"botmux/store/jsonfile"
 )
 
-// ErrNoBots means that the home has no bots.json.
-var ErrNoBots = errors.New("no bot is set up yet; run `botmux setup`")
-
 // Config is the user's files at one moment. It is shared and must not be changed.
 type Config struct {
 	Settings
@@ -103,12 +100,12 @@ func readEntries(home Home) (path string, entries []jsonfile.Value, err error) {
 	file, err := jsonfile.Read(path)
 	switch missing := errors.Is(err, fs.ErrNotExist); {
 	case missing && home.Getenv("BOTS_CONFIG") != "":
-		return path, nil, fmt.Errorf("BOTS_CONFIG names %s, which does not exist", path)
+		return path, nil, fmt.Errorf("BOTS_CONFIG: %w", err)
 	case missing && home.DotEnv["LARK_APP_ID"] != "":
 		path = home.Path(".env")
 		file, err = dotEnvBot(home.DotEnv)
 	case missing:
-		return path, nil, fmt.Errorf("%s does not exist: %w", path, ErrNoBots)
+		return path, nil, fmt.Errorf("no bot is set up yet; run `botmux setup` (%w)", err)
 	}
 	switch {
 	case err != nil:
@@ -131,7 +128,7 @@ func dotEnvBot(variables map[string]string) (jsonfile.Value, error) {
 			bot[key] = variables[variable]
 		}
 	}
-	bot["allowedUsers"] = splitIDs([]string{variables["ALLOWED_USERS"]})
+	bot["allowedUsers"] = SplitIDs(variables["ALLOWED_USERS"])
 	data, err := json.Marshal(bot)
 	if err != nil {
 		return jsonfile.Value{}, err

@@ -9,18 +9,19 @@ import (
 	"botmux/store/jsonfile"
 )
 
-func readDotEnv(path string) (map[string]string, error) {
+// dotEnvText is empty if there is no file.
+func dotEnvText(path string) (string, error) {
 	data, err := jsonfile.ReadBytes(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+		return "", nil
 	}
 	if err == nil {
 		data, err = jsonfile.Text(data)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return "", fmt.Errorf("%s: %w", path, err)
 	}
-	return parseDotEnv(string(data)), nil
+	return string(data), nil
 }
 
 // parseDotEnv follows Node's dotenv: a line that is no assignment is skipped, and $ is not expanded.

@@ -13,9 +13,6 @@ import (
 	"botmux/store/jsonfile"
 )
 
-// DefaultCLI is what a bot without "cliId" runs. It is part of the format of bots.json.
-const DefaultCLI = "claude-code"
-
 const (
 	defaultMaxLiveWorkers = 30
 	maxIdleMinutes        = 10 * 365 * 24 * 60
@@ -104,7 +101,7 @@ func (e *entry) identity() {
 
 func (e *entry) launch() {
 	b := &e.bot
-	b.CLI = cmp.Or(strings.ToLower(b.CLI), DefaultCLI)
+	b.CLI = strings.ToLower(b.CLI)
 	b.CLIPath, b.LaunchShell = e.home.Expand(b.CLIPath), e.home.Expand(b.LaunchShell)
 	if b.Backend = cmp.Or(b.Backend, e.home.Getenv("BACKEND_TYPE")); !slices.Contains([]string{"", "tmux", "pty"}, b.Backend) {
 		e.refuse("backendType", `"backendType", and the variable BACKEND_TYPE, must be one of: tmux, pty`)
@@ -152,10 +149,10 @@ func (e *entry) directories() {
 func (e *entry) chats() {
 	b := &e.bot
 	for _, ids := range []*[]string{&b.AllowedUsers, &b.AllowedChatGroups, &b.GlobalGrants, &b.AutoboundChats, &b.NoCardChats} {
-		*ids = splitIDs(*ids)
+		*ids = SplitIDs(*ids...)
 	}
 	for chat, ids := range b.ChatGrants {
-		b.ChatGrants[chat] = splitIDs(ids)
+		b.ChatGrants[chat] = SplitIDs(ids...)
 	}
 	if len(b.AllowedUsers) == 0 {
 		e.warn("allowedUsers", `"allowedUsers" is empty, so nobody can operate this bot; add your email address or open_id`)
@@ -191,8 +188,8 @@ func tidy(items []string, change func(string) string) []string {
 	return kept
 }
 
-// splitIDs also takes "a, b" for two ids: no id holds a comma.
-func splitIDs(items []string) []string {
+// SplitIDs returns the trimmed items, and takes "a, b" for two.
+func SplitIDs(items ...string) []string {
 	return tidy(strings.FieldsFunc(strings.Join(items, ","), func(r rune) bool { return r == ',' || r == '，' }), trim)
 }
 

@@ -34,12 +34,16 @@ func FindHome(environ []string) (Home, error) {
 	if home.Dir, err = filepath.Abs(home.Expand(cmp.Or(home.Env["BOTMUX_HOME"], "~/.botmux"))); err != nil {
 		return home, err
 	}
-	home.DotEnv, err = readDotEnv(home.Path(".env"))
+	dotEnv, err := dotEnvText(home.Path(".env"))
+	home.DotEnv = parseDotEnv(dotEnv)
 	return home, err
 }
 
 // Getenv returns a variable from the environment, or else from .env.
 func (h Home) Getenv(key string) string { return cmp.Or(h.Env[key], h.DotEnv[key]) }
+
+// InSession reports whether this process runs under one of botmux's CLIs.
+func (h Home) InSession() bool { return h.Env["BOTMUX_SESSION_ID"] != "" || h.Env["BOTMUX"] == "1" }
 
 // UserDir is the user's home directory.
 func (h Home) UserDir() string {

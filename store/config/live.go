@@ -32,33 +32,32 @@ func (l *Live) Bot(appID string) (Bot, bool) { return l.Current().Bot(appID) }
 // Set puts next in force.
 func (l *Live) Set(next *Config) { l.current.Store(next) }
 
-// Vet refuses the bots that check finds fault with. It is for a Config that is not shared yet.
-func (c *Config) Vet(check func(Bot) error) {
-	c.Bots = slices.DeleteFunc(c.Bots, func(bot Bot) bool {
-		err := check(bot)
-		if err != nil {
+// Vet lets check complete each bot, and refuses those that it finds fault with.
+// It is for a Config that is not shared yet.
+func (c *Config) Vet(check func(*Bot) error) {
+	var sound []Bot
+	for _, bot := range c.Bots {
+		if err := check(&bot); err != nil {
 			c.Refused = append(c.Refused, Refusal{bot, err})
+			continue
 		}
-		return err != nil
-	})
+		sound = append(sound, bot)
+	}
+	c.Bots = sound
 }
 
-// Reload reads the files again, so that a bad edit stops nothing: a bot whose
-// entry is now refused, by Load or by check, keeps the settings that it has in c.
-func (c *Config) Reload(home Home, check func(*Config, Bot) error) *Config {
-	next, err := Load(home)
+// Then returns what follows c once the files have been loaded again, so that a
+// bad edit stops nothing: a bot whose entry is now refused keeps its settings.
+func (c *Config) Then(next *Config, err error) *Config {
 	if err != nil {
 		stale := *c
 		stale.Stale = err
 		return &stale
 	}
-	next.Vet(func(bot Bot) error { return check(next, bot) })
 	for _, old := range c.Bots {
-		// An entry with an app id that we do not know may be this bot's, mistyped.
+		// The secret still tells whose entry it is when the app id is what was damaged.
 		refused := slices.ContainsFunc(next.Refused, func(r Refusal) bool {
-			_, known := c.Bot(r.Bot.AppID)
-			wasRefused := r.Bot.AppID != "" && slices.ContainsFunc(c.Refused, func(o Refusal) bool { return o.Bot.AppID == r.Bot.AppID })
-			return r.Bot.AppID == old.AppID || !known && (!wasRefused || r.Bot.Index == old.Index)
+			return r.Bot.AppID == old.AppID || r.Bot.AppSecret == old.AppSecret
 		})
 		if _, kept := next.Bot(old.AppID); refused && !kept {
 			next.Bots = append(next.Bots, old)

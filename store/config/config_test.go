@@ -1,0 +1,217 @@
+package config_test
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"botmux/assets/texts"
+	"botmux/store/config"
+)
+
+func newHome(t testing.TB, files map[string]string, environ ...string) config.Home {
+	t.Helper()
+	dir := t.TempDir()
+	for name, content := range files {
+		write(t, filepath.Join(dir, name), content)
+	}
+	home, err := config.FindHome(append(environ, "BOTMUX_HOME="+dir, "HOME=/home/ann"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return home
+}
+
+func write(t testing.TB, path, content string) {
+	t.Helper()
+	if err := config.WriteFile(path, []byte(content), 0o600); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func load(t *testing.T, bots string) *config.Config {
+	t.Helper()
+	c, err := config.Load(newHome(t, map[string]string{"bots.json": bots}))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return c
+}
+
+// entry is a sound bot, with more members on the next line.
+func entry(appID, more string) string {
+	return fmt.Sprintf("{\"larkAppId\": %q, \"larkAppSecret\": \"s3cret%s\", \"allowedUsers\": [\"ou_1\"],\n%s}", appID, strings.TrimPrefix(appID, "cli"), more)
+}
+
+func TestDefaults(t *testing.T) {
+	c := load(t, "["+entry("cli_a", "")+"]")
+	want := config.Bot{
+		AppID: "cli_a", AppSecret: "s3cret_a", Brand: "feishu", Name: "0", MaxLiveWorkers: 30, Lang: texts.Zh,
+		WorkingDir: "/home/ann", WorkingDirs: []string{"/home/ann"}, AllowedUsers: []string{"ou_1"}, P2PMode: "thread", MentionMode: "always",
+	}
+	if diff := cmp.Diff([]config.Bot{want}, c.Bots); diff != "" {
+		t.Error(diff)
+	}
+	if got := c.Bots[0].BaseURL() + " " + c.Zone.String(); got != "https://open.feishu.cn Asia/Shanghai" || len(c.Warnings) > 0 {
+		t.Errorf("got %s with warnings %q", got, c.Warnings)
+	}
+	if printed := fmt.Sprintf("%v %+v", c.Bots[0], c.Bots); strings.Contains(printed, "s3cret") {
+		t.Errorf("printing a bot shows its secret: %s", printed)
+	}
+}
+
+func TestOneObjectWithStraySpacesReadsLikeACleanList(t *testing.T) {
+	clean := load(t, `[{"larkAppId": "cli_a", "larkAppSecret": "s", "brand": "lark", "allowedUsers": ["a@x.com", "ou_2"], "globalGrants": ["ou_3"],
+		"chatGrants": {"oc_1": ["ou_4"]}, "workingDirs": ["/home/ann/a", "/b"], "oncallChats": [{"chatId": "oc_2", "workingDir": "/home/ann/c"}],
+		"customPassthroughCommands": ["/goal"], "env": {"N": "1", "B": "true", "S": " x "}}]`)
+	saved := load(t, `{" larkAppId": " cli_a\u200b", "larkAppSecret": "s\n", "brand": "Lark", "allowedUsers": [" a@x.com， ou_2 ", ""], "globalGrants": "ou_3",
+		"chatGrants": {" oc_1 ": [" ou_4"]}, "workingDir": "~/a, /b/", "oncallChats": [{"chatId": "oc_2 ", "workingDir": "~/c"}], "model": null,
+		"customPassthroughCommands": ["Goal"], "env": {"N": 1, "B": true, "S": " x ", "BOTMUX_HOME": "/x", "LARK_APP_SECRET": "y"}}`)
+	if diff := cmp.Diff(clean.Bots, saved.Bots); diff != "" || len(clean.Bots) != 1 {
+		t.Fatalf("refused: %v\n%s", clean.Refused, diff)
+	}
+	if got := saved.Bots[0].BaseURL(); got != "https://open.larksuite.com" {
+		t.Errorf("a Lark bot calls %s", got)
+	}
+}
+
+func TestABadBotIsRefusedAloneWithLineAndCause(t *testing.T) {
+	for bad, want := range map[string]string{
+		entry("cli_a", ""):            "line 3: app cli_a is already entry 0",
+		entry("cli_b", `"name": "0"`): `line 3: the name "0" is already`,
+		entry("", ""):                 `line 3: "larkAppId" is missing`,
+		`{"larkAppId": "cli_b", "larkAppSecrets": "s3cret"}`: `did you mean "larkAppSecret"?`,
+		`"cli_b"`:                                                "line 3: a bot must be an object",
+		entry("cli_b", `"p2pOpen": "false"`):                     `line 4: "p2pOpen" must be true or false`,
+		entry("cli_b", `"maxLiveWorkers": -1`):                   `line 4: "maxLiveWorkers" must be a whole number`,
+		entry("cli_b", `"globalGrants": [1]`):                    `line 4: each entry of "globalGrants" must be a text`,
+		entry("cli_b", `"backendType": "screen"`):                `line 4: "backendType" must be one of: tmux, pty`,
+		entry("cli_b", `"larkBaseUrl": "open.example"`):          `line 4: "larkBaseUrl" must be an address`,
+		entry("cli_b", `"env": {"A": []}`):                       `line 4: "A" is not a variable`,
+		entry("cli_b", `"oncallChats": [{"chatId": "oc_1"}]`):    `needs a "chatId" and a "workingDir"`,
+		entry("cli_b", `"sandbox": true`):                        `line 4: "sandbox" restricts the bot`,
+		entry("cli_b", `"messageQuota": {"defaultLimit": 3}`):    `"messageQuota" restricts the bot`,
+		entry("cli_b", `"grantExpiryState": {"global:ou_1": 1}`): `"grantExpiryState" restricts the bot`,
+		entry("cli_b", `"disableCLIBypass": true`):               `did you mean "disableCliBypass"?`,
+	} {
+		c := load(t, "["+entry("cli_a", "")+",\n"+bad+",\n"+entry("cli_c", "")+"]")
+		if len(c.Bots) != 2 || c.Bots[1].Index != 2 || len(c.Refused) != 1 {
+			t.Errorf("%s: runs %v", bad, c.Bots)
+			continue
+		}
+		got := c.Refused[0].Err.Error()
+		if !strings.Contains(got, want) || !strings.Contains(got, "bots.json: entry 1, ") || strings.Contains(got, "s3cret") {
+			t.Errorf("%s: refused with %q, want %q", bad, got, want)
+		}
+	}
+}
+
+func TestWhatIsIgnoredGetsOneWarning(t *testing.T) {
+	for member, want := range map[string]string{
+		`"workDirs": [], "x": 1`:             `"x" is not a setting`,
+		`"modle": "m"`:                       `line 2: "modle" is not a setting and is ignored; did you mean "model"?`,
+		`"sandbox": false`:                   `"sandbox" is not a setting`,
+		`"quotaState": { }`:                  `"quotaState" is not a setting`,
+		`"writableTerminalLinkInCard": true`: `"writableTerminalLinkInCard" is not a setting`,
+		`"p2pMode": "group"`:                 `"thread" is used`,
+		`"defaultOncall": {"enabled": true}`: `"defaultOncall" is off`,
+	} {
+		c := load(t, entry("cli_a", member))
+		if all := strings.Join(c.Warnings, "\n"); len(c.Bots) != 1 || strings.Count(all, want) != 1 {
+			t.Errorf("%s: %d bots and warnings %q, want %q", member, len(c.Bots), all, want)
+		}
+	}
+}
+
+func TestFilesOfBotmuxForNodeLoadUnchanged(t *testing.T) {
+	examples, _ := filepath.Glob("../../../shared/cases/original-files/bots.*.json.example")
+	if len(examples) == 0 {
+		t.Skip("the original files are not here")
+	}
+	for _, example := range examples {
+		path, _ := filepath.Abs(example)
+		c, err := config.Load(newHome(t, nil, "BOTS_CONFIG="+path))
+		if err != nil || len(c.Bots) < 5 || len(c.Refused)+len(c.Warnings) > 0 {
+			t.Errorf("%s: %+v, %v", example, c, err)
+		}
+	}
+}
+
+func TestDotEnvYieldsToTheEnvironmentAndCanHoldTheOnlyBot(t *testing.T) {
+	home := newHome(t, map[string]string{".env": "\ufeff# old\r\nLARK_APP_ID=cli_a\r\nexport LARK_APP_SECRET = 's#1'\r\nALLOWED_USERS=a@x.com, ou_2 # two\r\n" +
+		"CLI_ID=other\nWEB_HOST=::1\nWEB_EXTERNAL_HOST=box\nKEY=\"a\\nb\nc\"\nno assignment\n"}, "WEB_HOST=127.0.0.1")
+	c, err := config.Load(home)
+	if err != nil {
+		t.Fatal(err)
+	}
+	bot, web := c.Bots[0], home.Web()
+	got := []string{bot.AppID, bot.AppSecret, bot.CLI, strings.Join(bot.AllowedUsers, "|"), web.Address(), web.ExternalHost, home.Getenv("KEY")}
+	if diff := cmp.Diff([]string{"cli_a", "s#1", "other", "a@x.com|ou_2", "127.0.0.1:8800", "box", "a\nb\nc"}, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestSettings(t *testing.T) {
+	files := map[string]string{
+		"bots.json":   "[" + entry("cli_a", `"idleSuspendMinutes": 0.5`) + "," + entry("cli_b", `"lang": "zh"`) + "]",
+		"config.json": `{"lang": "en", "scheduleTimeZone": "Europe/Oslo", "clis": {"mine": {"command": "x",},}}`,
+	}
+	c, err := config.Load(newHome(t, files))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if c.Bots[0].Lang != texts.En || c.Bots[1].Lang != texts.Zh || c.Zone.String() != "Europe/Oslo" ||
+		string(c.CLIs["mine"]) != `{"command": "x" }` || c.Bots[0].SuspendAfter() != 30*time.Second {
+		t.Errorf("got %+v", c)
+	}
+	if _, err := config.Load(newHome(t, files, "BOTMUX_SCHEDULE_TIMEZONE=Mars/Base")); err == nil || !strings.Contains(err.Error(), `"Mars/Base" is not a time zone`) {
+		t.Errorf("an unknown zone: %v", err)
+	}
+}
+
+func TestAnEmptyHomePointsToSetupAndStaysEmpty(t *testing.T) {
+	home := newHome(t, nil)
+	if _, err := config.Load(home); !errors.Is(err, fs.ErrNotExist) || !strings.Contains(err.Error(), "botmux setup") {
+		t.Errorf("got %v", err)
+	}
+	if made, _ := os.ReadDir(home.Dir); len(made) > 0 {
+		t.Errorf("reading made %v", made)
+	}
+}
+
+func TestSocketsOfLongHomesAreShortAndApart(t *testing.T) {
+	long := "/" + strings.Repeat("x", 200)
+	a, b := config.Home{Dir: long + "a"}.Socket("control"), config.Home{Dir: long + "b"}.Socket("control")
+	if a == b || len(a) > 100 {
+		t.Errorf("got %s and %s", a, b)
+	}
+}
+
+func FuzzLoad(f *testing.F) {
+	f.Add(entry("cli_a", `"env": {"A": 1}, "chatGrants": {"oc": "ou"}, "brandLabel": "", "oncallChats": {}`), "A='b\nc=d")
+	f.Fuzz(func(t *testing.T, bots, dotEnv string) {
+		dir := t.TempDir()
+		for name, content := range map[string]string{"bots.json": bots, ".env": dotEnv} {
+			if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
+				t.Fatal(err)
+			}
+		}
+		home, _ := config.FindHome([]string{"BOTMUX_HOME=" + dir, "HOME=/home/ann", "BOTS_CONFIG=bots.json"})
+		c, err := config.Load(home)
+		if err != nil {
+			return
+		}
+		for _, bot := range c.Bots {
+			if bot.AppID == "" || bot.AppSecret == "" || !filepath.IsAbs(bot.WorkingDir) {
+				t.Errorf("accepted %#v", bot)
+			}
+		}
+	})
+}
