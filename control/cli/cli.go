@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/alecthomas/kong"
@@ -24,8 +25,17 @@ import (
 )
 
 type commands struct {
-	Run    runCommand    `cmd:"" group:"service" help:"Run the daemon in the foreground."`
-	Status statusCommand `cmd:"" group:"service" help:"Show the daemon and each bot."`
+	Completion completionCommand `cmd:"" group:"begin" help:"Print the script that completes commands in a shell."`
+
+	Start      startCommand      `cmd:"" group:"service" help:"Start the daemon in the background."`
+	Stop       stopCommand       `cmd:"" group:"service" help:"Stop the daemon. The CLIs in tmux keep running."`
+	Restart    restartCommand    `cmd:"" group:"service" help:"Restart the daemon. The CLIs in tmux keep running."`
+	Run        runCommand        `cmd:"" group:"service" help:"Run the daemon in the foreground."`
+	Status     statusCommand     `cmd:"" group:"service" help:"Show the daemon and each bot."`
+	Logs       logsCommand       `cmd:"" group:"service" help:"Show the log, and follow it."`
+	Autostart  autostartCommand  `cmd:"" group:"service" help:"Run the daemon under systemd or launchd."`
+	Lang       langCommand       `cmd:"" group:"service" help:"Show or set the language of the chat."`
+	TmuxServer tmuxServerCommand `cmd:"" hidden:""`
 
 	Version kong.VersionFlag `short:"v" help:"Print the version."`
 }
@@ -49,6 +59,7 @@ type App struct {
 	Adapters       adapters.Set // the built-in CLIs; the first is the default
 
 	Home config.Home // set by Main
+	args []string
 }
 
 // Main runs one command and returns its exit status.
@@ -71,6 +82,10 @@ func (app *App) run(ctx context.Context, args []string) error {
 	parser, err := newParser(kong.Writers(app.Stdout, app.Stderr), kong.Exit(func(int) { finished = true }))
 	if err != nil {
 		return err
+	}
+	if app.args = args; len(args) > 0 && args[0] == completeArgument {
+		app.Printf("%s", strings.Join(complete(parser.Model.Node, args[1:]), "\n"))
+		return nil
 	}
 	if len(args) == 0 || args[0] == "help" {
 		args = append(args[min(len(args), 1):], "--help")
@@ -105,7 +120,7 @@ const restartPatience = 20 * time.Second
 // Client calls the daemon. It waits for one that is starting and, inside a
 // session, for one that may be restarting.
 func (app *App) Client() *control.Client {
-	if _, running := daemon.Running(app.Home); running || app.Home.Env["BOTMUX_SESSION_ID"] != "" {
+	if _, running := control.Running(app.Home); running || app.Home.InSession() {
 		return control.NewClient(app.Home, restartPatience)
 	}
 	return control.NewClient(app.Home, 0)

@@ -2,9 +2,14 @@ package cli
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"botmux/control/daemon"
+	"botmux/control/service"
 	"botmux/store/config"
 )
 
@@ -17,20 +22,32 @@ func (c *runCommand) Run(ctx context.Context, app *App) error {
 	if !c.Quiet {
 		options.Console = app.Stderr
 	}
-	if err := exportDotEnv(app.Home); err != nil {
+	if err := prepareEnvironment(app.Home); err != nil {
 		return err
 	}
-	return daemon.Run(ctx, options)
+	life, stop := signal.NotifyContext(ctx, service.RenewSignal)
+	defer stop()
+	if err := daemon.Run(life, options); err != nil || ctx.Err() != nil {
+		return err
+	}
+	err := syscall.Exec(app.Self, append([]string{app.Self}, app.args...), app.Environ)
+	return fmt.Errorf("run %s again: %w", app.Self, err)
 }
 
-// exportDotEnv lets .env reach what reads the environment by itself: proxy settings, and the CLIs.
-func exportDotEnv(home config.Home) error {
+// prepareEnvironment lets .env reach what reads the environment by itself, such
+// as proxy settings, and keeps systemd's channel from the daemon's children.
+func prepareEnvironment(home config.Home) error {
+	err := errors.Join(os.Unsetenv("NOTIFY_SOCKET"), os.Unsetenv("WATCHDOG_USEC"), os.Unsetenv("WATCHDOG_PID"))
 	for key, value := range home.DotEnv {
 		if _, set := home.Env[key]; !set && !config.Reserved(key) {
-			if err := os.Setenv(key, value); err != nil {
-				return err
-			}
+			err = errors.Join(err, os.Setenv(key, value))
 		}
 	}
-	return nil
+	return err
+}
+
+type tmuxServerCommand struct{}
+
+func (tmuxServerCommand) Run(ctx context.Context, app *App) error {
+	return service.BecomeTmux(ctx, app.Home, app.Self)
 }

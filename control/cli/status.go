@@ -20,7 +20,7 @@ type statusCommand struct {
 func (c *statusCommand) Run(ctx context.Context, app *App) error {
 	status, err := control.GetStatus.Call(ctx, app.Client(), control.None{})
 	if errors.Is(err, control.ErrNoDaemon) {
-		files, problem := config.Load(app.Home)
+		files, problem := daemon.Load(app.Home, app.Adapters)
 		if problem != nil {
 			files = &config.Config{Warnings: []string{problem.Error()}}
 		}

@@ -14,6 +14,7 @@ import (
 	"botmux/adapters"
 	"botmux/control"
 	"botmux/control/legacy"
+	"botmux/control/service"
 	"botmux/store"
 	"botmux/store/config"
 )
@@ -24,7 +25,6 @@ type Options struct {
 	Adapters adapters.Set // the built-in CLIs; the first is the default
 	Self     string       // the path of the botmux binary
 	Console  io.Writer    // gets a copy of the log, if set
-	Ready    func()       // is called once the API answers, if set
 }
 
 type daemon struct {
@@ -36,11 +36,11 @@ type daemon struct {
 	api     *control.Mux
 	events  control.Events
 	parts
-	services []service
+	tasks []task
 }
 
-// A service runs until its context ends.
-type service struct {
+// A task runs until its context ends.
+type task struct {
 	name string
 	run  func(context.Context) error
 }
@@ -48,11 +48,11 @@ type service struct {
 // Run serves a home until ctx ends. The CLIs in tmux outlive it.
 func Run(ctx context.Context, options Options) (err error) {
 	d := &daemon{Options: options, started: time.Now()}
-	first, err := config.Load(d.Home)
+	first, err := Load(d.Home, d.Adapters)
 	if err != nil {
 		return err
 	}
-	lock, err := lockHome(ctx, d.Home)
+	lock, err := control.Lock(ctx, d.Home)
 	if err != nil {
 		return err
 	}
@@ -97,12 +97,12 @@ func (d *daemon) serve(ctx context.Context) error {
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return control.Serve(ctx, listener, d.api) })
-	for _, s := range d.services {
+	for _, s := range d.tasks {
 		group.Go(func() error { return s.run(ctx) })
 	}
 	d.log.Info("botmux is running", "version", Version(), "home", d.Home.Dir)
-	if d.Ready != nil {
-		d.Ready()
+	if err := service.Notify(d.Home, "READY=1"); err != nil {
+		d.log.Warn("systemd cannot be told that botmux is ready", "error", err)
 	}
 	defer d.log.Info("botmux has stopped")
 	return group.Wait()
@@ -110,5 +110,5 @@ func (d *daemon) serve(ctx context.Context) error {
 
 // keep has run supervised for as long as the daemon lives.
 func (d *daemon) keep(name string, run func(context.Context) error) {
-	d.services = append(d.services, service{name, run})
+	d.tasks = append(d.tasks, task{name, run})
 }

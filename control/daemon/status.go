@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"botmux/control"
+	"botmux/control/service"
+	"botmux/store"
 	"botmux/store/config"
 )
 
@@ -13,6 +15,17 @@ func (d *daemon) status(context.Context, control.None) (control.Status, error) {
 	status := Describe(d.Home, d.config.Current())
 	status.Running, status.Version, status.PID, status.Started = true, Version(), os.Getpid(), d.started
 	return status, nil
+}
+
+// reassure tells systemd's watchdog that all is well while the API answers and the store takes writers.
+func (d *daemon) reassure(ctx context.Context) error {
+	client := control.NewClient(d.Home, 0)
+	return service.Watchdog(ctx, d.Home, func(ctx context.Context) error {
+		// This waits its turn among the writers, and is rolled back.
+		_ = d.db.Update(func(*store.Tx) error { return store.ErrStop })
+		_, err := control.GetStatus.Call(ctx, client, control.None{})
+		return err
+	})
 }
 
 // Describe is the status of a home as far as its files tell.

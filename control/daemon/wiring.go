@@ -14,5 +14,6 @@ func (d *daemon) wire(_ context.Context) error {
 	control.GetStatus.Serve(d.api, d.status)
 	d.api.Handle(control.WatchEvents, d.events.Stream)
 	d.keep("config", d.followConfig)
+	d.keep("watchdog", d.reassure)
 	return nil
 }

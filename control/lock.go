@@ -1,4 +1,4 @@
-package daemon
+package control
 
 import (
 	"context"
@@ -21,9 +21,9 @@ const (
 
 func lockPath(home config.Home) string { return filepath.Join(home.RunDir(), "daemon.lock") }
 
-// lockHome makes this process the home's only daemon until the file is closed.
+// Lock makes this process the home's only daemon until the file is closed.
 // The kernel keeps the lock and knows its holder, so there is no pid file to go stale.
-func lockHome(ctx context.Context, home config.Home) (*os.File, error) {
+func Lock(ctx context.Context, home config.Home) (*os.File, error) {
 	if err := config.PrivateDir(home.RunDir()); err != nil {
 		return nil, err
 	}

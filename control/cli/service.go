@@ -1,0 +1,159 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+	"time"
+
+	"botmux/control"
+	"botmux/control/daemon"
+	"botmux/control/legacy"
+	"botmux/control/service"
+	"botmux/store/config"
+)
+
+const (
+	connectTimeout = 15 * time.Second
+	connectPoll    = 20 * time.Millisecond
+)
+
+func (app *App) service() *service.Service { return service.New(app.Home, app.Self, runtime.GOOS) }
+
+type startCommand struct{}
+
+func (startCommand) Run(ctx context.Context, app *App) error {
+	if _, running := control.Running(app.Home); running {
+		app.Warnf("botmux is already running.")
+		return app.reportStart(ctx)
+	}
+	bots, err := app.startableBots(ctx)
+	if err != nil {
+		return err
+	}
+	if err := app.service().Start(ctx, bots); err != nil {
+		return err
+	}
+	return app.reportStart(ctx)
+}
+
+// startableBots finds what would keep a daemon from starting, before anything is stopped.
+func (app *App) startableBots(ctx context.Context) ([]config.Bot, error) {
+	files, err := daemon.Load(app.Home, app.Adapters)
+	if err != nil {
+		return nil, err
+	}
+	if len(files.Bots) == 0 {
+		causes := []error{errors.New("there is no bot that can run; add or mend one with `botmux setup`")}
+		for _, refusal := range files.Refused {
+			causes = append(causes, refusal.Err)
+		}
+		return nil, errors.Join(causes...)
+	}
+	return files.Bots, legacy.CheckStopped(ctx, app.Home)
+}
+
+// reportStart waits until each bot has connected or has met a problem.
+func (app *App) reportStart(ctx context.Context) error {
+	for deadline := time.Now().Add(connectTimeout); ; time.Sleep(connectPoll) {
+		status, err := control.GetStatus.Call(ctx, app.Client(), control.None{})
+		if err != nil {
+			return err
+		}
+		undecided := func(b control.BotStatus) bool { return b.State == control.BotConnecting && b.Error == "" }
+		if slices.ContainsFunc(status.Bots, undecided) && time.Now().Before(deadline) {
+			continue
+		}
+		app.printStatus(status)
+		if slices.ContainsFunc(status.Bots, func(b control.BotStatus) bool { return b.State == control.BotFailed }) {
+			return errors.New("the daemon runs, but not every bot does; it picks up changes to bots.json by itself")
+		}
+		return nil
+	}
+}
+
+type stopCommand struct{}
+
+func (stopCommand) Run(ctx context.Context, app *App) error {
+	_, running := control.Running(app.Home)
+	if err := app.service().Stop(ctx); err != nil {
+		return err
+	}
+	if running {
+		app.Printf("botmux has stopped. The CLIs in tmux keep running; `botmux start` picks them up.")
+	} else {
+		app.Printf("botmux is not running.")
+	}
+	return nil
+}
+
+type restartCommand struct{}
+
+func (restartCommand) Run(ctx context.Context, app *App) error {
+	bots, err := app.startableBots(ctx)
+	if err != nil {
+		return errors.Join(err, errors.New("nothing was stopped"))
+	}
+	background := app.service()
+	if _, running := control.Running(app.Home); running && app.Home.InSession() {
+		err = background.Renew(ctx)
+	} else if err = background.Stop(ctx); err == nil {
+		err = background.Start(ctx, bots)
+	}
+	if err != nil {
+		return err
+	}
+	return app.reportStart(ctx)
+}
+
+type autostartCommand struct {
+	Enable  autostartEnable  `cmd:"" aliases:"install" help:"Start botmux at login, and again after a crash."`
+	Disable autostartDisable `cmd:"" aliases:"uninstall" help:"Undo that."`
+	Status  autostartStatus  `cmd:"" default:"1" help:"Say whether it is on."`
+}
+
+type autostartEnable struct{}
+
+func (autostartEnable) Run(ctx context.Context, app *App) error {
+	background := app.service()
+	before := background.State(ctx)
+	if err := background.Enable(ctx); err != nil {
+		return err
+	}
+	if before.Foreign {
+		app.Printf("The unit that was there is kept as %s.", background.ForeignBackup())
+	}
+	app.printAutostart(background.State(ctx))
+	if !before.Enabled {
+		app.Printf("Nothing was started or stopped. To run under it now: botmux restart")
+	}
+	return nil
+}
+
+type autostartDisable struct{}
+
+func (autostartDisable) Run(ctx context.Context, app *App) error {
+	if err := app.service().Disable(ctx); err != nil {
+		return err
+	}
+	return autostartStatus{}.Run(ctx, app)
+}
+
+type autostartStatus struct{}
+
+func (autostartStatus) Run(ctx context.Context, app *App) error {
+	app.printAutostart(app.service().State(ctx))
+	return nil
+}
+
+func (app *App) printAutostart(state service.State) {
+	if state.Enabled {
+		app.Printf("Autostart is on: %s", state.Path)
+	} else {
+		app.Printf("Autostart is off.")
+	}
+	for _, problem := range state.Problems() {
+		app.Printf("warning: %s", problem)
+	}
+}
