@@ -6,6 +6,7 @@ var (
 	WhenStepOn   = Text{Zh: "%s %s", En: "%s, %s"}
 	WhenList     = Text{Zh: "%s、%s", En: "%s, %s"}
 	WhenEvery    = Text{Zh: "每%s", En: "every %s"}
+	WhenAligned  = Text{Zh: "每%s", En: "every %s on the clock"}
 	WhenDays     = Text{Zh: "%d天", En: "%dd"}
 	WhenHours    = Text{Zh: "%d小时", En: "%dh"}
 	WhenMinutes  = Text{Zh: "%d分钟", En: "%dm"}
@@ -29,6 +30,8 @@ var (
 
 	WhenNotUnderstood = Text{Zh: "没看懂要在什么时候执行，请把时间写在最前面", En: "the text does not begin with a schedule that is understood"}
 	WhenNoTime        = Text{Zh: "「%s」后面缺少具体的时间", En: "%q needs a time of day"}
+	WhenNoDay         = Text{Zh: "「%s」还要写明哪一天、几点", En: "%q needs a day and a time of day"}
+	WhenLeftOver      = Text{Zh: "没看懂时间里的「%s」", En: "%q is not understood as a part of the schedule"}
 	WhenNoPrompt      = Text{Zh: "只有时间，没有写要做什么", En: "there is a schedule but nothing to do"}
 	WhenNoSuchTime    = Text{Zh: "「%s」不是有效的时间", En: "%q is not a time of day"}
 	WhenNoSuchDate    = Text{Zh: "「%s」不是有效的日期", En: "%q is not a date"}
@@ -37,6 +40,7 @@ var (
 	WhenWhereItEnds   = Text{Zh: "分不清「%s」是时间的一部分还是任务内容；如果是任务内容，请给它加上引号", En: "%q could belong to the schedule or to the prompt; if it is the prompt, put the prompt in quotes"}
 	WhenUnsupported   = Text{Zh: "「%s」像是时间的一部分，但不支持这种写法；如果是任务内容，请给它加上引号", En: "%q reads like more of the schedule, in a form that is not supported; if it is the prompt, put the prompt in quotes"}
 	WhenOwnZone       = Text{Zh: "不能单独指定时区，所有任务都按 %s 计时", En: "a phrase cannot name a zone: all tasks keep the time of %s"}
+	WhenOffsetOrRange = Text{Zh: "「%s」分不清是时间段还是时区偏移；要写偏移，请用 T 连接日期和时间", En: "%q could be a range or an offset from UTC; for an offset, join the date and the time with T"}
 	WhenTwoTasks      = Text{Zh: "「%s」没法合成一条规则，请分成几个任务", En: "%q does not fit in one rule: add a task for each time"}
 	WhenMidnightDate  = Text{Zh: "「%s」落在哪一天因月份而异，请改用 23:59", En: "the date of %q depends on the month: use 23:59"}
 	WhenWindow        = Text{Zh: "时间段要从整点到更晚的整点，间隔要能整除一小时或一天", En: "a range must run from one full hour to a later one, at a step that divides an hour or a day"}

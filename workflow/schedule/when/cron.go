@@ -1,6 +1,7 @@
 package when
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,7 +15,8 @@ import (
 type cronTable struct{ minutes, hours, days, months, weekdays set }
 
 const (
-	lastDay = 32 // in a set of days of the month
+	lastDay  = 32   // in a set of days of the month
+	leapYear = 2000 // has every date
 
 	allHours    set = 1<<24 - 1
 	allDays     set = 1<<32 - 2
@@ -155,6 +157,46 @@ func (c cronTable) runsOn(date time.Time) bool {
 		return byDay && byWeekday
 	}
 	return byDay || byWeekday
+}
+
+func anyDay() cronTable { return cronTable{days: allDays, months: allMonths, weekdays: allWeekdays} }
+
+func (c cronTable) runsDaily() bool {
+	return c.days == allDays && c.months == allMonths && c.weekdays == allWeekdays
+}
+
+// moveToNextDay makes the table run a day later, and reports whether cron can say that.
+func (c *cronTable) moveToNextDay() bool {
+	switch {
+	case c.days == allDays:
+		c.weekdays = (c.weekdays<<1 | c.weekdays>>6) & allWeekdays
+		return true
+	case c.months != allMonths:
+		date := time.Date(leapYear, time.Month(c.months.lowest()), c.days.lowest(), 0, 0, 0, 0, time.UTC)
+		next := date.Add(day)
+		c.months, c.days = only(int(next.Month())), only(next.Day())
+		return date.Month() != time.February || date.Day() < 28
+	}
+	late := c.days & stepped(28, 31, 1)
+	c.days = (c.days<<1 | c.days>>(lastDay-1)) & allDays
+	return late == 0
+}
+
+func (c cronTable) String() string {
+	field := func(values set, low, high int) string {
+		switch step := values.step(); {
+		case values == stepped(low, high, 1):
+			return "*"
+		case low == 0 && high > 6 && step*values.size() == high+1 && values.has(0):
+			return fmt.Sprintf("*/%d", step)
+		case values.has(lastDay) && high == 31:
+			return strings.TrimPrefix((values&^only(lastDay)).String()+",L", ",")
+		}
+		return values.String()
+	}
+	return strings.Join([]string{
+		field(c.minutes, 0, 59), field(c.hours, 0, 23), field(c.days, 1, 31), field(c.months, 1, 12), field(c.weekdays, 0, 6),
+	}, " ")
 }
 
 func clockTime(hour, minute int) time.Duration {

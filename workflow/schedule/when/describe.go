@@ -46,7 +46,7 @@ func (c cronTable) describe() (texts.Text, bool) {
 		return days, false
 	}
 	if step, ok := c.describeStep(); ok {
-		if c.days == allDays && c.weekdays == allWeekdays {
+		if c.runsDaily() {
 			return step, true
 		}
 		return texts.WhenStepOn.With(days, step), true
@@ -63,9 +63,9 @@ func (c cronTable) describe() (texts.Text, bool) {
 func (c cronTable) describeStep() (texts.Text, bool) {
 	switch minutes, hours := c.minutes.step(), c.hours.step(); {
 	case c.hours == allHours && c.minutes.has(0) && minutes*c.minutes.size() == 60:
-		return texts.WhenEvery.With(describeSpan(minutes)), true
+		return texts.WhenAligned.With(describeSpan(minutes)), true
 	case c.minutes == only(0) && c.hours.has(0) && hours*c.hours.size() == 24:
-		return texts.WhenEvery.With(describeSpan(60 * hours)), true
+		return texts.WhenAligned.With(describeSpan(60 * hours)), true
 	}
 	return texts.Text{}, false
 }

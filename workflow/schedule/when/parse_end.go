@@ -1,0 +1,91 @@
+package when
+
+import "botmux/assets/texts"
+
+// checkEnd refuses a prompt that begins with more of the schedule. Taking
+// 每天9点 out of 每天9点，周末除外 would run a task on days that were ruled out.
+func (p *parser) checkEnd(rule Rule) {
+	p.refuseZone()
+	for _, check := range []struct {
+		cause  Cause
+		goesOn func(Rule) bool
+	}{
+		{BadTime, p.timeGoesOn},
+		{BadTime, p.secondRule},
+		{NoSchedule, p.repeatsAgain},
+		{NoSchedule, p.limit},
+	} {
+		start, refused := p.pos, p.err != nil
+		if !refused && p.try(func() bool { return check.goesOn(rule) }) {
+			p.err = refuse(check.cause, texts.WhenUnsupported.With(p.since(start)))
+		}
+	}
+}
+
+func (p *parser) refuseZone() {
+	if p.ahead(func() bool {
+		p.has("(")
+		return p.has(zones) && (p.pos < 6 || p.atBreak() || p.sees("+|-")) || p.touches("+") && isDigit(p.at(p.pos))
+	}) {
+		p.refuse(BadTime, texts.WhenOwnZone.With(p.now.Location()))
+	}
+}
+
+// timeGoesOn finds 9点到18点, 9点前, 9点差5分, 9点多, "9.30" and "5m2".
+func (p *parser) timeGoesOn(Rule) bool {
+	_, decimals := p.digitsAfter('.')
+	return decimals > 0 ||
+		isLetter(p.at(p.pos-1)) && isDigit(p.at(p.pos)) && found(p.number)() ||
+		p.try(func() bool { return (p.has(to) || p.has("或|或者|or")) && p.namesTime() }) ||
+		p.try(func() bool { return p.has(minus) && found(p.number)() }) ||
+		p.try(func() bool { return p.touches("多|内|之内|以内") && p.atBreak() }) ||
+		!p.sees(notBefore) && p.touches(roughly)
+}
+
+// namesTime is true of a time that does not merely describe something, as in 到10点的会议.
+func (p *parser) namesTime() bool {
+	t, ok := p.timeOfDay(true)
+	return ok && !p.sees(possessive) && (!t.bare || p.atBreak() && !p.sees(counters))
+}
+
+// secondRule finds 周一9点和周五18点.
+func (p *parser) secondRule(Rule) bool {
+	joined := p.has(and)
+	if !joined && !p.has(comma) && p.spaced() {
+		return false
+	}
+	return found(p.days)() && found(p.times)() && !p.sees(possessive) && (joined || p.atBreak())
+}
+
+// repeatsAgain finds days or a step that came too late: 9点每天, 每天9点 工作日, 明天9点起每小时.
+func (p *parser) repeatsAgain(rule Rule) bool {
+	p.has(comma)
+	p.has("(")
+	p.has("开始|起|then|and then")
+	if rule.Kind != Once && p.sees(adjectives) || rule.Kind != Once && p.sees(hourly) {
+		return false
+	}
+	repeats := p.try(found(p.step)) || p.try(func() bool {
+		on, ok := p.days()
+		return ok && on.repeats
+	})
+	return repeats && !p.sees(possessive) && (p.atBreak() || rule.Kind == Once && p.chineseSince(0))
+}
+
+// limit finds exceptions, beginnings and ends: 除了周末, 周末除外, "until Friday", "for 3 days".
+func (p *parser) limit(rule Rule) bool {
+	if rule.Kind == Once {
+		return false
+	}
+	p.has(comma)
+	p.has("(")
+	before, bare := p.sees(limiting), p.sees("from|between|until|till")
+	p.has(limiting)
+	if !p.has(holidays) && !p.try(found(p.days)) &&
+		!p.try(func() bool { return found(p.number)() && p.has("次|times") }) &&
+		!p.try(func() bool { return before && found(p.span)() }) &&
+		!p.try(func() bool { _, ok := p.timeOfDay(bare); return ok }) {
+		return false
+	}
+	return p.try(func() bool { return p.has(limited) && (before || p.atBreak()) }) || before && p.atBreak()
+}
