@@ -106,7 +106,8 @@ type Node struct {
 	Terminator string
 	OutputFrom string
 
-	refs []reference
+	refs  []reference
+	final bool // it is outside any loop, and nothing depends on it
 }
 
 // HumanGate makes a node wait for a person first.

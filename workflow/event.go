@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"cmp"
 	"encoding/json"
 	"time"
 )
@@ -120,12 +121,7 @@ type Person struct {
 	Name string `json:"name,omitempty"`
 }
 
-func (p Person) String() string {
-	if p.Name != "" {
-		return p.Name
-	}
-	return p.ID
-}
+func (p Person) String() string { return cmp.Or(p.Name, p.ID) }
 
 // Chat is the bot that a run belongs to and, unless ID is empty, where its cards go.
 type Chat struct {

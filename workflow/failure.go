@@ -34,6 +34,7 @@ const (
 	LeaseExpired        Code = "LeaseExpired" // an agent ran out of time
 	NetworkError        Code = "NetworkError" // an effect may or may not have happened
 	ProviderRateLimited Code = "ProviderRateLimited"
+	ProviderUnavailable Code = "ProviderUnavailable" // nothing was sent
 
 	InputValidationFailed     Code = "InputValidationFailed"
 	InputBindingFailed        Code = "InputBindingFailed"
@@ -56,7 +57,7 @@ const (
 
 func (c Code) class() Class {
 	switch c {
-	case WorkerCrashed, LeaseExpired, NetworkError, ProviderRateLimited:
+	case WorkerCrashed, LeaseExpired, NetworkError, ProviderRateLimited, ProviderUnavailable:
 		return Retryable
 	case InputValidationFailed, InputBindingFailed, WaitDeadlineExceeded, LoopMaxIterationsExceeded, NobodyToAsk, ProviderRefused:
 		return UserFault

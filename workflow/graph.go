@@ -20,8 +20,15 @@ type graph struct {
 func checkGraph(def *Definition, f *findings) {
 	g := graph{findings: f, def: def, index: map[string]int{}, before: map[string]*big.Int{}}
 	for i, node := range def.Nodes {
-		g.index[node.ID] = i
+		g.index[node.ID], node.final = i, true
+	}
+	for _, node := range def.Nodes {
 		g.claimBody(node)
+		for _, id := range slices.Concat(node.Depends, node.Body) {
+			if other := def.Node(id); other != nil {
+				other.final = false
+			}
+		}
 	}
 	for _, node := range def.Nodes {
 		g.checkDepends(node)
@@ -45,17 +52,6 @@ func checkGraph(def *Definition, f *findings) {
 
 // Path is the node's JSON path in its file.
 func (n *Node) Path() string { return memberPath("$.nodes", n.ID) }
-
-// sinks are the nodes outside any loop that nothing depends on. Theirs is the run's output.
-func (d *Definition) sinks() []*Node {
-	needed := map[string]bool{}
-	for _, node := range d.Nodes {
-		for _, id := range node.Depends {
-			needed[id] = true
-		}
-	}
-	return slices.DeleteFunc(slices.Clone(d.Nodes), func(n *Node) bool { return n.InLoop != "" || needed[n.ID] })
-}
 
 func (g *graph) claimBody(loop *Node) {
 	for i, id := range loop.Body {
@@ -146,7 +142,7 @@ func (g *graph) checkLoop(loop *Node) {
 		}
 	}
 	switch from := loop.OutputFrom; {
-	case from == "" && slices.Contains(g.def.sinks(), loop):
+	case from == "" && loop.final:
 		g.fail(loop.Path()+".output", "is required, since nothing depends on this loop and its output is the run's")
 	case from != "" && (from == decision || !slices.Contains(loop.Body, from)):
 		g.fail(loop.Path()+".output.from", "must be a node of the body other than its decision")

@@ -265,7 +265,7 @@ func (s *State) conclusion() Event {
 		st := s.failures[max(i, 0)]
 		return Event{Type: RunFailed, Payload: Payload{FailedNode: st.node, Error: st.failure}}
 	}
-	sinks := s.def.sinks()
+	sinks := slices.DeleteFunc(slices.Clone(s.def.Nodes), func(n *Node) bool { return !n.final })
 	if len(sinks) == 1 {
 		return Event{Type: RunSucceeded, Payload: Payload{Output: s.step(sinks[0]).output}}
 	}

@@ -25,6 +25,7 @@ type NodeOutline struct {
 	Bot         string   `json:"bot,omitempty"`
 	Executor    Executor `json:"executor,omitempty"`
 	Gated       bool     `json:"gated,omitempty"`
+	Final       bool     `json:"final,omitempty"` // its output is the run's
 }
 
 // Outline describes d.
@@ -39,7 +40,7 @@ func (d *Definition) Outline() Outline {
 func (n *Node) outline() NodeOutline {
 	return NodeOutline{
 		ID: n.ID, Kind: n.Kind, Description: n.Description, Depends: n.Depends, InLoop: n.InLoop,
-		MaxRounds: n.MaxRounds, Bot: n.Bot, Executor: n.Executor, Gated: n.Gate != nil,
+		MaxRounds: n.MaxRounds, Bot: n.Bot, Executor: n.Executor, Gated: n.Gate != nil, Final: n.final,
 	}
 }
 
