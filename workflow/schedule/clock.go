@@ -27,17 +27,20 @@ const (
 // Run fires tasks as they fall due, until ctx ends. The store alone says what
 // is due: gocron holds one job, the alarm for the soonest task, and none while no task is active.
 func (s *Scheduler) Run(ctx context.Context) (err error) {
-	if err := s.DB.Update(s.rezone); err != nil {
-		return err
-	}
-	alarms, err := gocron.NewScheduler(gocron.WithLocation(s.Zone))
+	alarms, err := gocron.NewScheduler()
 	if err != nil {
 		return err
 	}
 	alarms.Start()
 	defer func() { err = errors.Join(err, alarms.Shutdown()) }()
 
-	for alarm := uuid.New(); ; {
+	for alarm, zone := uuid.New(), ""; ; {
+		if now := s.Zone().String(); now != zone {
+			if err := s.rezone(now); err != nil {
+				return err
+			}
+			zone = now
+		}
 		wait, err := s.fireDue(ctx)
 		if err != nil {
 			return err
@@ -66,19 +69,16 @@ func (s *Scheduler) ring() {
 }
 
 // rezone plans again the calendar tasks that were planned before the zone was changed.
-func (s *Scheduler) rezone(tx *store.Tx) error {
-	all, err := List(tx)
-	if err != nil {
-		return err
-	}
-	for _, task := range all {
-		if task.State() == Active && task.Rule.Kind == when.Cron && task.Zone != s.Zone.String() {
-			if err := errors.Join(s.plan(&task), put(tx, task)); err != nil {
-				return err
+func (s *Scheduler) rezone(zone string) error {
+	return s.DB.Update(func(tx *store.Tx) error {
+		all, err := List(tx)
+		for _, task := range all {
+			if err == nil && task.State() == Active && task.Rule.Kind == when.Cron && task.Zone != zone {
+				err = errors.Join(s.plan(&task), s.save(tx, task))
 			}
 		}
-	}
-	return nil
+		return err
+	})
 }
 
 // fireDue settles every task that is due, and returns the time until the next, or 0 if there is none.
@@ -107,19 +107,19 @@ func (s *Scheduler) fireDue(ctx context.Context) (time.Duration, error) {
 func (s *Scheduler) settle(id string, now time.Time) error {
 	failure := s.whileDue(id, now, func(tx *store.Tx, task Task) error {
 		if !worthRunning(task, now) {
-			due := task.Next.In(s.Zone)
+			due := task.Next.In(now.Location())
 			return s.passOver(tx, task, now, Run{At: due, Outcome: Missed}, texts.TaskMissed.With(task.Name, id, when.Format(due)))
 		}
 		task.Runs++
 		task.Last = Run{At: now, Outcome: Fired}
 		task.Next = task.Rule.Next(now)
-		if err := put(tx, task); err != nil {
+		if err := s.save(tx, task); err != nil {
 			return err
 		}
 		if err := s.Runner.Fire(tx, task); err != nil || task.Times == 0 || task.Runs < task.Times {
 			return err
 		}
-		_, err := Remove(tx, id)
+		_, err := remove(tx, id)
 		return err
 	})
 	if failure == nil {
@@ -151,7 +151,7 @@ func (s *Scheduler) passOver(tx *store.Tx, task Task, now time.Time, run Run, no
 		}
 	}
 	task.Last, task.Next = run, task.Rule.Next(now)
-	return put(tx, task)
+	return s.save(tx, task)
 }
 
 // worthRunning reports whether a due task is within its grace period. After a

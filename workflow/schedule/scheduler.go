@@ -25,11 +25,12 @@ type Runner interface {
 
 // Config is what a Scheduler needs. Import needs only DB and Zone.
 type Config struct {
-	DB     *store.DB
-	Zone   *time.Location // for parsing, firing and display
-	Runner Runner
-	Log    *slog.Logger
-	Clock  func() time.Time // the wall clock; time.Now if nil
+	DB      *store.DB
+	Zone    func() *time.Location // for parsing, firing and display
+	Runner  Runner
+	Changed func(id string) // if set, hears of each stored change; it must not wait
+	Log     *slog.Logger
+	Clock   func() time.Time // the wall clock; time.Now if nil
 }
 
 // Scheduler changes tasks, in its caller's transaction, and keeps time for them.
@@ -48,7 +49,7 @@ func New(config Config) *Scheduler {
 }
 
 // Now returns the wall clock's time in the tasks' zone.
-func (s *Scheduler) Now() time.Time { return s.Clock().Round(0).In(s.Zone) }
+func (s *Scheduler) Now() time.Time { return s.Clock().Round(0).In(s.Zone()) }
 
 // Add checks and stores a new task. It makes up an ID and a Name unless they are given.
 func (s *Scheduler) Add(tx *store.Tx, task Task) (Task, error) {
@@ -74,7 +75,7 @@ func (s *Scheduler) Import(tx *store.Tx, task Task) (stored Task, added bool, er
 		return stored, false, err
 	}
 	task.Name = cmp.Or(task.Name, defaultName(task.Prompt))
-	task.Zone = s.Zone.String()
+	task.Zone = s.Zone().String()
 	first, invalid := task.Rule.First(s.Now())
 	switch {
 	case task.Rule.Kind == when.Once && !task.Last.At.IsZero() && !task.Last.At.Before(task.Rule.At):
@@ -142,6 +143,12 @@ func (s *Scheduler) Resume(tx *store.Tx, id string) (Task, error) {
 	return task, s.save(tx, task)
 }
 
+// Remove deletes a task and returns it.
+func (s *Scheduler) Remove(tx *store.Tx, id string) (Task, error) {
+	s.announce(tx, id)
+	return remove(tx, id)
+}
+
 // RunNow fires a task in any state. It is an extra run, which leaves Next and Runs as they are.
 func (s *Scheduler) RunNow(tx *store.Tx, id string) (Task, error) {
 	task, err := Get(tx, id)
@@ -161,7 +168,7 @@ func (s *Scheduler) plan(task *Task) error {
 	if task.Paused {
 		first = time.Time{}
 	}
-	task.Next, task.Zone = first, s.Zone.String()
+	task.Next, task.Zone = first, s.Zone().String()
 	return err
 }
 
@@ -186,6 +193,15 @@ func (s *Scheduler) checkAndSave(tx *store.Tx, task Task) (_ Task, err error) {
 }
 
 func (s *Scheduler) save(tx *store.Tx, task Task) error {
-	tx.OnCommit(s.ring)
+	s.announce(tx, task.ID)
 	return put(tx, task)
+}
+
+func (s *Scheduler) announce(tx *store.Tx, id string) {
+	tx.OnCommit(func() {
+		s.ring()
+		if s.Changed != nil {
+			s.Changed(id)
+		}
+	})
 }

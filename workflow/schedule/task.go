@@ -136,8 +136,7 @@ func List(tx *store.Tx) ([]Task, error) {
 	return all, err
 }
 
-// Remove deletes a task and returns it.
-func Remove(tx *store.Tx, id string) (Task, error) {
+func remove(tx *store.Tx, id string) (Task, error) {
 	task, err := Get(tx, id)
 	if err != nil {
 		return task, err
@@ -176,7 +175,7 @@ func Prune(tx *store.Tx, now time.Time) error {
 	}
 	for _, task := range all {
 		if task.State() == Done && now.Sub(task.Last.At) > keepDone {
-			if _, err := Remove(tx, task.ID); err != nil {
+			if _, err := remove(tx, task.ID); err != nil {
 				return err
 			}
 		}
@@ -186,7 +185,7 @@ func Prune(tx *store.Tx, now time.Time) error {
 
 func put(tx *store.Tx, task Task) error {
 	if Has(tx, task.ID) {
-		if _, err := Remove(tx, task.ID); err != nil {
+		if _, err := remove(tx, task.ID); err != nil {
 			return err
 		}
 	}

@@ -72,10 +72,11 @@ func (p *parser) weekdays() (days, bool) {
 	if !ok || repeats && pinned {
 		return days{}, false
 	}
+	last := list
 	p.repeat(func() bool {
-		more, ok := p.furtherWeekdays()
+		more, ok := p.furtherWeekdays(last)
 		if ok {
-			list = weekdayList{list.set | more.set, list.repeats || more.repeats}
+			list, last = weekdayList{list.set | more.set, list.repeats || more.repeats}, more
 		}
 		return ok
 	})
@@ -102,12 +103,12 @@ type weekdayList struct {
 }
 
 // furtherWeekdays reads the next item of a list. In 每周一三点 the 三 is not one.
-func (p *parser) furtherWeekdays() (weekdayList, bool) {
+func (p *parser) furtherWeekdays(last weekdayList) (weekdayList, bool) {
 	start := p.pos
 	joined := p.has(and) || p.has("/")
 	glued := !joined && !p.has(comma) && !p.spaced()
 	if (!joined || isDigit(p.at(p.next()))) && p.seesValidTime() {
-		if glued && p.ahead(func() bool { return found(p.chineseWeekday)() && p.seesValidTime() }) {
+		if glued && last.set.size() == 1 && p.ahead(func() bool { return found(p.chineseWeekday)() && p.seesValidTime() }) {
 			p.try(found(p.times))
 			p.refuse(BadTime, texts.WhenWhichDay.With(p.since(start-1))) // 一二十点
 			return weekdayList{}, true

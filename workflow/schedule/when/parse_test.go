@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 	"time"
+	_ "time/tzdata"
 	"unicode/utf8"
 
 	"botmux/assets/texts"
@@ -16,7 +17,7 @@ import (
 // at reads "2006-01-02 15:04" in a zone.
 func at(tb testing.TB, zoneName, wall string) time.Time {
 	tb.Helper()
-	zone, err := when.Zone(zoneName)
+	zone, err := time.LoadLocation(zoneName)
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -29,7 +30,7 @@ func at(tb testing.TB, zoneName, wall string) time.Time {
 
 func wednesday(tb testing.TB) time.Time {
 	tb.Helper()
-	return at(tb, "", "2027-03-10 10:00")
+	return at(tb, "Asia/Shanghai", "2027-03-10 10:00")
 }
 
 func rows(tb testing.TB, name string) (rows [][]string) {
@@ -125,7 +126,7 @@ func TestRuleAloneLeavesNothingOver(t *testing.T) {
 }
 
 func TestTonightIsInDoubtJustAfterMidnight(t *testing.T) {
-	now := at(t, "", "2027-03-10 00:30")
+	now := at(t, "Asia/Shanghai", "2027-03-10 00:30")
 	if _, _, err := when.Parse("今晚2点 x", now); causeOf(err) != "bad-date" {
 		t.Errorf("got %v", err)
 	}

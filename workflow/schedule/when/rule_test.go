@@ -3,7 +3,6 @@ package when_test
 import (
 	"encoding/json"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -46,12 +45,6 @@ func TestRunsAcrossDaylightSaving(t *testing.T) {
 				t.Errorf("got %q, want %q", got, tc.want)
 			}
 		})
-	}
-}
-
-func TestUnknownZoneIsRefusedWithItsSetting(t *testing.T) {
-	if _, err := when.Zone("Mars/Olympus"); err == nil || !strings.Contains(err.Error(), "scheduleTimeZone") {
-		t.Errorf("got %v", err)
 	}
 }
 

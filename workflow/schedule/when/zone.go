@@ -1,23 +1,6 @@
 package when
 
-import (
-	"cmp"
-	"fmt"
-	"time"
-	_ "time/tzdata" // a container may have no zone files
-)
-
-// DefaultZone is used unless another is configured, whatever the host's zone is.
-const DefaultZone = "Asia/Shanghai"
-
-// Zone returns the zone with an IANA name, or DefaultZone for "".
-func Zone(name string) (*time.Location, error) {
-	zone, err := time.LoadLocation(cmp.Or(name, DefaultZone))
-	if err != nil {
-		return nil, fmt.Errorf("the schedule time zone %q is unknown: give BOTMUX_SCHEDULE_TIMEZONE or scheduleTimeZone a name such as %s", name, DefaultZone)
-	}
-	return zone, nil
-}
+import "time"
 
 // dateOf returns t's calendar date as a wall time. A wall time is what clocks
 // read, held in UTC so that arithmetic on it never meets daylight saving.
