@@ -105,6 +105,7 @@ type Query struct {
 	Since, Until time.Time
 	Size         int    // MaxPage if 0
 	Page         string // the next page, as the last call returned it
+	WholeCards   bool   // cards as they were sent, and not Feishu's summary of them
 }
 
 // List returns one page of messages, and the token of the next if there is one.
@@ -120,6 +121,9 @@ func (c *Client) List(ctx context.Context, q Query) (messages []Message, next st
 	}
 	if q.NewestFirst {
 		query.Set("sort_type", "ByCreateTimeDesc")
+	}
+	if q.WholeCards {
+		query.Set("card_msg_content_type", "user_card_content")
 	}
 	if q.Size > 0 && q.Size < MaxPage {
 		query.Set("page_size", strconv.Itoa(q.Size))

@@ -1,6 +1,7 @@
 package card
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -22,6 +23,30 @@ type Embeds struct {
 type Person struct {
 	OpenID string `json:"open_id"`
 	Name   string `json:"name"`
+}
+
+// Named returns those of People whose @Name is in markdown, outside code.
+func (e Embeds) Named(markdown string) []Person {
+	var safe strings.Builder
+	for _, p := range e.split(markdown, MaxSize) {
+		safe.WriteString(p.safe)
+	}
+	return e.mentionedIn(safe.String())
+}
+
+func (e Embeds) mentionedIn(safe string) []Person {
+	return slices.DeleteFunc(slices.Clone(e.People), func(p Person) bool { return !strings.Contains(safe, at(p.OpenID)) })
+}
+
+// IsPlain reports whether text reads the same whether or not it is taken as Markdown.
+func IsPlain(text string) bool {
+	for line := range strings.Lines(text) {
+		marker, _, _ := strings.Cut(strings.TrimSpace(line), " ")
+		if marker != "" && strings.Trim(marker, "#>-*+") == "" || strings.HasPrefix(marker, "|") {
+			return false
+		}
+	}
+	return !slices.ContainsFunc([]string{"`", "**", "~~", "]("}, func(mark string) bool { return strings.Contains(text, mark) })
 }
 
 // Safe returns markdown in a form that Feishu accepts and that notifies nobody.

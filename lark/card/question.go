@@ -8,9 +8,11 @@ import (
 	"botmux/assets/texts"
 )
 
+// MaxQuestion is how many bytes of a question a card shows.
+const MaxQuestion = 4 << 10
+
 const (
 	maxOptionButtons = 8
-	maxQuestion      = 1000
 	maxDescription   = 150
 )
 
@@ -48,7 +50,7 @@ func choiceField(index int) string { return "choice_" + strconv.Itoa(index) }
 func textField(index int) string   { return "text_" + strconv.Itoa(index) }
 
 func question(q adapters.Question) Element {
-	lines := []string{boldText(q)}
+	lines := []string{wording(q)}
 	for _, option := range q.Options {
 		if option.Description != "" {
 			lines = append(lines, "- "+Escape(Line(option.Label, maxLabel))+" "+grey(Escape(Line(option.Description, maxDescription))))
@@ -57,7 +59,14 @@ func question(q adapters.Question) Element {
 	return trusted(strings.Join(lines, "\n"))
 }
 
-func boldText(q adapters.Question) string { return "**" + Escape(Line(q.Text, maxQuestion)) + "**" }
+// wording sets a question of one line in bold, and keeps the lines of a longer one.
+func wording(q adapters.Question) string {
+	text := Escape(Head(strings.TrimSpace(q.Text), MaxQuestion))
+	if text == "" || strings.Contains(text, "\n") {
+		return text
+	}
+	return "**" + text + "**"
+}
 
 func freeText(index int, q adapters.Question, lang texts.Lang) Element {
 	if len(q.Options) == 0 {
@@ -70,7 +79,7 @@ func freeText(index int, q adapters.Question, lang texts.Lang) Element {
 func Answers(questions []adapters.Question, answers [][]string) []Element {
 	var elements []Element
 	for i, q := range questions {
-		markdown := boldText(q)
+		markdown := wording(q)
 		if i < len(answers) {
 			markdown += "\n→ " + Escape(Line(strings.Join(answers[i], ", "), maxComment))
 		}
@@ -81,25 +90,20 @@ func Answers(questions []adapters.Question, answers [][]string) []Element {
 
 // ReadAnswers returns, per question, the labels that a click on [Questions] chose
 // or the text that was typed. Where one answer is wanted, typed text wins.
-// form is the callback's form_value. The error is a [texts.Text].
-func ReadAnswers(questions []adapters.Question, action Action, form map[string]any) ([][]string, error) {
+// The error is a [texts.Text].
+func ReadAnswers(questions []adapters.Question, action Action, form map[string][]string) ([][]string, error) {
 	answers := make([][]string, len(questions))
 	for i, q := range questions {
-		chosen := []any{action.Args[ArgOption], form[choiceField(i)]}
-		if several, ok := form[choiceField(i)].([]any); ok {
-			chosen = several
-		}
-		for _, value := range chosen {
-			index, _ := value.(string)
+		for _, index := range append([]string{action.Args[ArgOption]}, form[choiceField(i)]...) {
 			if j, err := strconv.Atoi(index); err == nil && 0 <= j && j < len(q.Options) {
 				answers[i] = append(answers[i], q.Options[j].Label)
 			}
 		}
-		if typed, _ := form[textField(i)].(string); strings.TrimSpace(typed) != "" {
+		if typed := strings.TrimSpace(strings.Join(form[textField(i)], "")); typed != "" {
 			if !q.Multiple {
 				answers[i] = nil
 			}
-			answers[i] = append(answers[i], strings.TrimSpace(typed))
+			answers[i] = append(answers[i], typed)
 		}
 		if len(answers[i]) == 0 {
 			return nil, texts.RequestUnanswered.With(i + 1)

@@ -51,12 +51,8 @@ func (r Reply) Pages() []Page {
 			page.Text = strings.TrimSpace(strings.TrimSpace(r.Title+"\n"+Line(r.Quote, maxQuote)) + "\n\n" + p.source)
 		}
 		page.Card.Add(trusted(p.safe))
-		for _, person := range r.Embeds.People {
-			if strings.Contains(p.safe, at(person.OpenID)) {
-				page.Mentions = append(page.Mentions, person)
-				unplaced = slices.DeleteFunc(unplaced, func(other Person) bool { return other == person })
-			}
-		}
+		page.Mentions = r.Embeds.mentionedIn(p.safe)
+		unplaced = slices.DeleteFunc(unplaced, func(person Person) bool { return slices.Contains(page.Mentions, person) })
 		if len(parts) > 1 {
 			page.Card.Add(Note(strconv.Itoa(i+1) + "/" + strconv.Itoa(len(parts))))
 		}

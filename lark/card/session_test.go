@@ -147,13 +147,13 @@ func twoQuestions() []adapters.Question {
 
 func TestReadAnswers(t *testing.T) {
 	for name, c := range map[string]struct {
-		form map[string]any
+		form map[string][]string
 		want [][]string
 	}{
-		"choices":           {map[string]any{"choice_0": "1", "choice_1": []any{"0", "1"}}, [][]string{{"blue"}, {"red", "blue"}}},
-		"typed text":        {map[string]any{"choice_0": "1", "text_0": " green ", "choice_1": []any{"0"}, "text_1": "x"}, [][]string{{"green"}, {"red", "x"}}},
-		"one left out":      {map[string]any{"choice_0": "1", "text_1": " "}, nil},
-		"an unknown option": {map[string]any{"choice_0": "2", "choice_1": []any{7, "-1"}}, nil},
+		"choices":           {map[string][]string{"choice_0": {"1"}, "choice_1": {"0", "1"}}, [][]string{{"blue"}, {"red", "blue"}}},
+		"typed text":        {map[string][]string{"choice_0": {"1"}, "text_0": {" green "}, "choice_1": {"0"}, "text_1": {"x"}}, [][]string{{"green"}, {"red", "x"}}},
+		"one left out":      {map[string][]string{"choice_0": {"1"}, "text_1": {" "}}, nil},
+		"an unknown option": {map[string][]string{"choice_0": {"2"}, "choice_1": {"x", "-1"}}, nil},
 	} {
 		if got, err := ReadAnswers(twoQuestions(), Action{}, c.form); !cmp.Equal(got, c.want) || (err != nil) != (c.want == nil) {
 			t.Errorf("%s: got %q, %v", name, got, err)

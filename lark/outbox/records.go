@@ -73,24 +73,11 @@ func CardMessage(tx *store.Tx, key string) (string, error) {
 // Prune forgets the cards and places that nothing was written to for 30 days.
 // Feishu stops updating a card after 14.
 func Prune(tx *store.Tx, now time.Time) error {
-	err := prune(tx, posted, func(key string, p postedCard) bool {
+	err := posted.DeleteFunc(tx, "", func(key string, p postedCard) bool {
 		return now.Sub(p.Written) > keepFor && !updates.Has(tx, key)
 	})
 	if err != nil {
 		return err
 	}
-	return prune(tx, trails, func(_ string, t trail) bool { return now.Sub(t.At) > keepFor })
-}
-
-func prune[T any](tx *store.Tx, bucket store.Bucket[T], old func(string, T) bool) error {
-	for _, key := range bucket.Keys(tx, "") {
-		value, _, err := bucket.Get(tx, key)
-		if err == nil && old(key, value) {
-			err = bucket.Delete(tx, key)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	return trails.DeleteFunc(tx, "", func(_ string, t trail) bool { return now.Sub(t.At) > keepFor })
 }

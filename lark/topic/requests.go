@@ -42,10 +42,5 @@ func OpenRequest(tx *store.Tx, sessionID, requestID string) (request session.Req
 }
 
 func forgetRequests(tx *store.Tx, id string) error {
-	for _, key := range openRequests.Keys(tx, store.Key(id, "")) {
-		if err := openRequests.Delete(tx, key); err != nil {
-			return err
-		}
-	}
-	return nil
+	return openRequests.DeleteFunc(tx, store.Key(id, ""), func(string, session.Request) bool { return true })
 }
