@@ -56,6 +56,11 @@ type Traits struct {
 	ResumeFailures []string
 	// PathVars are the variables, besides HOME, that say where the CLI keeps its files.
 	PathVars []string
+	// Markers are the variables by which the CLI tells its children that they run
+	// inside it. If botmux has inherited one, they and every variable that starts
+	// with MarkerPrefix are kept from the CLIs that it launches.
+	Markers      []string
+	MarkerPrefix string
 }
 
 // LaunchSpec is what a session asks of a launch.

@@ -34,6 +34,14 @@ type Position struct {
 	Since time.Time `json:"since,omitzero"`
 	// Seen is the time of the newest event so far.
 	Seen time.Time `json:"seen,omitzero"`
+	// Stated are the moves that the CLI has announced and the Follower has yet to make.
+	Stated []Statement `json:"stated,omitempty"`
+}
+
+// Statement is the CLI's own word that it has been in a conversation since At.
+type Statement struct {
+	Conversation string    `json:"conversation"`
+	At           time.Time `json:"at"`
 }
 
 // searchAfter is how long a typed message may stay unseen before other transcripts are searched for it.
@@ -45,15 +53,9 @@ type Follower struct {
 	Position
 	source   Transcripts
 	instance Instance
-	stated   []statement
 	recap    bool // start at the last prompt, to show what an adopted CLI was doing
 	watched  string
 	unwatch  func()
-}
-
-type statement struct {
-	conversation string
-	at           time.Time
 }
 
 // Follow returns a Follower that goes on from a stored position, which may be empty.
@@ -70,15 +72,6 @@ func Follow(instance Instance, source Transcripts, from Position) *Follower {
 	return f
 }
 
-// State notes the CLI's own word that it has been in conversation since at.
-// Keep calling Read until Caught before storing a cursor that is past this word.
-func (f *Follower) State(conversation string, at time.Time) {
-	f.stated = append(f.stated, statement{conversation, at})
-}
-
-// Caught reports that every statement has been acted on.
-func (f *Follower) Caught() bool { return len(f.stated) == 0 }
-
 // Read returns the next events, and whether there are more already.
 func (f *Follower) Read(want Want) (events []bridge.Event, more bool, err error) {
 	// The evidence is taken first: if it shows a move, the old file was complete by then.
@@ -88,9 +81,9 @@ func (f *Follower) Read(want Want) (events []bridge.Event, more bool, err error)
 	}
 	offset := int64(-1)
 	switch {
-	case !f.Caught():
-		evidence.Stated, since = f.stated[0].conversation, f.stated[0].at
-		f.stated = f.stated[1:]
+	case len(f.Stated) > 0:
+		evidence.Stated, since = f.Stated[0].Conversation, f.Stated[0].At
+		f.Stated = f.Stated[1:]
 	case len(events) > 0:
 	case len(want.Tokens) > 0 && (f.Offset == 0 || time.Since(want.Since) > searchAfter):
 		evidence.Token, offset = f.search(want)
@@ -99,7 +92,7 @@ func (f *Follower) Read(want Want) (events []bridge.Event, more bool, err error)
 	}
 	before := f.Conversation
 	if f.Binding = f.Next(evidence); f.Conversation == before {
-		return events, !f.Caught(), nil
+		return events, len(f.Stated) > 0, nil
 	}
 	f.Path, f.Offset, f.Since = "", 0, f.Seen
 	if since.After(f.Seen) && !f.recap {
@@ -153,7 +146,7 @@ func (f *Follower) enter() error {
 	}
 	f.watch(path)
 	if _, err := os.Stat(path); err != nil {
-		return nil //nolint:nilerr // many CLIs create the file only with the first prompt
+		return nil // many CLIs create the file only with the first prompt
 	}
 	since := f.Since.Truncate(time.Millisecond)
 	span, _, err := tail.Rewind(path, func(line []byte) bool {

@@ -34,7 +34,7 @@ func Depth(pid, ancestor int) int {
 		if pid == ancestor {
 			return depth
 		}
-		parent, err := (&process.Process{Pid: int32(pid)}).Ppid() //nolint:gosec // pids fit
+		parent, err := (&process.Process{Pid: int32(pid)}).Ppid()
 		if err != nil {
 			break
 		}

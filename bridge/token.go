@@ -6,20 +6,21 @@ import (
 )
 
 const (
-	tokenPrefix   = "bmx-"
+	// TokenPrefix begins every token.
+	TokenPrefix   = "bmx-"
 	tokenLetters  = 10
 	tokenAlphabet = "abcdefghijklmnopqrstuvwxyz234567"
 )
 
 // NewToken returns a token for a message: short, unique, and unchanged by any escaping.
 func NewToken() string {
-	return tokenPrefix + strings.ToLower(rand.Text()[:tokenLetters])
+	return TokenPrefix + strings.ToLower(rand.Text()[:tokenLetters])
 }
 
 // HasToken reports whether text holds any token, which marks it as typed by botmux.
 func HasToken(text string) bool {
 	for {
-		_, rest, found := strings.Cut(text, tokenPrefix)
+		_, rest, found := strings.Cut(text, TokenPrefix)
 		if !found {
 			return false
 		}

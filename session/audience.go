@@ -41,6 +41,8 @@ type Notice struct {
 	Detail string // verbatim: the CLI's error or last output
 	Failed bool
 	To     []bridge.Origin // the messages that it settles, if any
+	// Kept means that no CLI could be started, and that messages wait until a person asks again.
+	Kept bool
 }
 
 // View is a turn as its live card shows it. It is recorded when the turn

@@ -6,6 +6,7 @@ package session
 import (
 	"time"
 
+	"botmux/adapters"
 	"botmux/bridge"
 )
 
@@ -18,11 +19,14 @@ type Spec struct {
 	Owner    bridge.Sender     `json:"owner,omitzero"`
 	Env      map[string]string `json:"env,omitempty"`   // added to the Profile's
 	Model    string            `json:"model,omitempty"` // replaces the Profile's
+	// Effort and Tools apply where the adapter's Traits say so.
+	Effort string              `json:"effort,omitempty"`
+	Tools  adapters.ToolPolicy `json:"tools,omitzero"`
 	// Instructions, if set, replace the Profile's.
 	Instructions string `json:"instructions,omitempty"`
 	// KeepApprovals holds even where the Profile skips them.
 	KeepApprovals bool `json:"keepApprovals,omitempty"`
-	// CLI and Conversation name an existing conversation to go on with. Later they follow the session.
+	// CLI replaces the Profile's, and Conversation is one of its to go on with. Both then follow the session.
 	CLI          string `json:"cli,omitempty"`
 	Conversation string `json:"conversation,omitempty"`
 	// Foreign is set while the CLI runs in a pane that botmux did not start.

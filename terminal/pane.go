@@ -120,6 +120,9 @@ type Screen struct {
 	Width            int
 	CursorX, CursorY int
 	Exit             *Exit // nil while the process runs
+	Attached         bool  // somebody has the pane open in tmux
+	// History means that Lines reach back into the scrollback, so this is no frame to compare with others.
+	History bool
 }
 
 // Exit is how a pane's process ended.

@@ -95,7 +95,7 @@ func Rewind(path string, match func(line []byte) bool) (span Span, found bool, e
 			if _, err := file.ReadAt(grown, start); err != nil {
 				return Span{}, false, err
 			}
-			window = append(grown, window...) //nolint:makezero // grown holds the bytes just read
+			window = append(grown, window...)
 			continue
 		}
 		if len(window) == 0 {

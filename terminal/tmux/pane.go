@@ -60,12 +60,14 @@ func (p *pane) capture(ctx context.Context, formats []string, flags ...string) (
 func (p *pane) Screen(ctx context.Context) (terminal.Screen, error) {
 	fields, rows, err := p.capture(ctx, []string{
 		"#{pane_width}", "#{cursor_x}", "#{cursor_y}", "#{pane_dead}", "#{pane_dead_status}", "#{pane_dead_signal}",
+		"#{session_attached}",
 		"#{?#{==:#{pane_title},#{host}},,#{pane_title}}", // until a program sets one, the title is the host's name
 	}, "-e")
 	if err != nil {
 		return terminal.Screen{}, err
 	}
-	screen := terminal.Screen{Width: number(fields[0]), CursorX: number(fields[1]), CursorY: number(fields[2]), Title: fields[6]}
+	screen := terminal.Screen{Width: number(fields[0]), CursorX: number(fields[1]), CursorY: number(fields[2]), Title: fields[7]}
+	screen.Attached = number(fields[6]) > 0
 	screen.Lines, screen.Solid = terminal.Unstyle(rows)
 	if fields[3] == "1" {
 		screen.Exit = parseExit(fields[4], fields[5])

@@ -1,0 +1,160 @@
+// Package claude drives Claude Code. It reads, best first: hooks that are set for
+// one launch, the transcript, the CLI's file about its own process, and the screen.
+package claude
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"botmux/adapters"
+	"botmux/assets/skills"
+	"botmux/assets/texts"
+)
+
+// Adapter drives Claude Code, or a program that behaves like it.
+type Adapter struct {
+	ID, Name string
+	Command  []string // the binary, and any arguments that precede ours
+	// ConfigVar names the variable that moves the CLI's files, and ConfigDir finds them.
+	ConfigVar string
+	ConfigDir func(env map[string]string) string
+	// RootGuard: the CLI refuses to skip approvals as root.
+	RootGuard bool
+}
+
+// New returns the adapter for Claude Code itself.
+func New() Adapter {
+	const configVar = "CLAUDE_CONFIG_DIR"
+	return Adapter{
+		ID: "claude-code", Name: "Claude Code", Command: []string{"claude"}, RootGuard: true, ConfigVar: configVar,
+		ConfigDir: func(env map[string]string) string {
+			return cmp.Or(env[configVar], filepath.Join(env["HOME"], ".claude"))
+		},
+	}
+}
+
+// Traits implements adapters.Adapter.
+func (a Adapter) Traits() adapters.Traits {
+	return adapters.Traits{
+		ID: a.ID, Name: a.Name, Binary: a.Command[0],
+		TypeAhead: true, InjectsContext: true, ToolPolicy: true, Effort: true,
+		Settle:         2 * time.Second,
+		ResumeFailures: []string{"No conversation found"},
+		PathVars:       []string{a.ConfigVar},
+		Markers:        []string{"CLAUDECODE", "CLAUDE_CODE_CHILD_SESSION", "CLAUDE_CODE_ENTRYPOINT"},
+		MarkerPrefix:   "CLAUDE_CODE_",
+	}
+}
+
+// Launch implements adapters.Adapter.
+func (a Adapter) Launch(spec adapters.LaunchSpec) (adapters.Launch, error) {
+	launch := adapters.Launch{Conversation: spec.Conversation, Args: slices.Clone(a.Command[1:])}
+	add := func(args ...string) { launch.Args = append(launch.Args, args...) }
+	if spec.Conversation == "" {
+		launch.Conversation = uuid.NewString()
+		add("--session-id", launch.Conversation)
+	} else if _, found := (files{a.ConfigDir(spec.Env), spec.Dir}).transcript(spec.Conversation); found {
+		add("--resume", spec.Conversation)
+	} else {
+		return adapters.Launch{}, adapters.ErrNoConversation
+	}
+	refused := spec.Bypass && a.RootGuard && os.Geteuid() == 0 && spec.Env["IS_SANDBOX"] != "1"
+	if refused {
+		launch.Caveat = texts.NoBypassAsRoot.With(a.Name)
+	}
+	if spec.Bypass && !refused {
+		add("--dangerously-skip-permissions")
+	} else if !slices.ContainsFunc(spec.Carried, isFlag("--permission-mode")) {
+		add("--permission-mode", "manual") // the default would leave approvals to a classifier
+	}
+	for _, option := range [][2]string{
+		{"--model", spec.Model}, {"--effort", spec.Effort},
+		{"--tools", strings.Join(toolNames(spec.Tools.Allow), ",")},
+		{"--allowedTools", strings.Join(spec.Tools.Allow, ",")},
+		{"--disallowedTools", strings.Join(spec.Tools.Deny, ",")},
+	} {
+		if option[1] != "" {
+			add(option[0] + "=" + option[1])
+		}
+	}
+	add(spec.Carried...)
+	injected, err := inject(spec)
+	add(injected...)
+	return launch, err
+}
+
+// toolNames turns permission rules such as Bash(git *) into the tools that they concern.
+func toolNames(rules []string) (names []string) {
+	for _, rule := range rules {
+		name, _, _ := strings.Cut(rule, "(")
+		names = append(names, name)
+	}
+	return names
+}
+
+// inject writes our hooks, instructions and skills, which so hold for this launch alone.
+func inject(spec adapters.LaunchSpec) (args []string, err error) {
+	settings := filepath.Join(spec.RunDir, "settings.json")
+	prompt := filepath.Join(spec.RunDir, "instructions.md")
+	plugin := filepath.Join(spec.RunDir, "botmux")
+	content, err := json.Marshal(map[string]any{"hooks": hookSettings(spec), "skipDangerousModePermissionPrompt": true})
+	if err != nil {
+		return nil, err
+	}
+	return []string{"--settings", settings, "--append-system-prompt-file", prompt, "--plugin-dir", plugin}, errors.Join(
+		os.WriteFile(settings, content, 0o600),
+		os.WriteFile(prompt, []byte(spec.Instructions), 0o600),
+		os.Mkdir(filepath.Join(spec.RunDir, requestsDir), 0o700),
+		os.CopyFS(filepath.Join(plugin, "skills"), skills.FS()),
+		os.Mkdir(filepath.Join(plugin, ".claude-plugin"), 0o700),
+		os.WriteFile(filepath.Join(plugin, ".claude-plugin", "plugin.json"), []byte(`{"name":"botmux"}`), 0o600),
+	)
+}
+
+// ResumeCommand implements adapters.Adapter.
+func (a Adapter) ResumeCommand(conversation string) []string {
+	return append(slices.Clone(a.Command), "--resume", conversation)
+}
+
+// Recognize implements adapters.Adapter.
+func (a Adapter) Recognize(argv []string) bool {
+	if len(a.Command) > 1 {
+		return len(argv) > 1 && argv[1] == a.Command[1]
+	}
+	packaged := func(arg string) bool { return strings.Contains(arg, "@anthropic-ai/claude-code") }
+	return adapters.Runs(argv, "claude") || adapters.Runs(argv, "cli") && slices.ContainsFunc(argv, packaged)
+}
+
+// Handover implements adapters.Conn.
+func (c *conn) Handover(argv []string) (adapters.Handover, error) {
+	handover := adapters.Handover{Bypass: c.bypassing}
+	for _, name := range []string{"--disallowedTools", "--disallowed-tools", "--tools", "--setting-sources", "--strict-mcp-config"} {
+		if i := slices.IndexFunc(argv, isFlag(name)); i >= 0 {
+			end := i + 1
+			for end < len(argv) && !strings.HasPrefix(argv[end], "-") {
+				end++
+			}
+			handover.Carried = append(handover.Carried, argv[i:end]...)
+		}
+	}
+	if c.planning {
+		handover.Carried = append(handover.Carried, "--permission-mode", "plan")
+	}
+	// Its own settings may restrict it, and ours would take their place.
+	if slices.ContainsFunc(argv, isFlag("--settings")) {
+		return handover, texts.CannotCarry.With("--settings")
+	}
+	return handover, nil
+}
+
+func isFlag(name string) func(string) bool {
+	return func(arg string) bool { return arg == name || strings.HasPrefix(arg, name+"=") }
+}

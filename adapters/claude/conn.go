@@ -1,0 +1,150 @@
+package claude
+
+import (
+	"context"
+	"encoding/json"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"botmux/adapters"
+	"botmux/bridge"
+	"botmux/bridge/tail"
+)
+
+// cursor is how far the transcript and the hook log have been read.
+type cursor struct {
+	Transcript adapters.Position `json:"transcript"`
+	Hooks      hookCursor        `json:"hooks,omitzero"`
+}
+
+type hookCursor struct {
+	Path   string `json:"path"`
+	Offset int64  `json:"offset"`
+	// The turn that the hooks announced last, and the first line of the prompt that began it.
+	PromptID string `json:"promptId,omitempty"`
+	Prompt   string `json:"prompt,omitempty"`
+	Stopped  string `json:"stopped,omitempty"` // the last PromptID to end
+}
+
+type conn struct {
+	adapters.Keyboard
+	instance   adapters.Instance
+	files      files
+	follower   *adapters.Follower
+	hooks      hookCursor
+	statusPath string
+	unwatch    []func()
+
+	bypassing, planning bool // by the footer, when it was last seen
+}
+
+// Open implements adapters.Adapter.
+func (a Adapter) Open(instance adapters.Instance) (adapters.Conn, error) {
+	var from cursor
+	_ = json.Unmarshal(instance.Cursor, &from) // none yet
+	c := &conn{instance: instance, files: files{a.ConfigDir(instance.Env), instance.Dir}, hooks: from.Hooks}
+	c.follower = adapters.Follow(instance, adapters.Transcripts{
+		Parse: parse,
+		Locate: func(conversation string) string {
+			path, _ := c.files.transcript(conversation)
+			return path
+		},
+		Candidates: c.files.candidates,
+		Process: func() (string, time.Time) {
+			s := c.status()
+			return s.Conversation, time.UnixMilli(s.Since)
+		},
+		// A guess is needed only where the status file is never refreshed.
+		Alone: func() bool { return c.status().Status == "" && adapters.Alone(a, instance) },
+	}, from.Transcript)
+	if instance.RunDir == "" {
+		c.hooks = hookCursor{}
+		return c, nil
+	}
+	if log := filepath.Join(instance.RunDir, hookLog); c.hooks.Path != log {
+		c.hooks = hookCursor{Path: log}
+	}
+	c.watch(c.hooks.Path)
+	return c, nil
+}
+
+func (c *conn) watch(path string) {
+	c.unwatch = append(c.unwatch, c.instance.Files.Watch(path, c.instance.Wake))
+}
+
+// Close implements adapters.Conn.
+func (c *conn) Close() {
+	c.follower.Close()
+	for _, stop := range c.unwatch {
+		stop()
+	}
+}
+
+func (c *conn) status() status {
+	if c.statusPath == "" {
+		if c.statusPath = c.files.findStatus(c.instance); c.statusPath == "" {
+			return status{}
+		}
+		c.watch(c.statusPath)
+	}
+	return readStatus(c.statusPath)
+}
+
+// Read implements adapters.Conn.
+func (c *conn) Read(_ context.Context, want adapters.Want) (batch adapters.Batch, err error) {
+	hooked, moreHooks, err := c.readHooks()
+	if err != nil {
+		return batch, err
+	}
+	if batch.Events, batch.More, err = c.follower.Read(want); err != nil {
+		return batch, err
+	}
+	// The hooks are ahead of the transcript, so what they say comes last.
+	batch.Events, batch.More = append(batch.Events, hooked...), batch.More || moreHooks
+	batch.Cursor, err = json.Marshal(cursor{c.follower.Position, c.hooks})
+	return batch, err
+}
+
+func (c *conn) readHooks() (events []bridge.Event, more bool, err error) {
+	if c.hooks.Path == "" {
+		return nil, false, nil
+	}
+	var deltas strings.Builder
+	c.hooks.Offset, more, err = tail.Read(c.hooks.Path, c.hooks.Offset, func(line []byte) {
+		var h hook
+		if json.Unmarshal(line, &h) != nil || h.Agent != "" {
+			return
+		}
+		switch h.Event {
+		case "SessionStart":
+			c.follower.Stated = append(c.follower.Stated, adapters.Statement{Conversation: h.Conversation, At: h.At})
+		case "UserPromptSubmit":
+			// A message that is typed ahead carries the id of the turn that is running.
+			if h.PromptID != c.hooks.PromptID {
+				c.hooks.PromptID, c.hooks.Prompt = h.PromptID, h.Prompt
+			}
+		case "MessageDisplay":
+			if h.PromptID != c.hooks.Stopped { // the last piece can arrive after the end
+				if h.Index == 0 {
+					deltas.WriteString("\n\n")
+				}
+				deltas.WriteString(h.Delta)
+			}
+		case "Stop":
+			deltas.Reset()
+			if c.hooks.Stopped = h.PromptID; h.PromptID != "" && h.PromptID == c.hooks.PromptID {
+				events = append(events, bridge.Event{Kind: bridge.Early, ID: c.hooks.Prompt, Text: h.Answer})
+			}
+		}
+	})
+	if deltas.Len() > 0 {
+		events = append(events, bridge.Event{Kind: bridge.Delta, Text: deltas.String()})
+	}
+	return events, more, err
+}
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	return bridge.Shorten(line, 200)
+}

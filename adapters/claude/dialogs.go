@@ -1,0 +1,181 @@
+package claude
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"botmux/adapters"
+	"botmux/assets/texts"
+	"botmux/bridge"
+	"botmux/terminal"
+)
+
+// drawnWithin is how long after its hook a dialog may take to appear.
+const drawnWithin = 5 * time.Second
+
+// request is a permission hook that waits for our answer.
+type request struct {
+	hook
+	path string // without an extension
+}
+
+// recognize names the dialog in rows, and the keys that move it on if it is one that botmux answers itself.
+func (c *conn) recognize(rows []string) (adapters.Dialog, []terminal.Key) {
+	unknown := adapters.UnknownDialog(rows)
+	if len(rows) > 0 && strings.TrimSpace(rows[0]) == "Trust this folder?" {
+		// An operator chose this directory. The cursor starts on "No, exit".
+		if has(rows, promptMark+" yes, i trust this folder") {
+			return unknown, []terminal.Key{terminal.Enter}
+		}
+		return unknown, []terminal.Key{terminal.Down}
+	}
+	if asked, found := c.requestFor(rows); found {
+		return asked.dialog(), nil
+	}
+	// With no hook, as in an adopted pane, the screen is all that there is to show.
+	if c.hooks.Path == "" && has(rows, "do you want to") && slices.ContainsFunc(rows, isPlainYes) {
+		shown := adapters.UnknownDialog(rows[1:lastIndex(rows, isPlainYes)]).Detail
+		tool := strings.TrimSpace(rows[0])
+		return adapters.Dialog{ID: adapters.DialogID(tool, shown), Kind: adapters.Permission, Tool: tool, Detail: shown}, nil
+	}
+	return unknown, nil
+}
+
+func isPlainYes(row string) bool { return strings.Trim(row, " "+promptMark) == "1. Yes" }
+
+// requests returns the unanswered hooks, oldest first.
+func (c *conn) requests() (waiting []request) {
+	if c.instance.RunDir == "" {
+		return nil
+	}
+	dir := filepath.Join(c.instance.RunDir, requestsDir)
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		name, ok := strings.CutSuffix(entry.Name(), requestExt)
+		r := request{path: filepath.Join(dir, name)}
+		if !ok || exists(r.path+answerExt) {
+			continue
+		}
+		if content, err := os.ReadFile(r.path + requestExt); err == nil && json.Unmarshal(content, &r.hook) == nil {
+			waiting = append(waiting, r)
+		}
+	}
+	return waiting
+}
+
+// requestFor picks the hook that belongs to the dialog on screen. A hook whose
+// dialog was answered in the terminal is not told so, and may still be waiting.
+func (c *conn) requestFor(rows []string) (request, bool) {
+	waiting := c.requests()
+	screen := bridge.Squeeze(strings.Join(rows, ""))
+	for _, r := range slices.Backward(waiting) {
+		input := parseInput(r.Input)
+		mark := bridge.Squeeze(input.summary())
+		if input.FilePath != "" {
+			mark = bridge.Squeeze(filepath.Base(input.FilePath))
+		}
+		if mark != "" && strings.Contains(screen, mark[:min(len(mark), 60)]) {
+			return r, true
+		}
+	}
+	if len(waiting) == 0 {
+		return request{}, false
+	}
+	return waiting[len(waiting)-1], true
+}
+
+// dropRequests releases the hooks of dialogs that are no longer up.
+func (c *conn) dropRequests(now time.Time) {
+	for _, r := range c.requests() {
+		if now.Sub(r.At) > drawnWithin {
+			_ = os.Remove(r.path + requestExt)
+		}
+	}
+}
+
+func (r request) id() string { return adapters.DialogID(r.path) }
+
+func (r request) dialog() adapters.Dialog {
+	dialog := adapters.Dialog{ID: r.id(), Kind: adapters.Permission, Tool: r.Tool}
+	switch input := parseInput(r.Input); {
+	case r.Tool == "AskUserQuestion":
+		dialog.Kind = adapters.Questions
+		for _, q := range input.Questions {
+			question := adapters.Question{Text: q.Question, Multiple: q.MultiSelect}
+			for _, option := range q.Options {
+				question.Options = append(question.Options, adapters.Option(option))
+			}
+			dialog.Questions = append(dialog.Questions, question)
+		}
+	case r.Tool == "ExitPlanMode":
+		dialog.Kind, dialog.Detail = adapters.Plan, input.Plan
+	case r.Tool == "Bash":
+		dialog.Detail, dialog.Language = input.Command, "bash"
+	case r.Tool == "Write", r.Tool == "Edit" && !input.All:
+		dialog.Language = "diff"
+		dialog.Detail = "+++ " + input.FilePath + marked("-", input.OldString) + marked("+", cmp.Or(input.NewString, input.Content))
+	default:
+		var indented bytes.Buffer
+		_ = json.Indent(&indented, r.Input, "", "  ") // it has been decoded once
+		dialog.Detail, dialog.Language = indented.String(), "json"
+	}
+	return dialog
+}
+
+func marked(sign, text string) string {
+	if text == "" {
+		return ""
+	}
+	return "\n" + sign + strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\n"+sign)
+}
+
+// Decide implements adapters.Conn. Through a hook it presses no key, and can answer no other request.
+func (c *conn) Decide(ctx context.Context, pane terminal.Pane, dialog adapters.Dialog, decision adapters.Decision) error {
+	if c.hooks.Path == "" {
+		if decision.Allow {
+			return pane.Type(ctx, "1")
+		}
+		return pane.Press(ctx, terminal.Escape)
+	}
+	waiting := c.requests()
+	i := slices.IndexFunc(waiting, func(r request) bool { return r.id() == dialog.ID })
+	if i < 0 {
+		return texts.MovedOn
+	}
+	answer, err := json.Marshal(map[string]any{
+		"hookSpecificOutput": map[string]any{"hookEventName": "PermissionRequest", "decision": waiting[i].verdict(dialog, decision)},
+	})
+	if err != nil {
+		return err
+	}
+	return publish(waiting[i].path+answerExt, answer)
+}
+
+func (r request) verdict(dialog adapters.Dialog, decision adapters.Decision) map[string]any {
+	if !decision.Allow {
+		return map[string]any{"behavior": "deny", "message": strings.TrimSpace("The user declined this in the chat. " + decision.Comment)}
+	}
+	verdict := map[string]any{"behavior": "allow"}
+	if dialog.Kind == adapters.Permission {
+		return verdict
+	}
+	// A tool that needs a person counts as answered only if its input comes back.
+	input := map[string]any{}
+	_ = json.Unmarshal(r.Input, &input)
+	verdict["updatedInput"] = input
+	if dialog.Kind == adapters.Questions {
+		answers := map[string]string{}
+		for i, chosen := range decision.Answers[:min(len(decision.Answers), len(dialog.Questions))] {
+			answers[dialog.Questions[i].Text] = strings.Join(chosen, ", ")
+		}
+		input["answers"] = answers
+	}
+	return verdict
+}

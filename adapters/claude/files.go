@@ -1,0 +1,106 @@
+package claude
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf16"
+
+	"botmux/adapters"
+)
+
+// files is where the CLI keeps its records for one working directory.
+type files struct{ config, dir string }
+
+// project is the folder that the CLI names after the working directory. It
+// shortens a very long name with a hash, for which transcript searches.
+func (f files) project() string {
+	var slug strings.Builder
+	for _, unit := range utf16.Encode([]rune(adapters.RealPath(f.dir))) {
+		if unit >= '0' && unit <= '9' || unit >= 'A' && unit <= 'Z' || unit >= 'a' && unit <= 'z' {
+			slug.WriteByte(byte(unit))
+		} else {
+			slug.WriteByte('-')
+		}
+	}
+	return filepath.Join(f.config, "projects", slug.String())
+}
+
+// transcript returns a conversation's file, or else where it is expected. A
+// conversation that is resumed in another directory stays in its first folder.
+func (f files) transcript(conversation string) (path string, found bool) {
+	name := filepath.Base(conversation) + ".jsonl"
+	expected := filepath.Join(f.project(), name)
+	if exists(expected) {
+		return expected, true
+	}
+	projects, _ := os.ReadDir(filepath.Join(f.config, "projects"))
+	for _, project := range projects {
+		if path := filepath.Join(f.config, "projects", project.Name(), name); exists(path) {
+			return path, true
+		}
+	}
+	return expected, false
+}
+
+func (f files) candidates() map[string]string {
+	project := f.project()
+	entries, _ := os.ReadDir(project)
+	found := map[string]string{}
+	for _, entry := range entries {
+		if conversation, ok := strings.CutSuffix(entry.Name(), ".jsonl"); ok {
+			found[filepath.Join(project, entry.Name())] = conversation
+		}
+	}
+	return found
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+// status is the CLI's file about its own process. The format is private, so all of it is optional.
+type status struct {
+	Conversation string `json:"sessionId"`
+	Kind         string `json:"kind"`
+	Status       string `json:"status"` // idle, busy or waiting; missing where the file is never refreshed
+	StartedAt    int64  `json:"startedAt"`
+	Since        int64  `json:"sessionSince"`
+}
+
+func readStatus(path string) (s status) {
+	if content, err := os.ReadFile(path); err == nil {
+		_ = json.Unmarshal(content, &s) // half-written; the next read has it
+	}
+	return s
+}
+
+// findStatus returns the status file of the CLI that is nearest to the pane's
+// process, which may be a wrapper. One that the agent started lies deeper.
+func (f files) findStatus(instance adapters.Instance) (path string) {
+	dir := filepath.Join(f.config, "sessions")
+	entries, _ := os.ReadDir(dir)
+	nearest := -1
+	for _, entry := range entries {
+		pid, err := strconv.Atoi(strings.TrimSuffix(entry.Name(), ".json"))
+		if err != nil {
+			continue
+		}
+		depth := adapters.Depth(pid, instance.PID)
+		if depth < 0 || nearest >= 0 && depth >= nearest {
+			continue
+		}
+		candidate := filepath.Join(dir, entry.Name())
+		s := readStatus(candidate)
+		// A killed CLI leaves its file behind, and its pid is used again.
+		leftBehind := instance.RunDir != "" && time.UnixMilli(s.StartedAt).Before(instance.Started.Add(-time.Second))
+		if s.Conversation != "" && !leftBehind && (s.Kind == "" || s.Kind == "interactive") {
+			path, nearest = candidate, depth
+		}
+	}
+	return path
+}

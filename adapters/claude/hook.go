@@ -1,0 +1,108 @@
+package claude
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"botmux/adapters"
+)
+
+// HookCommand is the botmux subcommand that the CLI runs for each hook.
+const HookCommand = "hook"
+
+// Hooks talk to the daemon through files in the run directory. So they cost the
+// CLI no round trip, never wait for a daemon that is away, and are not lost meanwhile.
+const (
+	hookLog      = "hooks.jsonl"
+	requestsDir  = "requests"
+	requestExt   = ".json"
+	answerExt    = ".answer"
+	answerPoll   = 100 * time.Millisecond
+	answerWithin = 7 * 24 * time.Hour
+)
+
+// hook is what we keep of a hook's payload.
+type hook struct {
+	At           time.Time       `json:"at"`
+	Event        string          `json:"hook_event_name"`
+	Conversation string          `json:"session_id,omitempty"`
+	Agent        string          `json:"agent_id,omitempty"`
+	PromptID     string          `json:"prompt_id,omitempty"`
+	Prompt       string          `json:"prompt,omitempty"`
+	Index        int             `json:"index,omitempty"`
+	Delta        string          `json:"delta,omitempty"`
+	Answer       string          `json:"last_assistant_message,omitempty"`
+	Tool         string          `json:"tool_name,omitempty"`
+	Input        json.RawMessage `json:"tool_input,omitempty"`
+}
+
+func hookSettings(spec adapters.LaunchSpec) map[string]any {
+	command := "exec " + adapters.ShellLine(spec.Self, HookCommand, spec.RunDir)
+	settings := map[string]any{}
+	for event, timeout := range map[string]time.Duration{
+		"SessionStart": time.Minute, "UserPromptSubmit": time.Minute, "MessageDisplay": time.Minute, "Stop": time.Minute,
+		"PermissionRequest": answerWithin,
+	} {
+		entry := map[string]any{"type": "command", "command": command, "timeout": timeout.Seconds()}
+		settings[event] = []any{map[string]any{"hooks": []any{entry}}}
+	}
+	return settings
+}
+
+// HookMain is the HookCommand. It always succeeds, since a hook that fails disturbs the CLI.
+func HookMain(args []string) int {
+	if len(args) == 1 && filepath.IsAbs(args[0]) {
+		_ = runHook(args[0], os.Stdin, os.Stdout)
+	}
+	return 0
+}
+
+func runHook(runDir string, in io.Reader, out io.Writer) error {
+	var h hook
+	if err := json.NewDecoder(in).Decode(&h); err != nil {
+		return err
+	}
+	h.At = time.Now()
+	h.Prompt = firstLine(h.Prompt) // where our token is
+	line, err := json.Marshal(h)
+	if err != nil {
+		return err
+	}
+	if h.Event == "PermissionRequest" {
+		return awaitAnswer(filepath.Join(runDir, requestsDir, fmt.Sprintf("%020d", h.At.UnixNano())), line, out)
+	}
+	log, err := os.OpenFile(filepath.Join(runDir, hookLog), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = log.Write(append(line, '\n'))
+	return errors.Join(err, log.Close())
+}
+
+// awaitAnswer holds nothing up: the dialog is on screen meanwhile, and the first answer wins.
+func awaitAnswer(name string, request []byte, out io.Writer) error {
+	if err := publish(name+requestExt, request); err != nil {
+		return err
+	}
+	defer func() { _ = errors.Join(os.Remove(name+requestExt), os.Remove(name+answerExt)) }()
+	for parent := os.Getppid(); exists(name+requestExt) && os.Getppid() == parent; time.Sleep(answerPoll) {
+		if answer, err := os.ReadFile(name + answerExt); err == nil {
+			_, err = out.Write(answer)
+			return err
+		}
+	}
+	return nil
+}
+
+// publish makes a file appear whole.
+func publish(path string, content []byte) error {
+	if err := os.WriteFile(path+".part", content, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(path+".part", path)
+}

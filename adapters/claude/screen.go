@@ -1,0 +1,112 @@
+package claude
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"botmux/adapters"
+	"botmux/terminal"
+)
+
+const promptMark = "❯"
+
+// layout is a screen cut at the two rules around the input box. Only the CLI's
+// own chrome starts in the first column, so no text of a model's can imitate it.
+type layout struct {
+	above, box, footer []string
+	hasBox             bool
+}
+
+func isRule(line string) bool { return strings.HasPrefix(line, "──────────") }
+
+func lastIndex(lines []string, match func(string) bool) int {
+	for i, line := range slices.Backward(lines) {
+		if match(line) {
+			return i
+		}
+	}
+	return -1
+}
+
+func cut(screen terminal.Screen) layout {
+	lines := screen.Lines
+	bottom := lastIndex(lines, isRule)
+	if bottom < 1 {
+		return layout{above: lines}
+	}
+	top := lastIndex(lines[:bottom], isRule)
+	inside := lines[top+1 : bottom]
+	if len(inside) == 0 {
+		return layout{above: lines}
+	}
+	marked := strings.HasPrefix(inside[0], promptMark) || strings.HasPrefix(inside[0], "!")
+	flush := func(line string) bool { return line != "" && !strings.HasPrefix(line, "  ") }
+	// A draft that is taller than the screen has pushed its mark out of sight, but the cursor is still in it.
+	tall := !flush(inside[0]) && screen.CursorY > top && screen.CursorY < bottom && len(inside) > 3
+	if !marked && !tall || marked && top < 0 && len(inside) < len(lines)/2 || slices.ContainsFunc(inside[1:], flush) {
+		return layout{above: lines}
+	}
+	return layout{above: lines[:max(top, 0)], box: screen.Solid[top+1 : bottom], footer: lines[bottom+1:], hasBox: true}
+}
+
+func (l layout) draft() string {
+	return strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(strings.Join(l.box, "\n")), promptMark))
+}
+
+// dialog returns the rows of whatever has replaced, or sits on top of, the input box.
+func (l layout) dialog() []string {
+	return terminal.TrimBlank(l.above[lastIndex(l.above, isRule)+1:])
+}
+
+func has(lines []string, phrases ...string) bool {
+	text := strings.ToLower(strings.Join(lines, "\n"))
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
+}
+
+// Look implements adapters.Conn.
+func (c *conn) Look(screen terminal.Screen, now time.Time) adapters.Look {
+	parts, state := cut(screen), c.status().Status
+	look := adapters.Look{Draft: parts.draft(), Background: state == "busy"}
+	if look.Draft == "Press up to edit queued messages" {
+		look.Draft = "" // a placeholder, should the theme not draw it faint
+	}
+	look.Folded = strings.HasPrefix(look.Draft, "[Pasted text #") && strings.Index(look.Draft, "]") == len(look.Draft)-1
+	rows := parts.dialog()
+	switch {
+	case state == "waiting",
+		parts.hasBox && has(rows[max(0, len(rows)-1):], "send or clear your message to answer"),
+		!parts.hasBox && has(rows, "esc to cancel", "enter to confirm", "enter to continue", "enter to select", "esc to close"):
+		look.State = adapters.Blocked
+		look.Dialog, look.Auto = c.recognize(rows)
+		return look
+	case !parts.hasBox || len(terminal.TrimBlank(parts.footer)) == 0:
+		return look
+	// A draft takes the hint's place in the footer.
+	case has(parts.footer, "esc to interrupt"), look.Background && look.Draft != "" && !has(parts.footer, "● main"):
+		look.State = adapters.Working
+	default:
+		look.State = adapters.Ready
+	}
+	c.bypassing, c.planning = has(parts.footer, "bypass permissions on"), has(parts.footer, "plan mode on")
+	c.dropRequests(now)
+	if c.hooks.Path == "" || screen.History {
+		look.Output = output(parts.above)
+	}
+	return look
+}
+
+// output is what stands between the last prompt that has an answer under it and the input box.
+func output(above []string) string {
+	answer := lastIndex(above, func(line string) bool { return strings.HasPrefix(line, "●") || strings.HasPrefix(line, "⏺") })
+	prompt := lastIndex(above, func(line string) bool { return strings.HasPrefix(line, promptMark) })
+	if answer < prompt {
+		return ""
+	}
+	rest := above[prompt+1:]
+	if prompt >= 0 {
+		// The rest of the prompt is indented, and the answer begins in the first column.
+		rest = rest[slices.IndexFunc(rest, func(line string) bool { return line != "" && line[0] != ' ' }):]
+	}
+	return terminal.Markdown(terminal.Filter(rest))
+}

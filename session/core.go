@@ -1,0 +1,146 @@
+package session
+
+import (
+	"time"
+
+	"botmux/adapters"
+	"botmux/assets/texts"
+	"botmux/bridge"
+)
+
+// core makes all of a session's decisions, and does no I/O. The actor feeds it
+// messages, commands and the results of jobs, asks it for the next job, and
+// commits its state and effects before that job begins.
+type core struct {
+	state
+	info Info
+
+	// What follows is not checkpointed: a restart learns it again.
+	traits       adapters.Traits
+	suspendAfter time.Duration
+	watched      bool
+	sight
+	running job       // at most one, so the pane has one writer
+	retryAt time.Time // of any job, after one has failed
+	writeAt time.Time // of typing, after the screen did not allow it
+	// unpressed is the message in the input box for which we know that Enter was not pressed.
+	unpressed string
+	orders    []order // commands that wait for a job
+	ordered   bool    // the running job is the first order's
+	waking    []func(error)
+	suspend   bool
+	decided   decided
+	shown     View
+
+	effects
+}
+
+// effects is what has piled up since the actor last took them.
+type effects struct {
+	outputs []Output
+	settled []string // keys of inputs that are no longer needed
+	replies []func() // to run once the checkpoint is on disk
+	frame   *View
+}
+
+func (c *core) emit(out Output) { c.outputs = append(c.outputs, out) }
+
+func (c *core) notify(text texts.Text) { c.emit(Notice{Text: text}) }
+
+func (c *core) closed() bool { return !c.info.Closed.IsZero() }
+
+// admit takes submitted messages into the queue.
+func (c *core) admit(messages []bridge.Message, now time.Time) {
+	if len(messages) == 0 {
+		return
+	}
+	for _, m := range messages {
+		m.Since = now
+		c.Queue.Messages = append(c.Queue.Messages, m)
+		c.Admitted = m.Key
+	}
+	if c.closed() {
+		c.abandon(now) // they were submitted just before the close was committed
+		return
+	}
+	c.info.LastActive, c.suspend = now, false
+	c.resume()
+}
+
+// resume lifts a halt, and has a screen that was in the way read again.
+func (c *core) resume() {
+	if c.Halted {
+		c.Halted, c.Exits = false, 0
+	}
+	if c.look.State != adapters.Ready || c.look.Draft != "" {
+		c.screenDue = true
+	}
+}
+
+// conclude brings the cards and the Info up to date with whatever has just happened.
+func (c *core) conclude() {
+	c.showTurn()
+	c.info.Status = c.status()
+	c.info.Waiting = c.waiting()
+	if in := c.Queue.InTurn(); len(in) > 0 && !in[0].Quiet {
+		c.info.Asked = in[len(in)-1].Origin
+	}
+}
+
+func (c *core) status() Status {
+	switch {
+	case c.closed():
+		return Closed
+	case c.Process == nil && !c.wantsProcess():
+		return Asleep
+	case c.Request != nil:
+		return NeedsInput
+	case c.Process == nil || !c.Process.WasReady || c.Queue.First(isQuiet) != nil:
+		return Starting
+	case !c.Queue.Idle():
+		return Working
+	}
+	return Ready
+}
+
+func (c *core) waiting() (count int) {
+	for _, m := range c.Queue.Messages {
+		if m.Stage != bridge.Running && !m.Quiet {
+			count++
+		}
+	}
+	return count
+}
+
+func (c *core) wantsProcess() bool {
+	return c.Launching || !c.closed() && !c.Halted && (c.Revive || len(c.Queue.Messages) > 0)
+}
+
+// dormant reports that the session needs no actor until somebody addresses it.
+func (c *core) dormant() bool {
+	return c.Process == nil && !c.wantsProcess() && c.running == nil && len(c.orders) == 0
+}
+
+// idle reports that stopping the CLI now would lose nothing.
+func (c *core) idle() bool {
+	return c.Process != nil && c.Process.Ending == "" && c.Queue.Idle() && c.Request == nil &&
+		c.look.State == adapters.Ready && !c.look.Background && (c.look.Draft == "" || ours(c.look.Draft))
+}
+
+func (c *core) suspendable() bool {
+	return c.idle() && !c.watched && !c.attached && !c.info.Adopted()
+}
+
+func isQuiet(m bridge.Message) bool { return m.Quiet }
+
+func isAny(bridge.Message) bool { return true }
+
+func hasToken(token string) func(bridge.Message) bool {
+	return func(m bridge.Message) bool { return m.Token == token }
+}
+
+// mustCommit reports whether the state has to be on disk before the effects are let out and work begins.
+func (c *core) mustCommit(work job) bool {
+	_, onlyReads := work.(observeJob)
+	return work != nil && !onlyReads || len(c.outputs)+len(c.settled)+len(c.replies) > 0 || c.dormant()
+}

@@ -1,0 +1,204 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"botmux/adapters"
+	"botmux/assets/texts"
+	"botmux/session/shellenv"
+	"botmux/terminal"
+)
+
+// The names of the back ends in Config.Backends.
+const (
+	Tmux = "tmux"
+	PTY  = "pty"
+)
+
+const launchFile = "launched.json"
+
+// preparation is all that a launch needs, checked.
+type preparation struct {
+	profile Profile
+	adapter adapters.Adapter
+	env     shellenv.Env
+	argv    []string // before the adapter's arguments
+	backend string
+	caveats []texts.Text
+}
+
+// prepare fails with a texts.Text when trying again would not help.
+func (h *host) prepare(info Info, switchable bool) (p preparation, err error) {
+	if p.profile, err = h.Profile(info.Bot); err != nil {
+		return p, texts.Of(err)
+	}
+	// A conversation stays with its CLI when the bot's setting changes.
+	if info.CLI != "" && info.CLI != p.profile.CLI && !switchable {
+		p.profile.CLI = info.CLI
+		p.profile.Path, p.profile.Wrapper, p.profile.Model, p.profile.StartupCommands = "", "", "", nil
+	}
+	if p.adapter, err = h.Adapters().Find(p.profile.CLI); err != nil {
+		return p, err
+	}
+	p.env = h.environment(info, p.profile)
+	if p.argv = strings.Fields(p.profile.Wrapper); len(p.argv) == 0 {
+		p.argv = []string{cmp.Or(p.profile.Path, p.adapter.Traits().Binary)}
+	}
+	path := p.env.LookPath(p.argv[0])
+	if path == "" {
+		h.shells.Forget()
+		return p, texts.MissingCLI.With(p.argv[0])
+	}
+	p.argv[0] = path
+	if p.backend = cmp.Or(p.profile.Backend, Tmux); p.profile.Backend == "" && h.Backends[Tmux] == nil {
+		p.backend, p.caveats = PTY, []texts.Text{texts.NoTmux}
+	}
+	if h.Backends[p.backend] == nil {
+		return p, texts.MissingBackend.With(p.backend)
+	}
+	return p, nil
+}
+
+func (h *host) environment(info Info, profile Profile) shellenv.Env {
+	env := h.shells.Env(profile.Shell)
+	env.Add(profile.Env)
+	env.Add(info.Env)
+	for _, entry := range h.Env {
+		name, value, _ := strings.Cut(entry, "=")
+		env[name] = value
+	}
+	env["BOTMUX"], env["BOTMUX_SESSION_ID"], env["PWD"] = "1", info.ID, info.Dir
+	if h.BinDir != "" {
+		rest := env["PATH"]
+		env["PATH"] = h.BinDir
+		env.AppendPath(rest)
+	}
+	return env
+}
+
+func instructions(info Info, profile Profile, traits adapters.Traits) string {
+	text := cmp.Or(info.Instructions, profile.Instructions)
+	if traits.NoTranscript && info.Instructions == "" {
+		text += "\n" + answerBySend
+	}
+	return text
+}
+
+func pathVars(env map[string]string, traits adapters.Traits) map[string]string {
+	vars := map[string]string{"HOME": env["HOME"]}
+	for _, name := range traits.PathVars {
+		if env[name] != "" {
+			vars[name] = env[name]
+		}
+	}
+	return vars
+}
+
+func (h *host) runDir(id string) string { return filepath.Join(h.RunDir, id) }
+
+func (d *driver) launch(ctx context.Context, job launchJob) (*launched, error) {
+	d.release()
+	dir := filepath.Join(d.runDir(d.info.ID), strconv.Itoa(job.number))
+	if started, err := d.recoverLaunch(ctx, dir); started != nil || err != nil {
+		return started, err
+	}
+	p, err := d.prepare(d.info, job.switchable)
+	if err != nil {
+		return nil, err
+	}
+	if stat, err := os.Stat(d.info.Dir); err != nil || !stat.IsDir() {
+		return nil, texts.MissingDir.With(d.info.Dir)
+	}
+	if err := errors.Join(os.RemoveAll(d.runDir(d.info.ID)), os.MkdirAll(dir, 0o700)); err != nil {
+		return nil, err
+	}
+	started, args, err := d.describe(&p, dir, job)
+	if err != nil {
+		return nil, err
+	}
+	record, err := json.Marshal(started)
+	if err == nil {
+		err = os.WriteFile(filepath.Join(dir, launchFile), record, 0o600)
+	}
+	if err != nil {
+		return nil, err
+	}
+	pane, err := d.Backends[p.backend].Start(ctx, terminal.Spec{
+		ID: d.info.ID, Argv: append(p.argv, args...), Env: p.env.List(), Dir: d.info.Dir,
+	})
+	if err != nil {
+		return nil, err
+	}
+	d.hold(pane)
+	started.PID = pane.PID()
+	return started, nil
+}
+
+// describe has the adapter plan the launch, on a new conversation if the old one is gone.
+func (d *driver) describe(p *preparation, dir string, job launchJob) (*launched, []string, error) {
+	traits := p.adapter.Traits()
+	spec := adapters.LaunchSpec{
+		Dir: d.info.Dir, Model: cmp.Or(d.info.Model, p.profile.Model), Effort: d.info.Effort, Tools: d.info.Tools,
+		Bypass:       !p.profile.KeepApprovals && !d.info.KeepApprovals,
+		Instructions: instructions(d.info, p.profile, traits), Env: p.env, RunDir: dir, Self: d.Self,
+	}
+	if traits.ID == d.info.CLI {
+		spec.Conversation, spec.Carried = d.info.Conversation, job.carried
+	}
+	launch, err := p.adapter.Launch(spec)
+	if errors.Is(err, adapters.ErrNoConversation) {
+		spec.Conversation = ""
+		launch, err = p.adapter.Launch(spec)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	p.env.Add(launch.Env)
+	if launch.Caveat != (texts.Text{}) {
+		p.caveats = append(p.caveats, launch.Caveat)
+	}
+	return &launched{
+		Process: process{
+			Dir: spec.Dir, Env: pathVars(p.env, traits), RunDir: dir, Started: time.Now(), Resumed: spec.Conversation != "",
+		},
+		CLI: traits.ID, Conversation: cmp.Or(launch.Conversation, spec.Conversation),
+		Backend: p.backend, Caveats: p.caveats, Startup: p.profile.StartupCommands,
+	}, launch.Args, nil
+}
+
+// recoverLaunch finds the CLI that a daemon started just before it crashed. It returns nil if there is none.
+func (d *driver) recoverLaunch(ctx context.Context, dir string) (*launched, error) {
+	var started launched
+	record, err := os.ReadFile(filepath.Join(dir, launchFile))
+	if err != nil || json.Unmarshal(record, &started) != nil {
+		return nil, nil // the launch never got that far
+	}
+	pane, err := d.findPane(ctx, Info{ID: d.info.ID, Backend: started.Backend})
+	if errors.Is(err, terminal.ErrGone) {
+		return nil, nil // as above
+	} else if err != nil {
+		return nil, err
+	}
+	d.hold(pane)
+	started.PID = pane.PID()
+	return &started, nil
+}
+
+func (h *host) findPane(ctx context.Context, info Info) (terminal.Pane, error) {
+	if info.Foreign != nil {
+		return h.Foreign(*info.Foreign)
+	}
+	backend := h.Backends[info.Backend]
+	if backend == nil {
+		return nil, texts.MissingBackend.With(info.Backend)
+	}
+	return backend.Find(ctx, info.ID)
+}

@@ -1,0 +1,172 @@
+package session
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"botmux/assets/texts"
+	"botmux/bridge"
+	"botmux/terminal"
+)
+
+// A CLI that ends more than maxExits times, each within exitWindow of the last, is left alone.
+const (
+	maxExits   = 3
+	exitWindow = time.Minute
+)
+
+func (c *core) launchDone(job launchJob, r result, now time.Time) {
+	c.Launching, c.Launches = false, job.number
+	if r.err != nil {
+		if cause, hopeless := errors.AsType[texts.Text](r.err); hopeless {
+			c.halt(Notice{Text: texts.LaunchFailed.With(cause)}, now)
+		} else {
+			c.countExit(texts.Of(r.err), "", now)
+		}
+		c.woke(r.err)
+		return
+	}
+	started := r.launched
+	if !started.Process.Resumed {
+		c.forgetConversation()
+	}
+	c.Process, c.Revive, c.sight = &started.Process, false, sight{}
+	c.info.CLI, c.info.Conversation = started.CLI, started.Conversation
+	c.info.Backend, c.info.PID, c.info.Launched = started.Backend, started.PID, started.Process.Started
+	c.info.LastActive = now
+	c.woke(nil)
+	if c.closed() {
+		c.Process.Ending = toRest
+		return
+	}
+	if !c.Cautioned {
+		for _, caveat := range started.Caveats {
+			c.notify(caveat)
+		}
+		c.Cautioned = len(started.Caveats) > 0
+	}
+	for i, command := range started.Startup {
+		token := fmt.Sprintf("%s-start-%d-%d", c.Queue.Name, job.number, i)
+		c.Queue.Messages = slices.Insert(c.Queue.Messages, i, bridge.Message{Token: token, Command: command, Quiet: true})
+	}
+}
+
+func (c *core) forgetConversation() {
+	if c.Used && !c.closed() {
+		c.notify(texts.ContextLost)
+	}
+	c.info.Conversation, c.Cursor = "", nil
+	c.Used, c.Briefed = false, false
+	c.Queue.Tokens = 0
+}
+
+func (c *core) processEnded(end processEnd, now time.Time) {
+	ended, adopted := *c.Process, c.info.Adopted()
+	cause := endCause(ended.Ending, end.exit)
+	wasBusy := c.cutOff(cause, end.output, now)
+	c.dropOrders()
+	c.Process, c.sight, c.unpressed = nil, sight{}, ""
+	if adopted && ended.Ending != toTakeOver {
+		if !c.closed() {
+			c.notify(texts.AdoptedCLIEnded)
+			c.close(now)
+		}
+		return
+	}
+	c.info.PID, c.info.Foreign = 0, nil
+	switch {
+	case ended.Ending != "":
+		c.Revive = c.Revive || ended.Ending != toRest
+	case !ended.WasReady && ended.Resumed && end.exit != nil && (!c.Used || c.resumeFailed(end.output)):
+		c.forgetConversation()
+		c.Revive = true
+	case ended.WasReady && (end.exit == nil || end.exit.Status == 0 && !wasBusy):
+		// A person left it, or the machine went down. The next message resumes it.
+	default:
+		c.Revive = end.exit != nil
+		c.countExit(cause, end.output, now)
+	}
+}
+
+func endCause(why ending, exit *terminal.Exit) texts.Text {
+	switch {
+	case why != "":
+		return texts.CauseRestarted
+	case exit == nil:
+		return texts.CauseGone
+	case exit.Signal != "":
+		return texts.CauseExited.With(texts.ExitSignal.With(exit.Signal))
+	}
+	return texts.CauseExited.With(texts.ExitStatus.With(exit.Status))
+}
+
+func (c *core) resumeFailed(output string) bool {
+	return slices.ContainsFunc(c.traits.ResumeFailures, func(words string) bool { return strings.Contains(output, words) })
+}
+
+// cutOff settles all that the CLI may have begun, which must not run a second
+// time, and keeps the rest for the next process. It reports whether there was any.
+func (c *core) cutOff(cause texts.Text, output string, now time.Time) bool {
+	c.retireRequest()
+	for i := range c.Queue.Messages {
+		if m := &c.Queue.Messages[i]; m.Stage <= bridge.Pasting || m.Stage == bridge.Entering && m.Token == c.unpressed {
+			m.Stage, m.Tries = bridge.Waiting, 0
+		}
+	}
+	notice := Notice{Text: texts.TurnCutOff.With(cause), Detail: output, Failed: true}
+	wasBusy := c.Queue.Turn != nil || c.Queue.First(isSubmitted) != nil
+	c.giveUpWithTurn(func(m bridge.Message) bool { return isSubmitted(m) || m.Quiet }, notice, now)
+	return wasBusy
+}
+
+func (c *core) countExit(cause texts.Text, output string, now time.Time) {
+	if now.Sub(c.LastExit) > exitWindow {
+		c.Exits = 0
+	}
+	c.Exits, c.LastExit = c.Exits+1, now
+	if c.Exits <= maxExits {
+		c.retryAt = now.Add(time.Duration(c.Exits-1) * retryPause)
+		return
+	}
+	c.halt(Notice{Text: texts.CrashLoop.With(c.Exits, cause), Detail: output}, now)
+}
+
+// halt stops launching, and keeps the waiting messages for when a person asks again.
+func (c *core) halt(notice Notice, now time.Time) {
+	c.Halted, c.Revive = true, false
+	if c.closed() {
+		return
+	}
+	notice.Failed, notice.Kept = true, true
+	c.emit(notice)
+	for i := range c.Queue.Messages {
+		m := &c.Queue.Messages[i]
+		c.endCard(c.pendingView(*m), Failed, now)
+		m.Round++ // its card is finished, so it needs a new one
+	}
+}
+
+func (c *core) close(now time.Time) {
+	c.info.Closed, c.info.LastActive = now, now
+	c.Revive, c.Halted = false, false
+	c.retireRequest()
+	c.abandon(now)
+	if c.Process != nil {
+		c.Process.Ending = toRest
+	}
+	c.woke(ErrClosed)
+	c.emit(Ended{})
+}
+
+func (c *core) abandon(now time.Time) {
+	unanswered := 0
+	for _, m := range c.Queue.Messages {
+		if owed(m) {
+			unanswered++
+		}
+	}
+	c.giveUpWithTurn(isAny, Notice{Text: texts.ClosedUnheard.With(unanswered)}, now)
+}

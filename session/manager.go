@@ -1,0 +1,247 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"os"
+	"sync"
+
+	"botmux/adapters"
+	"botmux/bridge/tail"
+	"botmux/session/shellenv"
+	"botmux/session/supervise"
+	"botmux/store"
+	"botmux/terminal"
+)
+
+// Config is what sessions need from the rest of the daemon.
+type Config struct {
+	DB       *store.DB
+	Adapters func() adapters.Set
+	Backends map[string]terminal.Backend // by Tmux and PTY; leave out one that does not work here
+	// Foreign returns a pane in somebody else's tmux server, or terminal.ErrGone.
+	Foreign func(Foreign) (terminal.Pane, error)
+	Profile func(bot string) (Profile, error)
+	RunDir  string   // holds a private directory for each running CLI
+	Self    string   // the botmux binary
+	BinDir  string   // goes first on the CLIs' PATH
+	Env     []string // added to every CLI's environment
+	// Environ is what the CLIs' environment starts from; the daemon's own if nil.
+	Environ []string
+	Log     *slog.Logger
+}
+
+// host is what every driver shares.
+type host struct {
+	Config
+	shells *shellenv.Source
+	files  *tail.Watcher
+}
+
+// Manager starts an actor for each session that has something to do, and lets it end when it has not.
+type Manager struct {
+	host
+	audiences map[string]Audience
+
+	mu        sync.Mutex
+	group     *supervise.Group // nil until Run
+	residents map[string]*resident
+	observers []func(Info)
+}
+
+// resident is a session that has an actor.
+type resident struct {
+	inbox   *inbox
+	callers int // on their way to the inbox, so the actor must not retire
+	viewers int
+	presence
+}
+
+// NewManager returns a Manager. Sessions can be stored at once; they act once it is Run.
+func NewManager(config Config) *Manager {
+	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
+	if config.Environ == nil {
+		config.Environ = os.Environ()
+	}
+	return &Manager{
+		host:      host{Config: config, shells: shellenv.New(config.Environ, config.Adapters(), config.Log)},
+		audiences: map[string]Audience{}, residents: map[string]*resident{},
+	}
+}
+
+// Listen names an Audience for Spec.Audience. Call it before Run.
+func (m *Manager) Listen(name string, audience Audience) { m.audiences[name] = audience }
+
+// OnChange has fn called after each stored change to an Info. fn must not block.
+func (m *Manager) OnChange(fn func(Info)) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.observers = append(m.observers, fn)
+}
+
+// Run picks up the sessions that were awake, and serves until ctx ends. It leaves the CLIs running.
+func (m *Manager) Run(ctx context.Context) error {
+	var ids []string
+	if err := m.DB.View(func(tx *store.Tx) error { ids = awake.Keys(tx, ""); return nil }); err != nil {
+		return err
+	}
+	group := supervise.NewGroup(ctx, m.Log)
+	var err error
+	if m.files, err = tail.NewWatcher(); err != nil {
+		m.Log.Warn("cannot watch files, so transcripts are polled", "error", err)
+	} else {
+		group.Go("file watcher", m.files.Run)
+	}
+	m.mu.Lock()
+	m.group = group
+	for id, waiting := range m.residents {
+		m.spawn(id, waiting.inbox)
+	}
+	for _, id := range ids {
+		m.reside(id)
+	}
+	m.mu.Unlock()
+	group.Wait()
+	return nil
+}
+
+// Do runs a command, and returns once its effect is on disk. A refusal is a
+// texts.Text. Do must not be called inside a transaction.
+func (m *Manager) Do(ctx context.Context, id string, command Command) error {
+	if _, err := m.Info(id); err != nil {
+		return err
+	}
+	m.mu.Lock()
+	r := m.reside(id)
+	r.callers++
+	m.mu.Unlock()
+	next := call{command, make(chan error, 1)}
+	select {
+	case r.inbox.calls <- next:
+	case <-ctx.Done():
+	}
+	m.mu.Lock()
+	r.callers--
+	m.mu.Unlock()
+	terminal.Nudge(r.inbox.files) // it may have stayed only for us
+	select {
+	case err := <-next.done:
+		return err
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// View returns the running turn, or else the latest. Its Turn is empty if the actor has seen none.
+func (m *Manager) View(ctx context.Context, id string) (View, error) {
+	latest := make(chan View, 1)
+	if err := m.Do(ctx, id, inspect(func(c *core) error { latest <- c.latestView(); return nil })); err != nil {
+		return View{}, err
+	}
+	return <-latest, nil
+}
+
+// Watch returns a session's pane for a viewer, or ErrAsleep. The CLI is not suspended until release is called.
+func (m *Manager) Watch(ctx context.Context, id string) (pane terminal.Pane, release func(), err error) {
+	info, err := m.Info(id)
+	switch {
+	case err != nil:
+		return nil, nil, err
+	case info.Status == Closed:
+		return nil, nil, ErrClosed
+	case info.PID == 0:
+		return nil, nil, ErrAsleep
+	}
+	if pane, err = m.findPane(ctx, info); errors.Is(err, terminal.ErrGone) {
+		return nil, nil, ErrAsleep
+	} else if err != nil {
+		return nil, nil, err
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	r := m.reside(id)
+	r.viewers++
+	return pane, sync.OnceFunc(func() {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		r.viewers--
+		terminal.Nudge(r.inbox.screen)
+	}), nil
+}
+
+// Check returns the command and the environment with which a bot's CLI is launched,
+// or why it cannot be. It needs neither a DB nor Run. The first call waits for the user's shell.
+func (m *Manager) Check(bot string) (argv, env []string, err error) {
+	p, err := m.prepare(Info{Spec: Spec{Bot: bot}}, false)
+	if err != nil {
+		return nil, nil, err
+	}
+	return p.argv, p.env.List(), nil
+}
+
+// reside returns a session's resident, and starts its actor if it has none. It needs m.mu.
+func (m *Manager) reside(id string) *resident {
+	r := m.residents[id]
+	if r == nil {
+		r = &resident{inbox: newInbox()}
+		m.residents[id] = r
+		if m.group != nil {
+			m.spawn(id, r.inbox)
+		}
+	}
+	return r
+}
+
+func (m *Manager) spawn(id string, in *inbox) {
+	m.group.Go("session "+id, func(ctx context.Context) error { return m.runActor(ctx, id, in) })
+}
+
+func (m *Manager) wake(id string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	terminal.Nudge(m.reside(id).inbox.inputs)
+}
+
+// retire lets a dormant actor end, unless something is on its way to it.
+func (m *Manager) retire(id string) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if r := m.residents[id]; r.callers > 0 || r.viewers > 0 || len(r.inbox.inputs) > 0 {
+		return false
+	}
+	delete(m.residents, id)
+	return true
+}
+
+func (m *Manager) watched(id string) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.residents[id].viewers > 0
+}
+
+func (m *Manager) announce(info Info) {
+	m.mu.Lock()
+	observers := m.observers
+	m.mu.Unlock()
+	for _, observer := range observers {
+		observer(info)
+	}
+}
+
+func (m *Manager) audience(name string) Audience {
+	if audience := m.audiences[name]; audience != nil {
+		return audience
+	}
+	return absent(name)
+}
+
+// absent stands for an Audience that nobody has named. It fails, so that nothing is said to nobody.
+type absent string
+
+func (name absent) Record(*store.Tx, Info, Output) error {
+	return errors.New("no audience is called " + string(name))
+}
+
+func (absent) Show(Info, View) {}

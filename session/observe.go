@@ -1,0 +1,192 @@
+package session
+
+import (
+	"time"
+
+	"botmux/adapters"
+	"botmux/assets/texts"
+	"botmux/bridge"
+)
+
+// How long a screen must look idle before it overrules a transcript that has not said so.
+const (
+	patienceStopped = 700 * time.Millisecond
+	patienceCommand = 1500 * time.Millisecond
+	patienceEmpty   = 5 * time.Second
+	// confirmWithin is how long an idle CLI gets to show that it has received a message.
+	confirmWithin = 20 * time.Second
+	// unexplainedAfter is how long a CLI may work with no turn in its transcript before another transcript is sought.
+	unexplainedAfter = 2 * time.Second
+)
+
+// sight is what the core knows of the screen.
+type sight struct {
+	look     adapters.Look
+	lookedAt time.Time
+	// current holds once the screen and the whole transcript have been read since the last write.
+	current    bool
+	attached   bool
+	stateSince time.Time // when look.State began
+	quietSince time.Time // since when the CLI has looked Ready and recorded nothing
+	draftSince time.Time // since when a person's draft has held a message up
+	worked     bool      // it has looked Working since the last message went in
+
+	screenDue, filesDue bool
+}
+
+func (c *core) blind() bool { return c.Blind || c.traits.NoTranscript }
+
+func (c *core) observe(o observation, now time.Time) {
+	if o.cursor != nil {
+		c.Cursor = o.cursor
+	}
+	if !c.closed() {
+		for _, event := range o.events {
+			c.apply(event, now)
+		}
+	}
+	if o.look != nil {
+		c.see(o)
+	}
+	switch {
+	case o.end != nil:
+		c.processEnded(*o.end, now)
+	case o.more:
+		c.filesDue, c.current = true, false
+	case o.look != nil && !c.closed():
+		c.current = true
+		c.judgeQuiet(o, now)
+		c.reviewDialog(now)
+		c.reviewSuspension(now)
+	}
+}
+
+func (c *core) apply(event bridge.Event, now time.Time) {
+	switch event.Kind {
+	case bridge.Prompt:
+		c.Used, c.Blind, c.info.LastActive = true, false, now
+	case bridge.Rotated:
+		if c.info.Conversation != "" {
+			c.Used, c.Briefed = false, false
+		}
+		c.info.Conversation = event.ID
+	case bridge.Compacted:
+		c.Briefed = false
+	case bridge.ToolResult:
+		c.screenDue = c.screenDue || c.Request != nil
+	default:
+	}
+	c.quietSince = time.Time{}
+	for _, settlement := range c.Queue.Apply(event, now) {
+		c.settle(settlement, now)
+	}
+}
+
+func (c *core) see(o observation) {
+	if o.look.State != c.look.State || c.stateSince.IsZero() {
+		c.stateSince = o.at
+	}
+	c.look, c.lookedAt, c.attached = *o.look, o.at, o.attached
+	c.worked = c.worked || c.look.State == adapters.Working
+	if c.look.State == adapters.Ready || c.look.State == adapters.Working {
+		c.Process.WasReady = true
+	}
+	if c.look.State != adapters.Ready {
+		c.quietSince = time.Time{}
+	} else if c.quietSince.IsZero() {
+		c.quietSince = o.at
+	}
+}
+
+// judgeQuiet is the last level of evidence: it settles what an idle screen has left open.
+func (c *core) judgeQuiet(o observation, now time.Time) {
+	if c.quietSince.IsZero() {
+		return
+	}
+	quiet := o.at.Sub(c.quietSince)
+	stopped := c.Stop != nil && !c.Stop.Pressed.IsZero() && c.Stop.Turn == c.turnID()
+	turn := c.Queue.Turn
+	switch {
+	case stopped && quiet >= patienceStopped:
+		if turn == nil {
+			c.Queue.Begin(c.Queue.Messages[0].Token, now)
+		}
+		c.settleAll(c.Queue.Close(bridge.Stopped, ""), now)
+	case turn == nil && quiet >= confirmWithin:
+		c.reportUnconfirmed(o, now)
+	case turn == nil || c.look.Background || quiet < c.patience():
+	case c.blind() && !c.Queue.Commanding():
+		c.finishFromScreen(now)
+	default:
+		c.settleAll(c.Queue.Finish(""), now)
+	}
+}
+
+func (c *core) patience() time.Duration {
+	switch {
+	case c.Queue.Turn.Answer() != "" || c.blind() && c.worked:
+		return c.traits.Settle
+	case c.Queue.Commanding():
+		return patienceCommand
+	}
+	return patienceEmpty
+}
+
+func (c *core) finishFromScreen(now time.Time) {
+	if turn := c.Queue.Turn; c.traits.NoTranscript && len(turn.Sent) > 0 {
+		turn.Narration = c.look.Output // the agent answered through `botmux send`, as it was told to
+		c.settleAll(c.Queue.Finish(""), now)
+		return
+	}
+	c.settleAll(c.Queue.Finish(c.look.Output), now)
+}
+
+// reportUnconfirmed settles a message that left the input box and never reached the transcript.
+func (c *core) reportUnconfirmed(o observation, now time.Time) {
+	m := c.Queue.First(func(m bridge.Message) bool { return m.Stage >= bridge.Entered })
+	switch {
+	case m == nil:
+	case m.Answered != "":
+		c.Queue.Begin(m.Token, now)
+		c.settleAll(c.Queue.Finish(""), now)
+	case m.Stage == bridge.Entered && !m.Ahead && (o.echoed || c.worked) && c.look.Output != "":
+		c.Blind, c.Used = true, true
+		c.notify(texts.ScreenFallback.With(c.traits.Name))
+		c.Queue.Begin(m.Token, now)
+		c.finishFromScreen(now)
+	default:
+		c.giveUp(hasToken(m.Token), Notice{Text: texts.Unconfirmed.With(m.Title), Failed: true}, now)
+	}
+}
+
+// needsHistory reports whether the next screen may have to supply a whole answer.
+func (c *core) needsHistory(now time.Time) bool {
+	if c.quietSince.IsZero() || c.Queue.Idle() {
+		return false
+	}
+	return c.blind() || c.Queue.Turn == nil && now.Sub(c.quietSince) > confirmWithin-pollBlocked
+}
+
+func (c *core) want(now time.Time) (want adapters.Want) {
+	turn := c.Queue.Turn
+	for _, m := range c.Queue.Messages {
+		// A message that waits behind a turn is not expected yet; one whose turn we began ourselves still is.
+		unseen := turn == nil && m.Tries > 0 || c.Blind && m.Stage == bridge.Running
+		if unseen && m.Command == "" {
+			if want.Tokens == nil {
+				want.Since = m.Since
+			}
+			want.Tokens = append(want.Tokens, m.Token)
+		}
+	}
+	want.Unexplained = turn == nil && c.look.State == adapters.Working && now.Sub(c.stateSince) > unexplainedAfter
+	return want
+}
+
+func (c *core) reviewSuspension(now time.Time) {
+	overdue := c.suspendAfter > 0 && now.Sub(c.info.LastActive) >= c.suspendAfter
+	if (c.suspend || overdue) && c.suspendable() {
+		c.Process.Ending = toRest
+	}
+	c.suspend = false
+}

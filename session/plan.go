@@ -1,0 +1,168 @@
+package session
+
+import (
+	"time"
+
+	"botmux/adapters"
+	"botmux/bridge"
+)
+
+// How often the screen is read. An idle session is not polled: files and the pane wake it.
+const (
+	pollLaunching = 40 * time.Millisecond
+	launchRush    = 5 * time.Second
+	pollEnding    = 150 * time.Millisecond
+	pollBusy      = 400 * time.Millisecond
+	pollBlocked   = 2 * time.Second
+	// pressAgain is how long an interrupt gets to work. A second Esc means something else to an idle CLI.
+	pressAgain = 3 * time.Second
+)
+
+// next returns the job to start now, if there is one.
+func (c *core) next(now time.Time) job {
+	if c.running != nil || now.Before(c.retryAt) {
+		return nil
+	}
+	c.running = c.choose(now)
+	return c.running
+}
+
+func (c *core) choose(now time.Time) job {
+	switch {
+	case c.Process == nil && c.wantsProcess():
+		c.Launching = true
+		return launchJob{number: c.Launches + 1, carried: c.Carried, switchable: c.Launches > 0 && !c.Used}
+	case c.Process == nil:
+		return nil
+	case c.Process.Ending != "":
+		return killJob{spare: c.info.Adopted() && c.Process.Ending != toTakeOver}
+	}
+	// Nothing is typed until the transcript has said what became of all that was typed before.
+	if c.current {
+		if write := c.chooseWrite(now); write != nil {
+			return write
+		}
+	}
+	poll := c.pollAt()
+	screen := c.screenDue || !c.current || !poll.IsZero() && !now.Before(poll)
+	if !screen && !c.filesDue {
+		return nil
+	}
+	c.screenDue, c.filesDue = false, false
+	return observeJob{screen: screen, history: screen && c.needsHistory(now), want: c.want(now)}
+}
+
+func (c *core) chooseWrite(now time.Time) job {
+	mayWrite := !now.Before(c.writeAt)
+	typable := c.look.State == adapters.Ready || c.look.State == adapters.Working
+	next := c.Queue.First(func(m bridge.Message) bool { return m.Stage < bridge.Entered })
+	switch {
+	case next != nil && next.Stage == bridge.Entering && typable && mayWrite:
+		return enterJob{c.typing(next)}
+	case len(c.orders) > 0:
+		c.ordered = true
+		return c.orders[0].job
+	case !mayWrite:
+		return nil
+	case c.mayInterrupt(now):
+		c.Stop.Pressed = now
+		return interruptJob{}
+	case len(c.look.Auto) > 0 && !c.info.Adopted():
+		return pressJob{dialog: c.look.Dialog.ID, keys: c.look.Auto}
+	case next != nil && next.Stage < bridge.Entering && c.mayPaste(next):
+		return c.beginPaste(next, now)
+	}
+	return nil
+}
+
+func (c *core) mayInterrupt(now time.Time) bool {
+	return c.Stop != nil && c.Stop.Turn == c.turnID() && now.Sub(c.Stop.Pressed) >= pressAgain &&
+		(c.look.State == adapters.Working || c.look.State == adapters.Blocked)
+}
+
+func (c *core) mayPaste(m *bridge.Message) bool {
+	if c.Stop != nil || c.draftBlocks(m) {
+		return false
+	}
+	if c.typesAhead(m) {
+		return c.look.State == adapters.Ready || c.look.State == adapters.Working
+	}
+	return c.look.State == adapters.Ready && c.Queue.Turn == nil && c.Queue.First(isSubmitted) == nil
+}
+
+// typesAhead is false for and behind a slash command, which may change the conversation or open a dialog.
+func (c *core) typesAhead(m *bridge.Message) bool {
+	return c.traits.TypeAhead && !c.blind() && m.Command == "" && !c.Queue.Commanding()
+}
+
+// draftBlocks reports whether a person's text is in the way of m.
+func (c *core) draftBlocks(m *bridge.Message) bool {
+	if c.look.Draft == "" || c.traits.Direct && m.Command == "" {
+		return false
+	}
+	return !leftover(c.look, *m)
+}
+
+func (c *core) beginPaste(m *bridge.Message, now time.Time) job {
+	unanswered := func(other bridge.Message) bool { return isSubmitted(other) && other.Answered == "" }
+	m.Ahead = c.Queue.First(unanswered) != nil || c.Queue.Turn != nil && len(c.Queue.InTurn()) == 0
+	if !m.Ahead && !m.Quiet {
+		c.info.Asked, c.Queue.Sent = m.Origin, nil
+	}
+	// The job gets the count of earlier tries, which tells it whether the box may already hold this text.
+	paste := pasteJob{c.typing(m)}
+	m.Stage, m.Since = bridge.Pasting, now
+	m.Tries++
+	return paste
+}
+
+func (c *core) typing(m *bridge.Message) typing {
+	brief := !c.Briefed && !c.traits.InjectsContext && !c.info.Adopted() && m.Command == ""
+	return typing{message: *m, brief: brief, ahead: c.typesAhead(m)}
+}
+
+func isSubmitted(m bridge.Message) bool { return m.Stage >= bridge.Entering }
+
+// pollAt is when the screen is next due by the clock alone, or zero for never.
+func (c *core) pollAt() time.Time {
+	busy := !c.Queue.Idle()
+	switch {
+	case !c.Process.WasReady && c.lookedAt.Sub(c.Process.Started) < launchRush:
+		return c.lookedAt.Add(pollLaunching)
+	case c.Request != nil && c.Stop == nil:
+		return c.lookedAt.Add(pollBlocked)
+	case c.Stop != nil || c.Queue.Turn != nil && c.look.State == adapters.Ready && !c.look.Background:
+		return c.lookedAt.Add(pollEnding)
+	case busy || c.look.State == adapters.Working:
+		return c.lookedAt.Add(pollBusy)
+	case !c.Process.WasReady || c.look.Background:
+		return c.lookedAt.Add(pollBlocked)
+	case c.suspendAfter > 0 && !c.info.Adopted():
+		return later(c.info.LastActive.Add(c.suspendAfter), c.lookedAt.Add(min(c.suspendAfter, time.Minute)))
+	}
+	return time.Time{}
+}
+
+// deadline is when next may have a job though nothing has happened, or zero for never.
+func (c *core) deadline(now time.Time) time.Time {
+	switch {
+	case c.running != nil:
+		return time.Time{}
+	case now.Before(c.retryAt):
+		return c.retryAt
+	case c.Process == nil:
+		return time.Time{}
+	}
+	poll := c.pollAt()
+	if now.Before(c.writeAt) && (poll.IsZero() || c.writeAt.Before(poll)) {
+		return c.writeAt
+	}
+	return poll
+}
+
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}

@@ -1,0 +1,120 @@
+package session
+
+import (
+	"encoding/json"
+	"time"
+
+	"botmux/assets/texts"
+	"botmux/bridge"
+	"botmux/store"
+)
+
+const (
+	infos  = store.Bucket[Info]("session.info")
+	states = store.Bucket[state]("session.state")
+	// inputs keeps each message's text, under its session and in order, until the message is settled.
+	inputs = store.Bucket[storedInput]("session.inputs")
+	// awake lists the sessions that need an actor, so that a start costs nothing for the others.
+	awake = store.Bucket[struct{}]("session.awake")
+)
+
+// Refusals that callers tell apart.
+var (
+	ErrNotFound  = texts.SessionNotFound
+	ErrClosed    = texts.SessionIsClosed
+	ErrNotClosed = texts.SessionNotClosed
+	ErrAdopted   = texts.SessionIsAdopted
+	ErrAsleep    = texts.SessionIsAsleep
+)
+
+type storedInput struct {
+	Input
+	Token string `json:"token"`
+}
+
+// state is a session's checkpoint. The cursor, the queue and the outputs that
+// they caused are committed together, so reading on from here repeats nothing.
+type state struct {
+	Queue    bridge.Queue    `json:"queue"`
+	Admitted string          `json:"admitted,omitempty"` // the key of the last input taken into the queue
+	Cursor   json.RawMessage `json:"cursor,omitempty"`
+
+	Process   *process  `json:"process,omitempty"`
+	Launches  int       `json:"launches,omitempty"`
+	Launching bool      `json:"launching,omitempty"` // the next launch may have begun
+	Revive    bool      `json:"revive,omitempty"`    // launch even with no message waiting
+	Halted    bool      `json:"halted,omitempty"`    // launch only once a person asks again
+	Exits     int       `json:"exits,omitempty"`     // in close succession
+	LastExit  time.Time `json:"lastExit,omitzero"`
+	Carried   []string  `json:"carried,omitempty"` // the restrictions of a CLI that was taken over
+	Cautioned bool      `json:"cautioned,omitempty"`
+
+	Used    bool `json:"used,omitempty"`    // the conversation has something to lose
+	Briefed bool `json:"briefed,omitempty"` // it has our instructions
+	Blind   bool `json:"blind,omitempty"`   // its transcript cannot be read
+
+	Cards    map[string]Status `json:"cards,omitempty"` // the turns whose View has begun and not ended
+	Request  *Request          `json:"request,omitempty"`
+	Requests int               `json:"requests,omitempty"`
+	Stop     *stopOrder        `json:"stop,omitempty"`
+}
+
+// process is the CLI that a session has running.
+type process struct {
+	Dir      string            `json:"dir"`
+	Env      map[string]string `json:"env,omitempty"`
+	RunDir   string            `json:"runDir,omitempty"`
+	Started  time.Time         `json:"started"`
+	Resumed  bool              `json:"resumed,omitempty"`
+	WasReady bool              `json:"wasReady,omitempty"`
+	Ending   ending            `json:"ending,omitempty"`
+}
+
+// ending is why botmux itself is ending a process.
+type ending string
+
+const (
+	toRest     ending = "rest" // closed, suspended, or moved to another directory
+	toRestart  ending = "restart"
+	toTakeOver ending = "takeover"
+)
+
+// stopOrder is a person's wish to stop a turn, kept until that turn is over.
+type stopOrder struct {
+	Turn    string    `json:"turn"`
+	Pressed time.Time `json:"pressed,omitzero"`
+}
+
+// Get returns a session's Info, or ErrNotFound.
+func Get(tx *store.Tx, id string) (Info, error) {
+	info, found, err := infos.Get(tx, id)
+	if err == nil && !found {
+		err = ErrNotFound
+	}
+	return info, err
+}
+
+// Each visits every stored session.
+func Each(tx *store.Tx, fn func(Info) error) error {
+	return infos.Each(tx, "", func(_ string, info Info) error { return fn(info) })
+}
+
+// unadmitted returns, as messages, the inputs that were submitted after the given key.
+func unadmitted(tx *store.Tx, id, after string) ([]bridge.Message, error) {
+	var messages []bridge.Message
+	for _, key := range inputs.Keys(tx, store.Key(id, "")) {
+		if key <= after {
+			continue
+		}
+		input, _, err := inputs.Get(tx, key)
+		if err != nil {
+			return nil, err
+		}
+		message := bridge.Message{Origin: input.Origin, Token: input.Token, Key: key}
+		if input.Command {
+			message.Command = input.Text
+		}
+		messages = append(messages, message)
+	}
+	return messages, nil
+}

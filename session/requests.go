@@ -1,0 +1,93 @@
+package session
+
+import (
+	"fmt"
+	"time"
+
+	"botmux/adapters"
+	"botmux/bridge"
+)
+
+// How long something must be in the way before the topic hears of it.
+const (
+	// askAfterDialog lets a passing dialog pass, and a known one get its details from a hook.
+	askAfterDialog = time.Second
+	askAfterDraft  = 2 * time.Second
+	// askAfterUnrecognized leaves room for a slow start.
+	askAfterUnrecognized = 30 * time.Second
+	// lingering is how long a dialog may stay on screen once it has been answered.
+	lingering = 3 * time.Second
+)
+
+// decided is the dialog that was answered last.
+type decided struct {
+	dialog string
+	at     time.Time
+}
+
+// reviewDialog keeps the open Request in step with the screen.
+func (c *core) reviewDialog(now time.Time) {
+	dialog, due := c.obstacle(now)
+	if dialog.ID != c.decided.dialog || now.Sub(c.decided.at) > lingering {
+		c.decided = decided{}
+	}
+	open := c.Request
+	switch {
+	case dialog.ID == "":
+		c.retireRequest()
+	case open != nil && open.Dialog.ID == dialog.ID:
+	case open != nil && open.Dialog.Kind == dialog.Kind && (dialog.Kind == adapters.Unknown || dialog.Kind == adapters.Draft):
+		open.Dialog = dialog // a key has moved the cursor, or the person has typed on
+		c.emit(*open)
+	case due && c.decided.dialog == "" && !c.Queue.Idle():
+		c.retireRequest()
+		c.openRequest(dialog)
+	default:
+		c.retireRequest()
+	}
+}
+
+// obstacle returns what a person has to deal with, and whether it has been there long enough to say so.
+func (c *core) obstacle(now time.Time) (dialog adapters.Dialog, due bool) {
+	lasted := now.Sub(c.stateSince)
+	next := c.Queue.First(func(m bridge.Message) bool { return m.Stage < bridge.Entered })
+	if next == nil || next.Stage == bridge.Entering || !c.draftBlocks(next) {
+		c.draftSince = time.Time{}
+	} else if c.draftSince.IsZero() {
+		c.draftSince = now
+	}
+	switch {
+	case c.look.State == adapters.Unrecognized && c.Queue.Commanding():
+		return c.look.Dialog, lasted >= askAfterDialog // the command has opened a screen of its own
+	case c.look.State == adapters.Unrecognized, len(c.look.Auto) > 0 && !c.info.Adopted():
+		return c.look.Dialog, lasted >= askAfterUnrecognized
+	case c.look.State == adapters.Blocked:
+		return c.look.Dialog, c.look.Dialog.Kind != adapters.Unknown || lasted >= askAfterDialog
+	case !c.draftSince.IsZero():
+		return draftDialog(c.look), now.Sub(c.draftSince) >= askAfterDraft
+	}
+	return adapters.Dialog{}, false
+}
+
+func draftDialog(look adapters.Look) adapters.Dialog {
+	return adapters.Dialog{ID: adapters.DialogID("draft", look.Draft), Kind: adapters.Draft, Detail: look.Draft}
+}
+
+func (c *core) openRequest(dialog adapters.Dialog) {
+	c.Requests++
+	view, _ := c.liveView()
+	c.Request = &Request{
+		ID: fmt.Sprintf("%s-ask-%d", c.Queue.Name, c.Requests), Turn: c.turnID(), Asked: view.Asked, Dialog: dialog,
+	}
+	c.emit(*c.Request)
+}
+
+func (c *core) retireRequest() { c.endRequest(Retired) }
+
+func (c *core) endRequest(outcome Outcome) {
+	if c.Request != nil {
+		c.Request.Outcome = outcome
+		c.emit(*c.Request)
+		c.Request = nil
+	}
+}

@@ -1,0 +1,108 @@
+package session
+
+import (
+	"errors"
+	"time"
+
+	"botmux/assets/texts"
+	"botmux/bridge"
+)
+
+const (
+	retryPause = 500 * time.Millisecond
+	// writePause gives the screen time to change before a write is tried again.
+	writePause = 150 * time.Millisecond
+	maxPastes  = 3
+)
+
+// finish takes in the result of the running job.
+func (c *core) finish(r result, now time.Time) {
+	done := c.running
+	c.running = nil
+	switch job := done.(type) {
+	case launchJob:
+		c.launchDone(job, r, now)
+	case observeJob, killJob:
+		if r.err != nil {
+			// Whether the CLI lives is unknown, so nothing is concluded and nothing is typed.
+			c.retryAt, c.current = now.Add(retryPause), false
+			return
+		}
+		c.observe(*r.seen, now)
+	case pasteJob:
+		c.pasteDone(job.message.Token, r.err, now)
+	case enterJob:
+		c.enterDone(job, r.err, now)
+	case interruptJob:
+		if errors.Is(r.err, errNotNow) && c.Stop != nil {
+			c.Stop.Pressed = time.Time{}
+		}
+		c.wrote(now, writePause)
+	default:
+		c.orderDone(r, now)
+		c.wrote(now, writePause)
+	}
+}
+
+// wrote notes that the screen is no longer as it was last seen.
+func (c *core) wrote(now time.Time, pause time.Duration) {
+	c.current, c.quietSince, c.writeAt = false, time.Time{}, now.Add(pause)
+}
+
+func (c *core) pasteDone(token string, err error, now time.Time) {
+	m := c.Queue.Find(token)
+	switch {
+	case m == nil: // stopped or recalled meanwhile
+		c.wrote(now, 0)
+	case err == nil:
+		m.Stage, m.Since, c.unpressed = bridge.Entering, now, token
+	case errors.Is(err, errNotNow):
+		m.Stage = bridge.Waiting
+		m.Tries--
+		c.wrote(now, writePause)
+	default:
+		c.pasteAgain(m, now)
+	}
+}
+
+// pasteAgain is for a message that we know was not submitted by us. The pause
+// lets the transcript show it, should a person have pressed Enter on it.
+func (c *core) pasteAgain(m *bridge.Message, now time.Time) {
+	m.Stage = bridge.Waiting
+	c.wrote(now, 2*retryPause)
+	if m.Tries >= maxPastes {
+		c.giveUp(hasToken(m.Token), Notice{Text: texts.NotTyped.With(m.Title), Failed: true}, now)
+	}
+}
+
+func (c *core) enterDone(job enterJob, err error, now time.Time) {
+	m := c.Queue.Find(job.message.Token)
+	unpressed := c.unpressed == job.message.Token
+	if !errors.Is(err, errNotNow) {
+		c.unpressed = ""
+	}
+	switch {
+	case m == nil:
+		c.wrote(now, 0)
+	case errors.Is(err, errNotHeld) && unpressed:
+		c.pasteAgain(m, now)
+	case err == nil || errors.Is(err, errNotHeld): // or an earlier try, or an earlier daemon, did it
+		c.entered(m, job.brief, now)
+	case errors.Is(err, errStuck) || !errors.Is(err, errNotNow) && now.Sub(m.Since) > confirmWithin:
+		c.wrote(now, 0)
+		c.giveUp(hasToken(m.Token), Notice{Text: texts.Unconfirmed.With(m.Title), Failed: true}, now)
+	default:
+		c.wrote(now, retryPause)
+	}
+}
+
+func (c *core) entered(m *bridge.Message, briefed bool, now time.Time) {
+	m.Stage, m.Since = bridge.Entered, now
+	c.Briefed = c.Briefed || briefed
+	c.worked = c.worked && m.Ahead
+	c.wrote(now, 0)
+	if m.Command != "" || c.blind() {
+		c.Used = c.Used || m.Command == ""
+		c.Queue.Begin(m.Token, now)
+	}
+}

@@ -1,0 +1,187 @@
+// Package shellenv finds the environment that a CLI would have in the user's own
+// terminal. The shell is asked once, on the side, and never runs in a pane, so
+// a start-up file that misbehaves cannot leave a prompt for chat text to be typed at.
+package shellenv
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"log/slog"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"botmux/adapters"
+)
+
+// AddedVar lists the variables that botmux added for one session. A daemon that
+// is started from inside that session leaves them out of the others.
+const AddedVar = "BOTMUX_ADDED_ENV"
+
+const (
+	probeLimit = 4 * time.Second
+	marker     = "<botmux-env>"
+)
+
+// Env is a set of environment variables.
+type Env map[string]string
+
+// Source probes each shell once and remembers the result.
+type Source struct {
+	base Env
+	log  *slog.Logger
+
+	mu     sync.Mutex
+	probes map[string]func() Env
+}
+
+// New returns a Source that starts from environ, the daemon's own environment.
+func New(environ []string, clis adapters.Set, log *slog.Logger) *Source {
+	base := parse(environ)
+	for _, name := range strings.Fields(base[AddedVar]) {
+		if name != "HOME" && name != "PATH" {
+			delete(base, name)
+		}
+	}
+	for _, cli := range clis {
+		traits := cli.Traits()
+		if slices.ContainsFunc(traits.Markers, func(name string) bool { return base[name] != "" }) {
+			maps.DeleteFunc(base, func(name, _ string) bool {
+				return slices.Contains(traits.Markers, name) || traits.MarkerPrefix != "" && strings.HasPrefix(name, traits.MarkerPrefix)
+			})
+		}
+	}
+	base.scrub()
+	return &Source{base: base, log: log, probes: map[string]func() Env{}}
+}
+
+// Env returns a copy of the environment that shell's start-up files make. An empty shell means $SHELL.
+func (s *Source) Env(shell string) Env {
+	shell = cmp.Or(shell, s.base["SHELL"], "/bin/sh")
+	s.mu.Lock()
+	if s.probes[shell] == nil {
+		s.probes[shell] = sync.OnceValue(func() Env { return s.probe(shell) })
+	}
+	probe := s.probes[shell]
+	s.mu.Unlock()
+	return maps.Clone(probe())
+}
+
+// Forget has the shells asked again, since the user may have just installed something.
+func (s *Source) Forget() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	clear(s.probes)
+}
+
+func (s *Source) probe(shell string) Env {
+	env := maps.Clone(s.base)
+	// Most people set PATH in the interactive file, but that one may also ask questions or exec another shell.
+	probed := s.ask(shell, "-l", "-i")
+	if probed == nil {
+		s.log.Warn("the interactive shell did not report its environment; trying a login shell", "shell", shell)
+		probed = s.ask(shell, "-l")
+	}
+	maps.Copy(env, probed)
+	env.scrub()
+	// A system profile may reset PATH; what the daemon was started with stays, behind it.
+	env.AppendPath(s.base["PATH"])
+	if env["LANG"]+env["LC_ALL"]+env["LC_CTYPE"] == "" {
+		env["LANG"] = "C.UTF-8"
+		if runtime.GOOS == "darwin" {
+			env["LANG"] = "en_US.UTF-8"
+		}
+	}
+	return env
+}
+
+func (s *Source) ask(shell string, flags ...string) Env {
+	ctx, cancel := context.WithTimeout(context.Background(), probeLimit)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, shell, append(flags, "-c", "echo '"+marker+"'; /usr/bin/env -0")...)
+	cmd.Env = s.base.List()
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // keeps an interactive shell off our terminal
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	cmd.WaitDelay = 100 * time.Millisecond // an agent that a start-up file launched may hold the pipe
+	out, _ := cmd.Output()
+	_, listing, found := bytes.Cut(out, []byte(marker+"\n"))
+	if !found || len(listing) == 0 {
+		return nil
+	}
+	return parse(strings.Split(string(listing), "\x00"))
+}
+
+func parse(entries []string) Env {
+	env := Env{}
+	for _, entry := range entries {
+		if name, value, ok := strings.Cut(entry, "="); ok && name != "" {
+			env[name] = value
+		}
+	}
+	return env
+}
+
+// scrub removes our secrets, and what describes the daemon's own terminal, service or session.
+func (e Env) scrub() {
+	maps.DeleteFunc(e, func(name, _ string) bool {
+		switch name {
+		case "TMUX", "TMUX_PANE", "TERM", "COLUMNS", "LINES", "PWD", "OLDPWD", "SHLVL", "_",
+			"NOTIFY_SOCKET", "WATCHDOG_PID", "WATCHDOG_USEC", "INVOCATION_ID", "JOURNAL_STREAM", "BOTS_CONFIG":
+			return true
+		}
+		return strings.HasPrefix(name, "BOTMUX") || strings.HasPrefix(name, "LARK_APP_")
+	})
+}
+
+// Add sets variables for one session, and notes their names in AddedVar.
+func (e Env) Add(vars map[string]string) {
+	for _, name := range slices.Sorted(maps.Keys(vars)) {
+		e[name] = vars[name]
+		e[AddedVar] = strings.TrimSpace(e[AddedVar] + " " + name)
+	}
+}
+
+// AppendPath adds the directories in list that PATH lacks.
+func (e Env) AppendPath(list string) {
+	dirs := filepath.SplitList(e["PATH"])
+	for _, dir := range filepath.SplitList(list) {
+		if !slices.Contains(dirs, dir) {
+			dirs = append(dirs, dir)
+		}
+	}
+	e["PATH"] = strings.Join(dirs, string(os.PathListSeparator))
+}
+
+// LookPath finds a program on this environment's PATH, and returns "" if it is not there.
+func (e Env) LookPath(name string) string {
+	candidates := []string{name}
+	if !strings.ContainsRune(name, filepath.Separator) {
+		candidates = nil
+		for _, dir := range filepath.SplitList(e["PATH"]) {
+			candidates = append(candidates, filepath.Join(dir, name))
+		}
+	}
+	for _, candidate := range candidates {
+		if path, err := exec.LookPath(candidate); err == nil && filepath.IsAbs(path) {
+			return path
+		}
+	}
+	return ""
+}
+
+// List returns the variables in the form that exec takes.
+func (e Env) List() []string {
+	list := make([]string, 0, len(e))
+	for _, name := range slices.Sorted(maps.Keys(e)) {
+		list = append(list, name+"="+e[name])
+	}
+	return list
+}
