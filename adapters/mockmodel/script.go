@@ -83,7 +83,7 @@ func (s *Server) play(ctx context.Context, p protocol, r *Request, out reply) (s
 		}
 	}
 	if !said {
-		say(defaultAnswer(r))
+		say(cmp.Or(WorkflowAnswer(r.Prompt), defaultAnswer(r)))
 	}
 	out.end(nil)
 	return 0

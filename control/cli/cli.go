@@ -37,6 +37,8 @@ type commands struct {
 	Lang       langCommand       `cmd:"" group:"service" help:"Show or set the language of the chat."`
 	TmuxServer tmuxServerCommand `cmd:"" hidden:""`
 
+	Workflow workflowCommand `cmd:"" group:"automation" help:"Check, run and watch workflows."`
+
 	Version kong.VersionFlag `short:"v" help:"Print the version."`
 }
 

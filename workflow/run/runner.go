@@ -3,12 +3,11 @@ package run
 import (
 	"context"
 	"errors"
-	"fmt"
-	"runtime/debug"
 	"sync"
 	"time"
 
 	"botmux/assets/texts"
+	"botmux/session/supervise"
 	"botmux/workflow"
 )
 
@@ -47,7 +46,7 @@ func (r *runner) keepGoing(ctx context.Context) {
 			r.Log.Error("skipping a workflow run", "run", r.id, "err", err)
 			return
 		}
-		if err = r.drive(ctx, log); err == nil {
+		if err = supervise.Guard(func() error { return r.drive(ctx, log) }); err == nil {
 			return
 		}
 		r.Log.Error("a workflow run is held up, and will go on from its log", "run", r.id, "err", err)
@@ -76,9 +75,6 @@ func (r *runner) drive(ctx context.Context, log *Log) (err error) {
 	p := &pass{runner: r, state: log.State, workers: map[string]func(){}, results: make(chan workflow.Event)}
 	ctx, stop := context.WithCancel(ctx)
 	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-		}
 		stop()
 		p.working.Wait()
 	}()
@@ -196,7 +192,9 @@ func (p *pass) keepInHand(ctx context.Context, job workflow.Job) {
 		}}
 		p.working.Go(func() {
 			defer giveUp()
-			w.report(w.work(ctx))
+			if err := supervise.Guard(func() error { w.report(w.work(ctx)); return nil }); err != nil {
+				w.report(job.Failed(workflow.Fail(workflow.UnknownProviderError, "%v", err)))
+			}
 		})
 	}
 	if job.Cancel {

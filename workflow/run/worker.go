@@ -2,7 +2,6 @@ package run
 
 import (
 	"context"
-	"runtime/debug"
 	"time"
 
 	"botmux/store/config"
@@ -25,17 +24,11 @@ type worker struct {
 }
 
 // work returns the event that ends the attempt. Once ctx has ended, that is not recorded.
-func (w worker) work(ctx context.Context) (result workflow.Event) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			w.Log.Error("a workflow step panicked", "attempt", w.job.ID, "panic", cause, "stack", string(debug.Stack()))
-			result = w.job.Failed(workflow.Fail(workflow.UnknownProviderError, "panic: %v", cause))
-		}
-	}()
+func (w worker) work(ctx context.Context) workflow.Event {
 	if w.job.Effect != nil {
 		return w.bringAbout(ctx)
 	}
-	result = w.job.Cancelled()
+	result := w.job.Cancelled()
 	if !w.job.Cancel {
 		result = w.ask()
 	}

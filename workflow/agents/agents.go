@@ -1,0 +1,222 @@
+// Package agents gives each attempt of a subagent node a session of its own. It
+// is those sessions' audience, and keeps each one's answer until the run has it.
+package agents
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+	"sync"
+
+	"botmux/adapters"
+	"botmux/bridge"
+	"botmux/session"
+	"botmux/store"
+	"botmux/store/config"
+	"botmux/workflow"
+)
+
+// Audience is the name under which Agents listens to its sessions.
+const Audience = "workflow"
+
+const (
+	attemptVariable = "BOTMUX_WORKFLOW_ATTEMPT_ID"
+	historyLines    = 2000
+	instructions    = "You are one step of an automated workflow. Nobody is chatting with you: do what the message asks, " +
+		"and give the result in your final answer, once all the work is done. `botmux send` and other commands with side effects are refused."
+)
+
+// Config is what Agents needs.
+type Config struct {
+	DB       *store.DB
+	Sessions *session.Manager
+	Home     config.Home
+	// Bot finds a bot by anything that people call it.
+	Bot     func(name string) (config.Bot, bool)
+	Adapter func(cli string) (adapters.Adapter, error)
+	// Ask shows an agent's request in its run's chat, or brings it up to date there.
+	Ask func(tx *store.Tx, chat workflow.Chat, info session.Info, request session.Request) error
+}
+
+// Agents implements run.Agents and session.Audience.
+type Agents struct {
+	Config
+	waiters sync.Map // attempt id -> chan struct{}
+}
+
+// New returns Agents that listens to config.Sessions, which must not be running yet.
+func New(config Config) *Agents {
+	a := &Agents{Config: config}
+	a.Sessions.Listen(Audience, a)
+	return a
+}
+
+// An errand is an attempt that was given to a session.
+type errand struct {
+	Session string            `json:"session"`
+	Chat    workflow.Chat     `json:"chat,omitzero"`
+	Over    bool              `json:"over,omitempty"`
+	Answer  string            `json:"answer,omitempty"`
+	Failure *workflow.Failure `json:"failure,omitempty"`
+}
+
+const errands = store.Bucket[errand]("workflow_errands") // by attempt id, which begins with its run's
+
+// Start creates the session, submits the prompt and notes both in one transaction.
+func (a *Agents) Start(job workflow.Job) (id string, err error) {
+	err = a.DB.Update(func(tx *store.Tx) error {
+		known, found, err := errands.Get(tx, job.ID)
+		if id = known.Session; found || err != nil {
+			return err
+		}
+		origin := bridge.Origin{Ref: job.ID, Title: job.Workflow + " · " + job.Node.ID, Sender: bridge.Sender{ID: job.Owner.ID, Name: job.Owner.Name}}
+		info, err := a.Sessions.Create(tx, spec(job, origin))
+		if err == nil {
+			err = a.Sessions.Submit(tx, info.ID, session.Input{Origin: origin, Text: job.Prompt})
+		}
+		if err != nil {
+			return workflow.Fail(workflow.InputValidationFailed, "%v", err)
+		}
+		id = info.ID
+		return errands.Put(tx, job.ID, errand{Session: id, Chat: job.Chat})
+	})
+	return id, err
+}
+
+func spec(job workflow.Job, origin bridge.Origin) session.Spec {
+	return session.Spec{
+		Audience: Audience, Title: origin.Title, Owner: origin.Sender, Instructions: instructions,
+		Bot: job.Bot.App, CLI: job.Bot.CLI, Dir: job.Bot.Dir, Model: job.Bot.Model,
+		Effort: job.Node.Effort, Tools: adapters.ToolPolicy{Allow: job.Node.AllowTools, Deny: job.Node.DenyTools},
+		Env: map[string]string{
+			"BOTMUX_WORKFLOW": "1", "BOTMUX_WORKFLOW_RUN_ID": job.Run, "BOTMUX_WORKFLOW_NODE_ID": job.Node.ID, attemptVariable: job.ID,
+		},
+	}
+}
+
+// Await implements run.Agents.
+func (a *Agents) Await(ctx context.Context, job workflow.Job) (string, error) {
+	over := make(chan struct{})
+	a.waiters.Store(job.ID, over)
+	defer a.waiters.Delete(job.ID)
+	e, _, err := errands.Load(a.DB, job.ID)
+	if err == nil && !e.Over {
+		select {
+		case <-ctx.Done():
+			return "", ctx.Err()
+		case <-over:
+			e, _, err = errands.Load(a.DB, job.ID)
+		}
+	}
+	if e.Failure != nil {
+		return "", e.Failure
+	}
+	return e.Answer, err
+}
+
+// Stop implements run.Agents.
+func (a *Agents) Stop(ctx context.Context, job workflow.Job) (terminal string, err error) {
+	e, found, err := errands.Load(a.DB, job.ID)
+	if err == nil && found && !e.Over {
+		// Should the daemon die now, this must not read as a person closing the session.
+		err = a.DB.Update(func(tx *store.Tx) error {
+			return a.settle(tx, job.ID, "", workflow.Fail(workflow.LeaseExpired, "the agent was stopped before it answered"))
+		})
+	}
+	if err != nil || !found {
+		return "", err
+	}
+	pane, release, asleep := a.Sessions.Watch(ctx, e.Session)
+	if asleep == nil {
+		defer release()
+		lines, _ := pane.History(ctx, historyLines) // only an aid, which must not keep the agent alive
+		terminal = strings.TrimSpace(strings.Join(lines, "\n"))
+	}
+	if err = a.Sessions.Do(ctx, e.Session, session.Close{}); errors.Is(err, session.ErrClosed) || errors.Is(err, session.ErrNotFound) {
+		err = nil
+	}
+	if err == nil && asleep == nil {
+		err = pane.Kill(ctx) // the session does so too, but only this waits until the agent is gone
+	}
+	return terminal, err
+}
+
+// Forget implements run.Agents.
+func (a *Agents) Forget(run string) error {
+	return a.DB.Update(func(tx *store.Tx) (err error) {
+		for _, key := range errands.Keys(tx, run+"::") {
+			err = cmp.Or(err, errands.Delete(tx, key))
+		}
+		return err
+	})
+}
+
+// Record implements session.Audience.
+func (a *Agents) Record(tx *store.Tx, info session.Info, out session.Output) error {
+	attempt := info.Env[attemptVariable]
+	e, found, err := errands.Get(tx, attempt)
+	if err != nil || !found || e.Session != info.ID {
+		return err
+	}
+	var failure *workflow.Failure
+	switch out := out.(type) {
+	case session.Answer:
+		if len(out.To) > 0 {
+			return a.settle(tx, attempt, out.Text, nil)
+		}
+	case session.Request:
+		if e.Chat.ID != "" {
+			return a.Ask(tx, e.Chat, info, out)
+		}
+		failure = workflow.Fail(workflow.NobodyToAsk, "the agent needs a person (%s), and the run has no chat in which to ask: start it from one", describe(out.Dialog))
+	case session.Notice:
+		if len(out.To) > 0 || out.Kept {
+			failure = noAnswer(out)
+		}
+	case session.View:
+		if !out.Status.Busy() && out.Asked.Ref == attempt { // any words came before it
+			failure = workflow.Fail(workflow.OutputSchemaViolation, "the agent ended its turn without an answer")
+		}
+	case session.Ended:
+		failure = workflow.Fail(workflow.AgentStopped, "the agent's session was closed")
+	}
+	if failure == nil {
+		return nil
+	}
+	return a.settle(tx, attempt, "", failure)
+}
+
+// Show implements session.Audience. A step has no card of its own.
+func (a *Agents) Show(session.Info, session.View) {}
+
+func noAnswer(notice session.Notice) *workflow.Failure {
+	code := workflow.AgentStopped
+	if notice.Failed {
+		code = workflow.WorkerCrashed
+	}
+	return workflow.Fail(code, "%s", strings.TrimSpace(notice.Text.En+"\n"+notice.Detail))
+}
+
+func describe(dialog adapters.Dialog) string {
+	what := dialog.Tool + " " + dialog.Detail
+	if len(dialog.Questions) > 0 {
+		what = dialog.Questions[0].Text
+	}
+	return string(dialog.Kind) + ": " + strings.Join(strings.Fields(what), " ")
+}
+
+// settle ends an errand. Its first outcome is the one that counts.
+func (a *Agents) settle(tx *store.Tx, attempt, answer string, failure *workflow.Failure) error {
+	e, _, err := errands.Get(tx, attempt)
+	if err != nil || e.Over {
+		return err
+	}
+	e.Over, e.Answer, e.Failure = true, answer, failure
+	tx.OnCommit(func() {
+		if over, waits := a.waiters.LoadAndDelete(attempt); waits {
+			close(over.(chan struct{}))
+		}
+	})
+	return errands.Put(tx, attempt, e)
+}
