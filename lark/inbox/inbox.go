@@ -35,7 +35,7 @@ type Config struct {
 	Lane func(lark.Message) string
 	// Note runs in the transaction that stores a new message.
 	Note func(*store.Tx, lark.Message) error
-	// Handle must commit the Item's Done or Park before it returns nil.
+	// Handle must commit the Item's Done before it returns nil.
 	Handle func(context.Context, *Item) error
 }
 

@@ -77,11 +77,8 @@ func (item *Item) Went(tx *store.Tx, anchor string) error {
 	return seen.Put(tx, item.inbox.key(item.Message.ID), sighting{Created: item.Message.Created.Unix(), Anchor: anchor})
 }
 
-// Park is Done, but keeps the message for Confirm or Dismiss.
+// Park keeps a message that is Done for Confirm or Dismiss.
 func (item *Item) Park(tx *store.Tx) error {
-	if err := item.Done(tx); err != nil {
-		return err
-	}
 	return parked.Put(tx, item.inbox.key(item.Message.ID), item.entry)
 }
 

@@ -107,7 +107,7 @@ func (f Facts) authorize(e Event, rule Rule, allowed Decision) Decision {
 	if f.may(e, rule.Right) {
 		return allowed
 	}
-	return Decision{Verdict: Refuse, Anchor: allowed.Anchor, Why: f.whyNot(rule.Right)}
+	return Decision{Verdict: Refuse, Anchor: allowed.Anchor, Rule: allowed.Rule, Why: f.whyNot(rule.Right)}
 }
 
 // turnAway is for a sender who may not talk. Only an @ in a group reaches the owner.

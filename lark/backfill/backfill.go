@@ -1,0 +1,193 @@
+// Package backfill finds the messages that a bot missed while it was offline.
+// Feishu may deliver them late or never, so they are read from the list API.
+package backfill
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"botmux/lark"
+	"botmux/lark/chats"
+	"botmux/lark/outbox"
+	"botmux/lark/topic"
+	"botmux/session"
+	"botmux/store"
+)
+
+const (
+	// MaxCalls bounds one catch-up, since each call counts against a monthly quota.
+	MaxCalls = 100
+	maxChats = MaxCalls / 2
+	// lookBack stays within inbox.Memory, so that nothing is taken for new twice.
+	lookBack = 3 * 24 * time.Hour
+	// overlap covers events that were still on their way, and a clock that is a little off.
+	overlap = 5 * time.Minute
+	// A topic or chat that has been quiet for longer is left to Feishu's own redelivery.
+	topicQuiet = 7 * 24 * time.Hour
+	chatQuiet  = 30 * 24 * time.Hour
+)
+
+type progress struct {
+	FirstStart time.Time `json:"firstStart"`
+	Heard      time.Time `json:"heard"` // everything before it has reached the inbox
+}
+
+const marks = store.Bucket[progress]("backfill") // by app
+
+// Heard records that every message up to t has reached the app's inbox. The first call marks the bot's first start.
+func Heard(tx *store.Tx, app string, t time.Time) error {
+	mark, found, err := marks.Get(tx, app)
+	if !found {
+		mark.FirstStart = t
+	}
+	if err != nil || !t.After(mark.Heard) {
+		return err
+	}
+	mark.Heard = t
+	return marks.Put(tx, app, mark)
+}
+
+// Begin marks the bot's first start, unless it has started before.
+func Begin(db *store.DB, app string, now time.Time) error {
+	if _, found, err := marks.Load(db, app); err != nil || found {
+		return err
+	}
+	return db.Update(func(tx *store.Tx) error { return Heard(tx, app, now) })
+}
+
+// Result is what a catch-up found.
+type Result struct {
+	Messages []lark.Message // oldest first; most of them may have been seen
+	Denied   error          // why some chats may not be read
+	CutShort bool           // MaxCalls was not enough
+}
+
+// Find lists what was said, since the bot last heard everything, in its chats and
+// live topics. After an error the Result is a part, and Find is worth repeating.
+func Find(ctx context.Context, db *store.DB, client *lark.Client, now time.Time) (Result, error) {
+	s := &search{client: client, chats: map[string]chats.Known{}, listed: map[string]bool{}}
+	var known []chats.Known
+	var live []outbox.Place
+	err := db.View(func(tx *store.Tx) (err error) {
+		mark, _, err := marks.Get(tx, client.AppID())
+		if err != nil {
+			return err
+		}
+		s.since = latest(mark.FirstStart, mark.Heard.Add(-overlap), now.Add(-lookBack))
+		known, live, err = whereToLook(tx, client.AppID(), now)
+		return err
+	})
+	if err != nil {
+		return Result{}, err
+	}
+	for i, chat := range known {
+		if s.chats[chat.ID] = chat; i < maxChats {
+			s.list(ctx, chat.ID, chat.ID)
+		}
+	}
+	s.CutShort = s.CutShort || len(known) > maxChats
+	for _, place := range live {
+		s.list(ctx, place.Chat, s.threadOf(ctx, place))
+	}
+	// A chat's list may hide the replies to the new topics in it.
+	for _, m := range s.Messages {
+		s.list(ctx, m.Chat, m.Thread)
+	}
+	slices.SortStableFunc(s.Messages, func(a, b lark.Message) int { return a.Created.Compare(b.Created) })
+	return s.Result, s.err
+}
+
+func latest(times ...time.Time) time.Time { return slices.MaxFunc(times, time.Time.Compare) }
+
+// whereToLook returns chats and topics, the most recently active first.
+func whereToLook(tx *store.Tx, app string, now time.Time) (known []chats.Known, live []outbox.Place, err error) {
+	if known, err = chats.Of(tx, app); err != nil {
+		return nil, nil, err
+	}
+	known = slices.DeleteFunc(known, func(chat chats.Known) bool { return now.Sub(chat.Heard) > chatQuiet })
+	active := map[outbox.Place]time.Time{}
+	err = topic.Each(tx, app, func(id string, place outbox.Place) error {
+		info, err := session.Get(tx, id)
+		if err != nil || place.Chat == "" || now.Sub(info.LastActive) > topicQuiet {
+			return err
+		}
+		if place.Root != "" {
+			live, active[place] = append(live, place), info.LastActive
+		}
+		if !slices.ContainsFunc(known, func(chat chats.Known) bool { return chat.ID == place.Chat }) {
+			known = append(known, chats.Known{ID: place.Chat, Heard: info.LastActive})
+		}
+		return nil
+	})
+	slices.SortFunc(known, func(a, b chats.Known) int { return b.Heard.Compare(a.Heard) })
+	slices.SortFunc(live, func(a, b outbox.Place) int { return active[b].Compare(active[a]) })
+	return known, live, err
+}
+
+type search struct {
+	Result
+	client *lark.Client
+	since  time.Time
+	chats  map[string]chats.Known
+	listed map[string]bool
+	calls  int
+	err    error
+}
+
+// spend reports whether one more call may be made about chat.
+func (s *search) spend(chat string) bool {
+	if s.err != nil || s.Denied != nil && !s.chats[chat].Direct { // it is groups that need the sensitive scope
+		return false
+	}
+	s.calls++
+	s.CutShort = s.CutShort || s.calls > MaxCalls
+	return s.calls <= MaxCalls
+}
+
+// failed passes over a chat or topic that is gone.
+func (s *search) failed(err error) bool {
+	switch kind := lark.KindOf(err); {
+	case lark.Retryable(err), kind == lark.BadCredentials:
+		s.err = err
+	case kind == lark.NoPermission, kind == lark.QuotaSpent:
+		s.Denied = err
+	}
+	return err != nil
+}
+
+func (s *search) threadOf(ctx context.Context, place outbox.Place) string {
+	if place.Thread != "" || !s.spend(place.Chat) {
+		return place.Thread
+	}
+	opener, err := s.client.Get(ctx, place.Root)
+	s.failed(err)
+	return opener.Thread
+}
+
+// list reads a chat or one of its threads backwards, as far as the gap goes.
+func (s *search) list(ctx context.Context, chat, container string) {
+	if container == "" || s.listed[container] {
+		return
+	}
+	s.listed[container] = true
+	query := lark.Query{In: container, NewestFirst: true, Since: latest(s.since, s.chats[chat].Joined)}
+	for s.spend(chat) {
+		page, next, err := s.client.List(ctx, query)
+		if s.failed(err) {
+			return
+		}
+		for _, m := range page {
+			if m.Created.Before(query.Since) {
+				return
+			}
+			if !m.Deleted && m.Sender.ID != "" && m.Sender.ID != s.client.AppID() {
+				m.Chat, m.Direct = chat, s.chats[chat].Direct
+				s.Messages = append(s.Messages, m)
+			}
+		}
+		if query.Page = next; next == "" {
+			return
+		}
+	}
+}

@@ -1,0 +1,215 @@
+package bot
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"runtime/debug"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"botmux/lark"
+	"botmux/lark/backfill"
+	"botmux/lark/chats"
+	"botmux/lark/inbox"
+	"botmux/lark/topic"
+	"botmux/store"
+	"botmux/store/config"
+)
+
+// ackWait is the most that an event's handler waits for anything. Feishu allows 3 seconds.
+const ackWait = 2 * time.Second
+
+type login struct{ secret, url string }
+
+func loginOf(settings config.Bot) login { return login{settings.AppSecret, settings.BaseURL()} }
+
+// bot is one app. It is its connection's [lark.Handler].
+type bot struct {
+	set    *Set
+	app    string
+	login  login
+	log    *slog.Logger
+	client *lark.Client
+	inbox  *inbox.Inbox
+
+	health    *health
+	operators *operators
+	names     names
+	clicks    clicks
+	self      atomic.Pointer[lark.Person]
+
+	identifying, catchingUp chore
+	// gaps counts the times that events may have been missed, and filled is its value at the last catch-up.
+	gaps, filled atomic.Int64
+
+	// spawn runs work for as long as the bot does, and is waited for.
+	spawn func(work func(context.Context))
+}
+
+func newBot(s *Set, settings config.Bot) *bot {
+	b := &bot{
+		set: s, app: settings.AppID, login: loginOf(settings), log: s.Log.With("bot", settings.Name),
+		identifying: newChore(), catchingUp: newChore(),
+	}
+	b.health = newHealth(s.DB, b.app, b.log)
+	b.client = lark.NewClient(lark.Config{AppID: b.app, Secret: b.login.secret, BaseURL: b.login.url, Log: b.log, OnCall: b.health.called})
+	b.operators = &operators{db: s.DB, client: b.client, health: b.health, chore: newChore()}
+	return b
+}
+
+// settings are the bot's as of now. For a bot that has just been removed they allow nobody anything.
+func (b *bot) settings() config.Bot {
+	settings, _ := b.set.Bots.Bot(b.app)
+	settings.AppID = b.app
+	return settings
+}
+
+func (b *bot) start(ctx context.Context) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var all sync.WaitGroup
+	b.spawn = func(work func(context.Context)) { all.Go(func() { work(ctx) }) }
+	b.spawn(func(ctx context.Context) {
+		if retry(ctx, nil, b.open) {
+			b.listen(ctx)
+		}
+	})
+	return func() {
+		cancel()
+		all.Wait()
+	}
+}
+
+func (b *bot) open(context.Context) (err error) {
+	if err = backfill.Begin(b.set.DB, b.app, time.Now()); err == nil {
+		b.inbox, err = inbox.Open(inbox.Config{App: b.app, DB: b.set.DB, Log: b.log, Lane: b.lane, Note: b.note, Handle: b.handle})
+	}
+	if err != nil {
+		b.health.link(err)
+	}
+	return err
+}
+
+func (b *bot) listen(ctx context.Context) {
+	b.gaps.Add(1)
+	b.recollect()
+	b.identifying.ask()
+	b.spawn(func(ctx context.Context) { b.identifying.run(ctx, b.identify) })
+	b.spawn(func(ctx context.Context) { b.catchingUp.run(ctx, b.catchUp) })
+	b.spawn(b.operators.run)
+	b.spawn(b.health.run)
+	_ = b.client.Listen(ctx, b) // it ends only with ctx
+}
+
+// lane is a message's topic, as far as that is certain without asking anybody.
+func (b *bot) lane(m lark.Message) string {
+	switch {
+	case m.Topic() != "":
+		return m.Topic()
+	case m.Thread != "", m.Direct && b.settings().P2PMode != config.P2PChat:
+		return m.ID
+	}
+	return m.Chat
+}
+
+// Message stores a message. If that fails, as on a full disk, it is not acknowledged.
+func (b *bot) Message(m lark.Message) error {
+	err := b.inbox.Add(m)
+	b.health.warn(storing, err)
+	if err != nil {
+		b.gaps.Add(1)
+		b.catchingUp.ask()
+	}
+	return err
+}
+
+func (b *bot) note(tx *store.Tx, m lark.Message) error {
+	if b.filled.Load() == b.gaps.Load() {
+		if err := backfill.Heard(tx, b.app, m.Created); err != nil {
+			return err
+		}
+	}
+	return chats.Note(tx, b.app, m)
+}
+
+// Recalled keeps a message from running, wherever it waits.
+func (b *bot) Recalled(_, message string) error {
+	var id string
+	err := b.set.DB.Update(func(tx *store.Tx) error {
+		anchor, err := b.inbox.Recall(tx, message)
+		if err != nil || anchor == "" {
+			return err
+		}
+		if id, _, err = topic.Find(tx, b.app, anchor); err != nil || b.set.Desk.Picker == nil {
+			return err
+		}
+		return b.set.Desk.Picker.Withdraw(tx, b.app, anchor, message)
+	})
+	if err != nil || id == "" {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), ackWait)
+	defer cancel()
+	return b.set.Withdraw(ctx, id, message)
+}
+
+// Membership keeps the list of chats in which to look for missed messages.
+func (b *bot) Membership(chat string, member bool) error {
+	if chat == "" {
+		return nil
+	}
+	b.set.chats.Crowded(chat)
+	return b.set.DB.Update(func(tx *store.Tx) error { return chats.SetMember(tx, b.app, chat, member, time.Now()) })
+}
+
+// Link starts a catch-up whenever the connection comes up.
+func (b *bot) Link(down error) {
+	b.health.link(down)
+	if down != nil {
+		b.gaps.Add(1)
+		return
+	}
+	b.identifying.hurry()
+	b.operators.hurry()
+	b.catchingUp.ask()
+}
+
+func (b *bot) catchUp(ctx context.Context) error {
+	gaps, began := b.gaps.Load(), time.Now()
+	found, err := backfill.Find(ctx, b.set.DB, b.client, began)
+	for _, m := range found.Messages {
+		if err := b.inbox.Add(m); err != nil {
+			return err
+		}
+	}
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case err != nil:
+		b.health.warn(backfilling, err)
+		return err
+	case found.Denied != nil:
+		b.health.warn(backfilling, fmt.Errorf("groups need the scope im:message.group_msg: %w", found.Denied))
+	case found.CutShort:
+		b.health.warn(backfilling, fmt.Errorf("it stopped at %d calls, before the least active topics", backfill.MaxCalls))
+	default:
+		b.health.warn(backfilling, nil)
+	}
+	if err := b.set.DB.Update(func(tx *store.Tx) error { return backfill.Heard(tx, b.app, began) }); err != nil {
+		return err
+	}
+	b.filled.Store(gaps)
+	return nil
+}
+
+// guard turns a panic into an error, so that one bad message or click harms nothing else.
+func (b *bot) guard(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			b.log.Error("a handler panicked", "panic", cause, "stack", string(debug.Stack()))
+			err = fmt.Errorf("internal error: %v", cause)
+		}
+	}()
+	return work()
+}

@@ -1,0 +1,60 @@
+package bot
+
+import (
+	"context"
+	"time"
+)
+
+const (
+	firstRetry = time.Second
+	// lastRetry is long because a call that keeps failing still spends the monthly quota.
+	lastRetry = 30 * time.Minute
+)
+
+// A chore is background work that runs when asked, and again until it succeeds. It costs nothing in between.
+type chore struct{ asked, hurried chan struct{} }
+
+func newChore() chore { return chore{make(chan struct{}, 1), make(chan struct{}, 1)} }
+
+func (c chore) ask() {
+	signal(c.asked)
+	c.hurry()
+}
+
+// hurry cuts short the wait before a retry.
+func (c chore) hurry() { signal(c.hurried) }
+
+func (c chore) run(ctx context.Context, work func(context.Context) error) {
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-c.asked:
+		}
+		retry(ctx, c.hurried, func(ctx context.Context) error {
+			drain(c.asked)
+			drain(c.hurried)
+			return work(ctx)
+		})
+	}
+}
+
+func drain(c chan struct{}) {
+	select {
+	case <-c:
+	default:
+	}
+}
+
+// retry reports whether work succeeded before ctx ended.
+func retry(ctx context.Context, hurried <-chan struct{}, work func(context.Context) error) bool {
+	for wait := firstRetry; work(ctx) != nil; wait = min(2*wait, lastRetry) {
+		select {
+		case <-ctx.Done():
+			return false
+		case <-hurried:
+		case <-time.After(wait):
+		}
+	}
+	return true
+}

@@ -1,0 +1,156 @@
+package bot
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"sync"
+	"time"
+
+	"botmux/assets/texts"
+	"botmux/lark"
+	"botmux/lark/chats"
+	"botmux/lark/outbox"
+	"botmux/lark/rights"
+	"botmux/lark/route"
+	"botmux/lark/slash"
+	"botmux/lark/topic"
+	"botmux/session"
+	"botmux/store"
+)
+
+// doubleClick is how long after it has worked the same click is still taken for a repeat.
+const doubleClick = 3 * time.Second
+
+// Click answers within ackWait. Work that takes longer goes on, and reports in a message.
+func (b *bot) Click(_ context.Context, click lark.Click) lark.Toast {
+	type outcome struct {
+		text   texts.Text
+		failed bool
+	}
+	call := &slash.Call{
+		Bot: b.settings(), Self: b.identity(), Client: b.client, Sender: click.Operator, Click: click, Commit: b.set.DB.Update,
+		Place: outbox.Place{App: b.app, Chat: click.Chat, Root: click.Card},
+	}
+	lang, answered, late := call.Bot.Lang, make(chan outcome), make(chan struct{})
+	b.spawn(func(ctx context.Context) {
+		var result outcome
+		if err := b.guard(func() (err error) { result.text, err = b.press(ctx, call); return err }); err != nil {
+			result = outcome{b.explain(err), true}
+		}
+		select {
+		case answered <- result:
+		case <-late:
+			b.followUp(call.Place, result.text)
+		}
+	})
+	select {
+	case result := <-answered:
+		return lark.Toast{Text: result.text.In(lang), Failed: result.failed}
+	case <-time.After(ackWait):
+		close(late)
+		return lark.Toast{Text: texts.ClickUnderWay.In(lang)}
+	}
+}
+
+func (b *bot) followUp(place outbox.Place, text texts.Text) {
+	if text == (texts.Text{}) {
+		return
+	}
+	if err := b.set.DB.Update(func(tx *store.Tx) error { return b.set.Outbox.Say(tx, place, text) }); err != nil {
+		b.log.Error("cannot store the result of a click", "error", err)
+	}
+}
+
+func (b *bot) press(ctx context.Context, call *slash.Call) (reply texts.Text, err error) {
+	_ = json.Unmarshal(call.Click.Value, &call.Action) // a value that is not ours names no button
+	button, known := b.set.Table.Button(call.Action.Name)
+	if !known {
+		return reply, texts.CardOutOfDate
+	}
+	facts := route.Facts{Bot: call.Bot, Self: call.Self, Rules: b.set.Table.Rules()}
+	err = b.set.DB.View(func(tx *store.Tx) (err error) {
+		call.Direct = chats.IsDirect(tx, b.app, call.Click.Chat)
+		facts.Access, err = rights.Access(tx, call.Bot, call.Click.Chat)
+		return errors.Join(err, locateClick(tx, call))
+	})
+	if err != nil {
+		return reply, err
+	}
+	if button.Concerns != nil {
+		facts.Concerned = button.Concerns(call)
+	}
+	event := route.Event{Button: button.Name, Message: lark.Message{Sender: call.Sender, Chat: call.Click.Chat, Direct: call.Direct}}
+	if decision := route.Decide(event, facts); decision.Verdict != route.Run {
+		b.log.Info("refused a click", "button", button.Name, "open_id", call.Sender.ID)
+		return reply, decision.Why
+	}
+	if call.Session.Status == session.Closed && !button.Closed {
+		return reply, texts.CardOutOfDate
+	}
+	release, first := b.clicks.claim(clickKey(button, call))
+	if !first {
+		return texts.ClickRepeated, nil
+	}
+	worked := false
+	defer func() { release(worked) }()
+	call.Sender.Name = b.names.of(ctx, b.client, call.Sender.ID)
+	reply, err = button.Run(ctx, call)
+	worked = err == nil
+	return reply, err
+}
+
+// locateClick finds the very session that the card was made for, and never the one that is there now.
+func locateClick(tx *store.Tx, call *slash.Call) (err error) {
+	if call.Action.Session == "" {
+		return nil
+	}
+	call.Session, err = session.Get(tx, call.Action.Session)
+	if errors.Is(err, session.ErrNotFound) {
+		return texts.CardOutOfDate
+	}
+	place, placed, placeErr := topic.PlaceOf(tx, call.Action.Session)
+	switch {
+	case !placed:
+	case place.App != call.Bot.AppID:
+		return texts.CardOutOfDate
+	default:
+		call.Place = place
+	}
+	return errors.Join(err, placeErr)
+}
+
+func clickKey(button slash.Button, call *slash.Call) string {
+	if button.Repeatable {
+		return call.Click.Event + call.Click.Card
+	}
+	return fmt.Sprint(call.Click.Card, call.Action, call.Click.Option, call.Click.Form)
+}
+
+// clicks makes a click act once.
+type clicks struct {
+	mu    sync.Mutex
+	ended map[string]time.Time // zero while it runs
+}
+
+func (c *clicks) claim(key string) (release func(worked bool), first bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	maps.DeleteFunc(c.ended, func(_ string, at time.Time) bool { return !at.IsZero() && time.Since(at) > doubleClick })
+	if _, repeat := c.ended[key]; repeat {
+		return nil, false
+	}
+	if c.ended == nil {
+		c.ended = map[string]time.Time{}
+	}
+	c.ended[key] = time.Time{}
+	return func(worked bool) {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if c.ended[key] = time.Now(); !worked {
+			delete(c.ended, key)
+		}
+	}, true
+}

@@ -1,0 +1,176 @@
+package bot
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"botmux/assets/texts"
+	"botmux/lark"
+	"botmux/lark/desk"
+	"botmux/lark/inbox"
+	"botmux/lark/outbox"
+	"botmux/lark/peers"
+	"botmux/lark/rights"
+	"botmux/lark/route"
+	"botmux/lark/slash"
+	"botmux/session"
+	"botmux/store"
+)
+
+// delivery is one message on its way from the inbox to whatever comes of it.
+type delivery struct {
+	slash.Call
+	bot       *bot
+	item      *inbox.Item
+	decision  route.Decision
+	committed bool
+}
+
+// handle fails only if nothing could be stored or decided, and is then called again.
+func (b *bot) handle(ctx context.Context, item *inbox.Item) error {
+	d := &delivery{bot: b, item: item, Call: slash.Call{Bot: b.settings(), Self: b.identity(), Client: b.client, Message: item.Message}}
+	d.Commit = d.commit
+	var reply texts.Text
+	var undecided error
+	err := b.guard(func() (err error) {
+		if undecided = d.decide(ctx); undecided == nil {
+			reply, err = d.act(ctx)
+		}
+		return err
+	})
+	if undecided != nil || ctx.Err() != nil || errors.Is(err, inbox.ErrGone) {
+		return errors.Join(undecided, err)
+	}
+	if err != nil {
+		reply = b.explain(err)
+	}
+	if d.committed && reply == (texts.Text{}) {
+		return nil
+	}
+	err = d.commit(func(tx *store.Tx) error { return d.say(tx, reply) })
+	if err != nil && d.committed { // the work is done, and must not be repeated for the sake of its reply
+		b.log.Error("cannot store a reply", "error", err)
+		return nil
+	}
+	return err
+}
+
+// explain words a handler's error for the sender.
+func (b *bot) explain(err error) texts.Text {
+	if refusal, ok := errors.AsType[texts.Text](err); ok {
+		return refusal
+	}
+	b.log.Error("a request failed", "error", err)
+	if lark.KindOf(err) == lark.NoPermission {
+		return texts.AppLacksScope.With(err)
+	}
+	return texts.RequestFailed.With(err)
+}
+
+func (d *delivery) say(tx *store.Tx, text texts.Text) error {
+	if text == (texts.Text{}) || d.Place.App == "" {
+		return nil
+	}
+	return d.bot.set.Outbox.Post(tx, d.Place, outbox.Message{Text: d.Say(text), Quote: d.Message.ID})
+}
+
+// commit runs fn and, the first time, takes the message out of the inbox with it.
+func (d *delivery) commit(fn func(*store.Tx) error) error {
+	err := d.bot.set.DB.Update(func(tx *store.Tx) error {
+		if !d.committed {
+			if err := errors.Join(d.item.Done(tx), peers.Note(tx, d.bot.app, d.Message)); err != nil {
+				return err
+			}
+		}
+		return fn(tx)
+	})
+	d.committed = d.committed || err == nil
+	return err
+}
+
+func (d *delivery) decide(ctx context.Context) (err error) {
+	b := d.bot
+	facts := route.Facts{Bot: d.Bot, Self: d.Self, Rules: b.set.Table.Rules()}
+	if d.Message, facts.Colleague, err = b.recognize(ctx, d.Message); err != nil {
+		return err
+	}
+	d.Body, d.Sender, d.Direct = d.Message.Body(d.Bot.Lang), d.Message.Sender, d.Message.Direct
+	if !rights.Operates(b.set.DB, d.Bot, d.Sender.ID) {
+		b.operators.settle(ctx)
+	}
+	err = b.set.DB.View(func(tx *store.Tx) (err error) {
+		if facts.Access, err = rights.Access(tx, d.Bot, d.Message.Chat); err == nil {
+			facts.Topic, facts.Ours, err = b.set.Desk.TopicOf(tx, b.app, d.Message)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	event := route.Event{Message: d.Message, Body: d.Body}
+	for d.decision = route.Decide(event, facts); d.decision.Verdict == route.LookUp || d.decision.Verdict == route.Recheck; {
+		chat, asked := b.set.chats.Get(ctx, b.client, d.Message.Chat, d.decision.Verdict == route.Recheck)
+		facts.Chat, facts.Fresh = &chat, asked
+		d.decision = route.Decide(event, facts)
+	}
+	if d.decision.Anchor == "" {
+		return nil
+	}
+	if err := d.locate(ctx); err != nil {
+		return err
+	}
+	// Whom a command concerns depends on the session that it has just been routed to.
+	if command, _ := b.set.Table.Command(d.decision.Rule); command.Concerns != nil {
+		facts.Concerned = command.Concerns(&d.Call)
+		d.decision = route.Decide(event, facts)
+	}
+	return nil
+}
+
+// locate fills in the place, its session and the sender's name.
+func (d *delivery) locate(ctx context.Context) error {
+	m := &d.Message
+	d.Place = outbox.Place{App: d.bot.app, Chat: m.Chat}
+	if d.decision.Anchor != m.Chat {
+		d.Place.Root, d.Place.Thread = d.decision.Anchor, m.Thread
+	}
+	if d.Place.Root == m.ID {
+		d.item.OpensTopic()
+	}
+	if !m.Sender.Bot && m.Sender.Name == "" {
+		m.Sender.Name = d.bot.names.of(ctx, d.Client, m.Sender.ID)
+	}
+	d.Sender = m.Sender
+	return d.bot.set.DB.View(func(tx *store.Tx) (err error) {
+		if d.Session, err = desk.SessionAt(tx, d.Place); errors.Is(err, session.ErrNotFound) {
+			return nil
+		}
+		return err
+	})
+}
+
+func (d *delivery) act(ctx context.Context) (reply texts.Text, err error) {
+	switch d.decision.Verdict {
+	case route.Ignore, route.LookUp, route.Recheck:
+		return reply, nil
+	case route.Stranger, route.Request:
+		d.bot.log.Info("ignored a sender who may not talk", "open_id", d.Sender.ID, "chat", d.Message.Chat)
+		if d.decision.Verdict == route.Stranger {
+			return reply, nil
+		}
+		return reply, d.commit(func(tx *store.Tx) error { return d.bot.set.AskOwner(tx, d.Bot, d.Place, d.Message) })
+	case route.Refuse:
+		return d.decision.Why, nil
+	case route.Run, route.Pass, route.Prompt:
+	}
+	if age := time.Since(d.Message.Created); age > tooOld && !d.item.Confirmed {
+		return reply, d.park(age)
+	}
+	if d.decision.Verdict != route.Run {
+		return reply, d.submit(ctx)
+	}
+	command, _ := d.bot.set.Table.Command(d.decision.Rule)
+	d.Args = d.decision.Text
+	return command.Run(ctx, &d.Call)
+}

@@ -1,0 +1,128 @@
+// Package bot runs the bots of an installation. Each holds its app's
+// connection, stores what arrives, asks package route what to do about it, and
+// hands it to a session or to a row of the command table.
+package bot
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"time"
+
+	"botmux/lark"
+	"botmux/lark/chats"
+	"botmux/lark/desk"
+	"botmux/lark/inbox"
+	"botmux/lark/outbox"
+	"botmux/lark/peers"
+	"botmux/lark/slash"
+	"botmux/store"
+	"botmux/store/config"
+)
+
+// Config is what the bots share.
+type Config struct {
+	DB          *store.DB
+	Bots        *config.Live
+	Table       *slash.Table
+	Desk        *desk.Desk
+	Outbox      *outbox.Outbox
+	Attachments string // a directory
+	// Withdraw takes a recalled message out of a session's queue, if it still waits there.
+	Withdraw func(ctx context.Context, session, message string) error
+	// AskOwner posts the card on which the owner decides whether the sender of m may talk.
+	AskOwner func(tx *store.Tx, bot config.Bot, place outbox.Place, m lark.Message) error
+	Log      *slog.Logger
+}
+
+// Set is all the bots. One that fails does so alone, and says why in its Status.
+type Set struct {
+	Config
+	chats   chats.Cache
+	changed chan struct{}
+
+	mu   sync.Mutex // never held across a transaction: Client is called inside them
+	bots map[string]*bot
+}
+
+// NewSet returns the configured bots, which can make calls at once and listen while Run runs.
+func NewSet(config Config) *Set {
+	s := &Set{Config: config, changed: make(chan struct{}, 1)}
+	s.Reload()
+	return s
+}
+
+// Reload follows a change of the configuration. Only new credentials or a new address cost a bot its connection.
+func (s *Set) Reload() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	next := map[string]*bot{}
+	for _, settings := range s.Bots.Current().Bots {
+		b := s.bots[settings.AppID]
+		if b == nil || b.login != loginOf(settings) {
+			b = newBot(s, settings)
+		}
+		b.operators.follow(settings)
+		next[settings.AppID] = b
+	}
+	s.bots = next
+	signal(s.changed)
+}
+
+func signal(c chan struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
+// Run keeps every bot connected until ctx ends.
+func (s *Set) Run(ctx context.Context) error {
+	running := map[*bot]func(){}
+	defer func() {
+		for _, stop := range running {
+			stop()
+		}
+	}()
+	for {
+		s.mu.Lock()
+		wanted := s.bots
+		s.mu.Unlock()
+		for b, stop := range running { // first, so that no app ever has two connections
+			if wanted[b.app] != b {
+				stop()
+				delete(running, b)
+			}
+		}
+		for _, b := range wanted {
+			if running[b] == nil {
+				running[b] = b.start(ctx)
+			}
+		}
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-s.changed:
+		}
+	}
+}
+
+func (s *Set) bot(app string) *bot {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.bots[app]
+}
+
+// Client returns a bot's client. It may be called inside a transaction.
+func (s *Set) Client(app string) (*lark.Client, bool) {
+	if b := s.bot(app); b != nil {
+		return b.client, true
+	}
+	return nil, false
+}
+
+// Prune drops what the bots have stored about messages, chats and peers that are long past.
+func Prune(tx *store.Tx, now time.Time) error {
+	return errors.Join(inbox.Prune(tx, now), chats.Prune(tx, now), peers.Prune(tx, now), desk.Prune(tx, now))
+}

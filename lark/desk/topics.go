@@ -1,0 +1,66 @@
+package desk
+
+import (
+	"errors"
+	"time"
+
+	"botmux/lark"
+	"botmux/lark/outbox"
+	"botmux/lark/topic"
+	"botmux/store"
+)
+
+const (
+	// claimed holds, by app and opener, when a bot last opened a session in a topic. It outlasts the session.
+	claimed = store.Bucket[time.Time]("desk-topics")
+	// onQuotes lists, by app, top of the quote chain and opener, the topics that were opened on a quote.
+	onQuotes = store.Bucket[time.Time]("desk-quotes")
+
+	keepFor = 30 * 24 * time.Hour
+)
+
+func claim(tx *store.Tx, place outbox.Place) error {
+	if place.Root == "" {
+		return nil
+	}
+	return claimed.Put(tx, store.Key(place.App, place.Root), time.Now())
+}
+
+// NoteOpener records a message that opens a topic. If it is a quote, Feishu may
+// give the replies in that topic the quoted message as their root.
+func NoteOpener(tx *store.Tx, app string, m lark.Message) error {
+	if m.Root == "" {
+		return nil
+	}
+	return onQuotes.Put(tx, store.Key(app, m.Root, m.ID), m.Created)
+}
+
+// TopicOf returns the opener of the topic that m replies in, or "", and whether the bot has worked there.
+func (d *Desk) TopicOf(tx *store.Tx, app string, m lark.Message) (opener string, ours bool, err error) {
+	place := outbox.Place{App: app, Chat: m.Chat, Root: m.Topic()}
+	if place.Root == "" {
+		return "", false, nil
+	}
+	for _, key := range onQuotes.Keys(tx, store.Key(app, place.Root, "")) {
+		candidate := outbox.Place{App: app, Chat: m.Chat, Root: store.SplitKey(key)[2]}
+		if thread, err := outbox.Thread(tx, candidate); err == nil && thread == m.Thread {
+			place = candidate
+		}
+	}
+	_, open, err := topic.Find(tx, app, place.Root)
+	ours = open || claimed.Has(tx, store.Key(app, place.Root)) || d.Picker != nil && d.Picker.Holds(tx, place)
+	return place.Root, ours, err
+}
+
+// Prune forgets the topics that have no session and the chains of bots that are long over.
+func Prune(tx *store.Tx, now time.Time) error {
+	abandoned := func(key string, since time.Time) bool {
+		parts := store.SplitKey(key)
+		_, open, _ := topic.Find(tx, parts[0], parts[len(parts)-1])
+		return !open && now.Sub(since) > keepFor
+	}
+	return errors.Join(
+		claimed.DeleteFunc(tx, "", abandoned), onQuotes.DeleteFunc(tx, "", abandoned),
+		chains.DeleteFunc(tx, "", func(_ string, c chain) bool { return now.Sub(c.Last) > keepFor }),
+	)
+}

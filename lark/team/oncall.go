@@ -1,0 +1,60 @@
+package team
+
+import (
+	"context"
+	"path/filepath"
+
+	"botmux/assets/texts"
+	"botmux/lark"
+	"botmux/lark/desk"
+	"botmux/lark/rights"
+	"botmux/lark/slash"
+	"botmux/store"
+)
+
+func (t *Team) oncallStatus(_ context.Context, call *slash.Call) (texts.Text, error) {
+	if call.Args != "" {
+		return texts.Text{}, texts.OncallUsage
+	}
+	return t.answer(call, func(tx *store.Tx) (texts.Text, error) {
+		binding, err := rights.Oncall(tx, call.Bot, call.Place.Chat)
+		switch {
+		case binding.Dir == "":
+			return texts.OncallNotBound, err
+		case binding.Owner.ID == "":
+			return texts.OncallStatus.With(binding.Dir, texts.TheBotOwner), err
+		}
+		return texts.OncallStatus.With(binding.Dir, nameOf(binding.Owner)), err
+	})
+}
+
+func (t *Team) bind(_ context.Context, call *slash.Call) (texts.Text, error) {
+	if call.Args == "" {
+		return texts.Text{}, texts.OncallUsage
+	}
+	dir := filepath.Clean(t.Home.Expand(call.Args))
+	if !filepath.IsAbs(dir) {
+		dir = filepath.Join(call.Bot.WorkingDir, dir)
+	}
+	if !desk.IsDir(dir) {
+		return texts.Text{}, texts.NoSuchDirectory.With(dir)
+	}
+	return t.answer(call, func(tx *store.Tx) (texts.Text, error) {
+		reply := texts.Lines.With(texts.OncallBound.With(dir, nameOf(call.Sender)), caution(call.Bot))
+		return reply, rights.Bind(tx, call.Bot, call.Place.Chat, dir, call.Sender)
+	})
+}
+
+func (t *Team) unbind(_ context.Context, call *slash.Call) (texts.Text, error) {
+	return t.answer(call, func(tx *store.Tx) (texts.Text, error) {
+		binding, err := rights.Oncall(tx, call.Bot, call.Place.Chat)
+		if err != nil || binding.Dir == "" {
+			return texts.OncallNotBound, err
+		}
+		reply := texts.OncallUnbound
+		if binding.Listed != "" {
+			reply = texts.Lines.With(reply, texts.OverridesFile)
+		}
+		return reply, rights.Bind(tx, call.Bot, call.Place.Chat, "", lark.Person{})
+	})
+}
