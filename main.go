@@ -9,18 +9,23 @@ import (
 	"syscall"
 
 	"botmux/adapters"
+	"botmux/adapters/claude"
 	"botmux/control/cli"
+	"botmux/terminal/tmux"
 )
 
 // builtIn lists the CLIs that need no declaration. The first is the default.
 func builtIn() adapters.Set {
-	return adapters.Set{}
+	return adapters.Set{claude.New()}
 }
 
 // hidden are the subcommands that botmux runs itself. They come before the
 // command line is built, because a CLI waits for each of its hooks.
 func hidden() map[string]func(args []string) int {
-	return map[string]func([]string) int{}
+	return map[string]func([]string) int{
+		claude.HookCommand: claude.HookMain,
+		tmux.Subcommand:    tmux.Main,
+	}
 }
 
 func main() {

@@ -34,5 +34,7 @@ func Load(home config.Home, builtIn adapters.Set) (*config.Config, error) {
 func (d *daemon) followConfig(ctx context.Context) error {
 	return config.Watch(ctx, d.Home, func() {
 		d.config.Set(d.config.Current().Then(Load(d.Home, d.Adapters)))
+		d.bots.Reload()
+		d.launchable.recheck()
 	})
 }

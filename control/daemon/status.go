@@ -14,6 +14,11 @@ import (
 func (d *daemon) status(context.Context, control.None) (control.Status, error) {
 	status := Describe(d.Home, d.config.Current())
 	status.Running, status.Version, status.PID, status.Started = true, Version(), os.Getpid(), d.started
+	for i := range status.Bots {
+		if err := d.describeBot(&status.Bots[i]); err != nil {
+			return status, err
+		}
+	}
 	return status, nil
 }
 

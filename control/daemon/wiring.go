@@ -4,16 +4,37 @@ import (
 	"context"
 
 	"botmux/control"
+	"botmux/lark/bot"
+	"botmux/lark/desk"
+	"botmux/lark/outbox"
+	"botmux/lark/slash"
+	"botmux/lark/team"
+	"botmux/lark/topic"
+	"botmux/session"
+	"botmux/terminal/tmux"
 )
 
 // parts are what more than one feature needs.
-type parts struct{}
+type parts struct {
+	foreign    tmux.Foreign
+	sessions   *session.Manager
+	launchable launchable
+	outbox     *outbox.Outbox
+	topics     *topic.Topics
+	desk       *desk.Desk
+	table      *slash.Table
+	team       *team.Team
+	bots       *bot.Set
+}
 
 // wire builds the parts. A feature adds its routes to d.api and its long-lived work with d.keep.
 func (d *daemon) wire(_ context.Context) error {
+	d.wireSessions()
+	d.wireBots()
 	control.GetStatus.Serve(d.api, d.status)
 	d.api.Handle(control.WatchEvents, d.events.Stream)
 	d.keep("config", d.followConfig)
+	d.keep("pruning", d.keepPruning)
 	d.keep("watchdog", d.reassure)
 	return nil
 }

@@ -166,6 +166,7 @@ func (b *bot) Membership(chat string, member bool) error {
 // Link starts a catch-up whenever the connection comes up.
 func (b *bot) Link(down error) {
 	b.health.link(down)
+	b.set.Changed(b.app)
 	if down != nil {
 		b.gaps.Add(1)
 		return

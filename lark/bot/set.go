@@ -33,7 +33,9 @@ type Config struct {
 	Withdraw func(ctx context.Context, session, message string) error
 	// AskOwner posts the card on which the owner decides whether the sender of m may talk.
 	AskOwner func(tx *store.Tx, bot config.Bot, place outbox.Place, m lark.Message) error
-	Log      *slog.Logger
+	// Changed hears that a bot's connection came or went. It must not block.
+	Changed func(app string)
+	Log     *slog.Logger
 }
 
 // Set is all the bots. One that fails does so alone, and says why in its Status.

@@ -6,9 +6,9 @@ import (
 
 	"botmux/assets/texts"
 	"botmux/lark"
+	"botmux/lark/compose"
 	"botmux/lark/desk"
 	"botmux/lark/peers"
-	"botmux/lark/prompt"
 	"botmux/lark/route"
 	"botmux/session"
 	"botmux/store"
@@ -43,16 +43,16 @@ func (d *delivery) submit(ctx context.Context) error {
 func (d *delivery) input(ctx context.Context) (session.Input, []texts.Text, error) {
 	text := d.decision.Text
 	if d.decision.Verdict == route.Pass {
-		return session.Input{Origin: prompt.Origin(d.Message, text), Text: text, Command: true}, nil, nil
+		return session.Input{Origin: compose.Origin(d.Message, text), Text: text, Command: true}, nil, nil
 	}
-	request := prompt.Request{
+	request := compose.Request{
 		Client: d.Client, Lang: d.Bot.Lang, Dir: d.bot.set.Attachments,
 		Message: d.Message, Body: d.Body, Text: text, Self: d.Self.ID, Bare: d.Session.Adopted(),
 	}
 	if d.Session.ID == "" {
 		request.Bots = d.otherBots()
 	}
-	return prompt.Build(ctx, request)
+	return compose.Build(ctx, request)
 }
 
 // otherBots is only a hint: `botmux bots list` has the whole answer.

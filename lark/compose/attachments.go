@@ -1,4 +1,4 @@
-package prompt
+package compose
 
 import (
 	"context"

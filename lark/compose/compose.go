@@ -1,6 +1,6 @@
-// Package prompt turns a chat message into a session's input: it fetches what
+// Package compose turns a chat message into a session's input: it fetches what
 // the event left out, saves the attachments, and describes them to the agent.
-package prompt
+package compose
 
 import (
 	"cmp"

@@ -1,0 +1,83 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+
+	"botmux/control"
+	"botmux/lark/bot"
+	"botmux/lark/desk"
+	"botmux/lark/outbox"
+	"botmux/lark/slash"
+	"botmux/lark/steer"
+	"botmux/lark/team"
+	"botmux/lark/topic"
+	"botmux/session"
+	"botmux/store"
+)
+
+// wireBots joins Feishu to the sessions: out through the outbox, in through the bots.
+func (d *daemon) wireBots() {
+	closeSession := func(ctx context.Context, id string) error { return d.sessions.Do(ctx, id, session.Close{}) }
+	d.outbox = outbox.New(outbox.Config{DB: d.db, Bot: d.outboxBot, Gone: topic.CloseWhenGone(d.db, closeSession, d.log), Log: d.log})
+	d.topics = topic.New(topic.Config{DB: d.db, Outbox: d.outbox, Settings: d.topicSettings})
+	d.sessions.Listen(topic.Audience, d.topics)
+
+	d.table, d.desk = &slash.Table{}, &desk.Desk{Config: d.config, Sessions: d.sessions}
+	d.team = &team.Team{Home: d.Home, Outbox: d.outbox}
+	d.bots = bot.NewSet(bot.Config{
+		DB: d.db, Bots: d.config, Table: d.table, Desk: d.desk, Outbox: d.outbox, Attachments: d.Home.AttachmentsDir(),
+		Withdraw: func(ctx context.Context, id, message string) error {
+			return d.sessions.Do(ctx, id, session.Withdraw{Ref: message})
+		},
+		AskOwner: d.team.AskOwner, Changed: func(app string) { d.events.Publish(control.BotChanged, app) }, Log: d.log,
+	})
+	steering := &steer.Steering{Table: d.table, Sessions: d.sessions, Desk: d.desk, Topics: d.topics, Outbox: d.outbox}
+	d.table.Add(steering.Rows())
+	d.table.Add(d.team.Rows())
+	d.table.Add(d.bots.Rows())
+	d.keep("outbox", d.outbox.Run)
+	d.keep("bots", d.bots.Run)
+}
+
+func (d *daemon) outboxBot(app string) (outbox.Bot, bool) {
+	settings, _ := d.config.Bot(app)
+	client, ok := d.bots.Client(app)
+	return outbox.Bot{Client: client, Lang: settings.Lang}, ok
+}
+
+func (d *daemon) topicSettings(app string) topic.Settings {
+	settings, _ := d.config.Bot(app)
+	return topic.Settings{
+		Lang: settings.Lang, Brand: settings.BrandLabel, NoCard: settings.DisableStreamingCard,
+		NoCardChats: settings.NoCardChats, NoLocalTurns: settings.DisableTerminalTurns,
+	}
+}
+
+// describeBot adds to a row of the status what only a running bot knows.
+func (d *daemon) describeBot(row *control.BotStatus) error {
+	status, running := d.bots.Status(row.AppID)
+	if !running || row.State == control.BotFailed {
+		return nil
+	}
+	row.State, row.Warnings, row.Calls = control.BotConnecting, append(row.Warnings, status.Warnings...), status.Calls
+	noCLI := d.launchable.problem(row.AppID)
+	switch {
+	case status.Failed || noCLI != nil:
+		row.State = control.BotFailed
+	case status.Connected:
+		row.State = control.BotConnected
+	}
+	if err := errors.Join(status.Down, noCLI); err != nil {
+		row.Error = err.Error()
+	}
+	if noCLI != nil {
+		d.launchable.recheck() // it may have been installed since
+	}
+	return d.db.View(func(tx *store.Tx) error {
+		return topic.Each(tx, row.AppID, func(string, outbox.Place) error {
+			row.Sessions++
+			return nil
+		})
+	})
+}

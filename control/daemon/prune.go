@@ -1,0 +1,45 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"botmux/lark/bot"
+	"botmux/lark/compose"
+	"botmux/lark/outbox"
+	"botmux/lark/team"
+	"botmux/lark/topic"
+	"botmux/session"
+	"botmux/store"
+)
+
+const (
+	firstPrune = 10 * time.Minute // well clear of the start
+	pruneEvery = 6 * time.Hour
+)
+
+func (d *daemon) keepPruning(ctx context.Context) error {
+	for wait := firstPrune; ; wait = pruneEvery {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(wait):
+		}
+		if err := d.prune(time.Now()); err != nil {
+			d.log.Warn("cannot prune old records", "error", err)
+		}
+	}
+}
+
+// prune applies every feature's rule for what has grown old.
+func (d *daemon) prune(now time.Time) error {
+	err := errors.Join(
+		d.sessions.Prune(now, func(tx *store.Tx, info session.Info) error { return topic.Forget(tx, info.ID) }),
+		compose.PruneAttachments(d.Home.AttachmentsDir(), now),
+	)
+	for _, rule := range []func(*store.Tx, time.Time) error{bot.Prune, team.Prune, outbox.Prune} {
+		err = errors.Join(err, d.db.Update(func(tx *store.Tx) error { return rule(tx, now) }))
+	}
+	return err
+}
