@@ -21,7 +21,6 @@ var (
 	WorkflowListEntry   = Text{Zh: "• %s  %s", En: "• %s  %s"}
 	WorkflowListInvalid = Text{Zh: "• %s  文件有误，运行它可以看到原因", En: "• %s  is not valid; run it to see why"}
 	WorkflowListRuns    = Text{Zh: "\n这里还没结束的运行：", En: "\nUnfinished runs here:"}
-	WorkflowMore        = Text{Zh: "…另有 %d 项", En: "…and %d more"}
 )
 
 // A run's progress and result.

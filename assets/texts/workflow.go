@@ -19,6 +19,7 @@ var (
 	WorkflowNoDir         = Text{Zh: "%s：目录 %s 不存在", En: "%s: the directory %s does not exist"}
 	WorkflowBadRunID      = Text{Zh: "%q 不能用作运行编号：只能包含字母、数字、下划线、连字符和点", En: `%q is not a run id: use letters, digits, "_", "-" and single dots`}
 	WorkflowRunExists     = Text{Zh: "已经有这个编号的运行了", En: "a run already has this id; resume it, or choose another"}
+	WorkflowNoTerminal    = Text{Zh: "这次尝试没有留下终端记录", En: "that attempt left no terminal log"}
 	WorkflowNoRun         = Text{Zh: "没有这个编号的运行，请先列出运行看看编号", En: "no run has this id; list the runs to see their ids"}
 )
 

@@ -77,11 +77,11 @@ type workflowShow struct {
 }
 
 func (c workflowShow) Run(app *App) error {
-	log, err := app.runs().Load(c.ID)
+	report, err := app.runs().Report(c.ID)
 	if err != nil {
 		return err
 	}
-	return app.PrintJSON(log.State.Report())
+	return app.PrintJSON(report)
 }
 
 type workflowTail struct {

@@ -95,7 +95,7 @@ func (d drawing) nodeLines() string {
 		lines = append(lines, strings.Join(words, " · "))
 	}
 	if hidden := len(d.Nodes) - len(lines); hidden > 0 {
-		lines = append(lines, d.say(texts.WorkflowMore.With(hidden)))
+		lines = append(lines, d.say(texts.AndMore.With(hidden)))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -90,15 +90,11 @@ func (c Commands) start(ctx context.Context, call *slash.Call) (reply texts.Text
 
 // ownRun refuses a run of another chat or bot.
 func (c Commands) ownRun(call *slash.Call, id string) (workflow.Report, error) {
-	log, err := c.Engine.Archive.Load(id)
-	if err != nil {
-		return workflow.Report{}, err
+	report, err := c.Engine.Archive.Report(id)
+	if err == nil && !belongs(report.Summary, call) {
+		err = texts.WorkflowOtherChat
 	}
-	report := log.State.Report()
-	if !belongs(report.Summary, call) {
-		return report, texts.WorkflowOtherChat
-	}
-	return report, nil
+	return report, err
 }
 
 func belongs(run workflow.Summary, call *slash.Call) bool {
@@ -148,7 +144,7 @@ func (c Commands) list(_ context.Context, call *slash.Call) (texts.Text, error) 
 		}
 	}
 	if len(entries) > maxListed {
-		lines = append(lines, texts.WorkflowMore.With(len(entries)-maxListed))
+		lines = append(lines, texts.AndMore.With(len(entries)-maxListed))
 	}
 	runs, err := c.Engine.Archive.List(run.Filter{})
 	title := []texts.Text{texts.WorkflowListRuns}

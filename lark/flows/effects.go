@@ -11,6 +11,7 @@ import (
 	"botmux/lark"
 	"botmux/lark/card"
 	"botmux/store"
+	"botmux/store/config"
 	"botmux/workflow"
 	"botmux/workflow/schedule"
 	"botmux/workflow/schedule/when"
@@ -23,8 +24,8 @@ const rateLimitWaits = 5
 type Effects struct {
 	DB    *store.DB
 	Tasks *schedule.Scheduler
-	// App returns the app id of the bot that people call name, or "".
-	App func(name string) string
+	// Bot finds a bot by anything that people call it.
+	Bot func(name string) (config.Bot, bool)
 	// Client returns the client of a bot that is running.
 	Client func(app string) (*lark.Client, bool)
 }
@@ -33,8 +34,8 @@ func (e Effects) app(job workflow.Job, name string) (string, error) {
 	if name == "" || name == workflow.Self {
 		name = job.Chat.App
 	}
-	if app := e.App(name); app != "" {
-		return app, nil
+	if bot, found := e.Bot(name); found {
+		return bot.AppID, nil
 	}
 	return "", workflow.Fail(workflow.InputValidationFailed, "input.larkAppId: there is no bot %q", name)
 }

@@ -16,6 +16,7 @@ import (
 	"botmux/lark/sim"
 	"botmux/lark/sim/simtest"
 	"botmux/store"
+	"botmux/store/config"
 	"botmux/store/storetest"
 	"botmux/workflow"
 	"botmux/workflow/schedule"
@@ -70,8 +71,8 @@ func newFixture(t *testing.T) *fixture {
 	client := lark.NewClient(lark.Config{AppID: f.bot.AppID, Secret: f.bot.Secret, BaseURL: f.URL})
 	f.Effects = Effects{
 		DB: db, Tasks: schedule.New(schedule.Config{DB: db, Zone: func() *time.Location { return time.UTC }, Runner: anywhere{}}),
-		App: func(name string) string {
-			return map[string]string{"claude": f.bot.AppID, f.bot.AppID: f.bot.AppID}[name]
+		Bot: func(name string) (config.Bot, bool) {
+			return config.Bot{AppID: f.bot.AppID}, name == "claude" || name == f.bot.AppID
 		},
 		Client: func(string) (*lark.Client, bool) { return client, true },
 	}

@@ -49,6 +49,15 @@ func (a Archive) Load(id string) (*Log, error) {
 	return log, nil
 }
 
+// Report is Load for those who want only the outcome.
+func (a Archive) Report(id string) (workflow.Report, error) {
+	log, err := a.Load(id)
+	if err != nil {
+		return workflow.Report{}, err
+	}
+	return log.State.Report(), nil
+}
+
 // HasGrown reports, at the cost of one stat, whether a run is worth loading again.
 func (a Archive) HasGrown(id string, since *Log) bool {
 	info, err := os.Stat(a.path(id, eventsFile))
