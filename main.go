@@ -10,13 +10,17 @@ import (
 
 	"botmux/adapters"
 	"botmux/adapters/claude"
+	"botmux/adapters/codex"
+	"botmux/adapters/declared"
+	"botmux/adapters/gemini"
+	"botmux/adapters/opencode"
 	"botmux/control/cli"
 	"botmux/terminal/tmux"
 )
 
 // builtIn lists the CLIs that need no declaration. The first is the default.
 func builtIn() adapters.Set {
-	return adapters.Set{claude.New()}
+	return append(adapters.Set{claude.New(), codex.Adapter{}, gemini.Adapter{}, opencode.Adapter{}}, declared.Builtin()...)
 }
 
 // hidden are the subcommands that botmux runs itself. They come before the

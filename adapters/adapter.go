@@ -47,6 +47,8 @@ type Traits struct {
 	Direct bool
 	// NoTranscript: answers come from `botmux send`, or else from the screen.
 	NoTranscript bool
+	// Unproven: the transcript may not be as expected, so a turn that shows no answer in it takes the screen's.
+	Unproven bool
 	// ToolPolicy and Effort: Launch applies these fields of a LaunchSpec.
 	ToolPolicy, Effort bool
 	// Settle is how long the screen must look Ready before a turn that has an

@@ -1,6 +1,8 @@
 package adapters
 
 import (
+	"bytes"
+	"encoding/json"
 	"os"
 	"slices"
 	"strings"
@@ -23,6 +25,8 @@ type Transcripts struct {
 	Process func() (conversation string, since time.Time)
 	// Alone, if set, reports that no other process could write a candidate.
 	Alone func() bool
+	// Unterminated means that the last record may have no line end yet.
+	Unterminated bool
 }
 
 // Position is how far a Follower has come. It belongs in the Conn's cursor.
@@ -121,9 +125,15 @@ func (f *Follower) drain() (events []bridge.Event, more bool, err error) {
 		}
 	}
 	f.watch(f.Path)
-	f.Offset, more, err = tail.Read(f.Path, f.Offset, func(line []byte) {
-		events = append(events, f.source.Parse(line)...)
-	})
+	parse := func(line []byte) { events = append(events, f.source.Parse(line)...) }
+	f.Offset, more, err = tail.Read(f.Path, f.Offset, parse)
+	if f.source.Unterminated && !more && err == nil {
+		// No part of a JSON object is itself valid, so a rest that is has been written to its end.
+		if rest := tail.Rest(f.Path, f.Offset); bytes.HasSuffix(rest, []byte("}")) && json.Valid(rest) {
+			f.Offset += int64(len(rest))
+			parse(rest)
+		}
+	}
 	for _, e := range events {
 		if e.At.After(f.Seen) {
 			f.Seen = e.At

@@ -117,6 +117,9 @@ func (c *core) judgeQuiet(o observation, now time.Time) {
 	case turn == nil || c.look.Background || quiet < c.patience():
 	case c.blind() && !c.Queue.Commanding():
 		c.finishFromScreen(now)
+	case c.unread() && c.look.Output != "":
+		c.fallBack()
+		c.finishFromScreen(now)
 	default:
 		c.settleAll(c.Queue.Finish(""), now)
 	}
@@ -130,6 +133,20 @@ func (c *core) patience() time.Duration {
 		return patienceCommand
 	}
 	return patienceEmpty
+}
+
+// unread reports a turn whose answer may stand in the transcript in a form that we do not know.
+func (c *core) unread() bool {
+	turn := c.Queue.Turn
+	return c.traits.Unproven && turn != nil && turn.Answer() == "" && len(turn.Sent) == 0 && !c.Queue.Commanding()
+}
+
+// fallBack says, once in a session, that answers now come from the screen.
+func (c *core) fallBack() {
+	if !c.FellBack {
+		c.FellBack = true
+		c.notify(texts.ScreenFallback.With(c.traits.Name))
+	}
 }
 
 func (c *core) finishFromScreen(now time.Time) {
@@ -151,7 +168,7 @@ func (c *core) reportUnconfirmed(o observation, now time.Time) {
 		c.settleAll(c.Queue.Finish(""), now)
 	case m.Stage == bridge.Entered && !m.Ahead && (o.echoed || c.worked) && c.look.Output != "":
 		c.Blind, c.Used = true, true
-		c.notify(texts.ScreenFallback.With(c.traits.Name))
+		c.fallBack()
 		c.Queue.Begin(m.Token, now)
 		c.finishFromScreen(now)
 	default:
@@ -164,7 +181,7 @@ func (c *core) needsHistory(now time.Time) bool {
 	if c.quietSince.IsZero() || c.Queue.Idle() {
 		return false
 	}
-	return c.blind() || c.Queue.Turn == nil && now.Sub(c.quietSince) > confirmWithin-pollBlocked
+	return c.blind() || c.unread() || c.Queue.Turn == nil && now.Sub(c.quietSince) > confirmWithin-pollBlocked
 }
 
 func (c *core) want(now time.Time) (want adapters.Want) {

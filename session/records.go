@@ -49,9 +49,10 @@ type state struct {
 	Carried   []string  `json:"carried,omitempty"` // the restrictions of a CLI that was taken over
 	Cautioned bool      `json:"cautioned,omitempty"`
 
-	Used    bool `json:"used,omitempty"`    // the conversation has something to lose
-	Briefed bool `json:"briefed,omitempty"` // it has our instructions
-	Blind   bool `json:"blind,omitempty"`   // its transcript cannot be read
+	Used     bool `json:"used,omitempty"`     // the conversation has something to lose
+	FellBack bool `json:"fellBack,omitempty"` // the topic has been told that an answer came from the screen
+	Briefed  bool `json:"briefed,omitempty"`  // it has our instructions
+	Blind    bool `json:"blind,omitempty"`    // its transcript cannot be read
 
 	Cards    map[string]Status `json:"cards,omitempty"` // the turns whose View has begun and not ended
 	Request  *Request          `json:"request,omitempty"`

@@ -39,7 +39,7 @@ func (c *core) reviewDialog(now time.Time) {
 	case open != nil && open.Dialog.Kind == dialog.Kind && (dialog.Kind == adapters.Unknown || dialog.Kind == adapters.Draft):
 		open.Dialog = dialog // a key has moved the cursor, or the person has typed on
 		c.emit(*open)
-	case due && c.decided.dialog == "" && !c.Queue.Idle():
+	case due && c.decided.dialog == "" && (!c.Queue.Idle() || dialog.Kind == adapters.Plan): // some CLIs ask once the turn is over
 		c.retireRequest()
 		c.openRequest(dialog)
 	default:

@@ -98,7 +98,7 @@ func (c *core) enterDone(job enterJob, err error, now time.Time) {
 
 func (c *core) entered(m *bridge.Message, briefed bool, now time.Time) {
 	m.Stage, m.Since = bridge.Entered, now
-	c.Briefed = c.Briefed || briefed
+	c.Briefed = (c.Briefed || briefed) && m.Command == "" // some CLIs show a new conversation only with its first prompt
 	c.worked = c.worked && m.Ahead
 	c.wrote(now, 0)
 	if m.Command != "" || c.blind() {

@@ -156,3 +156,8 @@ const (
 	CtrlJ     Key = "ctrl+j"
 	CtrlU     Key = "ctrl+u"
 )
+
+// Keys lists them.
+func Keys() []Key {
+	return []Key{Enter, AltEnter, Escape, Tab, ShiftTab, Space, Backspace, Up, Down, Left, Right, CtrlC, CtrlJ, CtrlU}
+}

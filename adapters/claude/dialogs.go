@@ -41,7 +41,7 @@ func (c *conn) recognize(rows []string) (adapters.Dialog, []terminal.Key) {
 	}
 	// With no hook, as in an adopted pane, the screen is all that there is to show.
 	if c.hooks.Path == "" && has(rows, "do you want to") && slices.ContainsFunc(rows, isPlainYes) {
-		shown := adapters.UnknownDialog(rows[1:lastIndex(rows, isPlainYes)]).Detail
+		shown := adapters.UnknownDialog(rows[1:adapters.LastRow(rows, isPlainYes)]).Detail
 		tool := strings.TrimSpace(rows[0])
 		return adapters.Dialog{ID: adapters.DialogID(tool, shown), Kind: adapters.Permission, Tool: tool, Detail: shown}, nil
 	}
@@ -120,20 +120,13 @@ func (r request) dialog() adapters.Dialog {
 		dialog.Detail, dialog.Language = input.Command, "bash"
 	case r.Tool == "Write", r.Tool == "Edit" && !input.All:
 		dialog.Language = "diff"
-		dialog.Detail = "+++ " + input.FilePath + marked("-", input.OldString) + marked("+", cmp.Or(input.NewString, input.Content))
+		dialog.Detail = adapters.Diff(input.FilePath, input.OldString, cmp.Or(input.NewString, input.Content))
 	default:
 		var indented bytes.Buffer
 		_ = json.Indent(&indented, r.Input, "", "  ") // it has been decoded once
 		dialog.Detail, dialog.Language = indented.String(), "json"
 	}
 	return dialog
-}
-
-func marked(sign, text string) string {
-	if text == "" {
-		return ""
-	}
-	return "\n" + sign + strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", "\n"+sign)
 }
 
 // Decide implements adapters.Conn. Through a hook it presses no key, and can answer no other request.

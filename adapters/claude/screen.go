@@ -20,22 +20,13 @@ type layout struct {
 
 func isRule(line string) bool { return strings.HasPrefix(line, "──────────") }
 
-func lastIndex(lines []string, match func(string) bool) int {
-	for i, line := range slices.Backward(lines) {
-		if match(line) {
-			return i
-		}
-	}
-	return -1
-}
-
 func cut(screen terminal.Screen) layout {
 	lines := screen.Lines
-	bottom := lastIndex(lines, isRule)
+	bottom := adapters.LastRow(lines, isRule)
 	if bottom < 1 {
 		return layout{above: lines}
 	}
-	top := lastIndex(lines[:bottom], isRule)
+	top := adapters.LastRow(lines[:bottom], isRule)
 	inside := lines[top+1 : bottom]
 	if len(inside) == 0 {
 		return layout{above: lines}
@@ -56,7 +47,7 @@ func (l layout) draft() string {
 
 // dialog returns the rows of whatever has replaced, or sits on top of, the input box.
 func (l layout) dialog() []string {
-	return terminal.TrimBlank(l.above[lastIndex(l.above, isRule)+1:])
+	return terminal.TrimBlank(l.above[adapters.LastRow(l.above, isRule)+1:])
 }
 
 func has(lines []string, phrases ...string) bool {
@@ -98,8 +89,8 @@ func (c *conn) Look(screen terminal.Screen, now time.Time) adapters.Look {
 
 // output is what stands between the last prompt that has an answer under it and the input box.
 func output(above []string) string {
-	answer := lastIndex(above, func(line string) bool { return strings.HasPrefix(line, "●") || strings.HasPrefix(line, "⏺") })
-	prompt := lastIndex(above, func(line string) bool { return strings.HasPrefix(line, promptMark) })
+	answer := adapters.LastRow(above, func(line string) bool { return strings.HasPrefix(line, "●") || strings.HasPrefix(line, "⏺") })
+	prompt := adapters.LastRow(above, func(line string) bool { return strings.HasPrefix(line, promptMark) })
 	if answer < prompt {
 		return ""
 	}

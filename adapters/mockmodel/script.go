@@ -170,5 +170,8 @@ func sideAnswer(body []byte) string {
 	if bytes.Contains(body, []byte(`"json_schema"`)) || bytes.Contains(body, []byte(`"responseJsonSchema"`)) {
 		return `{"title":"Mock conversation"}`
 	}
+	if bytes.Contains(body, []byte("state_snapshot")) { // Gemini CLI asks for a summary in this form
+		return "<state_snapshot>Mock conversation</state_snapshot>"
+	}
 	return "Mock conversation"
 }

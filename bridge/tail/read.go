@@ -48,6 +48,21 @@ func Read(path string, offset int64, each func(line []byte)) (next int64, more b
 	return next, next < size, nil
 }
 
+// Rest returns what follows offset, if that is no longer than a line may be.
+func Rest(path string, offset int64) []byte {
+	file, size, _ := open(path)
+	if file == nil {
+		return nil
+	}
+	defer func() { _ = file.Close() }()
+	if size <= offset || size-offset > MaxLine {
+		return nil
+	}
+	rest := make([]byte, size-offset)
+	n, _ := file.ReadAt(rest, offset)
+	return rest[:n]
+}
+
 // readLine returns the line without its end, or nothing if it is too long, and its length in the file.
 func readLine(reader *bufio.Reader) (line []byte, length int64, err error) {
 	for {

@@ -3,14 +3,26 @@ package daemon
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"botmux/adapters"
+	"botmux/adapters/declared"
 	"botmux/store/config"
 )
 
-// CLIs returns the built-in CLIs and those that config.json declares.
-func CLIs(builtIn adapters.Set, _ config.Settings) (adapters.Set, error) {
-	return builtIn, nil
+// CLIs returns the built-in CLIs and those that config.json declares, which
+// replace built-in ones of the same id. An error tells of declarations that were left out.
+func CLIs(builtIn adapters.Set, settings config.Settings) (adapters.Set, error) {
+	own, err := declared.Load(settings.CLIs)
+	clis := slices.Clone(builtIn)
+	for _, cli := range own {
+		if i := slices.Index(builtIn.IDs(), cli.Traits().ID); i >= 0 {
+			clis[i] = cli
+		} else {
+			clis = append(clis, cli)
+		}
+	}
+	return clis, err
 }
 
 // Load reads a home's files, and also refuses each bot whose CLI is unknown.

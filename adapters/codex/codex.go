@@ -1,0 +1,94 @@
+// Package codex adapts OpenAI's Codex CLI. It works from the transcript, the
+// pane's title and the screen. It sets no hooks, because Codex can be told to
+// trust ours only together with the repository's.
+package codex
+
+import (
+	"cmp"
+	"encoding/json"
+	"path/filepath"
+	"time"
+
+	"botmux/adapters"
+)
+
+const (
+	bypassFlag = "--dangerously-bypass-approvals-and-sandbox"
+	// Without ownServerFlag a shared server runs the session: it outlives the pane, and has another pane's environment.
+	ownServerFlag = "--no-daemon"
+)
+
+// Adapter is the adapters.Adapter of Codex.
+type Adapter struct{}
+
+// Traits has no TypeAhead: Codex keeps no record of its queue, and Esc empties it into the input box.
+func (Adapter) Traits() adapters.Traits {
+	return adapters.Traits{
+		ID: "codex", Name: "Codex", Binary: "codex",
+		InjectsContext: true,
+		Effort:         true,
+		Settle:         5 * time.Second,
+		ResumeFailures: []string{"No saved session found"},
+		PathVars:       []string{"CODEX_HOME"},
+	}
+}
+
+// Launch changes nothing in the user's configuration: trust in the directory lasts for this process.
+func (Adapter) Launch(spec adapters.LaunchSpec) (adapters.Launch, error) {
+	var args []string
+	if spec.Conversation != "" {
+		if locate(home(spec.Env), spec.Conversation) == "" {
+			return adapters.Launch{}, adapters.ErrNoConversation
+		}
+		args = []string{"resume", spec.Conversation}
+	}
+	dir := adapters.RealPath(spec.Dir)
+	args = append(args, ownServerFlag, "--no-alt-screen", "-C", dir,
+		"-c", "check_for_update_on_startup=false",
+		"-c", "projects={"+quote(dir)+`={trust_level="trusted"}}`)
+	if spec.Instructions != "" {
+		args = append(args, "-c", "developer_instructions="+quote(spec.Instructions))
+	}
+	if spec.Effort != "" {
+		args = append(args, "-c", "model_reasoning_effort="+quote(spec.Effort))
+	}
+	if spec.Model != "" {
+		args = append(args, "--model="+spec.Model)
+	}
+	if spec.Bypass {
+		args = append(args, bypassFlag)
+	}
+	return adapters.Launch{Args: append(args, spec.Carried...), Conversation: spec.Conversation}, nil
+}
+
+// ResumeCommand implements adapters.Adapter.
+func (Adapter) ResumeCommand(conversation string) []string {
+	return []string{"codex", "resume", conversation}
+}
+
+// Recognize leaves out the servers and batch modes, which have no TUI.
+func (Adapter) Recognize(argv []string) bool {
+	return adapters.Runs(argv, "codex") && len(adapters.Switches(argv, "app-server", "exec-server", "mcp-server", "exec")) == 0
+}
+
+// Open implements adapters.Adapter.
+func (a Adapter) Open(instance adapters.Instance) (adapters.Conn, error) {
+	files := &rollouts{home: home(instance.Env), instance: instance, headers: map[string]header{}}
+	return &conn{files: files, Reader: adapters.NewReader(instance, adapters.Transcripts{
+		Parse:      parse,
+		Locate:     func(conversation string) string { return locate(files.home, conversation) },
+		Candidates: files.candidates,
+		Process:    files.current,
+		Alone:      func() bool { return adapters.Alone(a, instance) },
+	}, joinSteers)}, nil
+}
+
+func home(env map[string]string) string {
+	return cmp.Or(env["CODEX_HOME"], filepath.Join(env["HOME"], ".codex"))
+}
+
+// quote makes a TOML string, whose escapes include all of JSON's.
+func quote(text string) string {
+	quoted, _ := json.Marshal(text)
+	return string(quoted)
+}

@@ -1,0 +1,136 @@
+package codex
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"botmux/adapters"
+	"botmux/bridge"
+	"botmux/terminal"
+)
+
+// dialogRows is how much of the screen stands for a dialog that we do not know.
+const dialogRows = 25
+
+func (c *conn) blocked(rows []string) adapters.Look {
+	look := adapters.Look{State: adapters.Blocked}
+	menu := rows[max(0, adapters.LastRow(rows, adapters.Starting(pointer+" 1. ", "  1. "))):]
+	known := false
+	switch {
+	case shownQuestion(rows) > 0:
+		look.Dialog, known = c.questions()
+	case adapters.Shows(menu, "1. Yes, implement this plan"):
+		look.Dialog, known = c.plan()
+	case adapters.Shows(menu, "1. Yes, proceed (y)"):
+		look.Dialog, known = c.permission(rows[:len(rows)-len(menu)])
+	case c.files.instance.Adopted:
+	case adapters.Shows(menu, "1. Update now"), adapters.Shows(menu, "1. Review hooks"):
+		look.Auto = []terminal.Key{terminal.Escape}
+	case adapters.Shows(menu, pointer+" 1. Use current Git worktree") && c.submitted == "/new":
+		look.Auto = []terminal.Key{terminal.Enter}
+	}
+	if !known {
+		look.Dialog = adapters.UnknownDialog(rows[max(0, len(rows)-dialogRows):])
+	}
+	return look
+}
+
+// lastCall is the tool call, in the running turn, that a dialog is most likely about.
+func (c *conn) lastCall() payload {
+	r, _ := adapters.LastRecord(c.Path, func(r record) bool {
+		return r.Payload.Type == "task_started" || r.Payload.Input+r.Payload.Arguments != ""
+	})
+	return r.Payload
+}
+
+// permission takes the screen's word for what is asked, since one call can ask
+// many times, and the transcript's for the spelling, since the screen wraps and cuts.
+func (c *conn) permission(above []string) (adapters.Dialog, bool) {
+	call := c.lastCall()
+	start := adapters.LastRow(above, adapters.Starting("  Would you like to "))
+	body := terminal.TrimBlank(above[start+1:])
+	dialog := adapters.Dialog{Kind: adapters.Permission, Tool: "Codex", Detail: terminal.Filter(above[max(start, 0):])}
+	dialog.ID = adapters.DialogID(call.CallID, bridge.Squeeze(strings.Join(body, "")))
+	if start < 0 {
+		return dialog, false
+	}
+	if i := slices.IndexFunc(body, adapters.Starting("  $ ")); i >= 0 {
+		dialog.Tool = "Shell"
+		for _, command := range call.commands() {
+			if bridge.Squeeze("$"+command) == bridge.Squeeze(strings.Join(body[i:], "")) {
+				dialog.Detail, dialog.Language = command, "bash"
+				return dialog, true
+			}
+		}
+	}
+	if source := cmp.Or(call.Input, call.Arguments); source != "" {
+		dialog.Detail += "\n\n" + source
+	}
+	return dialog, true
+}
+
+func (c *conn) plan() (adapters.Dialog, bool) {
+	r, found := adapters.LastRecord(c.Path, func(r record) bool { return r.Payload.Item.Type == "Plan" })
+	plan := r.Payload.Item.Text
+	return adapters.Dialog{ID: adapters.DialogID(r.Payload.TurnID, plan), Kind: adapters.Plan, Detail: plan}, found
+}
+
+func (c *conn) questions() (adapters.Dialog, bool) {
+	call := c.lastCall()
+	var arguments struct{ Questions []adapters.Asked }
+	_ = json.Unmarshal([]byte(call.Arguments), &arguments) // or else it is another tool's dialog
+	return adapters.QuestionsDialog(call.CallID, arguments.Questions), len(arguments.Questions) > 0
+}
+
+// shownQuestion is the number of the question on the screen, or 0.
+func shownQuestion(rows []string) (n int) {
+	heading := adapters.LastRow(rows, adapters.Starting("  Question "))
+	if heading > adapters.LastRow(rows, adapters.Starting(pointer, "•")) {
+		var total int
+		if _, err := fmt.Sscanf(rows[heading], " Question %d/%d", &n, &total); err != nil {
+			return 0
+		}
+	}
+	return n
+}
+
+// Decide answers with a digit where it can: should the dialog have just gone, that submits nothing.
+func (c *conn) Decide(ctx context.Context, pane terminal.Pane, dialog adapters.Dialog, decision adapters.Decision) error {
+	switch {
+	case !decision.Allow:
+		return pane.Press(ctx, terminal.Escape)
+	case dialog.Kind != adapters.Questions:
+		return pane.Type(ctx, "1")
+	}
+	for i, question := range dialog.Questions {
+		err := adapters.AwaitScreen(ctx, pane, func(s terminal.Screen) bool { return shownQuestion(s.Lines) == i+1 })
+		if err != nil {
+			return err
+		}
+		if chosen, text := question.Split(decision.For(i)); len(chosen) == 1 && text == "" {
+			err = pane.Type(ctx, strconv.Itoa(chosen[0]+1))
+		} else {
+			err = writeNote(ctx, pane, question, strings.Join(decision.For(i), ", "))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// writeNote gives free text, which Codex takes as a note on "None of the above".
+func writeNote(ctx context.Context, pane terminal.Pane, question adapters.Question, text string) error {
+	last := fmt.Sprintf("%s %d. None of the above", pointer, len(question.Options)+1)
+	return adapters.Steps(ctx, pane,
+		adapters.Step{Keys: slices.Repeat([]terminal.Key{terminal.Down}, len(question.Options)), Then: last},
+		adapters.Step{Keys: []terminal.Key{terminal.Tab}, Then: "to clear notes"},
+		adapters.Step{Paste: adapters.Padded(text), Then: "to clear notes"},
+		adapters.Step{Keys: []terminal.Key{terminal.Enter}},
+	)
+}

@@ -1,0 +1,77 @@
+package codex
+
+import (
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"botmux/adapters"
+	"botmux/terminal"
+)
+
+// pointer begins the input box, the echo of a prompt and a menu's chosen option alike.
+const pointer = "›"
+
+// Look implements adapters.Conn.
+func (c *conn) Look(screen terminal.Screen, _ time.Time) adapters.Look {
+	rows := screen.Lines[:adapters.LastRow(screen.Lines, func(row string) bool { return row != "" })+1]
+	if len(rows) == 0 {
+		return adapters.Look{}
+	}
+	if strings.Contains(screen.Title, "Action Required") && !hasFooter(rows) || isKeyHint(rows[len(rows)-1]) {
+		return c.blocked(rows)
+	}
+	top, end, found := inputBox(rows)
+	if !found || strings.TrimSpace(strings.Join(terminal.TrimBlank(withoutRules(rows[end:])), "")) == "? for shortcuts" {
+		return adapters.Look{} // the box is drawn, without its status line, before it works
+	}
+	look := adapters.Look{State: adapters.Ready, Output: output(rows[:top])}
+	look.Draft = strings.TrimSpace(strings.TrimPrefix(strings.Join(screen.Solid[top:end], "\n"), pointer))
+	look.Folded = strings.Contains(look.Draft, "[Pasted Content ")
+	if first, _ := utf8.DecodeRuneInString(screen.Title); first >= '⠀' && first <= '⣿' || adapters.Shows(rows[end:], "esc to interrupt") {
+		look.State = adapters.Working
+	}
+	return look
+}
+
+func hasFooter(rows []string) bool { return strings.Contains(rows[len(rows)-1], "for agents") }
+
+// isKeyHint matches the last row of every dialog, such as "enter select · esc back".
+func isKeyHint(row string) bool {
+	row = " " + strings.ToLower(row)
+	return slices.ContainsFunc([]string{
+		" enter to ", " enter select", " enter confirm", " enter continue", " esc close", " esc back",
+	}, func(hint string) bool { return strings.Contains(row, hint) })
+}
+
+// inputBox finds the box's rows. It lies between two rules or, where the
+// terminal tells its colours, on a tint, with a blank row before the footer.
+func inputBox(rows []string) (top, end int, found bool) {
+	top = adapters.LastRow(rows, func(row string) bool { return row != "" && row[0] != ' ' && !isRule(row) })
+	if top < 0 || !strings.HasPrefix(rows[top], pointer) {
+		return 0, 0, false
+	}
+	end = slices.IndexFunc(rows[top:], isRule)
+	if end < 0 {
+		end = adapters.LastRow(rows[top:], func(row string) bool { return row == "" })
+	}
+	return top, top + end, end > 0
+}
+
+func isRule(row string) bool { return strings.HasPrefix(row, "────") }
+
+func withoutRules(rows []string) []string { return slices.DeleteFunc(slices.Clone(rows), isRule) }
+
+// output is the agent's text since the last prompt, without the blocks that report tools and progress.
+func output(rows []string) string {
+	start := adapters.LastRow(rows, adapters.Starting(pointer, "  >_ OpenAI Codex"))
+	if start >= 0 && !strings.HasPrefix(rows[start], pointer) {
+		return ""
+	}
+	rows = slices.DeleteFunc(slices.Clone(rows[max(start, 0):]), adapters.Starting("  Worked for "))
+	return adapters.Speech(rows, "•", func(block []string) bool {
+		return strings.Contains(block[0], "esc to interrupt") || adapters.Starting("• Running ", "• Ran ")(block[0]) ||
+			slices.ContainsFunc(block, adapters.Starting("  └", "  ↳"))
+	})
+}

@@ -1,0 +1,189 @@
+// Package declared adapts a CLI from a declaration in JSON: how to launch it,
+// read its screen, type into it and, optionally, read its transcript.
+package declared
+
+import (
+	"bytes"
+	"cmp"
+	"embed"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"botmux/adapters"
+	"botmux/bridge"
+	"botmux/terminal"
+)
+
+// What arguments and paths may hold, to be filled in at a launch.
+const (
+	conversationMark = "{conversation}"
+	modelMark        = "{model}"
+	instructionsMark = "{instructions}"
+)
+
+type declaration struct {
+	Name             string            `json:"name"`
+	Command          string            `json:"command"`
+	Args             []string          `json:"args"`
+	NewArgs          []string          `json:"newArgs"`
+	ResumeArgs       []string          `json:"resumeArgs"`
+	ModelArgs        []string          `json:"modelArgs"`
+	BypassArgs       []string          `json:"bypassArgs"`
+	InstructionsArgs []string          `json:"instructionsArgs"`
+	Env              map[string]string `json:"env"`
+	ResumeFailures   []string          `json:"resumeFailures"`
+	Screen           screenRules       `json:"screen"`
+	Typing           typing            `json:"typing"`
+	Transcript       *transcript       `json:"transcript"`
+}
+
+type screenRules struct {
+	Ready       pattern `json:"ready"`
+	Busy        pattern `json:"busy"`
+	Dialog      pattern `json:"dialog"`
+	Prompt      pattern `json:"prompt"`
+	Placeholder pattern `json:"placeholder"`
+	Folded      pattern `json:"folded"`
+	Permission  struct {
+		Shows pattern `json:"shows"`
+		Allow press   `json:"allow"`
+		Deny  press   `json:"deny"`
+	} `json:"permission"`
+	Startup []struct {
+		Shows pattern      `json:"shows"`
+		Press terminal.Key `json:"press"`
+	} `json:"startup"`
+}
+
+type typing struct {
+	Newline      terminal.Key `json:"newline"` // if set, lines are typed and not pasted
+	LineDelayMs  int          `json:"lineDelayMs"`
+	EnterDelayMs int          `json:"enterDelayMs"`
+	Interrupt    terminal.Key `json:"interrupt"`
+	Clear        terminal.Key `json:"clear"`
+}
+
+// A pattern is a regular expression in which ^ and $ mean a row's ends. The zero pattern matches nothing.
+type pattern struct{ *regexp.Regexp }
+
+func (p *pattern) UnmarshalText(text []byte) (err error) {
+	if len(text) > 0 {
+		p.Regexp, err = regexp.Compile("(?m)" + string(text))
+	}
+	return err
+}
+
+func (p pattern) matches(text string) bool { return p.Regexp != nil && p.MatchString(text) }
+
+// A press is a key's name, or one character to type.
+type press string
+
+func (p press) step() adapters.Step {
+	if len(p) == 1 {
+		return adapters.Step{Type: string(p)}
+	}
+	return adapters.Step{Keys: []terminal.Key{terminal.Key(p)}}
+}
+
+//go:embed builtin/*.json
+var builtin embed.FS
+
+// Builtin returns the CLIs that botmux itself declares.
+func Builtin() adapters.Set {
+	declarations := map[string]json.RawMessage{}
+	entries, _ := builtin.ReadDir("builtin")
+	for _, entry := range entries {
+		declarations[strings.TrimSuffix(entry.Name(), ".json")], _ = builtin.ReadFile("builtin/" + entry.Name())
+	}
+	set, err := Load(declarations)
+	if err != nil {
+		panic(err)
+	}
+	return set
+}
+
+// Load returns an adapter for each sound declaration, by its id, and an error that tells of the others.
+func Load(declarations map[string]json.RawMessage) (set adapters.Set, err error) {
+	for _, id := range slices.Sorted(maps.Keys(declarations)) {
+		d, fault := parse(declarations[id])
+		if fault != nil {
+			err = errors.Join(err, fmt.Errorf("the CLI %q in \"clis\" is left out: %w", id, fault))
+			continue
+		}
+		d.Name = cmp.Or(d.Name, id)
+		set = append(set, &adapter{id: id, declaration: d})
+	}
+	return set, err
+}
+
+func parse(text []byte) (d declaration, err error) {
+	d.Typing = typing{EnterDelayMs: 200, Interrupt: terminal.Escape, Clear: terminal.CtrlC}
+	decoder := json.NewDecoder(bytes.NewReader(text))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&d); err != nil {
+		return d, errors.New(strings.TrimPrefix(err.Error(), "json: "))
+	}
+	if d.Screen.Folded.Regexp == nil {
+		d.Screen.Folded.Regexp = regexp.MustCompile(`(?i)\[pasted [^\]]*\]`)
+	}
+	if d.Screen.Dialog.Regexp == nil {
+		d.Screen.Dialog.Regexp = regexp.MustCompile(`(?mi)^[│ ]*[❯›→●] *1\. |[(\[]y/n[)\]]`)
+	}
+	return d, d.check()
+}
+
+func (d declaration) check() error {
+	var faults []string
+	need := func(ok bool, fault string, args ...any) {
+		if !ok {
+			faults = append(faults, fmt.Sprintf(fault, args...))
+		}
+	}
+	marked := func(field string, args []string, mark string) {
+		need(len(args) == 0 || mentions(args, mark), "%q must hold %s", field, mark)
+	}
+	key := func(field string, key terminal.Key) {
+		need(slices.Contains(terminal.Keys(), key), "%q is %q, which is none of the keys %v", field, key, terminal.Keys())
+	}
+	need(d.Command != "" && !strings.Contains(d.Command, " "), `"command" must name the program, with its arguments in "args"`)
+	need(d.Screen.Ready.Regexp != nil, `"screen.ready" must say what the screen shows when the CLI takes input`)
+	marked("newArgs", d.NewArgs, conversationMark)
+	marked("resumeArgs", d.ResumeArgs, conversationMark)
+	marked("modelArgs", d.ModelArgs, modelMark)
+	marked("instructionsArgs", d.InstructionsArgs, instructionsMark)
+	key("typing.interrupt", d.Typing.Interrupt)
+	key("typing.clear", d.Typing.Clear)
+	key("typing.newline", cmp.Or(d.Typing.Newline, terminal.CtrlJ))
+	need(d.Typing.Newline != terminal.Enter, `"typing.newline" cannot be "enter", which submits`)
+	for _, dialog := range d.Screen.Startup {
+		key("screen.startup.press", dialog.Press)
+	}
+	for field, p := range map[string]press{"allow": d.Screen.Permission.Allow, "deny": d.Screen.Permission.Deny} {
+		if d.Screen.Permission.Shows.Regexp != nil && len(p) != 1 {
+			key("screen.permission."+field, terminal.Key(p))
+		}
+	}
+	if t := d.Transcript; t != nil {
+		need(len(t.Paths) > 0, `"transcript.paths" must name a file`)
+		for _, path := range t.Paths {
+			marked("transcript.paths", []string{path}, conversationMark)
+		}
+		for _, r := range t.Records {
+			need(slices.Contains(eventKinds, r.Event), "the event %q is none of %v", r.Event, eventKinds)
+		}
+		need(t.yields(bridge.Prompt) && t.yields(bridge.Said), `"transcript.records" needs a "prompt" and a "said" event`)
+	}
+	if len(faults) > 0 {
+		return errors.New(strings.Join(faults, "; "))
+	}
+	return nil
+}
+
+func mentions(args []string, mark string) bool {
+	return slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(arg, mark) })
+}

@@ -1,0 +1,137 @@
+package declared
+
+import (
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"botmux/adapters"
+	"botmux/bridge"
+	"botmux/terminal"
+)
+
+// How many of the last rows with text are searched. Above them, the agent may be quoting anything.
+const (
+	statusRows = 8
+	dialogRows = 16
+)
+
+func lastRows(rows []string, n int) string {
+	rows = slices.DeleteFunc(slices.Clone(rows), func(row string) bool { return row == "" })
+	return strings.Join(rows[max(0, len(rows)-n):], "\n")
+}
+
+func (c *conn) Look(screen terminal.Screen, now time.Time) adapters.Look {
+	rows := terminal.TrimBlank(screen.Lines)
+	top, draft, boxed := c.inputBox(rows)
+	if screen.History {
+		return adapters.Look{Output: c.output(rows[:top])}
+	}
+	if look, blocked := c.dialog(rows); blocked && !boxed {
+		return look
+	}
+	if c.Screen.Prompt.Regexp == nil {
+		draft = c.stillTyped(rows)
+	} else if !boxed && !c.Screen.Busy.matches(lastRows(rows, statusRows)) {
+		return adapters.Look{}
+	}
+	look := adapters.Look{Draft: draft, Folded: c.Screen.Folded.matches(draft), Output: c.output(rows[:top])}
+	status := lastRows(rows, statusRows)
+	ready := draft != "" || c.Screen.Ready.matches(status)
+	switch {
+	case c.Screen.Busy.matches(status):
+		look.State = adapters.Working
+	case c.Screen.Busy.Regexp == nil && c.typed == "" && !c.idle.Observe(terminal.Screen{Lines: rows[:top]}, now):
+		if c.started || ready { // with no sign of work declared, any change is one
+			look.State = adapters.Working
+		}
+	case ready:
+		look.State, c.started = adapters.Ready, true
+	}
+	return look
+}
+
+func (c *conn) dialog(rows []string) (look adapters.Look, blocked bool) {
+	bottom := lastRows(rows, dialogRows)
+	look = adapters.Look{State: adapters.Blocked, Dialog: adapters.UnknownDialog(strings.Split(bottom, "\n"))}
+	for _, known := range c.Screen.Startup {
+		if known.Shows.matches(bottom) && !c.started {
+			look.Auto = []terminal.Key{known.Press}
+			return look, true
+		}
+	}
+	if !c.Screen.Permission.Shows.matches(bottom) {
+		return look, c.Screen.Dialog.matches(bottom)
+	}
+	asking := adapters.LastRow(rows, c.Screen.Permission.Shows.matches) + 1
+	frame := adapters.LastRow(rows[:asking], func(row string) bool { return strings.HasPrefix(strings.TrimLeft(row, " "), "╭") })
+	if frame < 0 {
+		frame = max(0, asking-dialogRows)
+	}
+	if detail := terminal.Filter(rows[frame:asking]); detail != "" {
+		// What led up to the request tells it from an earlier one in the same words.
+		id := adapters.DialogID(c.token, terminal.Filter(rows[:asking]))
+		look.Dialog = adapters.Dialog{ID: id, Kind: adapters.Permission, Tool: c.Name, Detail: detail}
+	}
+	return look, true
+}
+
+// inputBox returns where the conversation ends and, if the box was declared and is there, its text.
+func (c *conn) inputBox(rows []string) (top int, draft string, found bool) {
+	top = adapters.LastRow(rows, c.Screen.Prompt.matches)
+	if top < 0 {
+		return len(rows), "", false
+	}
+	end := len(rows)
+	if border := slices.IndexFunc(rows[top:], isBorder); border >= 0 {
+		end = top + border
+	}
+	if strings.Count(lastRows(rows[end:], len(rows)), "\n") >= statusRows {
+		return len(rows), "", false // the echo of a prompt
+	}
+	for i, row := range rows[top:end] {
+		if i == 0 {
+			row = row[c.Screen.Prompt.FindStringIndex(row)[1]:]
+		}
+		draft += strings.Trim(adapters.Typable(row), " │") + "\n"
+	}
+	if draft = strings.TrimSpace(draft); c.Screen.Placeholder.matches(draft) {
+		draft = ""
+	}
+	return top, draft, true
+}
+
+func isBorder(row string) bool {
+	return strings.ContainsAny(row, "─▀━") && !strings.ContainsFunc(row, func(r rune) bool { return !isFrame(r) })
+}
+
+func isFrame(r rune) bool { return r >= '─' && r <= '▟' || unicode.IsSpace(r) }
+
+// stillTyped stands in for an input box that was not declared: it is what we typed, once the screen shows its end.
+func (c *conn) stillTyped(rows []string) string {
+	const edge = 24
+	bottom := lastRows(rows, dialogRows)
+	plain := func(text string) string { return strings.Join(strings.FieldsFunc(text, isFrame), "") }
+	typed := plain(c.typed)
+	if strings.Contains(plain(bottom), typed[max(0, len(typed)-edge):]) || c.Screen.Folded.matches(lastRows(rows, statusRows)) {
+		return c.typed
+	}
+	return ""
+}
+
+// output is what follows the echo of the last message, without the rows that say ready or busy.
+func (c *conn) output(rows []string) string {
+	echo := adapters.LastRow(rows, func(row string) bool { return bridge.HasToken(row) || c.Screen.Folded.matches(row) })
+	if c.typed != "" || echo >= 0 && bridge.HasToken(rows[echo]) && !strings.Contains(rows[echo], c.token) {
+		return ""
+	}
+	rows = rows[echo+1:]
+	status := max(0, len(rows)-statusRows)
+	if end := slices.IndexFunc(rows[status:], func(row string) bool {
+		return c.Screen.Ready.matches(row) || c.Screen.Busy.matches(row)
+	}); end >= 0 {
+		rows = rows[:status+end]
+	}
+	return terminal.Markdown(terminal.Filter(rows))
+}

@@ -1,0 +1,175 @@
+package declared
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"botmux/adapters"
+	"botmux/bridge"
+)
+
+var eventKinds = []bridge.Kind{
+	bridge.Prompt, bridge.Said, bridge.ToolCall, bridge.ToolResult, bridge.Usage,
+	bridge.End, bridge.Interrupted, bridge.Failure, bridge.Compacted,
+}
+
+// A transcript is a file with one JSON value per line, and the rules that find events in a line.
+type transcript struct {
+	Paths   []string `json:"paths"`
+	Time    field    `json:"time"`
+	Records []rule   `json:"records"`
+}
+
+type rule struct {
+	Event bridge.Kind `json:"event"`
+	When  conditions  `json:"when"`
+	// Each, if set, names a list. Where and the fields below then apply to each of its items.
+	Each   field      `json:"each"`
+	Where  conditions `json:"where"`
+	Text   field      `json:"text"`
+	Remove pattern    `json:"remove"`
+	ID     field      `json:"id"`
+	Tool   field      `json:"tool"`
+	Tokens field      `json:"tokens"`
+}
+
+// A field is keys joined by dots. It passes through lists, and so may have several values.
+type field string
+
+// conditions hold if each field's text is wholly matched. A missing field is empty.
+type conditions map[field]whole
+
+type whole struct{ *regexp.Regexp }
+
+func (w *whole) UnmarshalText(text []byte) (err error) {
+	w.Regexp, err = regexp.Compile("(?s)^(?:" + string(text) + ")$")
+	return err
+}
+
+func (c conditions) hold(value any) bool {
+	for f, want := range c {
+		if want.Regexp == nil || !want.MatchString(f.text(value)) {
+			return false
+		}
+	}
+	return true
+}
+
+func (f field) values(value any) []any {
+	switch value := value.(type) {
+	case nil:
+		return nil
+	case []any:
+		var all []any
+		for _, item := range value {
+			all = append(all, f.values(item)...)
+		}
+		return all
+	}
+	if f == "" {
+		return []any{value}
+	}
+	object, _ := value.(map[string]any)
+	key, rest, _ := strings.Cut(string(f), ".")
+	return field(rest).values(object[key])
+}
+
+// text joins a field's values. An object, such as a tool's arguments, stands for its most telling member.
+func (f field) text(value any) string {
+	if f == "" {
+		return ""
+	}
+	var text strings.Builder
+	for _, v := range f.values(value) {
+		switch v := v.(type) {
+		case map[string]any:
+			text.WriteString(cmp.Or(adapters.Subject(v), "…"))
+		case float64:
+			text.WriteString(strconv.FormatFloat(v, 'f', -1, 64))
+		default:
+			fmt.Fprint(&text, v)
+		}
+	}
+	return text.String()
+}
+
+func (t *transcript) yields(kind bridge.Kind) bool {
+	return slices.ContainsFunc(t.Records, func(r rule) bool { return r.Event == kind })
+}
+
+func (t *transcript) parse(line []byte) (events []bridge.Event) {
+	var record any
+	if json.Unmarshal(line, &record) != nil {
+		return nil
+	}
+	at, _ := time.Parse(time.RFC3339, t.Time.text(record))
+	for _, r := range t.Records {
+		if !r.When.hold(record) {
+			continue
+		}
+		for _, item := range r.Each.values(record) {
+			if e, found := r.event(item); found {
+				e.At = at
+				events = append(events, e)
+			}
+		}
+	}
+	return events
+}
+
+func (r rule) event(item any) (e bridge.Event, found bool) {
+	e = bridge.Event{Kind: r.Event, Text: r.Text.text(item), ID: r.ID.text(item), Tool: r.Tool.text(item)}
+	e.Tokens, _ = strconv.Atoi(r.Tokens.text(item))
+	if r.Remove.Regexp != nil {
+		e.Text = r.Remove.ReplaceAllString(e.Text, "")
+	}
+	e.Text = strings.TrimSpace(e.Text)
+	empty := (e.Kind == bridge.Prompt || e.Kind == bridge.Said) && e.Text == "" || e.Kind == bridge.ToolCall && e.Tool == ""
+	return e, !empty && r.Where.hold(item)
+}
+
+func (t *transcript) open(instance adapters.Instance) *adapters.Reader {
+	home := instance.Env["HOME"]
+	return adapters.NewReader(instance, adapters.Transcripts{
+		Parse:        t.parse,
+		Unterminated: true,
+		Candidates:   func() map[string]string { return t.find(home, "*") },
+		Locate: func(conversation string) string {
+			for path := range t.find(home, conversation) {
+				return path
+			}
+			return ""
+		},
+	}, nil)
+}
+
+// find maps the file of a conversation, or with "*" of each, to that conversation. The first path that has one wins.
+func (t *transcript) find(home, conversation string) map[string]string {
+	found, taken := map[string]string{}, map[string]bool{}
+	for _, template := range t.Paths {
+		if rest, inHome := strings.CutPrefix(template, "~/"); inHome {
+			template = filepath.Join(home, rest)
+		}
+		names := strings.Split(filepath.Clean(template), "/")
+		level := slices.IndexFunc(names, func(name string) bool { return strings.Contains(name, conversationMark) })
+		if level < 0 {
+			continue
+		}
+		before, after, _ := strings.Cut(names[level], conversationMark)
+		paths, _ := filepath.Glob(strings.ReplaceAll(template, conversationMark, conversation))
+		for _, path := range paths {
+			name := strings.Split(path, "/")[level]
+			if id := strings.TrimSuffix(strings.TrimPrefix(name, before), after); !taken[id] {
+				found[path], taken[id] = id, true
+			}
+		}
+	}
+	return found
+}

@@ -1,0 +1,115 @@
+// Package gemini adapts Google's Gemini CLI. It works from the transcript, the
+// pane's title and the screen, because Gemini has no hooks for a single launch.
+package gemini
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"botmux/adapters"
+	"botmux/terminal"
+)
+
+// enterDelay keeps Gemini from taking Enter for a line break within the paste before it.
+const enterDelay = 150 * time.Millisecond
+
+// Adapter is the adapters.Adapter of Gemini CLI.
+type Adapter struct{}
+
+// Traits has no TypeAhead, since Gemini keeps no record of its queue, and a
+// short Settle, since it keeps none of a turn's end.
+func (Adapter) Traits() adapters.Traits {
+	return adapters.Traits{
+		ID: "gemini", Name: "Gemini CLI", Binary: "gemini",
+		Settle:         300 * time.Millisecond,
+		ResumeFailures: []string{"Error resuming session"},
+		PathVars:       []string{"GEMINI_CLI_HOME"},
+	}
+}
+
+// Launch never passes a prompt, which together with --resume destroys the
+// conversation. It trusts the directory by flag: the variable would also run the repository's hooks.
+func (Adapter) Launch(spec adapters.LaunchSpec) (adapters.Launch, error) {
+	launch := adapters.Launch{
+		Args:         []string{"--skip-trust", "--resume", spec.Conversation},
+		Env:          map[string]string{"GEMINI_CLI_NO_RELAUNCH": "1"}, // one process instead of two
+		Conversation: spec.Conversation,
+	}
+	if spec.Conversation == "" {
+		launch.Conversation = uuid.NewString()
+		launch.Args = []string{"--skip-trust", "--session-id", launch.Conversation}
+	} else if chatsOf(spec.Env, spec.Dir).locate(spec.Conversation) == "" {
+		return adapters.Launch{}, adapters.ErrNoConversation
+	}
+	if spec.Model != "" {
+		launch.Args = append(launch.Args, "--model="+spec.Model)
+	}
+	if spec.Bypass {
+		launch.Args = append(launch.Args, "--yolo")
+	}
+	launch.Args = append(launch.Args, spec.Carried...)
+	return launch, nil
+}
+
+// ResumeCommand implements adapters.Adapter.
+func (Adapter) ResumeCommand(conversation string) []string {
+	return []string{"gemini", "--resume", conversation}
+}
+
+// Recognize leaves out the modes that have no TUI.
+func (Adapter) Recognize(argv []string) bool {
+	return adapters.Runs(argv, "gemini") && len(adapters.Flags(argv, "-p", "--prompt"))+len(adapters.Switches(argv, "--acp")) == 0
+}
+
+// Open implements adapters.Adapter.
+func (a Adapter) Open(instance adapters.Instance) (adapters.Conn, error) {
+	chats := chatsOf(instance.Env, instance.Dir)
+	return &conn{instance: instance, chats: chats, Reader: adapters.NewReader(instance, adapters.Transcripts{
+		Parse:      parse,
+		Locate:     chats.locate,
+		Candidates: chats.all,
+		Alone:      func() bool { return adapters.Alone(a, instance) },
+	}, dropRepeats)}, nil
+}
+
+type conn struct {
+	adapters.Keyboard
+	*adapters.Reader
+	instance adapters.Instance
+	chats    *chats
+	loaded   bool
+	yolo     bool // as the input box last showed
+}
+
+// Put waits until Gemini has taken the paste in, which is when its delay for Enter begins.
+func (c *conn) Put(ctx context.Context, pane terminal.Pane, text string) error {
+	if err := c.Keyboard.Put(ctx, pane, text); err != nil {
+		return err
+	}
+	err := adapters.AwaitScreen(ctx, pane, func(screen terminal.Screen) bool {
+		box, found := inputBox(screen.Lines)
+		return !found || box.draft != ""
+	})
+	if err != nil {
+		return err
+	}
+	return adapters.Pause(ctx, enterDelay)
+}
+
+// Handover goes by the launch flags, and keeps YOLO mode only if it is still on.
+func (c *conn) Handover(argv []string) (adapters.Handover, error) {
+	mode := adapters.Flags(argv, "--approval-mode")
+	yolo := slices.ContainsFunc(mode, func(arg string) bool { return strings.HasSuffix(arg, "yolo") })
+	if yolo {
+		mode = nil
+	}
+	return adapters.Handover{
+		Bypass: c.yolo && (yolo || len(adapters.Switches(argv, "-y", "--yolo")) > 0),
+		Carried: slices.Concat(mode, adapters.Switches(argv, "-s", "--sandbox"),
+			adapters.Flags(argv, "--policy", "--admin-policy", "--allowed-mcp-server-names", "-e", "--extensions")),
+	}, nil
+}

@@ -1,0 +1,127 @@
+package gemini
+
+import (
+	"cmp"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"botmux/adapters"
+	"botmux/bridge"
+)
+
+// A record with the id of an earlier one replaces it.
+type record struct {
+	ID             string
+	Timestamp      time.Time
+	Type           string
+	Content        content
+	DisplayContent content // the prompt as typed, if files were added to it
+	Tokens         struct{ Total int }
+	ToolCalls      []toolCall
+}
+
+type toolCall struct {
+	ID          string
+	Name        string
+	DisplayName string
+	Args        json.RawMessage
+	Status      string
+}
+
+func (c toolCall) pending() bool {
+	return c.Status != "success" && c.Status != "error" && c.Status != "cancelled"
+}
+
+// content is a string where the model or the CLI speaks, and parts in prompts and in history that the CLI made up.
+type content struct {
+	spoken string
+	parts  []struct{ Text string }
+}
+
+func (c *content) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, &c.spoken) == nil {
+		return nil
+	}
+	return json.Unmarshal(data, &c.parts)
+}
+
+// typed leaves out the context that Gemini and its hooks add in the user's name.
+func (c content) typed() string {
+	text := c.spoken
+	for _, part := range c.parts {
+		if !adapters.Starting("<session_context>", "<hook_context>")(part.Text) {
+			text += part.Text
+		}
+	}
+	return text
+}
+
+func parse(line []byte) []bridge.Event {
+	var r record
+	if json.Unmarshal(line, &r) != nil {
+		return nil
+	}
+	events := r.events()
+	for i := range events {
+		events[i].At = r.Timestamp
+	}
+	return events
+}
+
+func (r record) events() []bridge.Event {
+	switch r.Type {
+	case "user":
+		return prompt(cmp.Or(r.DisplayContent.typed(), r.Content.typed()))
+	case "gemini":
+		return r.reply()
+	case "error":
+		return []bridge.Event{{Kind: bridge.Failure, Text: adapters.Reason(r.Content.spoken)}}
+	case "info":
+		if r.Content.spoken == "Request cancelled." {
+			return []bridge.Event{{Kind: bridge.Interrupted}}
+		}
+	}
+	return nil
+}
+
+func prompt(text string) []bridge.Event {
+	text = strings.TrimSpace(text)
+	switch {
+	case strings.HasSuffix(text, "</state_snapshot>"), strings.HasPrefix(text, "<state_snapshot>"):
+		return []bridge.Event{{Kind: bridge.Compacted}}
+	case text == "", adapters.Starting("System: ", "[System: ", "I ran the following shell command:")(text):
+		return nil
+	}
+	return []bridge.Event{{Kind: bridge.Prompt, Text: text}}
+}
+
+// reply gives a model call's text first, and its tools each time that the record is replaced.
+func (r record) reply() (events []bridge.Event) {
+	if len(r.ToolCalls) == 0 && r.Content.spoken != "" {
+		return []bridge.Event{{Kind: bridge.Said, ID: r.ID, Text: r.Content.spoken, Tokens: r.Tokens.Total}}
+	}
+	for _, call := range r.ToolCalls {
+		if !call.pending() { // may follow the turn's end, when a ToolCall would begin another
+			events = append(events, bridge.Event{Kind: bridge.ToolResult, ID: call.ID, Failed: call.Status != "success"})
+			continue
+		}
+		var arguments map[string]any
+		_ = json.Unmarshal(call.Args, &arguments) // the step then has no detail
+		events = append(events, bridge.Event{
+			Kind: bridge.ToolCall, ID: call.ID, Tool: cmp.Or(call.DisplayName, call.Name),
+			Text: adapters.Subject(arguments), Tokens: r.Tokens.Total,
+		})
+	}
+	return events
+}
+
+// dropRepeats drops a text that is recorded again, as when its token count comes late.
+func dropRepeats(e *bridge.Event, last *string) bool {
+	if e.Kind != bridge.Said {
+		return true
+	}
+	repeated := e.ID == *last
+	*last = e.ID
+	return !repeated
+}

@@ -1,0 +1,222 @@
+package opencode
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"botmux/adapters"
+	"botmux/bridge"
+	"botmux/terminal"
+)
+
+// stalledAfter is how long an open turn may be idle. A prompt is stored a moment before its turn starts.
+const stalledAfter = 3 * time.Second
+
+type object = map[string]any
+
+// apiConn is a process that botmux started, and so has an API.
+type apiConn struct {
+	common
+	api     *client
+	feed    feed
+	stop    context.CancelFunc
+	running sync.WaitGroup
+
+	conversation string // ahead of the history's until the next Read
+	shown        bool   // the TUI has shown it
+	behind       bool   // there are messages to read
+	idleSince    time.Time
+	failure      *failure
+}
+
+func connect(base common) (adapters.Conn, error) {
+	c := &apiConn{common: base, api: &client{transport: &http.Transport{IdleConnTimeout: time.Second}}, behind: true}
+	record, err := os.ReadFile(filepath.Join(c.instance.RunDir, accessFile))
+	if err == nil {
+		err = json.Unmarshal(record, &c.api.access)
+	}
+	conversation, noteErr := os.ReadFile(filepath.Join(c.instance.RunDir, conversationFile))
+	if err = errors.Join(err, noteErr); err != nil {
+		return nil, fmt.Errorf("find OpenCode's API: %w", err)
+	}
+	c.conversation, c.feed.wake = string(conversation), c.instance.Wake
+	ctx, stop := context.WithCancel(context.Background())
+	c.stop = stop
+	c.running.Go(func() { c.feed.run(ctx, c.api) })
+	return c, nil
+}
+
+// Close implements adapters.Conn.
+func (c *apiConn) Close() {
+	c.stop()
+	c.running.Wait()
+	c.api.transport.CloseIdleConnections()
+}
+
+func sessionPath(conversation, rest string) string {
+	return "/session/" + url.PathEscape(conversation) + rest
+}
+
+func (c *apiConn) enter(conversation string) error {
+	if err := os.WriteFile(filepath.Join(c.instance.RunDir, conversationFile), []byte(conversation), 0o600); err != nil {
+		return err
+	}
+	c.conversation, c.shown, c.behind = conversation, false, true
+	return nil
+}
+
+// Look implements adapters.Conn.
+func (c *apiConn) Look(screen terminal.Screen, _ time.Time) adapters.Look {
+	view := read(screen.Lines)
+	switch {
+	case view.State == adapters.Blocked && view.request:
+		if dialog, found := c.request(); found {
+			view.Dialog = dialog
+		}
+	case view.State == adapters.Ready && c.history.Open:
+		view.State = adapters.Working // the TUI lags behind
+	case view.State == adapters.Ready && view.home && c.shown:
+		_ = c.enter("") // /new, of which no event tells; the next look tries again
+	}
+	c.shown = c.shown || view.State == adapters.Ready && !view.home
+	view.Output = ""
+	return view.Look
+}
+
+// Read implements adapters.Conn.
+func (c *apiConn) Read(ctx context.Context, _ adapters.Want) (adapters.Batch, error) {
+	events, err := c.read(ctx, c.feed.take())
+	// A process that is starting, or has ended, has nothing to tell.
+	if err != nil && !errors.Is(err, syscall.ECONNREFUSED) && !errors.Is(err, errNotFound) {
+		return adapters.Batch{}, err
+	}
+	return c.history.batch(events)
+}
+
+func (c *apiConn) read(ctx context.Context, heard news) (events []bridge.Event, err error) {
+	c.behind = c.behind || heard.changed
+	if heard.failure != nil {
+		c.failure = heard.failure
+	}
+	for _, d := range heard.deltas {
+		if d.conversation == c.conversation {
+			events = append(events, bridge.Event{Kind: bridge.Delta, Text: d.text})
+		}
+	}
+	since, err := c.followTerminal(ctx, heard.prompt)
+	if err != nil {
+		return events, err
+	}
+	if c.conversation != c.history.Conversation {
+		events = append(events, c.history.move(c.conversation, since))
+	}
+	stalled, err := c.stalled(ctx)
+	if err != nil || c.conversation == "" || !c.behind && !stalled {
+		return events, err
+	}
+	messages, err := c.latest(ctx)
+	if err != nil {
+		return events, err
+	}
+	taken := c.history.take(messages)
+	c.behind = false
+	switch {
+	case len(taken) > 0:
+		c.idleSince = time.Time{}
+	case stalled && c.failure != nil:
+		taken = append(taken, c.history.end(c.failure.event()))
+	case stalled: // after a refused permission, or a stop between two tries
+		taken = append(taken, c.history.end(bridge.Event{Kind: bridge.Interrupted}))
+	}
+	if !c.history.Open && len(taken) > 0 {
+		c.failure = nil
+	}
+	return append(events, taken...), nil
+}
+
+// followTerminal moves to the conversation in which a person has just typed, and says when that was.
+func (c *apiConn) followTerminal(ctx context.Context, prompt info) (since int64, err error) {
+	if prompt.SessionID == "" || prompt.SessionID == c.conversation || c.history.Open || !c.history.isNews(prompt) {
+		return 0, nil
+	}
+	var session struct{ ParentID string }
+	if err := c.api.get(ctx, sessionPath(prompt.SessionID, ""), &session); err != nil || session.ParentID != "" {
+		return 0, err
+	}
+	return prompt.Time.Created, c.enter(prompt.SessionID)
+}
+
+// stalled reports a turn that has ended with no message to say so.
+func (c *apiConn) stalled(ctx context.Context) (bool, error) {
+	if !c.history.Open || c.behind {
+		return false, nil
+	}
+	var busy map[string]json.RawMessage
+	if err := c.api.get(ctx, "/session/status", &busy); err != nil || busy[c.conversation] != nil {
+		c.idleSince = time.Time{}
+		return false, err
+	}
+	if c.idleSince.IsZero() {
+		c.idleSince = time.Now()
+	}
+	return time.Since(c.idleSince) > stalledAfter, nil
+}
+
+// latest returns enough of the last messages to cover all that are news.
+func (c *apiConn) latest(ctx context.Context) ([]message, error) {
+	for limit := 3; ; limit *= 4 {
+		var messages []message
+		err := c.api.get(ctx, sessionPath(c.conversation, fmt.Sprintf("/message?limit=%d", limit)), &messages)
+		if err != nil || len(messages) < limit || !c.history.isNews(messages[0].Info) {
+			return messages, err
+		}
+	}
+}
+
+// Submit leaves a person's draft alone, and sends nothing that the conversation already holds.
+func (c *apiConn) Submit(ctx context.Context, pane terminal.Pane, submission adapters.Submission) error {
+	if !submission.Direct {
+		return c.common.Submit(ctx, pane, submission)
+	}
+	if c.conversation == "" {
+		var session struct{ ID string }
+		if err := c.api.call(ctx, http.MethodPost, "/session", object{}, &session); err != nil {
+			return err
+		}
+		if err := c.enter(session.ID); err != nil {
+			return err
+		}
+	}
+	messages, err := c.latest(ctx)
+	if err != nil || slices.ContainsFunc(messages, func(m message) bool { return strings.Contains(m.typed(), submission.Token) }) {
+		return err
+	}
+	if err := c.api.post(ctx, "/tui/select-session", object{"sessionID": c.conversation}); err != nil {
+		return err
+	}
+	prompt := object{"parts": []object{{"type": "text", "text": submission.Text}}}
+	if provider, model, named := strings.Cut(c.api.Model, "/"); named {
+		prompt["model"] = object{"providerID": provider, "modelID": model}
+	}
+	c.behind, c.failure, c.idleSince = true, nil, time.Time{}
+	return c.api.post(ctx, sessionPath(c.conversation, "/prompt_async"), prompt)
+}
+
+// Interrupt implements adapters.Conn.
+func (c *apiConn) Interrupt(ctx context.Context, pane terminal.Pane) error {
+	if !c.history.Open {
+		return c.common.Interrupt(ctx, pane) // a slash command's doing
+	}
+	return c.api.post(ctx, sessionPath(c.conversation, "/abort"), object{})
+}

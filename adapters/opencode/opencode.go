@@ -1,0 +1,140 @@
+// Package opencode adapts OpenCode. Its TUI stays in the pane, while messages,
+// answers and approvals go through the local API of that same process. A process
+// that botmux did not start has no API: it is typed into, and read from its database.
+package opencode
+
+import (
+	"cmp"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"botmux/adapters"
+	"botmux/store/jsonfile"
+)
+
+// The files in a launch's run directory.
+const (
+	accessFile       = "opencode-api.json"
+	conversationFile = "opencode-conversation" // ahead of the checkpoint, since we create conversations ourselves
+	instructionsFile = "instructions.md"
+)
+
+const configVariable = "OPENCODE_CONFIG_CONTENT"
+
+// Adapter is the adapters.Adapter of OpenCode.
+type Adapter struct{}
+
+// Traits has no TypeAhead: OpenCode leaves waiting messages unanswered after a stop.
+func (Adapter) Traits() adapters.Traits {
+	return adapters.Traits{
+		ID: "opencode", Name: "OpenCode", Binary: "opencode",
+		InjectsContext: true,
+		Direct:         true,
+		Settle:         10 * time.Second,
+		ResumeFailures: []string{"Session not found"},
+		PathVars:       []string{"XDG_DATA_HOME", "OPENCODE_DB"},
+	}
+}
+
+// Launch opens the API on a free loopback port, behind a password of this process's own.
+func (Adapter) Launch(spec adapters.LaunchSpec) (adapters.Launch, error) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return adapters.Launch{}, fmt.Errorf("find a port for OpenCode: %w", err)
+	}
+	api := access{Port: listener.Addr().(*net.TCPAddr).Port, Password: rand.Text(), Model: spec.Model}
+	config, configErr := launchConfig(spec)
+	record, _ := json.Marshal(api)
+	write := func(name, text string) error {
+		return os.WriteFile(filepath.Join(spec.RunDir, name), []byte(text), 0o600)
+	}
+	err = errors.Join(configErr, listener.Close(),
+		write(accessFile, string(record)), write(conversationFile, spec.Conversation), write(instructionsFile, spec.Instructions))
+	if err != nil {
+		return adapters.Launch{}, err
+	}
+	args := []string{"--hostname", "127.0.0.1", "--port", strconv.Itoa(api.Port)}
+	if spec.Conversation != "" {
+		args = append(args, "--session", spec.Conversation)
+	}
+	if spec.Model != "" {
+		args = append(args, "--model="+spec.Model)
+	}
+	if spec.Bypass {
+		args = append(args, "--auto")
+	}
+	return adapters.Launch{
+		Args:         append(args, spec.Carried...),
+		Env:          map[string]string{"OPENCODE_SERVER_USERNAME": apiUser, "OPENCODE_SERVER_PASSWORD": api.Password, configVariable: config},
+		Conversation: spec.Conversation,
+	}, nil
+}
+
+// launchConfig adds to what the user may have put in the same variable.
+func launchConfig(spec adapters.LaunchSpec) (string, error) {
+	var config map[string]any
+	if err := json.Unmarshal([]byte(cmp.Or(spec.Env[configVariable], "{}")), &config); err != nil || config == nil {
+		return "", fmt.Errorf("%s must hold a JSON object, to which botmux adds its instructions", configVariable)
+	}
+	instructions, _ := config["instructions"].([]any)
+	config["instructions"] = append(instructions, filepath.Join(spec.RunDir, instructionsFile))
+	// By itself OpenCode asks for next to nothing. Rules of ours would replace the user's, a "deny" included.
+	if !spec.Bypass && config["permission"] == nil && !hasOwnRules(spec) {
+		config["permission"] = map[string]string{"bash": "ask", "edit": "ask", "webfetch": "ask"}
+	}
+	if agent := adapters.Flags(spec.Carried, "--agent"); len(agent) > 0 {
+		config["default_agent"] = strings.TrimPrefix(agent[len(agent)-1], "--agent=") // the flag reaches only the TUI
+	}
+	text, err := json.Marshal(config)
+	return string(text), err
+}
+
+func hasOwnRules(spec adapters.LaunchSpec) bool {
+	home := spec.Env["HOME"]
+	global := filepath.Join(cmp.Or(spec.Env["XDG_CONFIG_HOME"], filepath.Join(home, ".config")), "opencode")
+	dirs := []string{global, filepath.Join(home, ".opencode"), spec.Env["OPENCODE_CONFIG_DIR"]}
+	for dir := adapters.RealPath(spec.Dir); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		dirs = append(dirs, dir, filepath.Join(dir, ".opencode"))
+	}
+	files := []string{spec.Env["OPENCODE_CONFIG"], filepath.Join(global, "config.json")}
+	for _, dir := range dirs {
+		if dir != "" {
+			files = append(files, filepath.Join(dir, "opencode.json"), filepath.Join(dir, "opencode.jsonc"))
+		}
+	}
+	for _, path := range files {
+		if file, err := jsonfile.Read(path); err == nil {
+			if _, has := file.Member("permission"); has {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// ResumeCommand implements adapters.Adapter.
+func (Adapter) ResumeCommand(conversation string) []string {
+	return []string{"opencode", "--session", conversation}
+}
+
+// Recognize leaves out the servers and batch modes, which have no TUI.
+func (Adapter) Recognize(argv []string) bool {
+	return adapters.Runs(argv, "opencode", ".opencode") && len(adapters.Switches(argv, "serve", "web", "run", "acp", "db")) == 0
+}
+
+// Open implements adapters.Adapter.
+func (a Adapter) Open(instance adapters.Instance) (adapters.Conn, error) {
+	base := common{instance: instance, history: resume(instance)}
+	if instance.RunDir == "" {
+		return &typedConn{common: base}, nil
+	}
+	return connect(base)
+}

@@ -1,0 +1,68 @@
+package opencode
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"strings"
+
+	"botmux/adapters"
+	"botmux/terminal"
+)
+
+type permission struct {
+	ID         string
+	Permission string
+	Patterns   []string
+	Metadata   map[string]any
+}
+
+func (p permission) dialog() adapters.Dialog {
+	dialog := adapters.Dialog{ID: p.ID, Kind: adapters.Permission, Tool: p.Permission}
+	diff, _ := p.Metadata["diff"].(string)
+	command, _ := p.Metadata["command"].(string)
+	switch {
+	case diff != "":
+		dialog.Detail, dialog.Language = diff, "diff"
+	case command != "" && p.Permission == "bash":
+		dialog.Detail, dialog.Language = command, "bash"
+	default:
+		dialog.Detail = cmp.Or(strings.Join(p.Patterns, "\n"), adapters.Subject(p.Metadata))
+	}
+	return dialog
+}
+
+// request returns the oldest request that waits, a subagent's included.
+func (c *apiConn) request() (adapters.Dialog, bool) {
+	ctx := context.Background()
+	var permissions []permission
+	if c.api.get(ctx, "/permission", &permissions) == nil && len(permissions) > 0 {
+		return permissions[0].dialog(), true
+	}
+	var questions []struct {
+		ID        string
+		Questions []adapters.Asked
+	}
+	if c.api.get(ctx, "/question", &questions) == nil && len(questions) > 0 {
+		return adapters.QuestionsDialog(questions[0].ID, questions[0].Questions), true
+	}
+	return adapters.Dialog{}, false
+}
+
+// Decide answers that very request by its id, and presses no key.
+func (c *apiConn) Decide(ctx context.Context, _ terminal.Pane, dialog adapters.Dialog, decision adapters.Decision) error {
+	id := url.PathEscape(dialog.ID)
+	switch {
+	case dialog.Kind == adapters.Questions && decision.Allow:
+		answers := make([][]string, len(dialog.Questions))
+		for i := range answers {
+			answers[i] = append([]string{}, decision.For(i)...)
+		}
+		return c.api.post(ctx, "/question/"+id+"/reply", object{"answers": answers})
+	case dialog.Kind == adapters.Questions:
+		return c.api.post(ctx, "/question/"+id+"/reject", object{})
+	case decision.Allow:
+		return c.api.post(ctx, "/permission/"+id+"/reply", object{"reply": "once"})
+	}
+	return c.api.post(ctx, "/permission/"+id+"/reply", object{"reply": "reject", "message": decision.Comment})
+}
