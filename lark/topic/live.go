@@ -47,6 +47,9 @@ func (t *Topics) recordView(tx *store.Tx, info session.Info, place outbox.Place,
 	if !outbox.HasCard(tx, key) && !t.config.Settings(place.App).wantsCard(place, view) {
 		return nil
 	}
+	if last.Turn != view.Turn && last.Status.Busy() && !view.Status.Busy() { // an earlier turn ends behind the live one
+		return t.outbox.FinishCard(tx, key, place, t.Cards(info).Live(view))
+	}
 	return t.setCard(tx, info, place, view, key)
 }
 
@@ -67,8 +70,8 @@ func (t *Topics) setCard(tx *store.Tx, info session.Info, place outbox.Place, vi
 // Show implements [session.Audience].
 func (t *Topics) Show(info session.Info, view session.View) {
 	// A frame may be dropped, so a failure to read is not worth reporting.
-	if last, _, _ := lastCards.Load(t.config.DB, info.ID); last.Turn == view.Turn && last.Key != "" {
-		t.outbox.Frame(last.Key, func() card.Card { return t.Cards(info).Live(view) })
+	if last, found, _ := lastCards.Load(t.config.DB, info.ID); found {
+		t.outbox.Frame(last.keyFor(view.Turn), func() card.Card { return t.Cards(info).Live(view) })
 	}
 }
 

@@ -110,9 +110,10 @@ func TestFramesReachTheCardAndEachTurnHasItsOwn(t *testing.T) {
 	first := f.Wait(sim.Titled("工作中"))
 	f.topics.Show(f.info, session.View{Turn: "t1", Status: session.Working, Text: "so far"})
 	f.Wait(sim.Is(first), sim.Containing("so far"))
-	f.record(view(session.Stopped), session.View{Turn: "t2", Status: session.Working})
+	f.record(session.View{Turn: "t2", Status: session.Working}, view(session.Stopped))
+	f.topics.Show(f.info, session.View{Turn: "t2", Status: session.Working, Text: "the next"})
 	f.Wait(sim.Is(first), sim.Titled("已停止"))
-	f.Wait(sim.After(first), sim.Titled("工作中"))
+	f.Wait(sim.After(first), sim.Containing("the next"))
 }
 
 func TestAnAnswerNeverMentionsABot(t *testing.T) {
