@@ -39,6 +39,12 @@ type commands struct {
 
 	Workflow workflowCommand `cmd:"" group:"automation" help:"Check, run and watch workflows."`
 
+	Send    sendCommand    `cmd:"" group:"agent" help:"Post text, images, files or mentions to the session's chat."`
+	History historyCommand `cmd:"" group:"agent" help:"Print the conversation's newest messages."`
+	Quoted  quotedCommand  `cmd:"" group:"agent" help:"Print one message."`
+	Bots    botsCommand    `cmd:"" group:"agent" help:"List the bots in the chat, and how to mention them."`
+	Ask     askCommand     `cmd:"" group:"agent" help:"Ask in the chat with buttons, and print the choice."`
+
 	Version kong.VersionFlag `short:"v" help:"Print the version."`
 }
 
@@ -92,7 +98,7 @@ func (app *App) run(ctx context.Context, args []string) error {
 	if len(args) == 0 || args[0] == "help" {
 		args = append(args[min(len(args), 1):], "--help")
 	}
-	command, err := parser.Parse(args)
+	command, err := parser.Parse(shieldText(args))
 	if finished {
 		return nil
 	}

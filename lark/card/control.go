@@ -1,7 +1,6 @@
 package card
 
 import (
-	"encoding/json"
 	"maps"
 	"strconv"
 )
@@ -21,16 +20,6 @@ func (a Action) With(key, value string) Action {
 	args[key] = value
 	a.Args = args
 	return a
-}
-
-// ParseAction reads the value that a card callback carries. A value that is not ours gives an Action with no Name.
-func ParseAction(value map[string]any) Action {
-	var action Action
-	raw, err := json.Marshal(value)
-	if err != nil || json.Unmarshal(raw, &action) != nil {
-		return Action{}
-	}
-	return action
 }
 
 // The actions on a session's cards. Each carries the Session.

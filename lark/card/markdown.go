@@ -15,7 +15,7 @@ const (
 
 // Embeds is what Markdown may really show, beyond its text. The zero value allows nothing.
 type Embeds struct {
-	Images []string // uploaded keys: ![alt](img:0) shows the first
+	Images []string // uploaded keys: ![alt](img:0) shows the first. An empty one shows nothing
 	People []Person // @Name mentions them
 }
 
@@ -147,7 +147,7 @@ func isHTTP(url string) bool {
 func (e Embeds) image(rest string) (alt, key string, used int) {
 	alt, _, _ = strings.Cut(Head(rest[2:], maxAltText), "]")
 	for i, key := range e.Images {
-		if marker := "![" + alt + imageTarget(i); strings.HasPrefix(rest, marker) {
+		if marker := "![" + alt + imageTarget(i); key != "" && strings.HasPrefix(rest, marker) {
 			return alt, key, len(marker)
 		}
 	}

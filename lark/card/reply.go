@@ -84,8 +84,8 @@ func (r Reply) footer(people []Person) Element {
 
 func (r Reply) withImages() string {
 	markdown := r.Markdown
-	for i := range r.Embeds.Images {
-		if !strings.Contains(r.Markdown, imageTarget(i)) {
+	for i, key := range r.Embeds.Images {
+		if key != "" && !strings.Contains(r.Markdown, imageTarget(i)) {
 			markdown += "\n\n![" + imageTarget(i)
 		}
 	}

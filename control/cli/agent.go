@@ -1,0 +1,115 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"strings"
+
+	"github.com/google/uuid"
+	"github.com/shirou/gopsutil/v4/process"
+
+	"botmux/control"
+	"botmux/lark/agent"
+)
+
+// inSession is the flag of a command that acts for a session.
+type inSession struct {
+	SessionID string `help:"The session to act for; by default the one this runs in." placeholder:"ID"`
+}
+
+const maxAncestors = 8
+
+func (f inSession) caller(ctx context.Context, app *App) agent.Caller {
+	caller := agent.Caller{SessionID: cmp.Or(f.SessionID, app.Home.Env["BOTMUX_SESSION_ID"])}
+	for pid := os.Getppid(); caller.SessionID == "" && pid > 1 && len(caller.Ancestors) < maxAncestors; {
+		caller.Ancestors = append(caller.Ancestors, pid)
+		parent, _ := (&process.Process{Pid: int32(pid)}).PpidWithContext(ctx) // 0 ends the walk
+		pid = int(parent)
+	}
+	return caller
+}
+
+func printCall[In, Out any](ctx context.Context, app *App, route control.Route[In, Out], in In) error {
+	out, err := route.Persist(ctx, app.Client(), in)
+	if err != nil {
+		return err
+	}
+	return app.PrintJSON(out)
+}
+
+type historyCommand struct {
+	inSession
+	Limit int    `default:"50" help:"How many of the newest messages."`
+	Scope string `default:"session" enum:"session,thread,chat,ambient" help:"session, thread, chat, or ambient: the chat before this topic began."`
+}
+
+func (c historyCommand) Run(ctx context.Context, app *App) error {
+	return printCall(ctx, app, control.GetHistory, agent.HistoryRequest{Caller: c.caller(ctx, app), Limit: c.Limit, Scope: c.Scope})
+}
+
+type quotedCommand struct {
+	inSession
+	MessageID string `arg:"" help:"The message's id (om_…)."`
+}
+
+func (c quotedCommand) Run(ctx context.Context, app *App) error {
+	return printCall(ctx, app, control.GetQuoted, agent.QuotedRequest{Caller: c.caller(ctx, app), MessageID: c.MessageID})
+}
+
+type botsCommand struct {
+	inSession
+	Verb string `arg:"" name:"list" optional:"" default:"list" enum:"list,ls" help:"May be left out."`
+}
+
+func (c botsCommand) Run(ctx context.Context, app *App) error {
+	return printCall(ctx, app, control.GetRoster, c.caller(ctx, app))
+}
+
+// The exit statuses of ask, besides the usual ones.
+const (
+	exitNoDaemon = 3
+	exitTimedOut = 124
+)
+
+type askCommand struct {
+	inSession
+	Question string   `arg:"" help:"What to ask."`
+	More     []string `arg:"" optional:"" help:"The rest of the question."`
+	Options  []string `required:"" help:"The choices, separated by commas." placeholder:"A,B"`
+	Timeout  float64  `default:"300" help:"Seconds to wait; then it exits with 124."`
+	Approver []string `help:"Only this person may answer. Repeatable." placeholder:"OPEN_ID"`
+	JSON     bool     `name:"json" help:"Print selected, answers, by, comment and timedOut."`
+}
+
+func (c askCommand) Run(ctx context.Context, app *App) error {
+	if err := app.refuseInWorkflow("ask"); err != nil {
+		return err
+	}
+	words := c.More
+	if c.Question != "buttons" || len(words) == 0 { // the only kind of question, which may be named
+		words = append([]string{c.Question}, words...)
+	}
+	for i, option := range c.Options {
+		c.Options[i] = strings.TrimSpace(option)
+	}
+	result, err := control.Ask.Persist(ctx, app.Client(), agent.AskRequest{
+		Caller: c.caller(ctx, app), ID: uuid.NewString(), Question: strings.Join(words, " "),
+		Options: c.Options, Seconds: c.Timeout, Approvers: c.Approver,
+	})
+	switch {
+	case errors.Is(err, control.ErrNoDaemon):
+		return Exit(exitNoDaemon, err)
+	case err != nil:
+		return err
+	case c.JSON:
+		err = app.PrintJSON(result)
+	case !result.TimedOut:
+		app.Printf("%s", *cmp.Or(result.Selected, result.Comment))
+	}
+	if result.TimedOut {
+		return Exit(exitTimedOut, errors.New("nobody answered in time"))
+	}
+	return err
+}
