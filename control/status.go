@@ -18,15 +18,18 @@ type Status struct {
 
 // BotStatus is the health of one entry of bots.json.
 type BotStatus struct {
-	Index    int      `json:"index"`
-	Name     string   `json:"name"`
-	AppID    string   `json:"larkAppId"`
-	CLI      string   `json:"cliId"`
-	State    BotState `json:"state"`
-	Error    string   `json:"error,omitempty"` // why it is not connected
-	Warnings []string `json:"warnings,omitempty"`
-	Sessions int      `json:"sessions"`       // that are not closed
-	Calls    int      `json:"callsThisMonth"` // that count against the tenant's quota
+	Index      int      `json:"index"`
+	Name       string   `json:"name"`
+	AppID      string   `json:"larkAppId"`
+	CLI        string   `json:"cliId"`
+	State      BotState `json:"state"`
+	Error      string   `json:"error,omitempty"` // why it is not connected
+	Warnings   []string `json:"warnings,omitempty"`
+	Sessions   int      `json:"sessions"`       // that are not closed
+	Calls      int      `json:"callsThisMonth"` // that count against the tenant's quota
+	QuotaSpent bool     `json:"quotaSpent,omitempty"`
+	// Checking holds just after a start, until the link, the scopes and the CLI have been tried.
+	Checking bool `json:"checking,omitempty"`
 }
 
 // BotState is the state of a bot's link to Feishu.

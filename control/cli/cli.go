@@ -25,6 +25,9 @@ import (
 )
 
 type commands struct {
+	Setup      setupCommand      `cmd:"" group:"begin" help:"Add, change or remove a bot."`
+	Doctor     doctorCommand     `cmd:"" group:"begin" help:"Check the installation, and say how to mend it."`
+	Import     importCommand     `cmd:"" group:"begin" help:"Bring sessions and schedules over from botmux for Node."`
 	Completion completionCommand `cmd:"" group:"begin" help:"Print the script that completes commands in a shell."`
 
 	Start      startCommand      `cmd:"" group:"service" help:"Start the daemon in the background."`

@@ -11,7 +11,6 @@ import (
 	"botmux/control/daemon"
 	"botmux/control/legacy"
 	"botmux/control/service"
-	"botmux/store/config"
 )
 
 const (
@@ -28,30 +27,29 @@ func (startCommand) Run(ctx context.Context, app *App) error {
 		app.Warnf("botmux is already running.")
 		return app.reportStart(ctx)
 	}
-	bots, err := app.startableBots(ctx)
-	if err != nil {
+	if err := app.checkStartable(ctx); err != nil {
 		return err
 	}
-	if err := app.service().Start(ctx, bots); err != nil {
+	if err := app.service().Start(ctx); err != nil {
 		return err
 	}
 	return app.reportStart(ctx)
 }
 
-// startableBots finds what would keep a daemon from starting, before anything is stopped.
-func (app *App) startableBots(ctx context.Context) ([]config.Bot, error) {
+// checkStartable finds what would keep a daemon from starting, before anything is stopped.
+func (app *App) checkStartable(ctx context.Context) error {
 	files, err := daemon.Load(app.Home, app.Adapters)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if len(files.Bots) == 0 {
 		causes := []error{errors.New("there is no bot that can run; add or mend one with `botmux setup`")}
 		for _, refusal := range files.Refused {
 			causes = append(causes, refusal.Err)
 		}
-		return nil, errors.Join(causes...)
+		return errors.Join(causes...)
 	}
-	return files.Bots, legacy.CheckStopped(ctx, app.Home)
+	return legacy.CheckStopped(ctx, app.Home)
 }
 
 // reportStart waits until each bot has connected or has met a problem.
@@ -61,7 +59,7 @@ func (app *App) reportStart(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		undecided := func(b control.BotStatus) bool { return b.State == control.BotConnecting && b.Error == "" }
+		undecided := func(b control.BotStatus) bool { return b.Checking }
 		if slices.ContainsFunc(status.Bots, undecided) && time.Now().Before(deadline) {
 			continue
 		}
@@ -91,7 +89,7 @@ func (stopCommand) Run(ctx context.Context, app *App) error {
 type restartCommand struct{}
 
 func (restartCommand) Run(ctx context.Context, app *App) error {
-	bots, err := app.startableBots(ctx)
+	err := app.checkStartable(ctx)
 	if err != nil {
 		return errors.Join(err, errors.New("nothing was stopped"))
 	}
@@ -99,7 +97,7 @@ func (restartCommand) Run(ctx context.Context, app *App) error {
 	if _, running := control.Running(app.Home); running && app.Home.InSession() {
 		err = background.Renew(ctx)
 	} else if err = background.Stop(ctx); err == nil {
-		err = background.Start(ctx, bots)
+		err = background.Start(ctx)
 	}
 	if err != nil {
 		return err

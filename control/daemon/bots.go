@@ -2,7 +2,6 @@ package daemon
 
 import (
 	"context"
-	"errors"
 
 	"botmux/control"
 	"botmux/lark/bot"
@@ -13,7 +12,6 @@ import (
 	"botmux/lark/team"
 	"botmux/lark/topic"
 	"botmux/session"
-	"botmux/store"
 )
 
 // wireBots joins Feishu to the sessions: out through the outbox, in through the bots.
@@ -52,32 +50,4 @@ func (d *daemon) topicSettings(app string) topic.Settings {
 		Lang: settings.Lang, Brand: settings.BrandLabel, NoCard: settings.DisableStreamingCard,
 		NoCardChats: settings.NoCardChats, NoLocalTurns: settings.DisableTerminalTurns,
 	}
-}
-
-// describeBot adds to a row of the status what only a running bot knows.
-func (d *daemon) describeBot(row *control.BotStatus) error {
-	status, running := d.bots.Status(row.AppID)
-	if !running || row.State == control.BotFailed {
-		return nil
-	}
-	row.State, row.Warnings, row.Calls = control.BotConnecting, append(row.Warnings, status.Warnings...), status.Calls
-	noCLI := d.launchable.problem(row.AppID)
-	switch {
-	case status.Failed || noCLI != nil:
-		row.State = control.BotFailed
-	case status.Connected:
-		row.State = control.BotConnected
-	}
-	if err := errors.Join(status.Down, noCLI); err != nil {
-		row.Error = err.Error()
-	}
-	if noCLI != nil {
-		d.launchable.recheck() // it may have been installed since
-	}
-	return d.db.View(func(tx *store.Tx) error {
-		return topic.Each(tx, row.AppID, func(string, outbox.Place) error {
-			row.Sessions++
-			return nil
-		})
-	})
 }

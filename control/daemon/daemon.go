@@ -7,14 +7,14 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"sync/atomic"
 	"time"
-
-	"golang.org/x/sync/errgroup"
 
 	"botmux/adapters"
 	"botmux/control"
 	"botmux/control/legacy"
 	"botmux/control/service"
+	"botmux/session/supervise"
 	"botmux/store"
 	"botmux/store/config"
 )
@@ -36,7 +36,12 @@ type daemon struct {
 	api     *control.Mux
 	events  control.Events
 	parts
-	tasks []task
+	tasks    []task
+	warnings []string // that hold for as long as it runs
+
+	cliSet      atomic.Pointer[adapters.Set]
+	cliProblems atomic.Pointer[map[string]error] // by app; nil until the first check
+	recheck     chan struct{}
 }
 
 // A task runs until its context ends.
@@ -47,7 +52,7 @@ type task struct {
 
 // Run serves a home until ctx ends. The CLIs in tmux outlive it.
 func Run(ctx context.Context, options Options) (err error) {
-	d := &daemon{Options: options, started: time.Now()}
+	d := &daemon{Options: options, started: time.Now(), config: &config.Live{}, recheck: make(chan struct{}, 1)}
 	first, err := Load(d.Home, d.Adapters)
 	if err != nil {
 		return err
@@ -62,7 +67,8 @@ func Run(ctx context.Context, options Options) (err error) {
 	}
 	logs := &logFile{path: d.Home.LogFile(), limit: maxLogSize}
 	defer func() { _ = logs.Close() }()
-	d.log, d.config = d.logger(logs), config.NewLive(first)
+	d.log = d.logger(logs)
+	d.adopt(first)
 	if d.db, err = store.Open(d.Home.Database()); err != nil {
 		return err
 	}
@@ -95,17 +101,21 @@ func (d *daemon) serve(ctx context.Context) error {
 	if err := d.wire(ctx); err != nil {
 		return err
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return control.Serve(ctx, listener, d.api) })
-	for _, s := range d.tasks {
-		group.Go(func() error { return s.run(ctx) })
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	group := supervise.NewGroup(ctx, d.log)
+	for _, t := range d.tasks {
+		group.Go(t.name, t.run)
 	}
 	d.log.Info("botmux is running", "version", Version(), "home", d.Home.Dir)
 	if err := service.Notify(d.Home, "READY=1"); err != nil {
 		d.log.Warn("systemd cannot be told that botmux is ready", "error", err)
 	}
-	defer d.log.Info("botmux has stopped")
-	return group.Wait()
+	err = control.Serve(ctx, listener, d.api)
+	stop()
+	group.Wait()
+	d.log.Info("botmux has stopped")
+	return err
 }
 
 // keep has run supervised for as long as the daemon lives.

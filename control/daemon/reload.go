@@ -3,10 +3,12 @@ package daemon
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"botmux/adapters"
 	"botmux/adapters/declared"
+	"botmux/control/setup"
 	"botmux/store/config"
 )
 
@@ -45,8 +47,54 @@ func Load(home config.Home, builtIn adapters.Set) (*config.Config, error) {
 
 func (d *daemon) followConfig(ctx context.Context) error {
 	return config.Watch(ctx, d.Home, func() {
-		d.config.Set(d.config.Current().Then(Load(d.Home, d.Adapters)))
+		current := d.config.Current()
+		next, err := Load(d.Home, d.Adapters)
+		if err == nil {
+			next.Vet(func(bot *config.Bot) error { return d.checkLogin(ctx, current, *bot) })
+		}
+		d.adopt(current.Then(next, err))
 		d.bots.Reload()
-		d.launchable.recheck()
+		d.recheckCLIs()
 	})
+}
+
+// checkLogin tries a connected bot's new credentials or address before it gives up the old.
+func (d *daemon) checkLogin(ctx context.Context, current *config.Config, bot config.Bot) error {
+	if old, ok := current.Bot(bot.AppID); ok && old.AppSecret == bot.AppSecret && old.BaseURL() == bot.BaseURL() {
+		return nil
+	}
+	for _, old := range current.Bots {
+		if status, _ := d.bots.Status(old.AppID); status.Connected && (old.AppID == bot.AppID || old.AppSecret == bot.AppSecret) {
+			_, err := setup.CheckCredentials(ctx, bot, setup.Client(bot))
+			return err
+		}
+	}
+	return nil
+}
+
+// adopt puts a configuration in force, and logs each of its faults once.
+func (d *daemon) adopt(next *config.Config) {
+	var known []string
+	if current := d.config.Current(); current != nil {
+		known = faults(current)
+	}
+	for _, fault := range faults(next) {
+		if !slices.Contains(known, fault) {
+			d.log.Warn(fault)
+		}
+	}
+	clis, _ := CLIs(d.Adapters, next.Settings) // Load has made a warning of any error
+	d.cliSet.Store(&clis)
+	d.config.Set(next)
+}
+
+func faults(c *config.Config) []string {
+	all := slices.Clone(c.Warnings)
+	for _, refusal := range c.Refused {
+		all = append(all, fmt.Sprintf("the entry of %s is refused: %v", refusal.Bot, refusal.Err))
+	}
+	if c.Stale != nil {
+		all = append(all, lastEditRefused+c.Stale.Error())
+	}
+	return all
 }

@@ -4,22 +4,61 @@ import (
 	"context"
 	"os"
 	"slices"
+	"strings"
 
 	"botmux/control"
 	"botmux/control/service"
+	"botmux/lark/topic"
 	"botmux/store"
 	"botmux/store/config"
 )
 
+const lastEditRefused = "the last edit is not in force: "
+
 func (d *daemon) status(context.Context, control.None) (control.Status, error) {
 	status := Describe(d.Home, d.config.Current())
 	status.Running, status.Version, status.PID, status.Started = true, Version(), os.Getpid(), d.started
+	status.Warnings = append(status.Warnings, d.warnings...)
+	var open map[string]int
+	err := d.db.View(func(tx *store.Tx) error {
+		open = topic.Count(tx)
+		return nil
+	})
 	for i := range status.Bots {
-		if err := d.describeBot(&status.Bots[i]); err != nil {
-			return status, err
+		if row := &status.Bots[i]; row.State != control.BotFailed {
+			row.Sessions = open[row.AppID]
+			d.describeLink(row)
+			d.describeCLI(row)
 		}
 	}
-	return status, nil
+	return status, err
+}
+
+func (d *daemon) describeLink(row *control.BotStatus) {
+	link, _ := d.bots.Status(row.AppID)
+	row.Calls, row.QuotaSpent, row.Warnings = link.Calls, link.QuotaSpent, append(row.Warnings, link.Warnings...)
+	switch {
+	case link.Connected:
+		row.State = control.BotConnected
+	case link.Failed:
+		row.State = control.BotFailed
+	default:
+		row.State = control.BotConnecting
+	}
+	if link.Down != nil {
+		row.Error = link.Down.Error()
+	}
+	row.Checking = link.Down == nil && (!link.Connected || link.Checking)
+}
+
+func (d *daemon) describeCLI(row *control.BotStatus) {
+	problems := d.cliProblems.Load()
+	if problems == nil {
+		row.Checking = true
+	} else if err := (*problems)[row.AppID]; err != nil {
+		row.State, row.Error = control.BotFailed, strings.TrimPrefix(row.Error+"; "+err.Error(), "; ")
+		d.recheckCLIs() // it may have been installed since
+	}
 }
 
 // reassure tells systemd's watchdog that all is well while the API answers and the store takes writers.
@@ -37,7 +76,7 @@ func (d *daemon) reassure(ctx context.Context) error {
 func Describe(home config.Home, c *config.Config) control.Status {
 	status := control.Status{Home: home.Dir, Bots: []control.BotStatus{}, Warnings: slices.Clone(c.Warnings)}
 	if c.Stale != nil {
-		status.Warnings = append(status.Warnings, "the last edit is not in force: "+c.Stale.Error())
+		status.Warnings = append(status.Warnings, lastEditRefused+c.Stale.Error())
 	}
 	row := func(bot config.Bot, state control.BotState) control.BotStatus {
 		return control.BotStatus{Index: bot.Index, Name: bot.Name, AppID: bot.AppID, CLI: bot.CLI, State: state}

@@ -16,15 +16,14 @@ import (
 
 // parts are what more than one feature needs.
 type parts struct {
-	foreign    tmux.Foreign
-	sessions   *session.Manager
-	launchable launchable
-	outbox     *outbox.Outbox
-	topics     *topic.Topics
-	desk       *desk.Desk
-	table      *slash.Table
-	team       *team.Team
-	bots       *bot.Set
+	foreign  tmux.Foreign
+	sessions *session.Manager
+	outbox   *outbox.Outbox
+	topics   *topic.Topics
+	desk     *desk.Desk
+	table    *slash.Table
+	team     *team.Team
+	bots     *bot.Set
 }
 
 // wire builds the parts. A feature adds its routes to d.api and its long-lived work with d.keep.

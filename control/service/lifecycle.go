@@ -24,11 +24,11 @@ const (
 	maxOutput    = 1 << 20
 )
 
-// Start returns once a new daemon answers. bots are those of the home.
-func (s *Service) Start(ctx context.Context, bots []config.Bot) error {
+// Start returns once a new daemon answers.
+func (s *Service) Start(ctx context.Context) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	if err := s.launch(ctx, bots, cancel); err != nil {
+	if err := s.launch(ctx, cancel); err != nil {
 		return err
 	}
 	_, err := control.GetStatus.Call(ctx, control.NewClient(s.home, startTimeout), control.None{})
@@ -41,9 +41,9 @@ func (s *Service) Start(ctx context.Context, bots []config.Bot) error {
 	return fmt.Errorf("the daemon did not come up; see `botmux logs` and %s", s.output())
 }
 
-func (s *Service) launch(ctx context.Context, bots []config.Bot, ended func(error)) error {
+func (s *Service) launch(ctx context.Context, ended func(error)) error {
 	if !s.managed(ctx) {
-		return s.detach(ctx, bots, ended)
+		return s.detach(ctx, ended)
 	}
 	// A session's environment is not the user's, and must not be recorded.
 	if !s.home.InSession() {
@@ -54,14 +54,14 @@ func (s *Service) launch(ctx context.Context, bots []config.Bot, ended func(erro
 	return s.manager.start(ctx)
 }
 
-func (s *Service) detach(ctx context.Context, bots []config.Bot, ended func(error)) error {
+func (s *Service) detach(ctx context.Context, ended func(error)) error {
 	output, start, err := openOutput(s.output())
 	if err != nil {
 		return err
 	}
 	defer func() { _ = output.Close() }()
 	cmd := exec.CommandContext(context.WithoutCancel(ctx), s.self, "run", "--quiet")
-	cmd.Dir, cmd.Env = "/", environ(daemonEnv(s.home, bots))
+	cmd.Dir, cmd.Env = "/", environ(daemonEnv(s.home))
 	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = output, output, &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
 		return err
@@ -92,23 +92,12 @@ func openOutput(path string) (*os.File, int64, error) {
 	return file, end, nil
 }
 
-// daemonEnv leaves out what belongs to the terminal, the service or the session
-// in which the command runs. One bot's variables must not reach another's CLI.
-func daemonEnv(home config.Home, bots []config.Bot) map[string]string {
+// daemonEnv leaves out the terminal and the service in which the command runs.
+// What a session added is left out of the CLIs' environment by package shellenv.
+func daemonEnv(home config.Home) map[string]string {
 	env := maps.Clone(home.Env)
 	env["BOTMUX_HOME"] = home.Dir
-	drop := []string{"TMUX", "TMUX_PANE", "NOTIFY_SOCKET", "WATCHDOG_USEC", "WATCHDOG_PID", "INVOCATION_ID"}
-	if home.InSession() {
-		drop = append(drop, "BOTMUX", "BOTMUX_SESSION_ID", "BOTMUX_CHAT_ID", "BOTMUX_LARK_APP_ID", "BOTMUX_ROOT_MESSAGE_ID",
-			"BOTMUX_WORKFLOW", "BOTMUX_WORKFLOW_RUN_ID", "BOTMUX_WORKFLOW_NODE_ID", "SESSION_DATA_DIR")
-		for _, bot := range bots {
-			maps.DeleteFunc(env, func(key, value string) bool {
-				own, set := bot.Env[key]
-				return set && own == value
-			})
-		}
-	}
-	for _, key := range drop {
+	for _, key := range []string{"TMUX", "TMUX_PANE", "NOTIFY_SOCKET", "WATCHDOG_USEC", "WATCHDOG_PID", "INVOCATION_ID"} {
 		delete(env, key)
 	}
 	return env

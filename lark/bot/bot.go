@@ -41,6 +41,7 @@ type bot struct {
 	self      atomic.Pointer[lark.Person]
 
 	identifying, catchingUp chore
+	checked                 atomic.Bool // identify has run
 	// gaps counts the times that events may have been missed, and filled is its value at the last catch-up.
 	gaps, filled atomic.Int64
 

@@ -16,12 +16,14 @@ import (
 
 // Status is how a bot is doing.
 type Status struct {
-	Self      lark.Person // empty until it has connected once
-	Connected bool
-	Down      error // why it is not connected; nil during the first attempt
-	Failed    bool  // Down will last until somebody mends its cause
-	Warnings  []string
-	Calls     int // this month, of those that count against the tenant's quota
+	Self       lark.Person // empty until it has connected once
+	Connected  bool
+	Down       error // why it is not connected; nil during the first attempt
+	Failed     bool  // Down will last until somebody mends its cause
+	Warnings   []string
+	Calls      int // this month, of those that count against the tenant's quota
+	QuotaSpent bool
+	Checking   bool // its identity and scopes have yet to be asked for
 }
 
 // Status reports on a configured bot.
@@ -31,7 +33,7 @@ func (s *Set) Status(app string) (Status, bool) {
 		return Status{}, false
 	}
 	status := b.health.status()
-	status.Self = b.identity()
+	status.Self, status.Checking = b.identity(), !b.checked.Load()
 	return status, true
 }
 
@@ -174,6 +176,6 @@ func (h *health) status() Status {
 	defer h.mu.Unlock()
 	return Status{
 		Connected: h.connected, Down: h.down, Failed: h.down != nil && !lark.Retryable(h.down),
-		Warnings: slices.Sorted(maps.Values(h.warnings)), Calls: calls + h.unsaved,
+		Warnings: slices.Sorted(maps.Values(h.warnings)), Calls: calls + h.unsaved, QuotaSpent: h.warnings[quota] != "",
 	}
 }

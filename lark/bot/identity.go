@@ -44,6 +44,7 @@ func (b *bot) identity() lark.Person {
 }
 
 func (b *bot) identify(ctx context.Context) error {
+	defer b.checked.Store(true)
 	self, err := b.client.Self(ctx)
 	if err == nil && self.ID == "" {
 		err = errors.New("the app has no bot: switch that feature on in the developer console, and publish a version")

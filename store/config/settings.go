@@ -18,22 +18,17 @@ import (
 type Settings struct {
 	Lang             texts.Lang `json:"lang" oneof:"zh en"`
 	ScheduleTimeZone string     `json:"scheduleTimeZone"`
-	// RetentionDays is how long closed sessions, attachments and old logs are kept; 0 is for ever.
-	RetentionDays int `json:"retentionDays"`
 	// CLIs declares further CLIs by id. The adapters read the declarations.
 	CLIs map[string]json.RawMessage `json:"clis"`
 
 	Zone *time.Location `json:"-"` // ScheduleTimeZone, or the variable that overrides it
 }
 
-const (
-	defaultZone          = "Asia/Shanghai"
-	defaultRetentionDays = 30
-)
+const defaultZone = "Asia/Shanghai"
 
 // LoadSettings reads config.json, which need not exist, and returns warnings about it.
 func LoadSettings(home Home) (Settings, []string, error) {
-	settings := Settings{RetentionDays: defaultRetentionDays}
+	settings := Settings{}
 	path := home.SettingsFile()
 	file, err := jsonfile.Read(path)
 	var warnings []string

@@ -1,0 +1,70 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"botmux/control"
+	"botmux/control/daemon"
+	"botmux/control/doctor"
+	"botmux/store/config"
+)
+
+type doctorCommand struct {
+	Live string `placeholder:"CHAT" help:"Also try each call to Feishu in this chat (oc_...). What is posted is recalled."`
+	Bot  string `placeholder:"BOT" help:"Check only this bot: its index, name or app id."`
+	JSON bool   `help:"Print JSON, for scripts."`
+}
+
+func (c *doctorCommand) Run(ctx context.Context, app *App) error {
+	if c.Live != "" && !strings.HasPrefix(c.Live, "oc_") {
+		return errors.New("--live takes a chat id, which starts with oc_ and is shown in the group's settings")
+	}
+	d, err := c.doctor(ctx, app)
+	if err != nil {
+		return err
+	}
+	findings, problems := []doctor.Finding{}, 0
+	d.Report = func(f doctor.Finding) {
+		if findings = append(findings, f); f.Level == doctor.Problem {
+			problems++
+		}
+		if !c.JSON {
+			app.Printf("%-8s %s: %s", f.Level, f.Subject, f.Detail)
+		}
+	}
+	d.Examine(ctx)
+	for _, bot := range d.Config.Bots {
+		if c.Live != "" {
+			d.Live(ctx, bot, c.Live)
+		}
+	}
+	if c.JSON {
+		err = app.PrintJSON(findings)
+	}
+	if problems > 0 {
+		return fmt.Errorf("%d problem(s) found", problems)
+	}
+	return err
+}
+
+func (c *doctorCommand) doctor(ctx context.Context, app *App) (*doctor.Doctor, error) {
+	files, err := daemon.Load(app.Home, app.Adapters)
+	if err != nil {
+		files = &config.Config{Stale: err}
+	} else if c.Bot != "" {
+		bot, ok := files.Find(c.Bot)
+		if !ok {
+			return nil, fmt.Errorf("no bot %q can run; without --bot, doctor says why", c.Bot)
+		}
+		files.Bots = []config.Bot{bot}
+	}
+	status, err := control.GetStatus.Call(ctx, app.Client(), control.None{})
+	if err != nil && !errors.Is(err, control.ErrNoDaemon) {
+		return nil, err
+	}
+	clis, _ := daemon.CLIs(app.Adapters, files.Settings)
+	return &doctor.Doctor{Home: app.Home, Self: app.Self, Config: files, CLIs: clis, Status: status, Locate: daemon.NewLocator(clis, app.Environ).Locate}, nil
+}

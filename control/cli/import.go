@@ -1,0 +1,38 @@
+package cli
+
+import (
+	"context"
+
+	"botmux/control/daemon"
+	"botmux/control/legacy"
+	"botmux/terminal/tmux"
+)
+
+type importCommand struct {
+	DryRun bool `help:"Say what would be imported, and change nothing."`
+}
+
+func (c *importCommand) Run(ctx context.Context, app *App) error {
+	files, err := daemon.Load(app.Home, app.Adapters)
+	if err != nil {
+		return err
+	}
+	clis, _ := daemon.CLIs(app.Adapters, files.Settings)
+	report, err := legacy.Import(ctx, legacy.Options{Home: app.Home, Config: files, CLIs: clis, TmuxSocket: tmux.UserSocket(), DryRun: c.DryRun})
+	if err != nil {
+		return err
+	}
+	app.Printf("From %s:", legacy.DataDir(app.Home))
+	verb := "imported"
+	if c.DryRun {
+		verb = "would be imported"
+	}
+	for i, count := range []legacy.Count{report.Sessions, report.Schedules, report.Introductions} {
+		app.Printf("  %s: %d %s, %d already here, %d skipped", []string{"sessions", "schedules", "introductions"}[i],
+			count.Added, verb, count.Present, count.Skipped)
+	}
+	for _, note := range report.Notes {
+		app.Printf("note: %s", note)
+	}
+	return nil
+}

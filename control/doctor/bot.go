@@ -1,0 +1,135 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"botmux/control"
+	"botmux/control/setup"
+	"botmux/lark"
+	"botmux/store/config"
+)
+
+const (
+	versionTimeout = 20 * time.Second
+	// smallestQuota is the month's calls of the most frugal free plan.
+	smallestQuota = 10_000
+)
+
+func (d *Doctor) cli(ctx context.Context, bot config.Bot) {
+	subject := "botmux-" + bot.Name + ": CLI"
+	argv, environ, err := d.Locate(bot)
+	if err != nil {
+		d.report(Problem, subject, "%v", err)
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, versionTimeout)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, argv[0], append(argv[1:], "--version")...)
+	cmd.Env, cmd.WaitDelay = environ, time.Second
+	out, err := cmd.CombinedOutput()
+	said, _, _ := strings.Cut(strings.TrimSpace(string(out)), "\n")
+	if err != nil {
+		d.report(Warning, subject, "`%s --version` fails (%v: %.200s); run it in a terminal to see why", strings.Join(argv, " "), err, said)
+		return
+	}
+	d.report(OK, subject, "%s, %.200s", strings.Join(argv, " "), said)
+}
+
+func (d *Doctor) directories(bot config.Bot) {
+	dirs := append(slices.Clone(bot.WorkingDirs), bot.DefaultWorkingDir, bot.DefaultOncall.WorkingDir)
+	for _, chat := range bot.OncallChats {
+		dirs = append(dirs, chat.WorkingDir)
+	}
+	for _, dir := range slices.Compact(slices.Sorted(slices.Values(dirs))) {
+		if info, err := os.Stat(dir); dir != "" && (err != nil || !info.IsDir()) {
+			d.report(Problem, "botmux-"+bot.Name+": directory", "%s is not a directory; create it, or correct it in bots.json", dir)
+		}
+	}
+}
+
+func (d *Doctor) app(ctx context.Context, bot config.Bot) {
+	subject, client := "botmux-"+bot.Name+": ", setup.Client(bot)
+	name, err := setup.CheckCredentials(ctx, bot, client)
+	if err != nil {
+		d.report(Problem, subject+"credentials", "%v", err)
+		return
+	}
+	d.report(OK, subject+"credentials", "%s is called %s", bot.AppID, name)
+	d.scopes(ctx, subject+"scopes", bot, client)
+	d.operators(ctx, subject+"operators", bot, client)
+	switch status := d.botStatus(bot); {
+	case status.State == control.BotConnected:
+		d.report(OK, subject+"connection", "connected; if the bot still hears nothing, %s", setup.Subscriptions(bot))
+	case d.Status.Running:
+		d.report(Problem, subject+"connection", "%s: %s; see `botmux logs`", status.State, status.Error)
+	}
+}
+
+func (d *Doctor) botStatus(bot config.Bot) control.BotStatus {
+	for _, status := range d.Status.Bots {
+		if status.AppID == bot.AppID {
+			return status
+		}
+	}
+	return control.BotStatus{State: control.BotStopped}
+}
+
+func (d *Doctor) scopes(ctx context.Context, subject string, bot config.Bot, client *lark.Client) {
+	cure := "at " + setup.ConsolePage(bot, "auth") + ", then publish a version"
+	missing, err := client.MissingScopes(ctx)
+	if err != nil {
+		d.report(Warning, subject, "they cannot be read (%v); add application:application:self_manage %s", err, cure)
+	} else if len(missing) == 0 {
+		d.report(OK, subject, "all %d are granted", len(lark.NeededScopes()))
+	}
+	for _, scope := range missing {
+		level := Warning
+		if scope.Essential {
+			level = Problem
+		}
+		d.report(level, subject, "%s is missing, which is needed for %s; add it %s", scope.Name, scope.For, cure)
+	}
+}
+
+func (d *Doctor) operators(ctx context.Context, subject string, bot config.Bot, client *lark.Client) {
+	addresses := addressesOf(bot)
+	ids, err := client.OpenIDs(ctx, addresses)
+	for _, address := range addresses {
+		if ids[strings.ToLower(address)] == "" {
+			cause := "Feishu knows nobody by it, or they are outside the app's availability"
+			if err != nil {
+				cause = err.Error()
+			}
+			d.report(Problem, subject, "%s cannot be looked up (%s); use their open_id, which `botmux logs` shows once they have written to the bot", address, cause)
+		}
+	}
+}
+
+// addressesOf returns the operators who are named by email address or mobile number.
+func addressesOf(bot config.Bot) []string {
+	return slices.DeleteFunc(slices.Clone(bot.AllowedUsers), func(entry string) bool {
+		return entry == "*" || strings.HasPrefix(entry, "ou_") || strings.HasPrefix(entry, "on_")
+	})
+}
+
+func (d *Doctor) calls() {
+	const subject, cure = "API calls", `"disableStreamingCard": true in bots.json saves most of them`
+	total, spent := 0, false
+	for _, bot := range d.Status.Bots {
+		total, spent = total+bot.Calls, cmp.Or(spent, bot.QuotaSpent)
+	}
+	switch {
+	case spent:
+		d.report(Problem, subject, "the tenant's quota is spent until the 1st, after %d calls of ours; upgrade its plan. %s", total, cure)
+	case total >= smallestQuota*8/10:
+		d.report(Warning, subject, "%d this month, and some free plans allow %d for all the tenant's apps; %s", total, smallestQuota, cure)
+	case d.Status.Running:
+		d.report(OK, subject, "%d this month", total)
+	}
+}
