@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"botmux/control"
+	"botmux/lark/agent"
 	"botmux/lark/bot"
 	"botmux/lark/desk"
 	"botmux/lark/outbox"
@@ -24,12 +25,14 @@ type parts struct {
 	table    *slash.Table
 	team     *team.Team
 	bots     *bot.Set
+	agent    *agent.Commands
 }
 
 // wire builds the parts. A feature adds its routes to d.api and its long-lived work with d.keep.
-func (d *daemon) wire(_ context.Context) error {
+func (d *daemon) wire(ctx context.Context) error {
 	d.wireSessions()
 	d.wireBots()
+	d.wireAgent(ctx)
 	control.GetStatus.Serve(d.api, d.status)
 	d.api.Handle(control.WatchEvents, d.events.Stream)
 	d.keep("config", d.followConfig)
