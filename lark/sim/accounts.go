@@ -66,6 +66,8 @@ const (
 	ScopeReactions    = "im:message.reactions:write_only"
 	ScopeChatRead     = "im:chat:read"
 	ScopeChatCreate   = "im:chat:create"
+	ScopeChatDelete   = "im:chat:delete"
+	ScopeAsOwner      = "im:chat:operate_as_owner"
 	ScopeBotAccess    = "im:chat.members:bot_access"
 	ScopeMembersRead  = "im:chat.members:read"
 	ScopeMembersWrite = "im:chat.members:write_only"
@@ -87,7 +89,7 @@ func (s *Server) AddUser(name string) *Account {
 func (s *Server) AddApp(name string) *App {
 	defer s.edit()()
 	app := s.addTemplateApp(name)
-	app.scopes = append(app.scopes, ScopeGroupAll, ScopeMembersRead, ScopeMembersWrite, ScopeUserIDs, ScopeUserNames)
+	app.scopes = append(app.scopes, ScopeGroupAll, ScopeMembersRead, ScopeMembersWrite, ScopeUserIDs, ScopeUserNames, ScopeChatDelete, ScopeAsOwner)
 	app.events = append(app.events, eventRecalled)
 	return app
 }

@@ -39,6 +39,8 @@ const (
 	ListChats   API = "list chats"
 	CreateChat  API = "create chat"
 	AddMembers  API = "add members"
+	RemoveBots  API = "remove bots"
+	Disband     API = "disband"
 	ListMembers API = "list members"
 	ListBots    API = "list bots"
 	IsInChat    API = "is in chat"
@@ -95,6 +97,8 @@ func (s *Server) endpoints() []endpoint {
 		{CreateChat, "POST" + im + "/chats", ScopeChatCreate,
 			"uuid user_id_type set_bot_manager name description owner_id user_id_list bot_id_list group_message_type chat_mode chat_type", s.createChat},
 		{AddMembers, "POST" + im + "/chats/{id}/members", ScopeMembersWrite, "member_id_type succeed_type id_list", s.addMembers},
+		{RemoveBots, "DELETE" + im + "/chats/{id}/members", ScopeMembersWrite, "member_id_type id_list", s.removeBots},
+		{Disband, "DELETE" + im + "/chats/{id}", ScopeChatDelete, "", s.disband},
 		{ListMembers, "GET" + im + "/chats/{id}/members", ScopeMembersRead, "member_id_type" + paging, s.listMembers},
 		{ListBots, "GET" + im + "/chats/{id}/members/bots", ScopeMembersRead, "", s.listBots},
 		{IsInChat, "GET" + im + "/chats/{id}/members/is_in_chat", ScopeMembersRead, "", s.isInChat},

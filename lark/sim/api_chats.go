@@ -10,6 +10,7 @@ const (
 	maxPeoplePerCall = 50
 	maxBotsPerCall   = 5
 	maxBotsPerChat   = 15
+	codeNotOwner     = 232017
 	chatUUIDLifetime = 10 * time.Hour
 )
 
@@ -64,6 +65,7 @@ func (s *Server) createChat(r *request) (any, *Error) {
 			}
 		}
 		chat := s.addChat(r.text("name"), Group, owner)
+		chat.creator = r.app
 		if r.text("group_message_type") == "thread" {
 			chat.mode = ThreadGroup
 		}
@@ -114,6 +116,31 @@ func (s *Server) addMembers(r *request) (any, *Error) {
 		s.join(chat, member, r.app.Account)
 	}
 	return object{"invalid_id_list": invalid}, nil
+}
+
+// removeBots knows only the removal that needs no admin rights: a bot's own.
+func (s *Server) removeBots(r *request) (any, *Error) {
+	chat, err := s.chatOf(r.app, r.PathValue("id"))
+	if err != nil {
+		return nil, err
+	}
+	if r.query("member_id_type") != "app_id" || !slices.Equal(r.texts("id_list"), []string{r.app.AppID}) {
+		return nil, refuse(codeNotOwner, "Only the owner or an admin can remove others.")
+	}
+	s.leave(chat, r.app.Account, r.app.Account)
+	return object{}, nil
+}
+
+func (s *Server) disband(r *request) (any, *Error) {
+	chat, err := s.chatOf(r.app, r.PathValue("id"))
+	if err != nil {
+		return nil, err
+	}
+	if chat.owner != r.app.Account && (chat.creator != r.app || !r.app.has(ScopeAsOwner)) {
+		return nil, refuse(codeNotOwner, "The operator is not the group's owner, or its creator with the scope %s.", ScopeAsOwner)
+	}
+	chat.members = nil
+	return object{}, nil
 }
 
 func (s *Server) listMembers(r *request) (any, *Error) {

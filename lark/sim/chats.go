@@ -22,6 +22,7 @@ type Chat struct {
 
 	mode     Mode
 	owner    *Account
+	creator  *App // nil if a person made it
 	members  []*Account
 	messages []*Message
 }
@@ -99,8 +100,12 @@ func (s *Server) join(chat *Chat, member, by *Account) {
 // Leave has by remove a member from chat. A bot is told.
 func (s *Server) Leave(chat *Chat, member, by Member) {
 	defer s.edit()()
-	chat.members = slices.DeleteFunc(chat.members, func(a *Account) bool { return a == member.account() })
-	s.announceMembership(eventBotRemoved, chat, member.account(), by.account())
+	s.leave(chat, member.account(), by.account())
+}
+
+func (s *Server) leave(chat *Chat, member, by *Account) {
+	chat.members = slices.DeleteFunc(chat.members, func(a *Account) bool { return a == member })
+	s.announceMembership(eventBotRemoved, chat, member, by)
 }
 
 func (c *Chat) has(a *Account) bool { return slices.Contains(c.members, a) }
@@ -132,6 +137,9 @@ func (s *Server) chatOf(app *App, id string) (*Chat, *Error) {
 }
 
 func (c *Chat) admit(app *App) *Error {
+	if len(c.members) == 0 {
+		return refuse(232009, "Your request specifies a chat which has already been dissolved.")
+	}
 	if !c.has(app.Account) {
 		return refuse(codeNotInChat, "Bot/User can NOT be out of the chat.")
 	}

@@ -1,0 +1,84 @@
+// The shapes of the daemon's API, as far as the pages use them. Package control declares the routes.
+
+import { call } from "../ui/page.js";
+
+/** @typedef {{name: string, larkAppId: string, cliId: string, state: string, error?: string, warnings?: string[], sessions: number, callsThisMonth: number}} Bot */
+/** @typedef {{home: string, version: string, pid: number, started: string, bots: Bot[], warnings?: string[]}} Status */
+/**
+ * @typedef {object} Session
+ * @property {string} id
+ * @property {string} title
+ * @property {string} bot
+ * @property {string} dir
+ * @property {string} status
+ * @property {string} lastActive
+ * @property {string} [cli]
+ * @property {string} [cliName]
+ * @property {string} [chatId]
+ * @property {string} [terminalUrl]
+ * @property {number} [waiting]
+ * @property {{name?: string}} [owner]
+ * @property {{adopted?: boolean}} [foreign]
+ */
+/**
+ * @typedef {object} Task
+ * @property {string} id
+ * @property {string} name
+ * @property {string} prompt
+ * @property {string} state
+ * @property {{zh: string, en: string}} when
+ * @property {string} zone
+ * @property {string} [next]
+ * @property {{at: string, outcome: string, error?: string}} [last]
+ */
+/** @typedef {{errorCode: string, errorMessage: string}} Failure */
+/**
+ * @typedef {object} Step a node of a workflow; in a run it also has a status
+ * @property {string} id
+ * @property {string} type
+ * @property {string} [description]
+ * @property {string[]} [depends]
+ * @property {string} [loop]
+ * @property {number} [maxIterations]
+ * @property {string} [bot]
+ * @property {string} [executor]
+ * @property {boolean} [gated]
+ * @property {string} [status]
+ * @property {number} [round]
+ * @property {number} [attempts]
+ * @property {string} [attemptId]
+ * @property {string} [sessionId]
+ * @property {number} [startedAt]
+ * @property {number} [finishedAt]
+ * @property {unknown} [output]
+ * @property {Failure} [error]
+ */
+/** @typedef {{name: string, type: string, required?: boolean, default?: unknown, description?: string}} Param */
+/** @typedef {{name: string, description?: string, params?: Param[], nodes: Step[] | null, error?: string}} Workflow */
+/** @typedef {{id?: string, name?: string}} Person */
+/** @typedef {{id: string, nodeId: string, prompt: string, approvers?: string[], deadlineAt?: number, resolution?: string, by?: Person, comment?: string}} Gate */
+/** @typedef {{runId: string, workflowId: string, status: string, initiator?: Person, createdAt: number, updatedAt: number, nodesSucceeded: number, nodesTotal: number, error?: Failure}} RunSummary */
+/** @typedef {RunSummary & {nodes: Step[], gates?: Gate[], params?: unknown}} Run */
+/** @typedef {{eventId: string, timestamp: number, type: string, payload: {nodeId?: string, error?: Failure, comment?: string, reason?: string}}} RunEvent */
+/** @typedef {{chatId: string, name: string, link: string, bots: {larkAppId: string, name: string, oncallDir?: string}[]}} Group */
+
+/** @param {string} path */
+const list = async (path) => (await call(path)) ?? [];
+
+/** @type {() => Promise<Status>} */
+export const getStatus = () => call("api/status");
+/** @type {() => Promise<Bot[]>} */
+export const getBots = () => list("api/bots");
+/** @type {() => Promise<Session[]>} */
+export const getSessions = () => list("api/sessions");
+/** @type {() => Promise<Task[]>} */
+export const getTasks = () => list("api/schedules");
+/** @type {() => Promise<Workflow[]>} */
+export const getWorkflows = () => list("api/workflows");
+/** @type {() => Promise<RunSummary[]>} */
+export const getRuns = () => list("api/workflow-runs");
+/** @type {() => Promise<{groups: Group[], warnings?: string[]}>} */
+export const getGroups = () => call("api/groups");
+
+/** @param {string[]} parts */
+export const path = (...parts) => ["api", ...parts.map(encodeURIComponent)].join("/");

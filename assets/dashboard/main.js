@@ -1,0 +1,118 @@
+// The dashboard: one page at a time, fetched again when the daemon reports a change.
+
+import { h, icon, iconButton, patch } from "../ui/dom.js";
+import { otherLang, setLang, t, themeButton } from "../ui/page.js";
+import { groups } from "./groups.js";
+import { health } from "./health.js";
+import { overview } from "./overview.js";
+import { run } from "./run.js";
+import { schedules } from "./schedules.js";
+import { sessions } from "./sessions.js";
+import { requests } from "./widgets.js";
+import { workflows } from "./workflows.js";
+
+/** @import { Page } from "./widgets.js" */
+
+/** The least time between two fetches, however many changes come. */
+const pace = 400;
+
+/** @type {Record<string, Page<any>>} */
+const pages = { overview, sessions, schedules, workflows, groups, health, run };
+const aside = /** @type {HTMLElement} */ (document.querySelector("aside"));
+const main = /** @type {HTMLElement} */ (document.querySelector("main"));
+
+/** @type {{hash: string, data?: any, error?: string}} */
+let loaded = { hash: "" };
+let live = true;
+let loading = false;
+let stale = false;
+
+function route() {
+  const [name, id = ""] = location.hash.slice(1).split("/");
+  return { page: Object.hasOwn(pages, name) ? pages[name] : overview, id: decodeURIComponent(id) };
+}
+
+function switchLang() {
+  localStorage.setItem("botmux.lang", otherLang());
+  setLang(otherLang());
+  draw();
+}
+
+function draw() {
+  const { page } = route();
+  const { data, error } = loaded.hash === location.hash ? loaded : {};
+  const tabs = Object.entries(pages).map(
+    ([name, tab]) =>
+      tab.icon &&
+      h("a", { href: `#${name}`, "aria-current": tab.title() === page.title() && "page" }, icon(tab.icon), tab.title()),
+  );
+  document.title = `${page.title()} · botmux`;
+  patch(
+    aside,
+    h("a", { class: "brand", href: "#overview" }, "botmux"),
+    h("nav", {}, tabs),
+    h(
+      "footer",
+      { class: "row" },
+      h("span", { class: "grow" }, h("span", { class: `badge ${live ? "green" : "red"}` }, live ? t("实时", "Live") : t("已断开", "Offline"))),
+      iconButton("globe", t("English", "中文"), switchLang),
+      themeButton(),
+    ),
+  );
+  patch(
+    main,
+    h("div", { class: "stack" }, error && h("p", { class: "notice error", role: "alert" }, error)),
+    h("div", { class: "stack", "data-key": location.hash }, data ? page.draw(data) : !error && h("p", { class: "muted" }, t("加载中…", "Loading…"))),
+  );
+}
+
+async function load() {
+  stale = true;
+  if (loading || document.hidden) return;
+  loading = true;
+  while (stale) {
+    stale = false;
+    const [hash, { page, id }] = [location.hash, route()];
+    try {
+      loaded = { hash, data: await page.load(id) };
+    } catch (error) {
+      loaded = { ...(loaded.hash === hash && loaded), hash, error: error instanceof Error ? error.message : String(error) };
+    }
+    draw();
+    if (stale && hash === location.hash) await new Promise((resume) => setTimeout(resume, pace));
+  }
+  loading = false;
+}
+
+/** @param {boolean} connected */
+function setLive(connected) {
+  live = connected;
+  draw();
+}
+
+function listen() {
+  const events = new EventSource("events");
+  events.addEventListener("ready", () => {
+    if (!live || route().page.follows.length) load();
+    setLive(true);
+  });
+  events.addEventListener("error", () => {
+    setLive(false);
+    if (events.readyState !== EventSource.CLOSED) return;
+    // The browser gives up after a refusal, such as a proxy's while the daemon restarts.
+    load();
+    setTimeout(listen, 5000);
+  });
+  for (const subject of new Set(Object.values(pages).flatMap((page) => page.follows))) {
+    events.addEventListener(subject, () => route().page.follows.includes(subject) && load());
+  }
+}
+
+setLang(localStorage.getItem("botmux.lang") ?? navigator.language);
+addEventListener("hashchange", () => (draw(), load()));
+document.addEventListener("visibilitychange", () => stale && load());
+requests.addEventListener("draw", draw);
+requests.addEventListener("load", load);
+draw();
+load();
+listen();

@@ -1,0 +1,122 @@
+// The demo's chat: a sidebar, one chat, and one of its topics.
+
+import { fill, h, iconButton, patch } from "../ui/dom.js";
+import { setLang, t } from "../ui/page.js";
+import { Composer } from "./composer.js";
+import { ideas, welcome } from "./ideas.js";
+import { line, topicTile } from "./message.js";
+import { chatKind, sidebar } from "./sidebar.js";
+import { account, changes, chatName, hasTopics, messagesIn, myChats, state, update } from "./state.js";
+
+/** @import { Chat, Message, World } from "./state.js" */
+/** @import { Child } from "../ui/dom.js" */
+
+/** A header, a list that follows its newest entry, and a composer. */
+class Pane {
+  header = h("header", { class: "row" });
+  list = h("div", { class: "list" });
+  extras = h("div", { class: "ideas" });
+  #shown = "";
+
+  /**
+   * @param {string} id
+   * @param {(id: string) => void} onSent
+   */
+  constructor(id, onSent) {
+    this.composer = new Composer((sent) => {
+      this.list.scrollTop = this.list.scrollHeight;
+      onSent(sent);
+    });
+    this.node = h("section", { id, class: "pane" }, this.header, this.list, this.extras, this.composer.node);
+  }
+
+  /**
+   * @param {string} subject
+   * @param {Child[]} entries
+   */
+  show(subject, ...entries) {
+    const { list } = this;
+    const following = subject !== this.#shown || list.scrollHeight - list.scrollTop - list.clientHeight < 60;
+    this.#shown = subject;
+    fill(list, ...entries);
+    if (following) list.scrollTop = list.querySelector(".welcome") ? 0 : list.scrollHeight;
+  }
+}
+
+const app = /** @type {HTMLElement} */ (document.querySelector("#app"));
+const aside = h("aside");
+const topicPane = new Pane("topic", () => {});
+const chatPane = new Pane("chat", (id) => {
+  if (myChats().some((chat) => chat.id === state.chat && hasTopics(chat))) update({ topic: id });
+});
+
+/**
+ * @param {Chat} chat
+ * @param {Message[]} messages
+ */
+function drawChat(chat, messages) {
+  const members = chat.members.map((id) => account(id).name).join(t("、", ", "));
+  patch(
+    chatPane.header,
+    iconButton("back", t("返回", "Back"), () => update({ browsing: true })),
+    h("div", { class: "grow" }, h("h2", { class: "clip-text" }, chatName(chat)), h("small", { class: "clip-text" }, `${chatKind(chat)} · ${members}`)),
+  );
+  const say = (/** @type {string} */ text) => chatPane.composer.say(text);
+  const onQuote = (/** @type {Message} */ m) => chatPane.composer.quote(m);
+  const entries = messages
+    .filter((m) => !m.topic)
+    .map((m) => {
+      const replies = messages.filter((reply) => reply.topic === m.id);
+      return hasTopics(chat) ? topicTile(m, replies) : line(m, { replies, onQuote });
+    });
+  chatPane.node.classList.toggle("topics", hasTopics(chat));
+  patch(chatPane.extras, entries.length > 0 && ideas(chat, say));
+  chatPane.composer.aim(chat, "", hasTopics(chat) ? t("发起新话题…", "Start a new topic…") : t("发消息…", "Write a message…"));
+  chatPane.show(chat.id, entries.length ? entries : welcome(chat, say));
+}
+
+/**
+ * @param {Chat} chat
+ * @param {Message[]} messages of the topic
+ */
+function drawTopic(chat, messages) {
+  patch(
+    topicPane.header,
+    iconButton("back", t("返回", "Back"), () => update({ topic: "" })),
+    h("div", { class: "grow" }, h("h2", {}, t("话题", "Topic")), h("small", { class: "clip-text" }, t("一个话题，一个 CLI 会话", "One topic, one CLI session"))),
+    iconButton("close", t("关闭", "Close"), () => update({ topic: "" })),
+  );
+  topicPane.composer.aim(chat, state.topic, t("回复话题，或输入 /help", "Reply, or type /help"));
+  topicPane.show(state.topic, messages.map((m) => line(m)));
+}
+
+function draw() {
+  state.me ||= state.world.accounts[0].id;
+  const chat = myChats().find(({ id }) => id === state.chat) ?? myChats()[0];
+  const messages = messagesIn(chat);
+  const inTopic = messages.filter((m) => m.id === state.topic || m.topic === state.topic);
+  state.chat = chat.id;
+  state.seen.set(state.me + chat.id, messages.length);
+  history.replaceState(null, "", `#${[state.me, chat.id, state.topic].join("/")}`);
+
+  setLang(state.world.lang);
+  app.dataset.front = state.browsing ? "chats" : inTopic.length ? "topic" : "chat";
+  fill(app, aside, chatPane.node, inTopic.length > 0 && topicPane.node);
+  patch(aside, sidebar());
+  drawChat(chat, messages);
+  if (inTopic.length) drawTopic(chat, inTopic);
+}
+
+const events = new EventSource("events");
+events.addEventListener("message", (event) => {
+  /** @type {{world: World, messages: Message[]}} */
+  const { world, messages } = JSON.parse(event.data);
+  for (const message of messages) state.messages.set(message.id, message);
+  if (!state.me) {
+    const [me, chat = "", topic = ""] = location.hash.slice(1).split("/");
+    if (world.accounts.some(({ id }) => id === me)) Object.assign(state, { me, chat, topic });
+  }
+  update({ world, connected: true });
+});
+events.addEventListener("error", () => state.me && update({ connected: false }));
+changes.addEventListener("change", draw);

@@ -1,0 +1,96 @@
+// The list of chats, and who is speaking.
+
+import { h, icon, iconButton, outward } from "../ui/dom.js";
+import { attempt, call, otherLang, t, themeButton } from "../ui/page.js";
+import { avatar, preview } from "./message.js";
+import { chatName, hasTopics, messagesIn, myChats, others, state, update } from "./state.js";
+
+/** @import { Chat } from "./state.js" */
+
+/** @param {Chat} chat */
+export const chatKind = (chat) =>
+  chat.mode === "p2p" ? t("私聊", "Direct message") : hasTopics(chat) ? t("话题群", "Topic group") : t("普通群", "Ordinary group");
+
+/** @param {Chat} chat */
+function chatRow(chat) {
+  const messages = messagesIn(chat);
+  const last = messages.at(-1);
+  const unread = messages.length - (state.seen.get(state.me + chat.id) ?? 0);
+  return h(
+    "button",
+    {
+      class: "chat-row row",
+      "data-key": chat.id,
+      "aria-current": chat.id === state.chat && "true",
+      onclick: () => update({ chat: chat.id, topic: "", browsing: false }),
+    },
+    chat.mode === "p2p"
+      ? avatar(others(chat)[0])
+      : h("span", { class: `avatar ${hasTopics(chat) ? "blue" : "green"}` }, icon(hasTopics(chat) ? "hash" : "people")),
+    h("span", { class: "grow" }, h("strong", { class: "clip-text" }, chatName(chat)), h("small", { class: "clip-text" }, last ? preview(last) : chatKind(chat))),
+    unread > 0 && h("span", { class: "unread" }, unread),
+  );
+}
+
+function speakers() {
+  const people = state.world.accounts.filter((a) => !a.bot);
+  return h(
+    "section",
+    {},
+    h("h3", {}, t("当前身份", "Speaking as")),
+    h(
+      "div",
+      { class: "speakers" },
+      people.map((person) =>
+        h(
+          "button",
+          { "aria-current": person.id === state.me && "true", onclick: () => update({ me: person.id }) },
+          h("strong", {}, person.name),
+          h("small", {}, person.operator ? t("管理员", "Operator") : t("未授权的同事", "No rights yet")),
+        ),
+      ),
+    ),
+  );
+}
+
+function daemon() {
+  const { cli, mode, accounts } = state.world;
+  const online = state.connected && accounts.every((a) => !a.bot || a.online);
+  const waiting = state.connected ? t("botmux 正在启动…", "botmux is starting…") : t("演示已结束", "The demo has ended");
+  const behind = {
+    real: t(`真实的 ${cli}，用你自己的账号`, `The real ${cli}, on your own account`),
+    mock: t(`真实的 ${cli}，接模拟模型`, `The real ${cli}, with a mock model`),
+    scripted: t("脚本化的 CLI，不是真的 AI", "A scripted CLI, not a real AI"),
+  };
+  return h(
+    "section",
+    { class: "daemon" },
+    h("div", { class: `light row ${online ? "green" : "orange"}` }, online ? t("botmux 运行中", "botmux is running") : waiting),
+    h("small", {}, behind[mode]),
+    h(
+      "button",
+      {
+        class: "button",
+        disabled: !online,
+        title: t("在回答途中 kill -9 守护进程：重启后回答照样送达，且只有一次", "kill -9 the daemon in mid-turn: it restarts, and the answer still arrives, once"),
+        onclick: () => attempt(() => call("api/crash", {})),
+      },
+      icon("zap"),
+      t("让它崩溃一次", "Crash it"),
+    ),
+  );
+}
+
+export const sidebar = () => [
+  h("header", { class: "brand" }, "botmux", h("span", { class: "badge blue" }, t("演示", "demo"))),
+  h("nav", { class: "grow" }, myChats().map(chatRow)),
+  speakers(),
+  daemon(),
+  h(
+    "footer",
+    { class: "row" },
+    h("a", { class: "row grow", ...outward("dashboard") }, icon("grid"), t("控制台", "Dashboard")),
+    iconButton("globe", t("English", "中文"), () => attempt(() => call("api/lang", { lang: otherLang() }))),
+    themeButton(),
+  ),
+];

@@ -1,0 +1,66 @@
+// What the server has told the page, and where the reader is.
+
+/** @typedef {string | {tag: keyof HTMLElementTagNameMap, class?: string, href?: string, children?: Prose[]}} Prose */
+/** @typedef {{id: string, name: string, bot: boolean, operator: boolean, online: boolean}} Account */
+/** @typedef {{id: string, name: string, mode: string, members: string[]}} Chat */
+/** @typedef {{name: string, url: string, size: number, image: boolean}} Attachment */
+/**
+ * @typedef {object} Message
+ * @property {string} id
+ * @property {number} revision
+ * @property {string} chat
+ * @property {string} sender
+ * @property {number} time
+ * @property {string} text
+ * @property {string} [script] the directives for the stand-in model, which are folded away
+ * @property {string} [topic] the opener, of a reply in a topic
+ * @property {string} [quote]
+ * @property {string} [onlyFor]
+ * @property {boolean} [recalled]
+ * @property {Prose[]} [prose]
+ * @property {any} [card] in Feishu's form, with `prose` beside Markdown and `control` on each control
+ * @property {Attachment[]} [files]
+ * @property {string[]} [reactions]
+ */
+/** @typedef {{lang: string, cli: string, project: string, mode: "real" | "mock" | "scripted", accounts: Account[], chats: Chat[]}} World */
+
+export const state = {
+  /** @type {World} */
+  world: { lang: "zh", cli: "", project: "", mode: "scripted", accounts: [], chats: [] },
+  /** @type {Map<string, Message>} oldest first */
+  messages: new Map(),
+  connected: true,
+  me: "",
+  chat: "",
+  topic: "",
+  /** On a phone, the list of chats is in front. */
+  browsing: false,
+  /** @type {Map<string, number>} how many of a chat's messages each person has seen */
+  seen: new Map(),
+};
+
+export const changes = new EventTarget();
+
+/** @param {Partial<typeof state>} change */
+export function update(change) {
+  Object.assign(state, change);
+  changes.dispatchEvent(new Event("change"));
+}
+
+/** @param {string} id */
+export const account = (id) => /** @type {Account} */ (state.world.accounts.find((a) => a.id === id));
+
+export const myChats = () => state.world.chats.filter((chat) => chat.members.includes(state.me));
+
+/** @param {Chat} chat */
+export const others = (chat) => chat.members.filter((id) => id !== state.me).map(account);
+
+/** @param {Chat} chat */
+export const chatName = (chat) => chat.name || others(chat)[0].name;
+
+/** @param {Chat} chat */
+export const hasTopics = (chat) => chat.mode === "topic" || chat.mode === "thread";
+
+/** @param {Chat} chat */
+export const messagesIn = (chat) =>
+  [...state.messages.values()].filter((m) => m.chat === chat.id && (!m.onlyFor || m.onlyFor === state.me));
