@@ -104,3 +104,8 @@ func (f files) findStatus(instance adapters.Instance) (path string) {
 	}
 	return path
 }
+
+// Transcript returns the file of a conversation that began in dir, or else where it is expected.
+func Transcript(configDir, dir, conversation string) (path string, found bool) {
+	return files{configDir, dir}.transcript(conversation)
+}

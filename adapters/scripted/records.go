@@ -1,0 +1,116 @@
+package scripted
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"botmux/adapters/claude"
+)
+
+type object = map[string]any
+
+// records is what the CLI tells the outside: its transcript, its status file and its hooks.
+type records struct {
+	conversation, promptID, modelName string
+	started, since                    time.Time
+	status                            string // as last written
+}
+
+func config() string {
+	return configDir(map[string]string{homeVar: os.Getenv(homeVar), "HOME": os.Getenv("HOME")})
+}
+
+func transcript(conversation string) (path string, found bool) {
+	dir, _ := os.Getwd()
+	return claude.Transcript(config(), dir, conversation)
+}
+
+func (c *cli) switchTo(conversation string, resume bool) error {
+	c.history = nil
+	if resume {
+		path, _ := transcript(conversation)
+		content, err := os.ReadFile(path)
+		if err != nil {
+			return errors.New("No conversation found with session ID: " + conversation)
+		}
+		for line := range bytes.Lines(content) {
+			var r struct{ Message *message }
+			if json.Unmarshal(line, &r) == nil && r.Message != nil {
+				c.history = append(c.history, *r.Message)
+			}
+		}
+	}
+	c.conversation, c.since = conversation, time.Now()
+	c.writeStatus()
+	c.hook(context.Background(), "SessionStart", object{})
+	return nil
+}
+
+func (c *cli) record(r object) {
+	if c.faults["no-transcript"] != "" {
+		return
+	}
+	r["timestamp"] = time.Now().UTC().Format("2006-01-02T15:04:05.000Z")
+	line, _ := json.Marshal(r)
+	path, _ := transcript(c.conversation)
+	_ = os.MkdirAll(filepath.Dir(path), 0o700)
+	if file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {
+		_, _ = file.Write(append(line, '\n'))
+		_ = file.Close()
+	}
+}
+
+func statusPath() string {
+	return filepath.Join(config(), "sessions", strconv.Itoa(os.Getpid())+".json")
+}
+
+func (c *cli) writeStatus() {
+	status := object{"sessionId": c.conversation, "status": "idle", "sessionSince": c.since.UnixMilli()}
+	switch {
+	case c.faults["stale-status"] != "" && c.status != "":
+		return
+	case c.faults["stale-status"] != "":
+		status = object{"sessionId": c.conversation}
+	case c.dialog != nil:
+		status["status"] = "waiting"
+	case c.cancel != nil:
+		status["status"] = "busy"
+	}
+	if c.started.IsZero() {
+		c.started = time.Now()
+	}
+	status["startedAt"] = c.started.UnixMilli()
+	if content, _ := json.Marshal(status); string(content) != c.status {
+		c.status = string(content)
+		_ = os.MkdirAll(filepath.Dir(statusPath()), 0o700)
+		_ = os.WriteFile(statusPath(), content, 0o600)
+	}
+}
+
+func (c *cli) removeStatus() { _ = os.Remove(statusPath()) }
+
+// hookCommand returns the event's hook, ready to run, or nil if it has none.
+func (c *cli) hookCommand(ctx context.Context, event string, payload object) *exec.Cmd {
+	if c.hooks[event] == "" {
+		return nil
+	}
+	payload["hook_event_name"], payload["session_id"], payload["prompt_id"] = event, c.conversation, c.promptID
+	input, _ := json.Marshal(payload)
+	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", c.hooks[event])
+	cmd.Stdin = strings.NewReader(string(input))
+	return cmd
+}
+
+func (c *cli) hook(ctx context.Context, event string, payload object) {
+	if cmd := c.hookCommand(ctx, event, payload); cmd != nil {
+		_ = cmd.Run()
+	}
+}
