@@ -5,5 +5,5 @@ var (
 	OutboxMasked   = Text{"（应企业内容安全策略的要求，已隐去其中的邮箱和电话号码。）", "(E-mail addresses and phone numbers were left out, as your organisation's content audit requires.)"}
 	OutboxAudited  = Text{"⚠️ 有一段内容未通过企业的内容安全审核，没有发出。可以在终端里查看。", "⚠️ Your organisation's content audit refused some output, so it was not sent. You can read it in the terminal."}
 	OutboxRefused  = Text{"⚠️ 有一段内容被飞书拒收（错误码 %d），没有发出。可以在终端里查看。", "⚠️ Feishu refused some output (code %d), so it was not sent. You can read it in the terminal."}
-	OutboxBareCard = Text{"⚠️ 飞书拒收了这张卡片的内容，请先在终端里查看再操作。", "⚠️ Feishu refused this card's content. Read it in the terminal before you act."}
+	OutboxBareCard = Text{"⚠️ 飞书拒收了这张卡片的内容，请到终端里查看和处理。", "⚠️ Feishu refused this card's content. Read it, and deal with it, in the terminal."}
 )

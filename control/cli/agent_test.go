@@ -98,7 +98,11 @@ func newAgentDesk(t *testing.T) *agentDesk {
 	out := outbox.New(outbox.Config{DB: d.db, Bot: func(app string) (outbox.Bot, bool) { return outbox.Bot{Client: clients[app]}, true }})
 	done := make(chan error)
 	go func() { done <- out.Run(t.Context()) }()
-	t.Cleanup(func() { <-done })
+	t.Cleanup(func() {
+		if err := <-done; err != nil {
+			t.Error(err)
+		}
+	})
 	d.commands = agent.New(agent.Config{
 		DB: d.db, Outbox: out, Sessions: d, Bots: config.NewLive(bots),
 		Client: func(app string) (*lark.Client, bool) { return clients[app], true },

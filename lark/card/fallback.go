@@ -58,13 +58,15 @@ func (c Card) Unformatted() Card {
 	return c
 }
 
-// Bare returns only the card's title and controls, with a note in place of all the rest.
+// Bare returns only the card's title and controls, with a note in place of all
+// the rest. Primary buttons are disabled: nobody should agree to what they cannot read.
 func (c Card) Bare(note string) Card {
 	bare := Card{Title: Mask(c.Title), Color: c.Color, Body: []Element{Text(note)}}
 	bare.Add(rewrite(c.Masked().Body, func(e Element) Element {
 		if e.Tag == "markdown" || e.Tag == "div" || e.Tag == "collapsible_panel" {
 			return Element{}
 		}
+		e.Disabled = e.Disabled || e.Type == Primary
 		return e
 	})...)
 	return bare

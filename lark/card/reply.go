@@ -83,11 +83,11 @@ func (r Reply) footer(people []Person) Element {
 }
 
 func (r Reply) withImages() string {
-	markdown := r.Markdown
+	blocks := []string{r.Markdown}
 	for i, key := range r.Embeds.Images {
 		if key != "" && !strings.Contains(r.Markdown, imageTarget(i)) {
-			markdown += "\n\n![" + imageTarget(i)
+			blocks = append(blocks, "!["+imageTarget(i))
 		}
 	}
-	return markdown
+	return strings.Join(blocks, "\n\n")
 }

@@ -124,6 +124,10 @@ func TestARequestsButtonsNameThatVeryRequest(t *testing.T) {
 		t.Errorf("got %s", open.Plain())
 	}
 
+	if bare := open.Bare("refused").JSON(); strings.Contains(bare, "rm -rf") || !strings.Contains(bare, `"type":"primary","disabled":true`) {
+		t.Errorf("a command that is not shown can be allowed: %s", bare)
+	}
+
 	request.Dialog.Kind = adapters.Unknown
 	_, actions = buttons(someSession().Request(request))
 	if key, offered := ReadKey(actions["Ctrl+C"]); !offered || key != "ctrl+c" || actions["Esc"].Args[ArgDialog] != "d1" || actions["Esc"].Args[ArgTurn] != "t1" {

@@ -9,7 +9,7 @@ import (
 // Escape returns Markdown that shows text as it is.
 func Escape(text string) string {
 	var out strings.Builder
-	var previous rune = '\n'
+	previous := '\n'
 	for i, r := range text {
 		opensBlock := previous == '\n' && strings.ContainsRune("#-+= \t", r)
 		opensEmoji := r == ':' && i+1 < len(text) && 'A' <= text[i+1] && text[i+1] <= 'Z'

@@ -175,11 +175,11 @@ func TestPruneForgetsOnlyWhatIsOld(t *testing.T) {
 	f.setCard("start")
 	id := f.expect("start")[0].ID
 	for _, c := range []struct {
-		days            time.Duration
+		days            int
 		message, thread string
 	}{{29, id, f.opener.ThreadID}, {31, "", ""}} {
 		f.update(func(tx *store.Tx) error {
-			err := Prune(tx, time.Now().Add(c.days*24*time.Hour))
+			err := Prune(tx, time.Now().AddDate(0, 0, c.days))
 			message, _ := CardMessage(tx, "live")
 			if thread, _ := Thread(tx, f.place); message != c.message || thread != c.thread {
 				t.Errorf("after %d days: card %q, thread %q", c.days, message, thread)

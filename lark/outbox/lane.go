@@ -96,7 +96,8 @@ func (o *Outbox) advance(ctx context.Context, d *delivery) (err error) {
 	if d.bot, err = o.bot(d.Place.App); err != nil {
 		return err
 	}
-	if o.now().Sub(d.Since) > uuidLifetime {
+	// No attempt on d was made before the message ahead of it was delivered.
+	if now := o.now(); now.Sub(d.Since) > uuidLifetime && now.Sub(d.trail.At) > uuidLifetime {
 		return o.lookBack(ctx, d)
 	}
 

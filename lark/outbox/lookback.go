@@ -11,12 +11,13 @@ import (
 )
 
 const (
-	uuidLifetime = 55 * time.Minute // Feishu's hour, less a margin
-	clockSkew    = 5 * time.Minute
+	uuidLifetime  = 55 * time.Minute // Feishu's hour, less a margin
+	wordsCompared = 8
+	clockSkew     = 5 * time.Minute
 )
 
 // lookBack settles d if it is in its place already, which its uuid can no longer
-// tell. Otherwise a new hour begins. Where the place cannot be read, a second copy is better than none.
+// tell. Otherwise a new hour begins. In doubt, a second copy is better than none.
 func (o *Outbox) lookBack(ctx context.Context, d *delivery) error {
 	// A queue is served in order, so only what follows our last known message can be d.
 	var suspects []lark.Message
@@ -24,7 +25,7 @@ func (o *Outbox) lookBack(ctx context.Context, d *delivery) error {
 		if m.ID == d.trail.Last || m.Created.Before(d.Since.Add(-clockSkew)) {
 			return false
 		}
-		if m.Sender.ID == d.Place.App && (d.Place.Root != "" || m.Topic() == "") {
+		if m.Sender.ID == d.Place.App && !m.Deleted && (d.Place.Root != "" || m.Topic() == "") {
 			suspects = append(suspects, m)
 		}
 		return true
@@ -40,7 +41,7 @@ func (o *Outbox) lookBack(ctx context.Context, d *delivery) error {
 		if mayPass(err) {
 			return err
 		}
-		if m.Deleted || err != nil || strings.Contains(body.Text, d.landmark()) {
+		if err == nil && d.resembles(m, body.Text) {
 			return o.settle(d, m, nil)
 		}
 	}
@@ -48,15 +49,21 @@ func (o *Outbox) lookBack(ctx context.Context, d *delivery) error {
 	return queue.Save(o.config.DB, d.key, d.entry)
 }
 
-// landmark is a word that d shows however Feishu flattens it, or "" if none is certain.
-func (d *delivery) landmark() string {
-	text := d.Message.Text
-	if text == "" && d.Message.Card != nil {
-		text = d.Message.Card.Title
+// resembles reports whether m, which reads as text, is certainly d. Feishu
+// rewrites markup and mentions, so it compares only the longest words.
+func (d *delivery) resembles(m lark.Message, text string) bool {
+	if d.Treatment.Form == asFile || d.Treatment.Form == asWritten && d.Message.File != "" {
+		return m.Type == "file"
 	}
-	if d.Treatment != (treatment{}) || len(d.Message.Mentions) > 0 && strings.Contains(text, "@") {
-		return ""
+	ours := d.Treatment.text(d.Message, d.bot.Lang)
+	if c := d.Message.Card; c != nil && d.Treatment.isCard() && (d.Message.Text == "" || d.Treatment.Form == asBare) {
+		ours = d.Treatment.card(*c, d.bot.Lang).Title
 	}
-	words := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) })
-	return slices.MaxFunc(append(words, ""), func(a, b string) int { return len(a) - len(b) })
+	for _, person := range d.Message.Mentions {
+		ours = strings.ReplaceAll(ours, "@"+person.Name, " ")
+	}
+	words := strings.FieldsFunc(ours, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	slices.SortStableFunc(words, func(a, b string) int { return len(b) - len(a) })
+	absent := func(word string) bool { return !strings.Contains(text, word) }
+	return len(words) > 0 && !slices.ContainsFunc(words[:min(len(words), wordsCompared)], absent)
 }

@@ -64,6 +64,19 @@ func TestPastTheUUIDsHourItLooksInTheTopicFirst(t *testing.T) {
 	}
 }
 
+func TestAnotherMessageOfOursIsNotTakenForAnOldOne(t *testing.T) {
+	f := newFixture(t)
+	f.stop()
+	f.post(f.place, Message{Text: "@Ann the answer is 42", Mentions: []card.Person{{OpenID: f.ann.OpenID(f.bot), Name: "Ann"}}}, Text("next"))
+	f.Reply(f.bot, f.opener, "the answer is 41, says a workflow")
+	f.pass(2 * time.Hour)
+	f.start()
+	f.expect("41", "42", "next")
+	if looks := len(f.Calls(sim.List)); looks != 1 {
+		t.Errorf("it looked %d times, though only the first message can have been tried", looks)
+	}
+}
+
 func TestAMessageIsGivenUpAfterAWeek(t *testing.T) {
 	f := newFixture(t)
 	f.post(Place{App: "cli_removed", Chat: f.chat.ID}, Text("for a bot that is no more"))

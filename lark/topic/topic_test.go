@@ -56,7 +56,11 @@ func newFixture(t *testing.T) *fixture {
 	f.topics = topic.New(topic.Config{DB: f.db, Outbox: f.outbox, Settings: func(string) topic.Settings { return f.settings }})
 	done := make(chan error)
 	go func() { done <- f.outbox.Run(t.Context()) }()
-	t.Cleanup(func() { <-done })
+	t.Cleanup(func() {
+		if err := <-done; err != nil {
+			t.Error(err)
+		}
+	})
 	f.update(func(tx *store.Tx) error { return topic.Bind(tx, f.info.ID, f.place) })
 	return f
 }
