@@ -107,7 +107,7 @@ func TestAMessageIsAcknowledgedOnlyOnceItIsTaken(t *testing.T) {
 	w.WaitOnline(w.app)
 	r.refusals <- errors.New("disk full")
 	sent := w.Say(w.ann, w.chat, "@Claude hello")
-	for deadline := time.Now().Add(time.Minute); len(r.messages) == 0 && time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); w.Unacked() > 0 && time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
 		w.Redeliver()
 	}
 	got := next(t, r.messages)

@@ -3,7 +3,6 @@ package lark
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"botmux/assets/texts"
 )
@@ -51,7 +50,6 @@ func (f *flattener) forward(id string, children map[string][]Message, depth int)
 	}
 	held := children[id]
 	delete(children, id) // each is written once, whatever the links say
-	slices.SortStableFunc(held, func(a, b Message) int { return a.Created.Compare(b.Created) })
 	f.note(texts.BodyForwardBegins.With(len(held)))
 	for _, m := range held {
 		f.endLine()

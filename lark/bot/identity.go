@@ -78,7 +78,7 @@ func (b *bot) checkScopes(ctx context.Context) {
 		b.health.warn(scopes, fmt.Errorf("they could not be checked: %w", err))
 	case len(missing) > 0:
 		b.health.warn(scopes, fmt.Errorf("the app lacks %s; add them at %s and publish a version", strings.Join(purposes, ", "), b.client.ScopesURL()))
-		b.operators.settle(ctx)
+		_ = b.operators.settle(ctx) // it has its own warning
 		if err := b.tellOwner(strings.Join(names, "\n")); err != nil {
 			b.log.Warn("cannot tell the owner of the missing scopes", "error", err)
 		}

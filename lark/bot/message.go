@@ -18,6 +18,9 @@ import (
 	"botmux/store"
 )
 
+// strangerWait is how long a message waits for a failing lookup that might show its sender to be an operator.
+const strangerWait = 5 * time.Minute
+
 // delivery is one message on its way from the inbox to whatever comes of it.
 type delivery struct {
 	slash.Call
@@ -96,8 +99,9 @@ func (d *delivery) decide(ctx context.Context) (err error) {
 		return err
 	}
 	d.Body, d.Sender, d.Direct = d.Message.Body(d.Bot.Lang), d.Message.Sender, d.Message.Direct
+	var lookupErr error
 	if !rights.Operates(b.set.DB, d.Bot, d.Sender.ID) {
-		b.operators.settle(ctx)
+		lookupErr = b.operators.settle(ctx)
 	}
 	err = b.set.DB.View(func(tx *store.Tx) (err error) {
 		if facts.Access, err = rights.Access(tx, d.Bot, d.Message.Chat); err == nil {
@@ -113,6 +117,10 @@ func (d *delivery) decide(ctx context.Context) (err error) {
 		chat, asked := b.set.chats.Get(ctx, b.client, d.Message.Chat, d.decision.Verdict == route.Recheck)
 		facts.Chat, facts.Fresh = &chat, asked
 		d.decision = route.Decide(event, facts)
+	}
+	turnedAway := d.decision.Verdict == route.Stranger || d.decision.Verdict == route.Request
+	if turnedAway && lark.Retryable(lookupErr) && time.Since(d.Message.Created) < strangerWait {
+		return lookupErr
 	}
 	if d.decision.Anchor == "" {
 		return nil

@@ -45,7 +45,7 @@ func (o *operators) run(ctx context.Context) {
 }
 
 // settle gives allowedUsers a chance to be resolved before somebody is taken for a stranger.
-func (o *operators) settle(ctx context.Context) { _ = o.resolve(ctx, resolvePause) }
+func (o *operators) settle(ctx context.Context) error { return o.resolve(ctx, resolvePause) }
 
 func (o *operators) resolve(ctx context.Context, pause time.Duration) error {
 	o.mu.Lock()
@@ -64,7 +64,7 @@ func (o *operators) resolve(ctx context.Context, pause time.Duration) error {
 	case err != nil:
 		err = fmt.Errorf("cannot look up %s, so any ids found earlier stay in use: %w", entries, err)
 	case len(unresolved) > 0:
-		err = fmt.Errorf("the app finds nobody by %s: check the spelling and who may use the app, or give an open_id", entries)
+		err = fmt.Errorf("the app finds nobody by %s, so any ids found earlier stay in use; check the spelling and who may use the app, or give an open_id", entries)
 	}
 	o.tried, o.triedAt, o.err = wanted, time.Now(), err
 	if !slices.ContainsFunc(wanted.AllowedUsers, func(entry string) bool { return entry != rights.Everyone }) {

@@ -220,24 +220,23 @@ func TestARecalledMessageIsNotHandled(t *testing.T) {
 }
 
 func TestTheSeenSetIsBoundedByAgeAndNumber(t *testing.T) {
-	now := time.Now()
-	err := storetest.Open(t).Update(func(tx *store.Tx) error {
-		for i := range maxSeen + 500 {
-			if err := seen.Put(tx, fmt.Sprintf("%06d", i), sighting{Created: now.Unix() + int64(i)}); err != nil {
-				return err
-			}
+	f, now := &fixture{t: t, db: storetest.Open(t)}, time.Now()
+	f.must(f.db.Update(func(tx *store.Tx) (err error) {
+		for i := 0; i < maxSeen+500 && err == nil; i++ {
+			err = seen.Put(tx, fmt.Sprintf("%06d", i), sighting{Created: now.Unix() + int64(i)})
 		}
-		for _, c := range []struct {
-			at   time.Time
-			want int
-		}{{now, maxSeen}, {now.Add(Memory + (maxSeen+490)*time.Second), 10}} {
-			if err := Prune(tx, c.at); err != nil || len(seen.Keys(tx, "")) != c.want {
-				return fmt.Errorf("%d are left, want %d: %w", len(seen.Keys(tx, "")), c.want, err)
+		return err
+	}))
+	for _, c := range []struct {
+		at   time.Time
+		want int
+	}{{now, maxSeen}, {now.Add(Memory + 1000*time.Second), maxSeen - 500}} {
+		f.must(f.db.Update(func(tx *store.Tx) error {
+			err := Prune(tx, c.at)
+			if left := len(seen.Keys(tx, "")); left != c.want {
+				t.Errorf("%d are left, want %d", left, c.want)
 			}
-		}
-		return nil
-	})
-	if err != nil {
-		t.Error(err)
+			return err
+		}))
 	}
 }
