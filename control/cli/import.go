@@ -18,7 +18,7 @@ func (c *importCommand) Run(ctx context.Context, app *App) error {
 		return err
 	}
 	clis, _ := daemon.CLIs(app.Adapters, files.Settings)
-	report, err := legacy.Import(ctx, legacy.Options{Home: app.Home, Config: files, CLIs: clis, TmuxSocket: tmux.UserSocket(), DryRun: c.DryRun})
+	report, err := legacy.Import(ctx, legacy.Options{Home: app.Home, Config: files, CLIs: clis, TmuxSocket: tmux.UserSocket(app.Home.Getenv("TMUX_TMPDIR")), DryRun: c.DryRun})
 	if err != nil {
 		return err
 	}

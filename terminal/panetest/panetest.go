@@ -45,7 +45,7 @@ func record(path string) error {
 	if _, err := term.MakeRaw(0); err != nil {
 		return err
 	}
-	file, err := os.Create(path) //nolint:gosec // a test's file
+	file, err := os.Create(path)
 	if err != nil {
 		return err
 	}
@@ -91,7 +91,7 @@ func Tmux(t testing.TB) (server *tmux.Server, socket Socket) {
 	server, err := tmux.New(tmux.Config{Home: home, Self: self(t)})
 	Must(t, err)
 	socket = Socket(tmux.Socket(home))
-	t.Cleanup(socket.killServer)
+	t.Cleanup(socket.KillServer)
 	return server, socket
 }
 
@@ -116,12 +116,12 @@ func UserTmux(t testing.TB, conf string, env ...string) (socket Socket, dir stri
 	dir, err := os.MkdirTemp("/tmp", "tmux") //nolint:usetesting // a socket's path must be short
 	Must(t, err)
 	t.Cleanup(func() {
-		socket.killServer()
+		socket.KillServer()
 		_ = os.RemoveAll(dir)
 	})
 	confFile := filepath.Join(dir, "tmux.conf")
 	Must(t, os.WriteFile(confFile, []byte("set -g default-command 'exec sh'\n"+conf), 0o600))
-	cmd := exec.CommandContext(t.Context(), binary, "-u", "-f", confFile, //nolint:gosec // a test's server
+	cmd := exec.CommandContext(t.Context(), binary, "-u", "-f", confFile,
 		"new-session", "-d", "-s", "work", "-x", "200", "-y", "50", "-P", "-F", "#{socket_path}")
 	cmd.Dir = dir
 	cmd.Env = append(append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir}, env...), "TMUX_TMPDIR="+dir)
@@ -131,7 +131,7 @@ func UserTmux(t testing.TB, conf string, env ...string) (socket Socket, dir stri
 }
 
 func (s Socket) command(args ...string) *exec.Cmd {
-	return exec.Command("tmux", append([]string{"-u", "-N", "-S", string(s)}, args...)...) //nolint:gosec,noctx // also runs in clean-ups
+	return exec.Command("tmux", append([]string{"-u", "-N", "-S", string(s)}, args...)...)
 }
 
 // Run runs a tmux command as a person would, and returns its output.
@@ -144,7 +144,19 @@ func (s Socket) Run(t testing.TB, args ...string) string {
 	return strings.TrimSpace(string(out))
 }
 
-func (s Socket) killServer() {
+// Await waits until a pane shows text.
+func (s Socket) Await(t testing.TB, target, text string) {
+	t.Helper()
+	Eventually(t, func() string {
+		if shown := s.Run(t, "capture-pane", "-pJ", "-t", target); !strings.Contains(shown, text) {
+			return "pane " + target + " lacks " + text + ":\n" + shown
+		}
+		return ""
+	})
+}
+
+// KillServer ends the server and its panes.
+func (s Socket) KillServer() {
 	if s != "" {
 		_ = s.command("kill-server").Run() // it may never have started
 		_ = os.Remove(string(s))

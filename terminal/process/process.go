@@ -38,7 +38,7 @@ func Identify(pid int) (ID, error) {
 }
 
 func handle(pid int) *psutil.Process {
-	return &psutil.Process{Pid: int32(pid)} //nolint:gosec // pids fit
+	return &psutil.Process{Pid: int32(pid)}
 }
 
 // Alive reports whether the process still runs. When in doubt, it does.

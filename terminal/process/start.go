@@ -13,7 +13,7 @@ import (
 // other end. Unlike the library's file, it obeys deadlines and Close, and a
 // waiting Read holds no thread.
 func StartInTerminal(cmd *exec.Cmd, cols, rows int) (*os.File, error) {
-	blocking, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: uint16(cols), Rows: uint16(rows)}) //nolint:gosec // a screen's size
+	blocking, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: uint16(cols), Rows: uint16(rows)})
 	if err != nil {
 		return nil, err
 	}

@@ -30,7 +30,7 @@ type pane struct {
 }
 
 func start(spec terminal.Spec) (*pane, error) {
-	cmd := exec.Command(spec.Argv[0], spec.Argv[1:]...) //nolint:gosec,noctx // it runs until Kill
+	cmd := exec.Command(spec.Argv[0], spec.Argv[1:]...)
 	cmd.Dir, cmd.Env = spec.Dir, spec.Environ("xterm-256color")
 	tty, err := process.StartInTerminal(cmd, terminal.Cols, terminal.Rows)
 	if err != nil {

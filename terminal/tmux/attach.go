@@ -2,6 +2,7 @@ package tmux
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -15,6 +16,9 @@ import (
 // for a client that is not read, so ours always is.
 const maxBacklog = 1 << 20
 
+// errResized ends a view when `botmux attach` gives the window another size.
+var errResized = errors.New("the window was resized")
+
 // An attachment is a tmux client in a pty of the window's size. tmux draws the
 // screen and its modes for it, and keeps the CLI's terminal queries to itself.
 type attachment struct {
@@ -24,6 +28,8 @@ type attachment struct {
 	cols, rows int
 	ready      chan struct{} // there is output, or err
 	drained    chan struct{}
+	stirred    chan struct{} // the window may have another size
+	unwatch    func()
 
 	mu      sync.Mutex
 	backlog []byte
@@ -49,7 +55,11 @@ func (p *ownPane) Attach(ctx context.Context) (terminal.View, error) {
 	if err != nil {
 		return nil, fmt.Errorf("tmux attach-session: %w", err)
 	}
-	a := &attachment{pane: p, cmd: cmd, tty: tty, cols: cols, rows: rows, ready: make(chan struct{}, 1), drained: make(chan struct{})}
+	a := &attachment{
+		pane: p, cmd: cmd, tty: tty, cols: cols, rows: rows,
+		ready: make(chan struct{}, 1), drained: make(chan struct{}), stirred: make(chan struct{}, 1),
+	}
+	a.unwatch = p.Watch(func() { terminal.Nudge(a.stirred) })
 	go a.drain()
 	return a, nil
 }
@@ -94,6 +104,10 @@ func (a *attachment) Next(ctx context.Context) (terminal.Frame, error) {
 		case <-ctx.Done():
 			return terminal.Frame{}, ctx.Err()
 		case <-a.ready:
+		case <-a.stirred:
+			if cols, rows, err := a.pane.windowSize(ctx); err == nil && (cols != a.cols || rows != a.rows) {
+				return terminal.Frame{}, errResized
+			}
 		}
 	}
 }
@@ -104,6 +118,7 @@ func (a *attachment) Send(_ context.Context, input []byte) error {
 }
 
 func (a *attachment) Close() {
+	a.unwatch()
 	_ = a.cmd.Process.Kill()
 	_ = a.tty.Close()
 	_ = a.cmd.Wait()

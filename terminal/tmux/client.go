@@ -32,7 +32,7 @@ func newClient(binary, socket string) *client {
 
 // command prepares a call. Without -u and a locale, tmux prints CJK and tabs as "_".
 func (c *client) command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, c.binary, append([]string{"-u", "-N", "-S", c.socket}, args...)...) //nolint:gosec // tmux, with no shell
+	cmd := exec.CommandContext(ctx, c.binary, append([]string{"-u", "-N", "-S", c.socket}, args...)...)
 	cmd.Env = bareEnv()
 	cmd.Dir = "/"
 	return cmd

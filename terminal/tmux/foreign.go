@@ -19,9 +19,9 @@ import (
 // shellFormat identifies a foreign pane, which we may not tag, by its first process.
 const shellFormat = "#{pane_pid}"
 
-// UserSocket is the socket that a plain `tmux` uses for this user.
-func UserSocket() string {
-	return filepath.Join(cmp.Or(os.Getenv("TMUX_TMPDIR"), "/tmp"), fmt.Sprintf("tmux-%d", os.Getuid()), "default")
+// UserSocket is the socket that a plain `tmux` uses for this user, given the value of TMUX_TMPDIR.
+func UserSocket(tmpDir string) string {
+	return filepath.Join(cmp.Or(tmpDir, "/tmp"), fmt.Sprintf("tmux-%d", os.Getuid()), "default")
 }
 
 // Foreign reaches panes in tmux servers that are not ours. It sets no option

@@ -36,7 +36,7 @@ func Main(args []string) int {
 }
 
 func become(launchFile string) error {
-	data, err := os.ReadFile(launchFile) //nolint:gosec // named by the daemon
+	data, err := os.ReadFile(launchFile)
 	if err != nil {
 		return err
 	}
@@ -53,6 +53,6 @@ func become(launchFile string) error {
 	if err := os.Chdir(spec.Dir); err != nil {
 		return err
 	}
-	err = syscall.Exec(spec.Argv[0], spec.Argv, spec.Environ(os.Getenv("TERM"))) //nolint:gosec // running it is the point
+	err = syscall.Exec(spec.Argv[0], spec.Argv, spec.Environ(os.Getenv("TERM")))
 	return fmt.Errorf("run %s: %w", spec.Argv[0], err)
 }

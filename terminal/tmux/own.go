@@ -45,10 +45,16 @@ func (p *ownPane) Kill(ctx context.Context) error {
 		err = process.EndSession(ctx, p.pid, fields[0] == "1")
 	}
 	if err == nil {
-		_, err = p.client.source(ctx, fmt.Sprintf("if-shell -F -t %[1]s '%[2]s' { kill-pane -t %[1]s }\n", quote(p.id), p.isThis()))
+		err = p.ifThis(ctx, "kill-pane", "")
 	}
-	if err = p.explain(err); errors.Is(err, terminal.ErrGone) {
+	if errors.Is(err, terminal.ErrGone) {
 		return nil
 	}
 	return err
+}
+
+// ifThis runs a command on the pane, unless its id has gone to another.
+func (p *ownPane) ifThis(ctx context.Context, command, flags string) error {
+	_, err := p.client.source(ctx, fmt.Sprintf("if-shell -F -t %[1]s '%[2]s' { %[3]s -t %[1]s %[4]s }\n", quote(p.id), p.isThis(), command, flags))
+	return p.explain(err)
 }

@@ -25,13 +25,15 @@ type watch struct {
 	pane    *pane
 	changed func()
 	since   int64 // the second of the last look
-	over    bool  // the pane's end has been reported
+	size    string
+	over    bool // the pane's end has been reported
 }
 
 // activity is what a poll learns about a pane.
 type activity struct {
 	proofs map[string]string
 	dead   bool
+	size   string
 	last   int64 // the second of its window's latest output
 }
 
@@ -70,13 +72,16 @@ func (p *poller) run(ctx context.Context) {
 // poll tells the watchers of panes that changed, and reports whether there were any.
 func (p *poller) poll(ctx context.Context) (busy bool) {
 	now := time.Now().Unix()
-	panes, err := p.client.listPanes(ctx, "#{pane_id}", "#{pane_dead}", "#{window_activity}", tagFormat, shellFormat)
+	panes, err := p.client.listPanes(ctx, "#{pane_id}", "#{pane_dead}", "#{window_activity}", "#{window_width}x#{window_height}", tagFormat, shellFormat)
 	if err != nil && !errors.Is(err, errNoServer) {
 		return false
 	}
 	seen := make(map[string]activity, len(panes))
 	for _, f := range panes {
-		seen[f[0]] = activity{dead: f[1] == "1", last: int64(number(f[2])), proofs: map[string]string{tagFormat: f[3], shellFormat: f[4]}}
+		seen[f[0]] = activity{
+			dead: f[1] == "1", last: int64(number(f[2])), size: f[3],
+			proofs: map[string]string{tagFormat: f[4], shellFormat: f[5]},
+		}
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -93,7 +98,7 @@ func (p *poller) poll(ctx context.Context) (busy bool) {
 // counts whole seconds, so output in the second of that look counts again.
 func (w *watch) update(a activity, now int64) bool {
 	over := a.dead || a.proofs[w.pane.proof] != w.pane.want || w.pane.exited()
-	changed := over != w.over || !over && a.last >= w.since
-	w.over, w.since = over, now
+	changed := over != w.over || !over && (a.last >= w.since || a.size != w.size)
+	w.over, w.since, w.size = over, now, a.size
 	return changed
 }

@@ -120,7 +120,7 @@ func makePrivateDir(dir string) error {
 
 // Spawn runs argv, which leaves a tmux server behind, in a bare environment.
 func Spawn(ctx context.Context, argv []string) error {
-	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...) //nolint:gosec // our own command line
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
 	cmd.Env, cmd.Dir, cmd.WaitDelay = bareEnv(), "/", commandTimeout
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("%w: %s", err, strings.TrimSpace(string(out)))
