@@ -11,3 +11,39 @@ var (
 		En: "That tmux window has synchronize-panes on, so keys would reach its other panes too. Turn it off first.",
 	}
 )
+
+// Why the web terminal turns a browser away.
+var (
+	LinkInvalid = Text{
+		Zh: "链接无效。请在话题的卡片上重新点击「打开终端」或「获取操作链接」。",
+		En: "This link is not valid. Use “Open terminal” or “Get write link” on the card in the topic.",
+	}
+	LinkSpent = Text{
+		Zh: "这个操作链接已经在另一个浏览器里用过了。请在话题的卡片上点击「获取操作链接」再领一个。",
+		En: "This link has been used in another browser. For a new one, click “Get write link” on the card in the topic.",
+	}
+	LinkExpired = Text{
+		Zh: "这个操作链接已过期。请在话题的卡片上点击「获取操作链接」再领一个。",
+		En: "This link has expired. For a new one, click “Get write link” on the card in the topic.",
+	}
+	LinkRevoked     = Text{Zh: "你已不再是这个机器人的操作者。", En: "You are no longer an operator of this bot."}
+	LinkClosed      = Text{Zh: "会话已关闭。", En: "The session is closed."}
+	LinkOtherOrigin = Text{Zh: "请求来自其他网站，已拒绝。", En: "The request came from another site, and was refused."}
+	TooManyViewers  = Text{Zh: "一个终端最多同时打开 %d 个页面，请先关掉一个。", En: "A terminal takes at most %d viewers. Close one first."}
+)
+
+// The write link.
+var (
+	WriteLinkTitle = Text{Zh: "🔑 终端操作链接", En: "🔑 Terminal write link"}
+	WriteLinkOpen  = Text{Zh: "打开可操作终端", En: "Open writable terminal"}
+	WriteLinkRules = Text{
+		Zh: "链接只能在一个浏览器里使用，%d 分钟内未使用即失效。拿到它就能在这台机器上执行命令，请勿转发。",
+		En: "The link works in one browser only, and expires if unused for %d minutes. Whoever has it can run commands on this machine: do not forward it.",
+	}
+	WriteLinkSent    = Text{Zh: "操作链接已私聊发给你。", En: "The link is in your direct messages."}
+	WriteLinkDelayed = Text{Zh: "飞书暂时没有响应，操作链接稍后会私聊发给你。", En: "Feishu does not answer. The link will follow in a direct message."}
+	WriteLinkUnsent  = Text{
+		Zh: "没能私聊发给你，操作链接不会发到群里。请确认你在这个应用的可用范围内，然后再试一次。（%s）",
+		En: "I could not message you, and the link never goes to a group. Check that the app is available to you, then try again. (%s)",
+	}
+)

@@ -40,6 +40,11 @@ type commands struct {
 	Lang       langCommand       `cmd:"" group:"service" help:"Show or set the language of the chat."`
 	TmuxServer tmuxServerCommand `cmd:"" hidden:""`
 
+	List   listCommand   `cmd:"" group:"sessions" aliases:"ls" help:"Pick a session to attach to, or print them all."`
+	Attach attachCommand `cmd:"" group:"sessions" help:"Join a session's tmux."`
+	Delete deleteCommand `cmd:"" group:"sessions" aliases:"del,rm" help:"Close sessions and end their CLIs."`
+	Resume resumeCommand `cmd:"" group:"sessions" help:"Reopen a closed session."`
+
 	Workflow workflowCommand `cmd:"" group:"automation" help:"Check, run and watch workflows."`
 
 	Send    sendCommand    `cmd:"" group:"agent" help:"Post text, images, files or mentions to the session's chat."`

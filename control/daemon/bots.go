@@ -18,7 +18,7 @@ import (
 func (d *daemon) wireBots() {
 	closeSession := func(ctx context.Context, id string) error { return d.sessions.Do(ctx, id, session.Close{}) }
 	d.outbox = outbox.New(outbox.Config{DB: d.db, Bot: d.outboxBot, Gone: topic.CloseWhenGone(d.db, closeSession, d.log), Log: d.log})
-	d.topics = topic.New(topic.Config{DB: d.db, Outbox: d.outbox, Settings: d.topicSettings})
+	d.topics = topic.New(topic.Config{DB: d.db, Outbox: d.outbox, Settings: d.topicSettings, TerminalURL: d.terminals.ReadLink})
 	d.sessions.Listen(topic.Audience, d.topics)
 
 	d.table, d.desk = &slash.Table{}, &desk.Desk{Config: d.config, Sessions: d.sessions}

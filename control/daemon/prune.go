@@ -12,6 +12,7 @@ import (
 	"botmux/lark/topic"
 	"botmux/session"
 	"botmux/store"
+	"botmux/terminal/web"
 )
 
 const (
@@ -38,7 +39,7 @@ func (d *daemon) prune(now time.Time) error {
 		d.sessions.Prune(now, func(tx *store.Tx, info session.Info) error { return topic.Forget(tx, info.ID) }),
 		compose.PruneAttachments(d.Home.AttachmentsDir(), now),
 	)
-	for _, rule := range []func(*store.Tx, time.Time) error{bot.Prune, team.Prune, outbox.Prune, d.agent.Prune} {
+	for _, rule := range []func(*store.Tx, time.Time) error{bot.Prune, team.Prune, outbox.Prune, web.Prune, d.agent.Prune} {
 		err = errors.Join(err, d.db.Update(func(tx *store.Tx) error { return rule(tx, now) }))
 	}
 	return err

@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"context"
+	"net/http"
 
 	"botmux/control"
 	"botmux/lark/agent"
@@ -13,25 +14,34 @@ import (
 	"botmux/lark/topic"
 	"botmux/session"
 	"botmux/terminal/tmux"
+	"botmux/terminal/web"
 )
 
 // parts are what more than one feature needs.
 type parts struct {
-	foreign  tmux.Foreign
-	sessions *session.Manager
-	outbox   *outbox.Outbox
-	topics   *topic.Topics
-	desk     *desk.Desk
-	table    *slash.Table
-	team     *team.Team
-	bots     *bot.Set
-	agent    *agent.Commands
+	port      *web.Port
+	web       *http.ServeMux // what the port serves
+	terminals *web.Terminals
+	foreign   tmux.Foreign
+	sessions  *session.Manager
+	outbox    *outbox.Outbox
+	topics    *topic.Topics
+	desk      *desk.Desk
+	table     *slash.Table
+	team      *team.Team
+	bots      *bot.Set
+	agent     *agent.Commands
 }
 
 // wire builds the parts. A feature adds its routes to d.api and its long-lived work with d.keep.
 func (d *daemon) wire(ctx context.Context) error {
+	if err := d.wireWeb(ctx); err != nil {
+		return err
+	}
 	d.wireSessions()
 	d.wireBots()
+	d.wireTerminals()
+	d.wireSessionRoutes()
 	d.wireAgent(ctx)
 	control.GetStatus.Serve(d.api, d.status)
 	d.api.Handle(control.WatchEvents, d.events.Stream)

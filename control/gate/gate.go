@@ -87,7 +87,9 @@ func (g Gate) Admits(r *http.Request) bool {
 }
 
 // cookieName differs by secret, because a host's ports share their cookies.
-func cookieName(secret string) string { return fmt.Sprintf("botmux_%.4x", sha256.Sum256([]byte(secret))) }
+func cookieName(secret string) string {
+	return fmt.Sprintf("botmux_%.4x", sha256.Sum256([]byte(secret)))
+}
 
 func same(given, secret string) bool {
 	return secret != "" && subtle.ConstantTimeCompare([]byte(given), []byte(secret)) == 1

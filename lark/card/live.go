@@ -163,7 +163,12 @@ func (s Session) buttons(view session.View) []Button {
 	if view.Status.Busy() {
 		buttons = append(buttons, s.button(texts.CardStop, s.action(ActionStop).With(ArgTurn, view.Turn), Danger))
 	}
-	buttons = append(buttons, s.terminalButtons()...)
+	return append(buttons, s.Controls()...)
+}
+
+// Controls are the buttons that act on the session as a whole.
+func (s Session) Controls() []Button {
+	buttons := s.terminalButtons()
 	if s.Info.Adopted() {
 		return append(buttons,
 			s.button(texts.CardTakeOver, s.action(ActionTakeOver), ""),
@@ -192,7 +197,7 @@ func (s Session) footer(view session.View) Element {
 	case view.Finished.IsZero():
 		facts = append(facts, "⏱ "+texts.CardSince.With(view.Started.Format(time.TimeOnly)).In(s.Lang))
 	default:
-		facts = append(facts, "⏱ "+duration(view.Finished.Sub(view.Started)))
+		facts = append(facts, "⏱ "+Duration(view.Finished.Sub(view.Started)))
 	}
 	if view.Tokens > 0 {
 		facts = append(facts, texts.CardTokens.With(thousands(view.Tokens)).In(s.Lang))
@@ -205,7 +210,8 @@ func (s Session) footer(view session.View) Element {
 
 func (s Session) directory() string { return "📁 " + Line(s.Info.Dir, maxStepDetail) }
 
-func duration(d time.Duration) string {
+// Duration is how cards show a length of time.
+func Duration(d time.Duration) string {
 	if d < time.Minute {
 		return fmt.Sprintf("%.1fs", d.Seconds())
 	}

@@ -15,6 +15,7 @@ import (
 	"botmux/session"
 	"botmux/store"
 	"botmux/store/config"
+	"botmux/terminal/web"
 )
 
 // Sessions is what a Desk needs of the session manager.
@@ -156,5 +157,5 @@ func (d *Desk) Reopen(tx *store.Tx, id string) (outbox.Place, error) {
 	if err := d.Sessions.Reopen(tx, id); err != nil {
 		return place, err
 	}
-	return place, topic.Bind(tx, id, place)
+	return place, errors.Join(topic.Bind(tx, id, place), web.Revoke(tx, id))
 }

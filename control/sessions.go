@@ -1,0 +1,57 @@
+package control
+
+import (
+	"time"
+
+	"botmux/bridge"
+	"botmux/session"
+)
+
+// The routes about sessions.
+const (
+	// ListSessions answers newest first.
+	ListSessions  = Route[SessionQuery, []Session]("GET /api/sessions")
+	CloseSession  = Route[SessionRef, Session]("POST /api/sessions/{id}/close")
+	ResumeSession = Route[SessionRef, Session]("POST /api/sessions/{id}/resume")
+	// WakeSession answers once the session's CLI has been started.
+	WakeSession = Route[SessionRef, Session]("POST /api/sessions/{id}/wake")
+	// HoldSession keeps a running CLI from being suspended, until the caller hangs up.
+	HoldSession = Route[SessionRef, None]("POST /api/sessions/{id}/hold")
+)
+
+// SessionQuery narrows a list of sessions.
+type SessionQuery struct {
+	Only string `json:"only,omitempty"` // OnlyOpen, or empty for all
+}
+
+// OnlyOpen leaves closed sessions out.
+const OnlyOpen = "open"
+
+// SessionRef names a session by its whole id.
+type SessionRef struct {
+	ID string `json:"id"`
+}
+
+// Session is a session as people and scripts see it.
+type Session struct {
+	ID          string           `json:"id"`
+	Bot         string           `json:"bot"` // its app id
+	BotName     string           `json:"botName"`
+	Title       string           `json:"title"`
+	Dir         string           `json:"dir"`
+	Status      session.Status   `json:"status"`
+	Owner       bridge.Sender    `json:"owner,omitzero"`
+	CLI         string           `json:"cli,omitempty"`
+	CLIName     string           `json:"cliName,omitempty"`
+	Backend     string           `json:"backend,omitempty"`
+	PID         int              `json:"pid,omitempty"`
+	Foreign     *session.Foreign `json:"foreign,omitempty"`
+	Waiting     int              `json:"waiting,omitempty"`
+	ChatID      string           `json:"chatId,omitempty"`
+	RootID      string           `json:"rootMessageId,omitempty"`
+	TerminalURL string           `json:"terminalUrl,omitempty"` // read-only; empty once closed
+	Created     time.Time        `json:"created"`
+	Launched    time.Time        `json:"launched,omitzero"`
+	LastActive  time.Time        `json:"lastActive"`
+	Closed      time.Time        `json:"closed,omitzero"`
+}
