@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"botmux/lark/sim"
+	"botmux/lark/sim/simtest"
+)
+
+func entryOf(f *simtest.Feishu, app *sim.App, more string) string {
+	return fmt.Sprintf(`{"name": %q, "larkAppId": %q, "larkAppSecret": %q, "larkBaseUrl": %q, %s}`, app.Name, app.AppID, app.Secret, f.URL, more)
+}
+
+func TestDoctorGivesEachProblemItsCure(t *testing.T) {
+	o, f := newOwner(t), simtest.Start(t)
+	well, ill, locked := f.AddApp("well"), f.AddApp("ill"), f.AddApp("locked")
+	f.Revoke(ill, sim.ScopeSend)
+	sound := `"cliId": "present", "allowedUsers": ["` + f.AddUser("Ann").Email + `"]`
+	o.write(o.home.BotsFile(), "["+strings.Join([]string{
+		entryOf(f, well, sound),
+		entryOf(f, ill, `"cliId": "absent", "workingDir": "~/gone", "allowedUsers": ["nobody@x.com"]`),
+		entryOf(f, &sim.App{Account: locked.Account, Secret: "wrong"}, sound),
+	}, ",")+"]", 0o644)
+
+	said := o.run("doctor").ends(1,
+		"chmod 600", "botmux start", "botmux autostart enable", "5 problem(s)",
+		"ok       botmux-well: CLI: ", "1.2.3", "ok       botmux-well: scopes",
+		"problem  botmux-ill: CLI: ", "problem  botmux-ill: directory: ", "problem  botmux-ill: operators: nobody@x.com",
+		"problem  botmux-ill: scopes: "+sim.ScopeSend+" is missing", "/app/"+ill.AppID+"/auth, then publish a version",
+		"problem  botmux-locked: credentials: ", "/app/"+locked.AppID+"/baseinfo")
+	if strings.Contains(said, well.Secret) {
+		t.Errorf("a secret is in:\n%s", said)
+	}
+	o.run("doctor", "--bot", "well", "--json").ends(0, `"level": "ok"`)
+}
+
+func TestDoctorGoesOnPastAFileThatCannotBeRead(t *testing.T) {
+	o := newOwner(t)
+	o.write(o.home.BotsFile(), "[\n{,}]", 0o600)
+	o.run("doctor").ends(1, "problem  configuration: ", "line 2", "tmux: ")
+}
+
+func TestLiveTriesEachCallAndCleansUp(t *testing.T) {
+	o, f := newOwner(t), simtest.Start(t)
+	app, ann := f.AddApp("bot"), f.AddUser("Ann")
+	o.write(o.home.BotsFile(), entryOf(f, app, `"cliId": "present", "allowedUsers": ["ou_1"]`), 0o600)
+	for _, chat := range []*sim.Chat{f.AddChat("Topics", sim.TopicGroup, ann, app), f.AddChat("Plain", sim.Group, ann, app)} {
+		if said := o.run("doctor", "--live", chat.ID).ends(0); strings.Count(said, "ok       botmux-bot: live: ") != 12 {
+			t.Errorf("in %s:\n%s", chat.Name, said)
+		}
+	}
+	for _, m := range f.Messages() {
+		if !m.Recalled {
+			t.Errorf("left behind: %v", m)
+		}
+	}
+
+	chat := f.AddChat("Again", sim.TopicGroup, ann, app)
+	f.Revoke(app, sim.ScopeResources)
+	o.run("doctor", "--live", chat.ID).ends(1, "problem  botmux-bot: live: send and download an image: ", "add the scope", "ok       botmux-bot: live: recall")
+	o.run("doctor", "--live", f.AddChat("Elsewhere", sim.Group, ann).ID).ends(1, "live: read the chat: ")
+}
