@@ -84,9 +84,10 @@ func TestOneObjectWithStraySpacesReadsLikeACleanList(t *testing.T) {
 
 func TestABadBotIsRefusedAloneWithLineAndCause(t *testing.T) {
 	for bad, want := range map[string]string{
-		entry("cli_a", ""):            "line 3: app cli_a is already entry 0",
-		entry("cli_b", `"name": "0"`): `line 3: the name "0" is already`,
-		entry("", ""):                 `line 3: "larkAppId" is missing`,
+		entry("cli_a", ""):                                   "line 3: app cli_a is already entry 0",
+		entry("cli_b", `"name": "0"`):                        `line 3: the name "0" is already`,
+		entry("cli_b", `"name": "a\nb"`):                     `line 4: "name" or "larkAppId" holds a line break`,
+		entry("", ""):                                        `line 3: "larkAppId" is missing`,
 		`{"larkAppId": "cli_b", "larkAppSecrets": "s3cret"}`: `did you mean "larkAppSecret"?`,
 		`"cli_b"`:                                                "line 3: a bot must be an object",
 		entry("cli_b", `"p2pOpen": "false"`):                     `line 4: "p2pOpen" must be true or false`,

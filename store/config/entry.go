@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"botmux/store/jsonfile"
 )
@@ -86,6 +87,10 @@ func (e *entry) identity() {
 	b := &e.bot
 	b.Name = cmp.Or(b.Name, strconv.Itoa(b.Index))
 	b.Brand = cmp.Or(b.Brand, BrandFeishu)
+	if strings.ContainsFunc(b.Name+b.AppID, unicode.IsControl) {
+		e.refuse("name", `"name" or "larkAppId" holds a line break or another control character`)
+		b.Name, b.AppID = strconv.Itoa(b.Index), ""
+	}
 	if b.AppID == "" {
 		e.refuse("larkAppId", `"larkAppId" is missing; copy it from the app's credentials page in the developer console`)
 	}

@@ -78,6 +78,7 @@ func TestFaultsNameTheirLineAndCause(t *testing.T) {
 		"[\n{\"a\": 1}\n\n":                     "line 2: the file ends too early",
 		"{}\n{}":                                "line 2: there is more after the end",
 		"[1,\n,2]":                              "line 2: unexpected ','",
+		"```json\n[]\n```":                      "line 1: a Markdown fence",
 		"[,]":                                   "line 1: unexpected ','",
 		"{\"a\": True}":                         "line 1: unexpected 'T'",
 		"{\"a\": 1,\n/* x */\n\"a\": 2}":        `line 3: "a" is already set at line 1`,

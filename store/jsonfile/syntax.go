@@ -106,6 +106,8 @@ func explain(text []byte, syntax *json.SyntaxError) error {
 		cause = fmt.Sprintf(`%c is not a JSON quote; use the plain "`, found)
 	case strings.ContainsRune("，：｛｝［］【】、", found):
 		cause = fmt.Sprintf("%c is full-width punctuation; type it again with the Chinese input method off", found)
+	case found == '`':
+		cause = "a Markdown fence was copied along; remove the ``` lines"
 	case strings.Contains(message, "after top-level"):
 		cause = "there is more after the end of the JSON; several objects go in one [ ... ] list"
 	case strings.Contains(message, "after object key:value"), strings.Contains(message, "after array element"):
