@@ -162,6 +162,15 @@ func (s *Scheduler) RunNow(tx *store.Tx, id string) (Task, error) {
 	return task, s.Runner.Fire(tx, task)
 }
 
+// Upcoming returns a task's next few runs.
+func (s *Scheduler) Upcoming(task Task) []time.Time {
+	n := 3
+	if task.Times > 0 {
+		n = max(1, min(n, task.Times-task.Runs))
+	}
+	return task.Rule.Runs(task.Next.In(s.Zone()), n)
+}
+
 // plan sets Next from now, or says why the rule would never run.
 func (s *Scheduler) plan(task *Task) error {
 	first, err := task.Rule.First(s.Now())

@@ -164,6 +164,16 @@ func Move(tx *store.Tx, from, to Target) error {
 	return nil
 }
 
+// NoteFailure records that a task's last firing came to nothing after all.
+func NoteFailure(tx *store.Tx, id string, failure error) error {
+	task, found, err := tasks.Get(tx, id)
+	if !found {
+		return err
+	}
+	task.Last.Outcome, task.Last.Error = Failed, failure.Error()
+	return put(tx, task)
+}
+
 // keepDone is how long a one-off stays listed after its run.
 const keepDone = 30 * 24 * time.Hour
 

@@ -1,0 +1,59 @@
+package tasks
+
+import (
+	"fmt"
+	"strings"
+
+	"botmux/assets/texts"
+	"botmux/lark/card"
+	"botmux/workflow/schedule"
+	"botmux/workflow/schedule/when"
+)
+
+const promptShown = 300
+
+// Describe returns a task as lines of plain text, of which the first names it.
+func Describe(s *schedule.Scheduler, task schedule.Task, lang texts.Lang) []string {
+	zone := s.Zone()
+	facts := []texts.Text{texts.TaskRule.With(task.Rule.Describe(zone), zone)}
+	switch task.State() {
+	case schedule.Paused:
+		facts = append(facts, texts.TaskIsPaused)
+	case schedule.Done:
+		facts = append(facts, texts.TaskIsDone)
+	case schedule.Active:
+		var runs []string
+		for _, run := range s.Upcoming(task) {
+			runs = append(runs, when.Format(run))
+		}
+		facts = append(facts, texts.TaskNext.With(strings.Join(runs, ", ")))
+	}
+	if last := task.Last; last.Outcome != "" {
+		at := "-" // an imported task may have failed before it ever ran
+		if !last.At.IsZero() {
+			at = when.Format(last.At.In(zone))
+		}
+		facts = append(facts, texts.TaskLast.With(at, outcome(last)))
+	}
+	facts = append(facts, texts.TaskPrompt.With(card.Line(task.Prompt, promptShown)), texts.TaskDir.With(task.Target.Dir))
+	if task.Target.NewTopic {
+		facts = append(facts, texts.TaskInNewTopic)
+	}
+
+	lines := []string{fmt.Sprintf("[%s] %s", task.ID, task.Name)}
+	for _, fact := range facts {
+		lines = append(lines, fact.In(lang))
+	}
+	return lines
+}
+
+func outcome(run schedule.Run) texts.Text {
+	switch run.Outcome {
+	case schedule.Missed:
+		return texts.TaskRanMissed
+	case schedule.Failed:
+		return texts.TaskRanFailed.With(run.Error)
+	default:
+		return texts.TaskRanFine
+	}
+}
