@@ -77,15 +77,20 @@ func (d *Desk) Deliver(tx *store.Tx, bot config.Bot, place outbox.Place, input s
 	if !IsDir(dir) {
 		return texts.NoSuchDirectory.With(dir)
 	}
-	spec := session.Spec{Title: input.Title, Dir: dir}
-	if !input.Sender.Bot {
-		spec.Owner = input.Sender
-	}
-	info, err := d.Open(tx, place, spec)
+	info, err := d.Open(tx, place, SpecFor(input, dir))
 	if err != nil {
 		return err
 	}
 	return d.Sessions.Submit(tx, info.ID, input)
+}
+
+// SpecFor returns the session that a first prompt opens. One that a bot opens has no owner.
+func SpecFor(input session.Input, dir string) session.Spec {
+	spec := session.Spec{Title: input.Title, Dir: dir}
+	if !input.Sender.Bot {
+		spec.Owner = input.Sender
+	}
+	return spec
 }
 
 func (d *Desk) startDir(tx *store.Tx, bot config.Bot, place outbox.Place) (string, error) {

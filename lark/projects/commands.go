@@ -1,0 +1,213 @@
+package projects
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"botmux/assets/texts"
+	"botmux/lark/card"
+	"botmux/lark/desk"
+	"botmux/lark/outbox"
+	"botmux/lark/route"
+	"botmux/lark/slash"
+	"botmux/lark/topic"
+	"botmux/session"
+	"botmux/store"
+)
+
+// Rows returns /repo, /cd and the picker's controls.
+func (p *Projects) Rows() slash.Rows {
+	return slash.Rows{
+		Commands: []slash.Command{
+			{Name: "/repo", Usage: texts.RepoUsage, Help: texts.RepoHelp, Right: route.Operate, Run: p.repo},
+			{Name: "/cd", Usage: texts.CdUsage, Help: texts.CdHelp, Right: route.Operate, Run: p.cd},
+		},
+		Buttons: []slash.Button{
+			{Name: actionPick, Right: route.Concerned, Concerns: p.opener, Run: p.pick},
+			{Name: actionBrowse, Right: route.Concerned, Concerns: p.opener, Repeatable: true, Run: p.browse},
+		},
+	}
+}
+
+func (p *Projects) opener(call *slash.Call) (id string) {
+	_ = p.DB.View(func(tx *store.Tx) error {
+		view, err := clicked(tx, call)
+		id = view.Opener
+		return err
+	})
+	return id
+}
+
+// clicked returns the picker on which a click was made, if that is still open.
+func clicked(tx *store.Tx, call *slash.Call) (picker, error) {
+	o, found, err := offers.Get(tx, store.Key(call.Bot.AppID, call.Action.Args[argAnchor]))
+	if !found || o.ID != call.Action.Args[argOffer] {
+		return picker{}, cmp.Or[error](err, texts.CardOutOfDate)
+	}
+	last, _, err := listings.Get(tx, store.Key(o.Place.App, o.Place.Chat))
+	return picker{o, last.Listing, card.ReadBrowsing(call.Action, call.Click.Form), call.Bot}, err
+}
+
+func (p *Projects) browse(_ context.Context, call *slash.Call) (texts.Text, error) {
+	return texts.Text{}, call.Commit(func(tx *store.Tx) error {
+		view, err := clicked(tx, call)
+		if err != nil {
+			return err
+		}
+		return p.Outbox.SetCard(tx, view.cardKey(), view.Place, view.card())
+	})
+}
+
+func (p *Projects) pick(ctx context.Context, call *slash.Call) (reply texts.Text, err error) {
+	var view picker
+	err = p.DB.View(func(tx *store.Tx) error {
+		if view, err = clicked(tx, call); err != nil || view.Session == "" {
+			return err
+		}
+		if id, _, err := topic.Find(tx, view.Place.App, view.Place.Anchor()); id != view.Session {
+			return cmp.Or[error](err, texts.CardOutOfDate)
+		}
+		return nil
+	})
+	if err != nil {
+		return reply, err
+	}
+	dir := call.Bot.WorkingDir
+	if option := call.Click.Option; option != "" {
+		i := slices.IndexFunc(view.Repos, func(repo Repo) bool { return optionValue(repo) == option })
+		if i < 0 {
+			return reply, texts.ProjectNotListed
+		}
+		dir = view.Repos[i].Path
+	}
+	return reply, p.choose(ctx, call, view.Place, view.Session, dir)
+}
+
+// choose ends the session at place, if one is named, so that the next works in dir.
+func (p *Projects) choose(ctx context.Context, call *slash.Call, place outbox.Place, ending, dir string) error {
+	if !desk.IsDir(dir) {
+		return texts.NoSuchDirectory.With(dir)
+	}
+	if ending != "" {
+		if err := p.Do(ctx, ending, session.Close{}); err != nil && !errors.Is(err, session.ErrClosed) {
+			return err
+		}
+	}
+	return call.Commit(func(tx *store.Tx) error {
+		if call.Action.Name != "" {
+			if _, err := clicked(tx, call); err != nil { // somebody else was quicker
+				return err
+			}
+		}
+		notice := texts.ProjectChosenForNext
+		if len(held.Keys(tx, heldAt(place))) > 0 {
+			notice = texts.ProjectChosen
+		}
+		return errors.Join(topic.Vacate(tx, ending), p.Outbox.Say(tx, place, notice.With(dir)), p.settle(tx, place, dir))
+	})
+}
+
+func (p *Projects) repo(ctx context.Context, call *slash.Call) (reply texts.Text, err error) {
+	var last shown
+	var waiting bool
+	err = p.DB.View(func(tx *store.Tx) (err error) {
+		waiting = call.Session.ID == "" && (offers.Has(tx, keyOf(call.Place)) || len(held.Keys(tx, heldAt(call.Place))) > 0)
+		last, _, err = listings.Get(tx, store.Key(call.Place.App, call.Place.Chat))
+		return err
+	})
+	dir := call.Bot.WorkingDir
+	switch n, notNumber := strconv.Atoi(call.Args); {
+	case err != nil:
+	case call.Args == "" && !waiting:
+		return p.showPicker(ctx, call)
+	case notNumber == nil && 1 <= n && n <= len(last.Repos):
+		dir = last.Repos[n-1].Path
+	case notNumber == nil && p.locate(call.Args, call.Bot.WorkingDirs) == "":
+		err = texts.ProjectNoSuchNumber.With(n)
+	case call.Args != "":
+		dir, err = p.find(ctx, call)
+	}
+	if err != nil {
+		return reply, err
+	}
+	return reply, p.choose(ctx, call, call.Place, call.Session.ID, dir)
+}
+
+func (p *Projects) showPicker(ctx context.Context, call *slash.Call) (reply texts.Text, err error) {
+	listing, err := p.scan(ctx, call.Bot)
+	if err != nil {
+		return reply, err
+	}
+	if len(listing.Repos) == 0 {
+		return texts.ProjectNoneFound.With(strings.Join(call.Bot.WorkingDirs, ", ")), nil
+	}
+	return reply, call.Commit(func(tx *store.Tx) error {
+		return p.offer(tx, call.Bot, offer{Place: call.Place, Session: call.Session.ID, Current: call.Session.Dir}, listing)
+	})
+}
+
+// find reads /repo's argument as a path, or else as a repository's name.
+func (p *Projects) find(ctx context.Context, call *slash.Call) (string, error) {
+	if dir := p.locate(call.Args, call.Bot.WorkingDirs); dir != "" {
+		return dir, nil
+	}
+	if filepath.IsAbs(p.Home.Expand(call.Args)) {
+		return "", texts.NoSuchDirectory.With(call.Args)
+	}
+	listing, err := p.scan(ctx, call.Bot)
+	var paths []string
+	for _, repo := range listing.Repos {
+		if strings.HasSuffix(strings.ToLower(repo.Path), "/"+strings.ToLower(call.Args)) {
+			paths = append(paths, repo.Path)
+		}
+	}
+	const mostListed = 10
+	switch {
+	case err != nil:
+		return "", err
+	case len(paths) == 0:
+		return "", texts.ProjectNoSuchName.With(call.Args)
+	case len(paths) > 1:
+		return "", texts.ProjectAmbiguous.With(call.Args, strings.Join(paths[:min(len(paths), mostListed)], "\n"))
+	}
+	return paths[0], nil
+}
+
+// locate returns the directory that a typed path names under the first base that has it, or "".
+func (p *Projects) locate(typed string, bases []string) string {
+	for _, path := range []string{typed, strings.Trim(typed, "\"'“”`")} {
+		for _, base := range bases {
+			if dir := resolve(base, p.Home.Expand(path)); path != "" && desk.IsDir(dir) {
+				return dir
+			}
+		}
+	}
+	return ""
+}
+
+func (p *Projects) cd(ctx context.Context, call *slash.Call) (reply texts.Text, err error) {
+	if call.Args == "" {
+		return reply, texts.CdNeedsPath
+	}
+	bases := call.Bot.WorkingDirs
+	if call.Session.ID != "" {
+		bases = append([]string{call.Session.Dir}, bases...)
+	}
+	switch dir := p.locate(call.Args, bases); {
+	case dir == "":
+		return reply, texts.NoSuchDirectory.With(call.Args)
+	case call.Session.ID == "":
+		return reply, p.choose(ctx, call, call.Place, "", dir)
+	default:
+		// Out of the inbox first: run again after a crash, a relative path would lead further.
+		if err := call.Commit(func(*store.Tx) error { return nil }); err != nil {
+			return reply, err
+		}
+		return texts.CdDone.With(dir), p.Do(ctx, call.Session.ID, session.ChangeDir{Dir: dir})
+	}
+}
