@@ -1,0 +1,56 @@
+// Package groups creates group chats, and links to them.
+package groups
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"botmux/assets/texts"
+	"botmux/lark"
+	"botmux/lark/card"
+	"botmux/store/config"
+)
+
+const (
+	maxName   = 50
+	maxGuests = 5 // Feishu's limit for one call
+)
+
+// New is a group to create.
+type New struct {
+	Name   string   // by default a label with the time
+	Owner  string   // an open_id in the creator's app; without one, the creator owns the group
+	Guests []string // the app ids of other bots
+	Key    string   // a repeat within 10 hours returns the same group
+}
+
+// Group is a group that was created.
+type Group struct {
+	ID   string `json:"chatId"`
+	Name string `json:"name"`
+	Link string `json:"link"`
+}
+
+// Create makes an ordinary group, with creator in it.
+func Create(ctx context.Context, creator config.Bot, client *lark.Client, group New, now time.Time) (Group, error) {
+	if len(group.Guests) > maxGuests {
+		return Group{}, texts.GroupTooManyBots.With(maxGuests + 1)
+	}
+	chat := lark.NewChat{Owner: group.Owner, Bots: group.Guests, UUID: group.Key}
+	chat.Name = cmp.Or(card.Line(group.Name, maxName), texts.GroupDefaultName.With(now.Format("01-02 15:04")).In(creator.Lang))
+	if group.Owner != "" {
+		chat.Users = []string{group.Owner}
+	}
+	id, err := client.CreateChat(ctx, chat)
+	return Group{ID: id, Name: chat.Name, Link: Link(creator, id)}, err
+}
+
+// Link returns the address that opens a chat in the bot's brand of client.
+func Link(bot config.Bot, chat string) string {
+	host := "applink.feishu.cn"
+	if bot.Brand == config.BrandLark {
+		host = "applink.larksuite.com"
+	}
+	return "https://" + host + "/client/chat/open?openChatId=" + chat
+}

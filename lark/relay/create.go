@@ -1,0 +1,165 @@
+package relay
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"botmux/assets/texts"
+	"botmux/lark"
+	"botmux/lark/desk"
+	"botmux/lark/groups"
+	"botmux/lark/outbox"
+	"botmux/lark/peers"
+	"botmux/lark/slash"
+	"botmux/store"
+)
+
+// Each bot that a command mentions receives it, checks the sender's right for
+// itself, and leaves an answer for the first of them, which then acts for all.
+// So nobody compares open_ids across apps, or moves a session of a bot that the sender may not operate.
+const answers = store.Bucket[answer]("relay-answers") // by the command's message and app
+
+type answer struct {
+	App    string    `json:"app"`
+	Seat   int       `json:"seat"`   // among the command's mentions
+	Sender string    `json:"sender"` // in this app's eyes
+	At     time.Time `json:"at"`
+}
+
+// A member is a bot that a command mentions. Its Sender is empty if it did not answer, and its App may be too.
+type member struct {
+	answer
+	name string
+}
+
+// gather returns the command's bots, with this one first. A bot that is not the first gets none.
+func (r *Relay) gather(ctx context.Context, call *slash.Call) ([]member, error) {
+	mentions := call.Body.Mentions
+	isSelf := func(who lark.Person) bool { return who.ID == call.Self.ID || who.ID == call.Bot.AppID }
+	own := answer{App: call.Bot.AppID, Seat: slices.IndexFunc(mentions, isSelf), Sender: call.Sender.ID, At: time.Now()}
+	if slices.ContainsFunc(mentions[:max(own.Seat, 0)], func(who lark.Person) bool { return who.Bot }) {
+		return nil, call.Commit(func(tx *store.Tx) error { return answers.Put(tx, store.Key(call.Message.ID, own.App), own) })
+	}
+
+	const patience, lookEvery = 5 * time.Second, 20 * time.Millisecond
+	for deadline := time.Now().Add(patience); ; {
+		members := []member{{own, call.Self.Name}}
+		err := r.DB.View(func(tx *store.Tx) error {
+			for seat, who := range mentions {
+				if who.Bot && !isSelf(who) {
+					other, err := answerOf(tx, call, seat)
+					if members = append(members, member{other, who.Name}); err != nil {
+						return err
+					}
+				}
+			}
+			return nil
+		})
+		if err != nil || time.Now().After(deadline) || !slices.ContainsFunc(members, func(m member) bool { return m.Sender == "" }) {
+			return members, err
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(lookEvery):
+		}
+	}
+}
+
+func answerOf(tx *store.Tx, call *slash.Call, seat int) (found answer, err error) {
+	if found.App, err = peers.AppOf(tx, call.Bot.AppID, call.Body.Mentions[seat]); err != nil {
+		return found, err
+	}
+	err = answers.Each(tx, store.Key(call.Message.ID, ""), func(_ string, a answer) error {
+		if a.Seat == seat {
+			found = a
+		}
+		return nil
+	})
+	return found, err
+}
+
+// create makes the group. After a crash the command runs again, and finds the same one.
+func (r *Relay) create(ctx context.Context, call *slash.Call, members []member) (groups.Group, error) {
+	group := groups.New{Name: call.Args, Owner: call.Sender.ID, Key: call.Message.ID}
+	mentions := slices.SortedFunc(slices.Values(call.Body.Mentions), func(a, b lark.Person) int { return len(b.Name) - len(a.Name) })
+	for _, who := range mentions {
+		group.Name = strings.ReplaceAll(group.Name, "@"+who.Name, "")
+	}
+	for _, guest := range members[1:] {
+		if guest.App != "" {
+			group.Guests = append(group.Guests, guest.App)
+		}
+	}
+	return groups.Create(ctx, call.Bot, call.Client, group, time.Now().In(r.Bots.Current().Zone))
+}
+
+func (r *Relay) newGroup(ctx context.Context, call *slash.Call) (reply texts.Text, err error) {
+	members, err := r.gather(ctx, call)
+	if len(members) == 0 || err != nil {
+		return reply, err
+	}
+	group, err := r.create(ctx, call, members)
+	if err != nil {
+		return reply, err
+	}
+	report := texts.GroupCreated.With(group.Name, group.Link)
+	for _, m := range members {
+		if m.App == "" {
+			report = texts.Lines.With(report, texts.RelayBotLine.With(m.name, texts.GroupBotUnknown))
+		}
+	}
+	return reply, call.Commit(func(tx *store.Tx) error {
+		return errors.Join(r.Outbox.Say(tx, call.Place, report), r.Outbox.Say(tx, outbox.Place{App: call.Bot.AppID, Chat: group.ID}, texts.GroupWelcome))
+	})
+}
+
+func (r *Relay) relayToNewGroup(ctx context.Context, call *slash.Call) (reply texts.Text, err error) {
+	members, err := r.gather(ctx, call)
+	if len(members) == 0 || err != nil {
+		return reply, err
+	}
+	if err := hindrance(call.Session, call.Sender.ID); err != nil {
+		return reply, err
+	}
+	source, _ := call.Client.Chat(ctx, call.Place.Chat) // only for its name
+	group, err := r.create(ctx, call, members)
+	if err != nil {
+		return reply, err
+	}
+	return reply, call.Commit(func(tx *store.Tx) error {
+		report, summary := texts.GroupCreated.With(group.Name, group.Link), texts.RelaySummary.With(chatName(source.Name, call.Direct))
+		for i, m := range members {
+			outcome, err := r.moveMember(tx, m, call.Place, group.ID)
+			if err != nil {
+				return err
+			}
+			line := texts.RelayBotLine.With(m.name, outcome)
+			report, summary = texts.Lines.With(report, line), texts.Lines.With(summary, line)
+			if i == 0 && outcome != texts.RelayMoved { // it became busy while the group was made
+				return r.Outbox.Say(tx, call.Place, texts.Lines.With(report, texts.RelayTryThere))
+			}
+		}
+		return errors.Join(r.Outbox.Say(tx, call.Place, report), r.Outbox.Say(tx, outbox.Place{App: call.Bot.AppID, Chat: group.ID}, summary))
+	})
+}
+
+// moveMember moves one bot's session at a place, and says what came of that.
+func (r *Relay) moveMember(tx *store.Tx, m member, from outbox.Place, chat string) (texts.Text, error) {
+	if m.Sender == "" {
+		return texts.RelayBotSilent, nil
+	}
+	from.App = m.App
+	info, err := desk.SessionAt(tx, from)
+	if err = cmp.Or(err, hindrance(info, m.Sender)); err == nil {
+		err = r.move(tx, info, outbox.Place{App: m.App, Chat: chat})
+	}
+	if refusal, ok := errors.AsType[texts.Text](err); ok { // a refusal comes before any change
+		return refusal, nil
+	}
+	return texts.RelayMoved, err
+}
