@@ -45,13 +45,15 @@ type commands struct {
 	Delete deleteCommand `cmd:"" group:"sessions" aliases:"del,rm" help:"Close sessions and end their CLIs."`
 	Resume resumeCommand `cmd:"" group:"sessions" help:"Reopen a closed session."`
 
+	Schedule scheduleCommand `cmd:"" group:"automation" help:"Run a prompt later, or regularly."`
 	Workflow workflowCommand `cmd:"" group:"automation" help:"Check, run and watch workflows."`
 
-	Send    sendCommand    `cmd:"" group:"agent" help:"Post text, images, files or mentions to the session's chat."`
-	History historyCommand `cmd:"" group:"agent" help:"Print the conversation's newest messages."`
-	Quoted  quotedCommand  `cmd:"" group:"agent" help:"Print one message."`
-	Bots    botsCommand    `cmd:"" group:"agent" help:"List the bots in the chat, and how to mention them."`
-	Ask     askCommand     `cmd:"" group:"agent" help:"Ask in the chat with buttons, and print the choice."`
+	Send        sendCommand        `cmd:"" group:"agent" help:"Post text, images, files or mentions to the session's chat."`
+	History     historyCommand     `cmd:"" group:"agent" help:"Print the conversation's newest messages."`
+	Quoted      quotedCommand      `cmd:"" group:"agent" help:"Print one message."`
+	Bots        botsCommand        `cmd:"" group:"agent" help:"List the bots in the chat, and how to mention them."`
+	Ask         askCommand         `cmd:"" group:"agent" help:"Ask in the chat with buttons, and print the choice."`
+	CreateGroup createGroupCommand `cmd:"" group:"agent" help:"Create a group with some bots, and print its id."`
 
 	Version kong.VersionFlag `short:"v" help:"Print the version."`
 }

@@ -8,11 +8,13 @@ import (
 	"botmux/lark/bot"
 	"botmux/lark/compose"
 	"botmux/lark/outbox"
+	"botmux/lark/relay"
 	"botmux/lark/team"
 	"botmux/lark/topic"
 	"botmux/session"
 	"botmux/store"
 	"botmux/terminal/web"
+	"botmux/workflow/schedule"
 )
 
 const (
@@ -39,7 +41,7 @@ func (d *daemon) prune(now time.Time) error {
 		d.sessions.Prune(now, func(tx *store.Tx, info session.Info) error { return topic.Forget(tx, info.ID) }),
 		compose.PruneAttachments(d.Home.AttachmentsDir(), now),
 	)
-	for _, rule := range []func(*store.Tx, time.Time) error{bot.Prune, team.Prune, outbox.Prune, web.Prune, d.agent.Prune} {
+	for _, rule := range []func(*store.Tx, time.Time) error{bot.Prune, team.Prune, outbox.Prune, schedule.Prune, relay.Prune, d.projects.Prune, web.Prune, d.agent.Prune} {
 		err = errors.Join(err, d.db.Update(func(tx *store.Tx) error { return rule(tx, now) }))
 	}
 	return err

@@ -9,12 +9,14 @@ import (
 	"botmux/lark/bot"
 	"botmux/lark/desk"
 	"botmux/lark/outbox"
+	"botmux/lark/projects"
 	"botmux/lark/slash"
 	"botmux/lark/team"
 	"botmux/lark/topic"
 	"botmux/session"
 	"botmux/terminal/tmux"
 	"botmux/terminal/web"
+	"botmux/workflow/schedule"
 )
 
 // parts are what more than one feature needs.
@@ -31,6 +33,8 @@ type parts struct {
 	team      *team.Team
 	bots      *bot.Set
 	agent     *agent.Commands
+	projects  *projects.Projects
+	schedules *schedule.Scheduler
 }
 
 // wire builds the parts. A feature adds its routes to d.api and its long-lived work with d.keep.
@@ -40,6 +44,8 @@ func (d *daemon) wire(ctx context.Context) error {
 	}
 	d.wireSessions()
 	d.wireBots()
+	d.wireProjects()
+	d.wireSchedules()
 	d.wireTerminals()
 	d.wireSessionRoutes()
 	d.wireAgent(ctx)
