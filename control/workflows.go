@@ -1,6 +1,7 @@
 package control
 
 import (
+	"botmux/lark/agent"
 	"botmux/workflow"
 	"botmux/workflow/run"
 )
@@ -28,11 +29,11 @@ type RunRequest struct {
 	RunID    string              `json:"runId,omitempty"`
 	// Dir is where "workflows" is looked up and where "@self" works. If empty, those are the daemon's and the bot's.
 	Dir string `json:"dir,omitempty"`
-	// The run belongs to Bot and posts its cards to Chat. Without a Chat, those of Session apply, or else the first bot and no chat.
-	Bot     string `json:"bot,omitempty"`
-	Chat    string `json:"chatId,omitempty"`
-	Session string `json:"sessionId,omitempty"`
-	By      string `json:"by,omitempty"` // for the log; "dashboard" if empty
+	// The run belongs to Bot and posts its cards to Chat. Without either, the Caller's apply, or else the first bot and no chat.
+	Bot  string `json:"bot,omitempty"`
+	Chat string `json:"chatId,omitempty"`
+	agent.Caller
+	By string `json:"by,omitempty"` // for the log; "dashboard" if empty
 }
 
 // RunRef names a run.

@@ -79,6 +79,7 @@ func (app *App) checkWorkflowBots(def *workflow.Definition, current *config.Conf
 }
 
 type workflowRun struct {
+	inSession
 	Workflow    string   `arg:"" help:"A workflow's id, or the path of its file."`
 	Param       []string `sep:"none" placeholder:"NAME=VALUE" help:"A parameter, read as its declared type."`
 	ParamJSON   []string `name:"param-json" sep:"none" placeholder:"NAME=JSON" help:"A parameter, as JSON."`
@@ -107,7 +108,7 @@ func (c workflowRun) Run(ctx context.Context, app *App) error {
 	}
 	request := control.RunRequest{
 		Workflow: c.Workflow, Params: args, RunID: c.RunID,
-		Bot: c.Bot, Chat: c.Chat, Session: app.Home.Env["BOTMUX_SESSION_ID"], By: byShell,
+		Bot: c.Bot, Chat: c.Chat, Caller: c.caller(ctx, app), By: byShell,
 	}
 	if request.Dir, err = os.Getwd(); err != nil {
 		return err

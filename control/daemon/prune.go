@@ -39,6 +39,7 @@ func (d *daemon) keepPruning(ctx context.Context) error {
 func (d *daemon) prune(now time.Time) error {
 	err := errors.Join(
 		d.sessions.Prune(now, func(tx *store.Tx, info session.Info) error { return topic.Forget(tx, info.ID) }),
+		d.runs().Prune(now.Add(-session.KeepClosed)),
 		compose.PruneAttachments(d.Home.AttachmentsDir(), now),
 	)
 	for _, rule := range []func(*store.Tx, time.Time) error{bot.Prune, team.Prune, outbox.Prune, schedule.Prune, relay.Prune, d.projects.Prune, web.Prune, d.agent.Prune} {

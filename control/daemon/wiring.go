@@ -46,6 +46,7 @@ func (d *daemon) wire(ctx context.Context) error {
 	d.wireBots()
 	d.wireProjects()
 	d.wireSchedules()
+	d.wireWorkflows()
 	d.wireTerminals()
 	d.wireSessionRoutes()
 	d.wireAgent(ctx)

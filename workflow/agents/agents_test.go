@@ -18,6 +18,7 @@ import (
 	"botmux/store"
 	"botmux/store/config"
 	"botmux/terminal/panetest"
+	"botmux/terminal/process"
 	"botmux/workflow"
 )
 
@@ -98,15 +99,15 @@ func TestAnAgentKnowsItsStepAndIsGoneAfterwards(t *testing.T) {
 	id := f.start(job)
 	f.wantAnswer(job, "1/r/n")
 	before, _ := f.rig.Info(id)
+	agent, err := process.Identify(before.PID)
+	panetest.Must(t, err)
 	terminal, err := f.Stop(f.ctx, job)
 	after, _ := f.rig.Info(id)
 	if err != nil || !strings.Contains(terminal, "1/r/n") || after.Status != session.Closed {
 		t.Errorf("%v, status %s, terminal:\n%s", err, after.Status, terminal)
 	}
-	if err := syscall.Kill(before.PID, 0); err == nil {
-		if state, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", before.PID)); !strings.Contains(string(state), ") Z ") {
-			t.Errorf("the agent's process %d still runs", before.PID)
-		}
+	if agent.Alive() {
+		t.Error("the agent still runs")
 	}
 	f.wantAnswer(job, "1/r/n") // for a daemon that dies before it has logged the result
 	if _, err := f.Stop(f.ctx, job); err != nil {
