@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"botmux/adapters"
@@ -14,21 +15,27 @@ import (
 	"botmux/adapters/declared"
 	"botmux/adapters/gemini"
 	"botmux/adapters/opencode"
+	"botmux/adapters/scripted"
 	"botmux/control/cli"
 	"botmux/terminal/tmux"
 )
 
 // builtIn lists the CLIs that need no declaration. The first is the default.
-func builtIn() adapters.Set {
-	return append(adapters.Set{claude.New(), codex.Adapter{}, gemini.Adapter{}, opencode.Adapter{}}, declared.Builtin()...)
+func builtIn(self string) adapters.Set {
+	return slices.Concat(
+		adapters.Set{claude.New(), codex.Adapter{}, gemini.Adapter{}, opencode.Adapter{}},
+		declared.Builtin(),
+		adapters.Set{scripted.New(self)},
+	)
 }
 
 // hidden are the subcommands that botmux runs itself. They come before the
 // command line is built, because a CLI waits for each of its hooks.
 func hidden() map[string]func(args []string) int {
 	return map[string]func([]string) int{
-		claude.HookCommand: claude.HookMain,
-		tmux.Subcommand:    tmux.Main,
+		claude.HookCommand:  claude.HookMain,
+		scripted.Subcommand: scripted.Main,
+		tmux.Subcommand:     tmux.Main,
 	}
 }
 
@@ -53,6 +60,6 @@ func commandLine(args []string) int {
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	return cli.Main(ctx, &cli.App{
 		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
-		Environ: os.Environ(), Self: self, Adapters: builtIn(),
+		Environ: os.Environ(), Self: self, Adapters: builtIn(self),
 	}, args)
 }

@@ -18,7 +18,10 @@ type layout struct {
 	hasBox             bool
 }
 
-func isRule(line string) bool { return strings.HasPrefix(line, "──────────") }
+// isRule allows for a label, such as "↑ 12 more" above a long draft.
+func isRule(line string) bool {
+	return strings.HasPrefix(line, "──") && strings.Contains(line, "──────────")
+}
 
 func cut(screen terminal.Screen) layout {
 	lines := screen.Lines

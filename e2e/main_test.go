@@ -1,0 +1,88 @@
+// Package e2e tests the built binary against the local Feishu, real tmux, real
+// CLIs on a mock model, and a real browser.
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+// binaryVar hands the binary on to the isolated copies of this test, which cannot build.
+const binaryVar = "BOTMUX_TEST_BINARY"
+
+// patience is how long any one wait lasts. It covers a real CLI's start on a busy machine.
+const patience = 90 * time.Second
+
+func TestMain(m *testing.M) {
+	if os.Getenv(binaryVar) != "" {
+		os.Exit(m.Run())
+	}
+	dir, err := os.MkdirTemp("", "botmux-e2e")
+	if err == nil {
+		err = build(dir)
+	}
+	status := 1
+	if err == nil {
+		status = m.Run()
+	} else {
+		fmt.Fprintln(os.Stderr, err)
+	}
+	_ = os.RemoveAll(dir)
+	os.Exit(status)
+}
+
+// build makes the binary, with the race detector if this test has it.
+func build(dir string) error {
+	path := filepath.Join(dir, "botmux")
+	args := []string{"build", "-o", path}
+	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		args = append(args, "-race")
+	}
+	if out, err := exec.Command("go", append(args, "..")...).CombinedOutput(); err != nil {
+		return fmt.Errorf("build botmux: %w\n%s", err, out)
+	}
+	if err := os.Chmod(dir, 0o755); err != nil {
+		return err
+	}
+	return os.Setenv(binaryVar, path)
+}
+
+func binary() string { return os.Getenv(binaryVar) }
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func expect[T comparable](t testing.TB, what string, got, want T) {
+	t.Helper()
+	if got != want {
+		t.Fatalf("%s: got %v, want %v", what, got, want)
+	}
+}
+
+func expectIn(t testing.TB, text, part string) {
+	t.Helper()
+	if !strings.Contains(text, part) {
+		t.Fatalf("%q is missing from:\n%s", part, text)
+	}
+}
+
+// eventually polls for a condition that nothing announces.
+func eventually(t testing.TB, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(patience); !holds(); time.Sleep(20 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatal("waited in vain for " + what)
+		}
+	}
+}
