@@ -78,7 +78,7 @@ func (d *daemon) workingDirAt(call *slash.Call) (dir string, err error) {
 		return call.Session.Dir, nil
 	}
 	err = d.db.View(func(tx *store.Tx) (err error) {
-		dir, err = d.desk.Dir(tx, call.Bot, call.Place)
+		dir, err = d.projects.Dir(tx, call.Bot, call.Place)
 		return err
 	})
 	return dir, err
