@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"botmux/assets/examples"
@@ -184,6 +185,17 @@ func rehearses(t *testing.T, dir fs.FS) {
 }
 
 func TestTheExamplesRun(t *testing.T) { rehearses(t, examples.Workflows) }
+
+func TestTheWorkflowsInTheManualAndTheSkillRun(t *testing.T) {
+	quoted := fstest.MapFS{}
+	for i, page := range []string{"../docs/workflows.md", "../assets/skills/botmux-workflow-create/SKILL.md"} {
+		text, _ := os.ReadFile(page)
+		_, block, _ := strings.Cut(string(text), "```json")
+		block, _, _ = strings.Cut(block, "```")
+		quoted[fmt.Sprint(i, ".workflow.json")] = &fstest.MapFile{Data: []byte(block)}
+	}
+	rehearses(t, quoted)
+}
 
 func TestTheFilesOfBotmuxForNodeRunUnchanged(t *testing.T) {
 	dir := filepath.Join("..", "..", "shared", "cases", "original-files", "workflows")
