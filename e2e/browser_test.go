@@ -16,8 +16,6 @@ import (
 	"botmux/terminal/testtool"
 )
 
-const browserPatience = time.Minute
-
 // browser is one tab of a Chromium of its own. Its methods wait for what they
 // need, and fail the test. So does an exception in the page, or a breach of its content policy.
 type browser struct {
@@ -40,7 +38,7 @@ func needBrowser(t *testing.T) string {
 func newBrowser(t *testing.T) *browser {
 	t.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(needBrowser(t)), chromedp.DisableGPU, chromedp.WSURLReadTimeout(browserPatience),
+		chromedp.ExecPath(needBrowser(t)), chromedp.DisableGPU, chromedp.WSURLReadTimeout(patience),
 		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("hide-scrollbars", true))
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox) // it does not start as root otherwise
@@ -69,7 +67,7 @@ func newBrowser(t *testing.T) *browser {
 // do runs any chromedp actions.
 func (b *browser) do(actions ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
-	ctx, cancel := context.WithTimeout(b.ctx, browserPatience)
+	ctx, cancel := context.WithTimeout(b.ctx, patience)
 	defer cancel()
 	if err := chromedp.Do(ctx, actions...); err != nil {
 		b.t.Fatal(err)
@@ -104,7 +102,7 @@ func evaluate[T any](b *browser, expression string) T {
 // until waits for a JavaScript expression to be truthy, also across a reload.
 func (b *browser) until(expression string) {
 	b.t.Helper()
-	for deadline := time.Now().Add(browserPatience); ; time.Sleep(25 * time.Millisecond) {
+	for deadline := time.Now().Add(patience); ; time.Sleep(25 * time.Millisecond) {
 		holds, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("Boolean("+expression+")"))
 		if holds {
 			return

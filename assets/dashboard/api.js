@@ -8,7 +8,7 @@ import { call } from "../ui/page.js";
  * @typedef {object} Session
  * @property {string} id
  * @property {string} title
- * @property {string} bot
+ * @property {string} botName
  * @property {string} dir
  * @property {string} status
  * @property {string} lastActive
@@ -26,7 +26,8 @@ import { call } from "../ui/page.js";
  * @property {string} name
  * @property {string} prompt
  * @property {string} state
- * @property {{zh: string, en: string}} when
+ * @property {string} when
+ * @property {string} whenZh
  * @property {string} zone
  * @property {string} [next]
  * @property {{at: string, outcome: string, error?: string}} [last]
@@ -69,8 +70,8 @@ const list = async (path) => (await call(path)) ?? [];
 export const getStatus = () => call("api/status");
 /** @type {() => Promise<Bot[]>} */
 export const getBots = () => list("api/bots");
-/** @type {() => Promise<Session[]>} */
-export const getSessions = () => list("api/sessions");
+/** @type {(closedToo?: boolean) => Promise<Session[]>} */
+export const getSessions = (closedToo) => list(closedToo ? "api/sessions" : "api/sessions?only=open");
 /** @type {() => Promise<Task[]>} */
 export const getTasks = () => list("api/schedules");
 /** @type {() => Promise<Workflow[]>} */

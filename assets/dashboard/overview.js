@@ -26,7 +26,7 @@ export const overview = {
   follows: ["session", "schedule", "workflow-run", "bot"],
   load,
   draw([status, sessions, tasks, runs]) {
-    const open = sessions.filter((s) => s.status !== "closed").sort(byActivity);
+    const open = sessions.sort(byActivity);
     const working = open.filter((s) => s.status === "working").length;
     const asking = open.filter((s) => s.status === "needs_input");
     const gated = runs.filter((r) => r.status === "waiting");
@@ -45,8 +45,8 @@ export const overview = {
         figure("health", t("在线机器人", "Bots connected"), `${connected}/${status.bots.length}`, t(`本月调用 ${calls} 次`, `${calls} calls this month`)),
       ),
       gated.length > 0 && section(t("等待审批", "Waiting for approval"), runTable(gated)),
-      asking.length > 0 && section(t("等待输入", "Waiting for input"), sessionTable(asking, status.bots)),
-      section(t("最近的会话", "Recent sessions"), sessionTable(open.slice(0, 6), status.bots)),
+      asking.length > 0 && section(t("等待输入", "Waiting for input"), sessionTable(asking)),
+      section(t("最近的会话", "Recent sessions"), sessionTable(open.slice(0, 6))),
     ];
   },
 };

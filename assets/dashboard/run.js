@@ -60,7 +60,7 @@ function bar(run, step) {
  * @param {Session[]} sessions
  */
 function stepRow(run, step, sessions) {
-  const live = sessions.find((s) => s.id === step.sessionId && s.status !== "closed")?.terminalUrl;
+  const live = sessions.find((s) => s.id === step.sessionId)?.terminalUrl;
   const showLog = () =>
     attempt(async () => {
       const { text } = await call(`${path("workflow-runs", run.runId, "terminal")}?attempt=${encodeURIComponent(step.attemptId ?? "")}`);

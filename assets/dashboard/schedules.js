@@ -15,7 +15,7 @@ function row(task) {
     cells: [
       lines(task.name, task.id, task.prompt !== task.name && task.prompt),
       badge(task.state),
-      lines(t(task.when.zh, task.when.en), task.zone),
+      lines(t(task.whenZh, task.when), task.zone),
       moment(task.next),
       task.last ? lines([badge(task.last.outcome), " ", moment(task.last.at)], task.last.error) : "—",
       actions(

@@ -2,10 +2,10 @@
 
 import { h, outward } from "../ui/dom.js";
 import { call, t } from "../ui/page.js";
-import { getBots, getSessions, path } from "./api.js";
-import { actions, ask, badge, button, heading, lines, look, moment, perform, redraw, select, table } from "./widgets.js";
+import { getSessions, path } from "./api.js";
+import { actions, ask, badge, button, heading, lines, look, moment, perform, redraw, reload, select, table } from "./widgets.js";
 
-/** @import { Bot, Session } from "./api.js" */
+/** @import { Session } from "./api.js" */
 
 const pageSize = 50;
 const filter = { text: "", status: "open", cli: "", adopted: false, limit: pageSize };
@@ -60,11 +60,8 @@ function buttons(s) {
  */
 const checkbox = (label, checked, toggle) => h("input", { type: "checkbox", "aria-label": label, checked, onchange: () => (toggle(), redraw()) });
 
-/**
- * @param {Session[]} list
- * @param {Bot[]} bots
- */
-export function sessionTable(list, bots, pickable = false) {
+/** @param {Session[]} list */
+export function sessionTable(list, pickable = false) {
   const rows = list.map((s) => ({
     key: s.id,
     cells: [
@@ -75,7 +72,7 @@ export function sessionTable(list, bots, pickable = false) {
         lines(s.title || s.id.slice(0, 8), s.id.slice(0, 8), s.owner?.name, s.dir),
       ),
       h("div", { class: "row" }, badge(s.status), s.foreign?.adopted && h("span", { class: "badge grey" }, t("接入", "Adopted"))),
-      lines(bots.find((bot) => bot.larkAppId === s.bot)?.name ?? s.bot, cliOf(s)),
+      lines(s.botName, cliOf(s)),
       moment(s.lastActive),
       buttons(s),
     ],
@@ -87,7 +84,7 @@ export function sessionTable(list, bots, pickable = false) {
 /** @param {Session[]} all */
 function filters(all) {
   /** @type {(name: "text" | "status" | "cli") => (event: any) => void} */
-  const set = (name) => (event) => (Object.assign(filter, { [name]: event.target.value, limit: pageSize }), redraw());
+  const set = (name) => (event) => (Object.assign(filter, { [name]: event.target.value, limit: pageSize }), name === "status" ? reload() : redraw());
   const statuses = ["working", "needs_input", "ready", "asleep", "closed"].map((status) => [status, look(status).name]);
   const clis = [...new Set(all.map(cliOf))].filter(Boolean).sort();
   const search = h("input", { class: "field grow", type: "search", placeholder: t("搜索标题、目录或 id", "Search title, directory or id"), oninput: set("text") });
@@ -102,13 +99,13 @@ function filters(all) {
   );
 }
 
-/** @type {import("./widgets.js").Page<[Session[], Bot[]]>} */
+/** @type {import("./widgets.js").Page<Session[]>} */
 export const sessions = {
   title: () => t("会话", "Sessions"),
   icon: "terminal",
   follows: ["session"],
-  load: () => Promise.all([getSessions(), getBots()]),
-  draw([all, bots]) {
+  load: () => getSessions(filter.status === "closed" || !filter.status),
+  draw(all) {
     const found = all.filter(passes).sort(byActivity);
     const shown = found.slice(0, filter.limit);
     const closable = shown.filter((s) => s.status !== "closed").map((s) => s.id);
@@ -125,7 +122,7 @@ export const sessions = {
         ),
       ),
       filters(all),
-      sessionTable(shown, bots, true),
+      sessionTable(shown, true),
       found.length > shown.length &&
         actions(button(t(`显示更多（共 ${found.length} 个）`, `Show more (${found.length} in all)`), () => ((filter.limit += pageSize), redraw()))),
     ];

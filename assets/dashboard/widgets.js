@@ -17,6 +17,7 @@ import { attempt, lang, t } from "../ui/page.js";
 /** What pages ask of the frame around them. */
 export const requests = new EventTarget();
 export const redraw = () => requests.dispatchEvent(new Event("draw"));
+export const reload = () => requests.dispatchEvent(new Event("load"));
 
 /**
  * Does what a person asked for, says how it went, and loads the page again.
@@ -26,7 +27,7 @@ export const redraw = () => requests.dispatchEvent(new Event("draw"));
 export async function perform(work, done) {
   const ok = await attempt(work);
   if (ok) toast(done, "success");
-  requests.dispatchEvent(new Event("load"));
+  reload();
   return ok;
 }
 
@@ -178,7 +179,7 @@ export function ask({ title, verb, done, danger }, fields, submit) {
       [problem.hidden, problem.textContent] = [false, error instanceof Error ? error.message : String(error)];
     }
     confirm.disabled = false;
-    requests.dispatchEvent(new Event("load"));
+    reload();
   });
 }
 

@@ -25,6 +25,7 @@ import (
 )
 
 type commands struct {
+	Demo       demoCommand       `cmd:"" group:"begin" help:"Try botmux in a browser, with no account and no setup."`
 	Setup      setupCommand      `cmd:"" group:"begin" help:"Add, change or remove a bot."`
 	Doctor     doctorCommand     `cmd:"" group:"begin" help:"Check the installation, and say how to mend it."`
 	Import     importCommand     `cmd:"" group:"begin" help:"Bring sessions and schedules over from botmux for Node."`
@@ -36,6 +37,7 @@ type commands struct {
 	Run        runCommand        `cmd:"" group:"service" help:"Run the daemon in the foreground."`
 	Status     statusCommand     `cmd:"" group:"service" help:"Show the daemon and each bot."`
 	Logs       logsCommand       `cmd:"" group:"service" help:"Show the log, and follow it."`
+	Dashboard  dashboardCommand  `cmd:"" group:"service" help:"Print the link that opens the dashboard."`
 	Autostart  autostartCommand  `cmd:"" group:"service" help:"Run the daemon under systemd or launchd."`
 	Lang       langCommand       `cmd:"" group:"service" help:"Show or set the language of the chat."`
 	TmuxServer tmuxServerCommand `cmd:"" hidden:""`

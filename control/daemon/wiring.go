@@ -55,5 +55,5 @@ func (d *daemon) wire(ctx context.Context) error {
 	d.keep("config", d.followConfig)
 	d.keep("pruning", d.keepPruning)
 	d.keep("watchdog", d.reassure)
-	return nil
+	return d.wireDashboard()
 }

@@ -1,0 +1,19 @@
+package cli
+
+import (
+	"context"
+
+	"botmux/control"
+)
+
+type dashboardCommand struct {
+	Rotate bool `help:"Replace the token first, which locks out every earlier link and browser."`
+}
+
+func (c *dashboardCommand) Run(ctx context.Context, app *App) error {
+	link, err := control.GetDashboardLink.Call(ctx, app.Client(), control.DashboardRequest{Rotate: c.Rotate})
+	if err == nil {
+		app.Printf("%s", link.Link)
+	}
+	return err
+}

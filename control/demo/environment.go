@@ -1,0 +1,140 @@
+package demo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"botmux/adapters"
+	"botmux/adapters/mockmodel"
+	"botmux/adapters/scratch"
+	"botmux/adapters/scripted"
+	"botmux/store/config"
+	"botmux/terminal/process"
+	"botmux/terminal/tmux"
+)
+
+// mode is what answers behind the bots.
+type mode string
+
+const (
+	modeReal     mode = "real"
+	modeMock     mode = "mock"
+	modeScripted mode = "scripted"
+)
+
+// mockPace lets the mock model's words be seen to arrive.
+const mockPace = 30 * time.Millisecond
+
+// ChooseCLI returns the CLI with that id or, without an id, the first real one
+// on PATH, or else the scripted one. With mock it must be one that the mock model can serve.
+func ChooseCLI(all adapters.Set, id string, mock bool) (adapters.Adapter, error) {
+	if id == scripted.ID {
+		return all.Find(id)
+	}
+	if id != "" {
+		cli, err := all.Find(id)
+		if err != nil {
+			return nil, err
+		}
+		return cli, usable(cli.Traits(), mock)
+	}
+	for _, cli := range all {
+		if traits := cli.Traits(); traits.ID != scripted.ID && usable(traits, mock) == nil {
+			return cli, nil
+		}
+	}
+	if mock {
+		return nil, errors.New("--mock-model needs a real CLI that it can serve, and none is on PATH; leave it out to use the scripted CLI")
+	}
+	return all.Find(scripted.ID)
+}
+
+func usable(cli adapters.Traits, mock bool) error {
+	if mock && !scratch.Supports(cli.ID) {
+		return fmt.Errorf("%s cannot run against the mock model; leave out --mock-model or choose another --cli", cli.Name)
+	}
+	if _, err := exec.LookPath(cli.Binary); err != nil {
+		return fmt.Errorf("%s is not installed (%s is not on PATH); install it, or try --cli %s", cli.Name, cli.Binary, scripted.ID)
+	}
+	return nil
+}
+
+func (o Options) mode() mode {
+	switch {
+	case o.CLI.Traits().ID == scripted.ID:
+		return modeScripted
+	case o.MockModel:
+		return modeMock
+	default:
+		return modeReal
+	}
+}
+
+// Describe says what will answer in the demo.
+func (o Options) Describe() string {
+	return map[mode]string{
+		modeScripted: "the scripted CLI, a stand-in with no AI behind it",
+		modeMock:     "the real " + o.CLI.Traits().Name + " with a mock model, in a scratch HOME",
+		modeReal:     "the real " + o.CLI.Traits().Name + " on your own account, with approvals on",
+	}[o.mode()]
+}
+
+// environment returns the daemon's, which its CLIs inherit. Only a CLI on the
+// user's own account gets the user's. stop ends the mock model, if there is one.
+func (d *demo) environment(dir string, user []string) (env []string, stop func(), err error) {
+	stop = func() {}
+	switch d.mode {
+	case modeReal:
+		env = slices.DeleteFunc(slices.Clone(user), steersDaemon)
+	case modeScripted:
+		env = []string{"HOME=" + dir, "PATH=" + os.Getenv("PATH"), "SHELL=/bin/sh", "LANG=C.UTF-8"}
+	case modeMock:
+		model, err := mockmodel.Start(mockmodel.Options{Pace: mockPace})
+		if err != nil {
+			return nil, nil, err
+		}
+		stop = func() { _ = model.Close() }
+		home, err := scratch.New(d.cli.ID, filepath.Join(dir, "cli"), model.URL)
+		if err != nil {
+			stop()
+			return nil, nil, err
+		}
+		env = home.Env
+	}
+	return append(env, "BOTMUX_HOME="+d.home.Dir, "WEB_HOST=127.0.0.1", "BOTMUX_WEB_PROXY_BASE_PORT=0"), stop, nil
+}
+
+// steersDaemon picks the variables that would lead the demo's daemon to the user's own files, address or service.
+func steersDaemon(variable string) bool {
+	name, _, _ := strings.Cut(variable, "=")
+	return config.Reserved(name) || strings.HasPrefix(name, "WEB_") ||
+		slices.Contains([]string{"BOTS_CONFIG", "SESSION_DATA_DIR", "NOTIFY_SOCKET", "INVOCATION_ID"}, name)
+}
+
+// cleanUp ends the CLIs, which outlive a daemon, and removes the demo's files.
+func (d *demo) cleanUp(ctx context.Context, dir string) error {
+	d.tenant.Close()
+	ctx, cancel := context.WithTimeout(ctx, stopTimeout)
+	defer cancel()
+	ourTmux := func(args ...string) string {
+		// It fails where there is no tmux, or no server was ever started.
+		out, _ := exec.CommandContext(ctx, "tmux", append([]string{"-N", "-S", tmux.Socket(d.home.Dir)}, args...)...).Output()
+		return string(out)
+	}
+	var failures []error
+	for field := range strings.FieldsSeq(ourTmux("list-panes", "-a", "-F", "#{?pane_dead,,#{pane_pid}}")) {
+		if pid, err := strconv.Atoi(field); err == nil {
+			failures = append(failures, process.EndSession(ctx, pid, false))
+		}
+	}
+	ourTmux("kill-server")
+	return errors.Join(append(failures, os.RemoveAll(dir))...)
+}

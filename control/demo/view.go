@@ -1,0 +1,156 @@
+package demo
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"botmux/assets/texts"
+	"botmux/lark/sim"
+)
+
+// The shapes that assets/demo/state.js describes.
+type (
+	worldView struct {
+		Lang     texts.Lang    `json:"lang"`
+		CLI      string        `json:"cli"`
+		Project  string        `json:"project"`
+		Mode     mode          `json:"mode"`
+		Accounts []accountView `json:"accounts"`
+		Chats    []chatView    `json:"chats"`
+	}
+	accountView struct {
+		ID       string `json:"id"`
+		Name     string `json:"name"`
+		Bot      bool   `json:"bot"`
+		Operator bool   `json:"operator"`
+		Online   bool   `json:"online"`
+	}
+	chatView struct {
+		ID      string   `json:"id"`
+		Name    string   `json:"name"`
+		Mode    sim.Mode `json:"mode"`
+		Members []string `json:"members"`
+	}
+	messageView struct {
+		ID        string     `json:"id"`
+		Revision  int        `json:"revision"`
+		Chat      string     `json:"chat"`
+		Sender    string     `json:"sender"`
+		Time      int64      `json:"time"`
+		Text      string     `json:"text"`
+		Script    string     `json:"script,omitempty"`
+		Topic     string     `json:"topic,omitempty"`
+		Quote     string     `json:"quote,omitempty"`
+		OnlyFor   string     `json:"onlyFor,omitempty"`
+		Recalled  bool       `json:"recalled,omitempty"`
+		Prose     []any      `json:"prose,omitempty"`
+		Card      any        `json:"card,omitempty"`
+		Files     []fileView `json:"files,omitempty"`
+		Reactions []string   `json:"reactions,omitempty"`
+	}
+	fileView struct {
+		Name  string `json:"name"`
+		URL   string `json:"url"`
+		Size  int    `json:"size"`
+		Image bool   `json:"image"`
+	}
+)
+
+func (t *tenant) accountViews() []accountView {
+	var views []accountView
+	for i, person := range t.people {
+		views = append(views, accountView{ID: person.UnionID, Name: person.Name, Operator: i == 0})
+	}
+	for _, bot := range t.bots {
+		views = append(views, accountView{ID: bot.UnionID, Name: bot.Name, Bot: true, Online: t.Connections(bot) > 0})
+	}
+	return views
+}
+
+func (t *tenant) chatViews() []chatView {
+	var views []chatView
+	for _, chat := range t.Chats() {
+		view := chatView{ID: chat.ID, Name: chat.Name, Mode: chat.Mode}
+		for _, member := range chat.Members {
+			view.Members = append(view.Members, member.UnionID)
+		}
+		views = append(views, view)
+	}
+	return views
+}
+
+func (t *tenant) messageView(m sim.Message) messageView {
+	view := messageView{
+		ID: m.ID, Revision: m.Revision, Chat: m.Chat.ID, Sender: m.Sender.UnionID,
+		Time: m.Created.UnixMilli(), Text: m.Text, Recalled: m.Recalled,
+	}
+	if m.Topic() != m.ID {
+		view.Topic = m.Topic()
+	} else {
+		view.Quote = m.ParentID
+	}
+	if m.OnlyFor != nil {
+		view.OnlyFor = m.OnlyFor.UnionID
+	}
+	for _, r := range m.Resources {
+		view.Files = append(view.Files, fileView{Name: r.Name, URL: "files/" + m.ID + "/" + r.Key, Size: len(r.Data), Image: r.IsImage()})
+	}
+	for _, reaction := range m.Reactions {
+		view.Reactions = append(view.Reactions, reaction.Emoji)
+	}
+	switch {
+	case m.Card != nil:
+		view.Card = t.cardView(m)
+	case m.Type == "post" && m.Sender.IsBot():
+		view.Prose = markdownProse(m.Text, t.nameOf)
+	case m.Type == "text" || m.Type == "post":
+		var names []string
+		for _, a := range m.Mentions {
+			names = append(names, a.Name)
+		}
+		if words, script, ok := strings.Cut(m.Text, "\n[["); ok && !m.Sender.IsBot() {
+			view.Text, view.Script = words, "[["+script
+		}
+		view.Prose = plainProse(view.Text, names)
+	}
+	return view
+}
+
+// cardView is the card's JSON, with prose beside each Markdown text, and beside
+// each control what the page sends back when it is used.
+func (t *tenant) cardView(m sim.Message) any {
+	var card map[string]any
+	_ = json.Unmarshal([]byte(m.Content), &card) // the simulator has read it
+	controls := m.Card.Controls
+	var visit func(any)
+	visit = func(value any) {
+		switch value := value.(type) {
+		case []any:
+			for _, item := range value {
+				visit(item)
+			}
+		case map[string]any:
+			if content, ok := value["content"].(string); ok && value["tag"] != "plain_text" {
+				value["prose"] = markdownProse(content, t.nameOf)
+			}
+			if len(controls) > 0 && value["tag"] == controls[0].Tag {
+				value["control"], controls = controls[0], controls[1:]
+			}
+			for _, key := range []string{"header", "title", "text", "columns", "elements"} {
+				visit(value[key])
+			}
+		}
+	}
+	visit(card["body"])
+	return card
+}
+
+func (t *tenant) nameOf(openID string) string {
+	for _, a := range t.accounts() {
+		if slices.ContainsFunc(t.bots, func(viewer *sim.App) bool { return a.OpenID(viewer) == openID }) {
+			return a.Name
+		}
+	}
+	return openID
+}

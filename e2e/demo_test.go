@@ -1,0 +1,210 @@
+package e2e
+
+import (
+	"bufio"
+	"bytes"
+	"image"
+	"image/png"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"botmux/control"
+	"botmux/store/config"
+	"botmux/terminal/process"
+)
+
+// demo is a running `botmux demo`, with a HOME and a TMPDIR of its own.
+type demo struct {
+	t         *testing.T
+	cmd       *exec.Cmd
+	stderr    bytes.Buffer
+	link      string
+	user, tmp string
+}
+
+func startDemo(t *testing.T, path string, args ...string) *demo {
+	t.Helper()
+	tmp, err := os.MkdirTemp("", "demo") // short, because it holds sockets
+	must(t, err)
+	d := &demo{t: t, cmd: exec.Command(binary(), append([]string{"demo"}, args...)...), user: t.TempDir(), tmp: tmp}
+	d.cmd.Env, d.cmd.Stderr = []string{"HOME=" + d.user, "TMPDIR=" + tmp, "PATH=" + path}, &d.stderr
+	stdout, err := d.cmd.StdoutPipe()
+	must(t, err)
+	must(t, d.cmd.Start())
+	t.Cleanup(func() {
+		if t.Failed() {
+			log, _ := os.ReadFile(d.home().LogFile())
+			t.Logf("the daemon's log:\n%s", log)
+		}
+		_ = d.cmd.Process.Signal(syscall.SIGINT)
+		_ = d.cmd.Wait()
+		_ = os.RemoveAll(tmp)
+	})
+	line, err := bufio.NewReader(stdout).ReadString('\n')
+	if err != nil {
+		t.Fatalf("the demo ended with %v: %s", d.cmd.Wait(), &d.stderr)
+	}
+	d.link = strings.TrimSpace(line)
+	return d
+}
+
+func (d *demo) home() config.Home {
+	homes, _ := filepath.Glob(filepath.Join(d.tmp, "*", "botmux"))
+	return config.Home{Dir: strings.Join(homes, "")}
+}
+
+// end presses Ctrl+C, and checks that nothing is left: no CLI, no file, and nothing in the user's HOME.
+func (d *demo) end() {
+	d.t.Helper()
+	sessions, err := control.ListSessions.Call(d.t.Context(), control.NewClient(d.home(), patience), control.SessionQuery{})
+	must(d.t, err)
+	must(d.t, d.cmd.Process.Signal(syscall.SIGINT))
+	if err := d.cmd.Wait(); err != nil {
+		d.t.Fatalf("%v: %s", err, &d.stderr)
+	}
+	for _, s := range sessions {
+		if s.PID != 0 {
+			eventually(d.t, "the end of the CLI "+strconv.Itoa(s.PID), func() bool {
+				id, err := process.Identify(s.PID)
+				return err != nil || !id.Alive()
+			})
+		}
+	}
+	for _, dir := range []string{d.tmp, d.user} {
+		if left, _ := filepath.Glob(filepath.Join(dir, "*")); len(left) > 0 {
+			d.t.Errorf("the demo left %v", left)
+		}
+	}
+}
+
+func (b *browser) write(pane, text string) {
+	b.t.Helper()
+	b.click(pane+" textarea", "")
+	b.insert(text)
+	b.press("\r")
+}
+
+func TestTheDemoInABrowser(t *testing.T) {
+	needBrowser(t)
+	d := startDemo(t, os.Getenv("PATH"), "--cli", "scripted")
+	b := newBrowser(t)
+	b.open(d.link)
+	b.see(".daemon", "A scripted CLI, not a real AI")
+	expect(t, "the secret is in the address", strings.Contains(evaluate[string](b, "location.href"), "t="), false)
+	b.screenshot("demo-welcome")
+
+	b.click(".welcome button", "Watch a card stream")
+	b.see("#topic .card:has(header.blue)", "is a tiny script")
+	b.click("#topic summary", "")
+	b.see("#topic .card:not(:has(header)) td", "Two tests")
+	b.see("#topic .card header.green", "")
+
+	b.click("#chat .ideas button", "Approve a command")
+	b.see("#topic .card:has(header.orange)", "sh test.sh")
+	b.screenshot("demo-approval")
+	b.click(".speakers button", "Bob")
+	b.click("#topic .card button", "Allow")
+	b.see(".toast", "operator")
+	b.click(".speakers button", "Alice")
+	b.click("#topic .card button", "Allow")
+	b.see("#topic .card:not(:has(header))", "FAIL greets without a name")
+
+	b.click("#chat .ideas button", "Answer its question")
+	b.click("#topic .card input", "")
+	b.insert("Ahoy <b>there</b>")
+	b.screenshot("demo-question")
+	b.press("\r")
+	b.see("#topic .card:not(:has(header))", "Ahoy <b>there</b>")
+
+	b.write("#topic", "go on\n[[slow 200ms]] [[say one two three four five six seven eight survived]]")
+	b.see("#topic .card:has(header.blue)", "one")
+	b.click(".daemon button", "Crash it")
+	b.see(".daemon", "botmux is starting")
+	b.see("#topic .card:not(:has(header))", "survived")
+	b.gone("#topic .card header.blue", "")
+	expect(t, "answers after the crash", b.count("#topic .card:not(:has(header))", "survived"), 1)
+
+	b.click("#chat .ideas button", "Let two bots work together")
+	b.until(matching("#topic .byline", "Reviewer") + ".length || void " + matching("#topic .card button:enabled", "Allow") + "[0]?.click()")
+	b.screenshot("demo-bots")
+
+	b.click("#chat .ideas button", "Run a workflow")
+	b.click("#topic .card button", "Approve")
+	b.see(".tile", "Version 1.4 is out")
+	d.end()
+	b.see(".daemon", "The demo has ended")
+}
+
+func TestTheDemoOnAPhoneInChinese(t *testing.T) {
+	needBrowser(t)
+	d := startDemo(t, os.Getenv("PATH"), "--cli", "scripted", "--lang", "zh")
+	b := newBrowser(t)
+	b.phone()
+	b.open(d.link)
+	b.see(".welcome", "在聊天里驱动")
+	b.screenshot("demo-phone-welcome")
+
+	var picture bytes.Buffer
+	must(t, png.Encode(&picture, image.NewGray(image.Rect(0, 0, 120, 40))))
+	files := []string{filepath.Join(t.TempDir(), "构建.log"), filepath.Join(t.TempDir(), "shot.png")}
+	must(t, os.WriteFile(files[0], []byte("FAIL"), 0o600))
+	must(t, os.WriteFile(files[1], picture.Bytes(), 0o600))
+	b.click("#chat .back", "")
+	b.screenshot("demo-phone-chats")
+	b.click(".chat-row", "Coder")
+	b.do(chromedp.SetUploadFiles(chromedp.CSS("#chat input[type=file]"), files))
+	b.see(".composer .badge", "shot.png")
+	b.write("#chat", "看看 <img src=x onerror=alert(1)>\n[[echo]]")
+	b.see("#chat .bubble", "<img src=x onerror=alert(1)>")
+	b.until(`document.querySelector("#chat .picture").naturalWidth === 120`)
+	b.click("#chat .replies", "")
+	b.see("#topic .card:not(:has(header))", "构建.log")
+
+	b.click("#topic .back", "")
+	b.click("#chat .back", "")
+	b.click(".speakers button", "Bob")
+	b.click(".chat-row", "值班群")
+	b.write("#chat", "@Coder 你好")
+	b.click("#chat .back", "")
+	b.click(".speakers button", "Alice")
+	b.click(".chat-row", "值班群")
+	b.click("#chat .ideas button", "设为值班群")
+	b.see("#chat .message:not(.mine)", "greeter")
+	b.screenshot("demo-phone-group")
+
+	b.click("#chat .back", "")
+	b.click(".chat-row", "研发话题群")
+	b.click(".welcome button", "看卡片实时刷新")
+	b.see("#topic .card header", "就绪")
+	b.see("#topic .card:not(:has(header)) td", "两个测试")
+	b.fitsWidth()
+	b.screenshot("demo-phone-topic")
+
+	b.desktop()
+	b.click("aside .globe", "")
+	b.see(".daemon", "botmux is running")
+	b.open(evaluate[string](b, `document.querySelector("aside footer a").href`))
+	b.see("td", "介绍一下这个项目")
+	d.end()
+}
+
+func TestTheDemoNeedsNothingOnPathButItsSecret(t *testing.T) {
+	d := startDemo(t, t.TempDir(), "--cli", "scripted")
+	base, _, _ := strings.Cut(d.link, "/?t=")
+	for _, route := range []string{
+		"GET /", "GET /?t=guess", "GET /events", "GET /dashboard", "GET /files/a/b",
+		"POST /api/say", "POST /api/act", "POST /api/recall", "POST /api/lang", "POST /api/crash",
+	} {
+		expect(t, route, statusOf(t, base, route, ""), http.StatusUnauthorized)
+	}
+	d.end()
+	expectIn(t, d.stderr.String(), "the scripted CLI")
+}
