@@ -64,6 +64,9 @@ func (c *core) admit(messages []bridge.Message, now time.Time) {
 		return
 	}
 	c.info.LastActive, c.suspend = now, false
+	if len(c.Queue.Messages) == len(messages) && c.Queue.Turn == nil {
+		c.info.Asked = messages[0].Origin
+	}
 	c.resume()
 }
 

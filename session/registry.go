@@ -117,9 +117,14 @@ func (m *Manager) Prune(now time.Time, forget func(*store.Tx, Info) error) error
 	if err != nil {
 		return err
 	}
+	expired := func(info Info) bool { return info.Status == Closed && now.Sub(info.Closed) >= KeepClosed }
 	return m.DB.Update(func(tx *store.Tx) error {
 		for _, info := range all {
-			if info.Closed.IsZero() || now.Sub(info.Closed) < KeepClosed || awake.Has(tx, info.ID) {
+			if !expired(info) {
+				continue
+			}
+			// It may have been reopened since it was listed.
+			if info, _ = Get(tx, info.ID); !expired(info) || awake.Has(tx, info.ID) {
 				continue
 			}
 			if err := errors.Join(forget(tx, info), infos.Delete(tx, info.ID), states.Delete(tx, info.ID)); err != nil {

@@ -29,7 +29,7 @@ type decided struct {
 func (c *core) reviewDialog(now time.Time) {
 	dialog, due := c.obstacle(now)
 	if dialog.ID != c.decided.dialog || now.Sub(c.decided.at) > lingering {
-		c.decided = decided{}
+		c.decided.dialog = ""
 	}
 	open := c.Request
 	switch {
@@ -62,7 +62,9 @@ func (c *core) obstacle(now time.Time) (dialog adapters.Dialog, due bool) {
 	case c.look.State == adapters.Unrecognized, len(c.look.Auto) > 0 && !c.info.Adopted():
 		return c.look.Dialog, lasted >= askAfterUnrecognized
 	case c.look.State == adapters.Blocked:
-		return c.look.Dialog, c.look.Dialog.Kind != adapters.Unknown || lasted >= askAfterDialog
+		// Without its hook, a dialog that has just been answered looks like an unknown one.
+		settled := lasted >= askAfterDialog && now.Sub(c.decided.at) > lingering
+		return c.look.Dialog, c.look.Dialog.Kind != adapters.Unknown || settled
 	case !c.draftSince.IsZero():
 		return draftDialog(c.look), now.Sub(c.draftSince) >= askAfterDraft
 	}

@@ -137,6 +137,8 @@ func (d *driver) clear(ctx context.Context, look adapters.Look) error {
 	return err
 }
 
+// enter is safe during a turn: should a dialog open at the last moment, a CLI that
+// takes messages ahead gives Enter to the text in its box, and not to the dialog.
 func (d *driver) enter(ctx context.Context, t typing) error {
 	look, err := d.firstLook(ctx)
 	if err != nil {

@@ -14,8 +14,9 @@ const promptMark = "❯"
 // layout is a screen cut at the two rules around the input box. Only the CLI's
 // own chrome starts in the first column, so no text of a model's can imitate it.
 type layout struct {
-	above, box, footer []string
-	hasBox             bool
+	above, footer []string
+	draft         string
+	hasBox        bool
 }
 
 // isRule allows for a label, such as "↑ 12 more" above a long draft.
@@ -41,16 +42,32 @@ func cut(screen terminal.Screen) layout {
 	if !marked && !tall || marked && top < 0 && len(inside) < len(lines)/2 || slices.ContainsFunc(inside[1:], flush) {
 		return layout{above: lines}
 	}
-	return layout{above: lines[:max(top, 0)], box: screen.Solid[top+1 : bottom], footer: lines[bottom+1:], hasBox: true}
+	return layout{above: lines[:max(top, 0)], draft: typed(screen, top, bottom), footer: lines[bottom+1:], hasBox: true}
 }
 
-func (l layout) draft() string {
-	return strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(strings.Join(l.box, "\n")), promptMark))
+// typed returns the text in the box's rows, without the CLI's own suggestions.
+func typed(screen terminal.Screen, top, bottom int) string {
+	const margin = 2 // the mark and a space
+	first, shown := []rune(screen.Solid[top+1]), []rune(screen.Lines[top+1])
+	if bottom == top+2 && screen.CursorY == top+1 {
+		switch {
+		case screen.CursorX == margin && len(first) == margin+1 && len(shown) > len(first):
+			return "" // the cursor is drawn solid on a placeholder's first letter
+		case len(first) > screen.CursorX && screen.CursorX > margin && first[margin] == '/':
+			return strings.TrimSpace(string(first[margin:screen.CursorX])) // a hint at its arguments follows a command
+		}
+	}
+	text := strings.TrimSpace(strings.TrimPrefix(strings.Join(screen.Solid[top+1:bottom], "\n"), promptMark))
+	if text == "Press up to edit queued messages" {
+		return "" // in a theme without faint text
+	}
+	return text
 }
 
 // dialog returns the rows of whatever has replaced, or sits on top of, the input box.
 func (l layout) dialog() []string {
-	return terminal.TrimBlank(l.above[adapters.LastRow(l.above, isRule)+1:])
+	edge := func(line string) bool { return isRule(line) || strings.HasPrefix(line, "▔▔▔▔") }
+	return terminal.TrimBlank(l.above[adapters.LastRow(l.above, edge)+1:])
 }
 
 func has(lines []string, phrases ...string) bool {
@@ -61,11 +78,7 @@ func has(lines []string, phrases ...string) bool {
 // Look implements adapters.Conn.
 func (c *conn) Look(screen terminal.Screen, now time.Time) adapters.Look {
 	parts, state := cut(screen), c.status().Status
-	look := adapters.Look{Draft: parts.draft(), Background: state == "busy"}
-	if look.Draft == "Press up to edit queued messages" {
-		look.Draft = "" // a placeholder, should the theme not draw it faint
-	}
-	look.Folded = strings.HasPrefix(look.Draft, "[Pasted text #") && strings.Index(look.Draft, "]") == len(look.Draft)-1
+	look := adapters.Look{Draft: parts.draft, Background: state == "busy"}
 	rows := parts.dialog()
 	switch {
 	case state == "waiting",
