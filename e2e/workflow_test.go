@@ -75,12 +75,16 @@ func announceAcrossAKill(t *testing.T, w *world) {
 func TestTheRealClaudeCodeIsHeldToAToolPolicy(t *testing.T) {
 	t.Parallel()
 	withRealCLI(t, "claude-code", "claude", func(t *testing.T, w *world) {
-		w.saveWorkflow("limited", `"a": {"type": "subagent", "bot": "claude", "toolPolicy": {"deny": ["Bash"]},
+		w.saveWorkflow("limited", `
+			"free": {"type": "subagent", "bot": "claude", "prompt": "[[tool Bash {\"command\": \"touch allowed\"}]] [[say <<0>>]]"},
+			"limited": {"type": "subagent", "bot": "claude", "depends": ["free"], "toolPolicy": {"deny": ["Bash"]},
 			"modelOverrides": {"model": "claude-opus-4-6", "reasoningEffort": "low"},
-			"prompt": "[[tool Bash {\"command\": \"touch made\"}]] [[say <<1>>]]"}`)
+			"prompt": "[[tool Bash {\"command\": \"touch denied\"}]] [[say <<1>>]]"}`)
 		expectIn(t, w.start().botmux("workflow", "run", "limited"), "\n1\n")
-		_, err := os.Stat(filepath.Join(w.work, "made"))
-		expect(t, "the denied tool did nothing", os.IsNotExist(err), true)
+		for name, made := range map[string]bool{"allowed": true, "denied": false} {
+			_, err := os.Stat(filepath.Join(w.work, name))
+			expect(t, "the file "+name+" was made", err == nil, made)
+		}
 		expect(t, "the model", w.lastRequest().Model, "claude-opus-4-6")
 	})
 }
@@ -211,6 +215,7 @@ func TestWorkflowsInTheShell(t *testing.T) {
 	expect(t, "runs after a dry run", w.botmux("workflow", "ls", "--all"), "")
 
 	w.start()
+	fails("is not a chat's id", "run", "greet", "--chat", "Dev")
 	fails("must be a string", "run", "greet", "--param-json", "p=1")
 	expect(t, "a run that waits", w.botmux("workflow", "run", "greet", "--run-id", "one", "--param", "p=hello"), "one\n")
 	fails("already has this id", "run", "greet", "--run-id", "one")

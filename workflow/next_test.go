@@ -3,6 +3,7 @@ package workflow
 import (
 	"encoding/json"
 	"errors"
+	"flag"
 	"fmt"
 	"slices"
 	"strings"
@@ -329,6 +330,7 @@ func drawGraph(t *rapid.T) []byte {
 }
 
 func TestWhateverHappensARunEndsAndNothingRunsUnapprovedOrEarly(t *testing.T) {
+	equal(t, errors.Join(flag.Set("rapid.seed", "7"), flag.Set("rapid.checks", "1000")), nil)
 	rapid.Check(t, func(t *rapid.T) {
 		p := begin(t, drawGraph(t), `{}`)
 		for !p.s.Finished() {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io/fs"
 	"net/http"
+	"strings"
 
 	"botmux/adapters"
 	"botmux/assets/texts"
@@ -172,6 +173,9 @@ func inheritTopic(tx *store.Tx, info session.Info, request *run.Request) error {
 }
 
 func (w workflowAPI) chatOf(r control.RunRequest) (workflow.Chat, error) {
+	if r.Chat != "" && !strings.HasPrefix(r.Chat, "oc_") {
+		return workflow.Chat{}, texts.WorkflowBadChat.With(r.Chat)
+	}
 	bots := w.config.Current().Bots
 	if r.Bot == "" && len(bots) > 0 {
 		return workflow.Chat{App: bots[0].AppID, ID: r.Chat}, nil

@@ -205,7 +205,7 @@ func (d drawing) result() card.Card {
 	_, color, status := look(d.Status)
 	c := card.Card{Title: d.say(texts.WorkflowTitle.With(d.Workflow)), Subtitle: d.say(status), Color: color}
 	c.Summary = c.Title + " · " + c.Subtitle
-	language, detail := "", ""
+	var language, detail string
 	if d.Error != nil {
 		c.Add(card.Text(d.say(texts.WorkflowFailedAt.With(d.FailedNode, cause(d.Error.Code)))))
 		detail = d.Error.Error()

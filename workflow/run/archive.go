@@ -24,7 +24,10 @@ type Archive string
 // starting costs nothing for the runs of the past.
 const unfinishedDir = ".unfinished"
 
-const maxRunID = 160
+const (
+	draftPrefix = ".new-"
+	maxRunID    = 160
+)
 
 // Unreadable is the Status of a listed run whose log cannot be replayed.
 const Unreadable workflow.Status = "unreadable"
@@ -161,23 +164,18 @@ func (a Archive) create(def *workflow.Definition, first workflow.Event) error {
 	if err := a.markUnfinished(id); err != nil {
 		return err
 	}
-	draft, err := os.MkdirTemp(string(a), ".new-")
-	if err != nil {
-		return err
-	}
+	draft := a.path(draftPrefix + id)
 	defer func() { _ = os.RemoveAll(draft) }()
-	err = errors.Join(
-		os.Mkdir(filepath.Join(draft, blobsDir), 0o700),
-		os.Mkdir(filepath.Join(draft, attemptsDir), 0o700),
+	err := errors.Join(
+		os.RemoveAll(draft),
+		os.Mkdir(draft, 0o700),
 		appendEvents(draft, []workflow.Event{first}),
 		config.WriteFile(filepath.Join(draft, definitionFile), def.Source, 0o600),
 	)
 	if err != nil {
 		return err
 	}
-	if err := os.Rename(draft, a.path(id)); errors.Is(err, fs.ErrExist) {
-		return texts.WorkflowRunExists
-	} else if err != nil {
+	if err := os.Rename(draft, a.path(id)); err != nil {
 		return err
 	}
 	root, err := os.Open(string(a))
@@ -185,6 +183,18 @@ func (a Archive) create(def *workflow.Definition, first workflow.Event) error {
 		return err
 	}
 	return errors.Join(root.Sync(), root.Close())
+}
+
+// sweep returns the unfinished runs, and removes what a crash has left of runs that were never created.
+func (a Archive) sweep() ([]string, error) {
+	marked, err := a.names(unfinishedDir)
+	return slices.DeleteFunc(marked, func(id string) bool {
+		if _, err := os.Stat(a.path(id)); !errors.Is(err, fs.ErrNotExist) {
+			return false
+		}
+		_ = errors.Join(os.RemoveAll(a.path(draftPrefix+id)), a.markFinished(id)) // or else at the next start
+		return true
+	}), err
 }
 
 func (a Archive) markUnfinished(id string) error {

@@ -55,6 +55,8 @@ type Config struct {
 type Engine struct {
 	Config
 	lookups chan lookup
+	// creating keeps a run that is being created from being taken for what a crash has left of one.
+	creating sync.Mutex
 }
 
 type lookup struct {
@@ -70,7 +72,9 @@ func New(config Config) *Engine {
 
 // Run resumes the unfinished runs and serves new ones. When ctx ends, agents are left working.
 func (e *Engine) Run(ctx context.Context) error {
-	unfinished, err := e.Archive.names(unfinishedDir)
+	e.creating.Lock()
+	unfinished, err := e.Archive.sweep()
+	e.creating.Unlock()
 	if err != nil {
 		return err
 	}
@@ -145,7 +149,9 @@ func (e *Engine) Start(ctx context.Context, r Request) (string, error) {
 	origin := workflow.Payload{Workflow: def.ID, Revision: def.Revision, Input: params, Initiator: r.By, Chat: r.Chat, Bots: bots}
 	first, err := workflow.NewState(def, id).Append(workflow.Event{Type: workflow.RunCreated, Payload: origin}, workflow.At(now))
 	if err == nil {
+		e.creating.Lock()
 		err = e.Archive.create(def, first)
+		e.creating.Unlock()
 	}
 	if err == nil {
 		_, err = e.runner(ctx, id)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -169,7 +170,8 @@ func (w *world) crashAfterSending(nodes string) string {
 	w.halt()
 	path := w.archive.path("r", eventsFile)
 	w.rewrite(path, func(log string) string {
-		return log[:strings.LastIndex(log[:strings.Index(log, "activitySucceeded")], "\n")+1]
+		before, _, _ := strings.Cut(log, "activitySucceeded")
+		return before[:strings.LastIndex(before, "\n")+1]
 	})
 	w.check(w.archive.markUnfinished("r"))
 	w.calls = 0
@@ -268,6 +270,18 @@ func TestADamagedOrNewerRunIsLeftUntouchedAndHidesNoOther(t *testing.T) {
 				t.Errorf("%s: %v, and the log is now %q", id, err, after)
 			}
 		}
+	})
+}
+
+func TestACrashWhileCreatingARunLeavesItsIDFree(t *testing.T) {
+	inWorld(t, func(w *world) {
+		w.check(errors.Join(w.archive.markUnfinished("r"), os.Mkdir(w.archive.path(draftPrefix+"r"), 0o700)))
+		w.boot()
+		if left, _ := filepath.Glob(w.archive.path("*r")); len(left) > 0 {
+			t.Errorf("left behind: %v", left)
+		}
+		w.start("r", ungatedSend)
+		w.want("r", "succeeded")
 	})
 }
 

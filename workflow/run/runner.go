@@ -6,7 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"botmux/assets/texts"
 	"botmux/session/supervise"
 	"botmux/workflow"
 )
@@ -39,10 +38,7 @@ type outcome struct {
 func (r *runner) keepGoing(ctx context.Context) {
 	for {
 		log, err := r.Archive.Load(r.id)
-		if errors.Is(err, texts.WorkflowNoRun) {
-			_ = r.Archive.markFinished(r.id)
-			return
-		} else if err != nil {
+		if err != nil {
 			r.Log.Error("skipping a workflow run", "run", r.id, "err", err)
 			return
 		}
