@@ -23,7 +23,7 @@ func TestAnAgentIsStoppedAtItsTimeoutAndTriedAgain(t *testing.T) {
 		w.start("r", `"a":{"type":"subagent","bot":"b","prompt":"p","timeoutMs":1000,"retryPolicy":{"maxAttempts":2,"backoff":"fixed","baseMs":500}}`)
 		time.Sleep(1500 * time.Millisecond)
 		w.want("r", "running")
-		if w.agents["r::work::a::att-1"] || !w.agents["r::work::a::att-2"] {
+		if w.works("r::work::a::att-1") || !w.works("r::work::a::att-2") {
 			t.Errorf("running agents: %v", w.agents)
 		}
 		time.Sleep(time.Second)
@@ -43,7 +43,7 @@ func TestACancelStopsTheAgentAndIsHarmlessAfterwards(t *testing.T) {
 			w.check(err)
 			w.want("r", "cancelled")
 		}
-		if w.agents["r::work::a::att-1"] || w.calls > 0 || w.shown.CancelReason != "changed my mind" {
+		if w.works("r::work::a::att-1") || w.calls > 0 || w.shown.CancelReason != "changed my mind" {
 			t.Errorf("agents %v, %d calls, shown %+v", w.agents, w.calls, w.shown)
 		}
 	})

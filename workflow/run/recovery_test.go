@@ -46,20 +46,21 @@ func (w *world) finishEverything() {
 		return usual(ctx, job)
 	}
 	w.boot()
-	if _, err := w.archive.Load("r"); errors.Is(err, texts.WorkflowNoRun) {
+	if _, err := os.Stat(w.archive.path("r")); err != nil {
 		w.start("r", everything)
 	}
-	for range 10 {
-		for _, gate := range w.report("r").Gates {
+	report := w.report("r")
+	for steps := 0; !report.Status.Finished() && steps < 10; steps++ {
+		for _, gate := range report.Gates {
 			if gate.Resolution == "" {
 				w.check(w.decide("r", gate, gate.Round != 1))
 			}
 		}
 		time.Sleep(time.Second)
+		report = w.report("r")
 	}
-	w.want("r", "succeeded")
-	if got, want := string(w.report("r").Output), `{"post":{"messageId":"id of draft 2"},"remind":{"taskId":"id of daily"}}`; got != want {
-		w.t.Errorf("output %s, want %s", got, want)
+	if want := `{"post":{"messageId":"id of draft 2"},"remind":{"taskId":"id of daily"}}`; string(report.Output) != want {
+		w.t.Errorf("%s with %s (%v), want %s", report.Status, report.Output, report.Error, want)
 	}
 	if got, want := slices.Sorted(maps.Values(w.effects)), []string{"daily", "draft 2", "preview of draft 1", "preview of draft 2"}; !slices.Equal(got, want) {
 		w.t.Errorf("effects %q, want %q", got, want)
@@ -132,7 +133,7 @@ func TestAnAgentThatIsStillWorkingIsPickedUpAfterARestart(t *testing.T) {
 		w.answer = hang
 		w.start("r", agent)
 		w.halt()
-		if !w.agents["r::work::a::att-1"] {
+		if !w.works("r::work::a::att-1") {
 			t.Error("stopping the daemon stopped the agent")
 		}
 		time.Sleep(time.Hour) // past its timeout, but its answer lies waiting to be read

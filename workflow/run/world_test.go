@@ -113,6 +113,13 @@ func (w *world) decide(id string, gate workflow.Gate, approve bool) error {
 	return err
 }
 
+// works reports whether an attempt's agent is running.
+func (w *world) works(attempt string) bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.agents[attempt]
+}
+
 func (w *world) show(_, now workflow.Report) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
