@@ -157,7 +157,7 @@ func (c *Commands) settle(tx *store.Tx, id string, q *question) error {
 	return errors.Join(questions.Put(tx, id, *q), c.config.Outbox.FinishCard(tx, cardKey(id), q.Place, q.card(id)))
 }
 
-func cardKey(id string) string { return store.Key("ask", id) }
+func cardKey(id string) string { return "ask:" + id }
 
 func (q question) card(id string) card.Card {
 	c, asked := card.Card{Title: texts.RequestQuestion.In(q.Lang), Color: card.Orange}, []adapters.Question{q.Question}

@@ -17,7 +17,7 @@ const lastCards = store.Bucket[lastCard]("topic_cards") // by session
 // lastCard is a session's newest live card.
 type lastCard struct {
 	Turn string `json:"turn"`
-	Key  string `json:"key"` // differs from turnKey(Turn) after a repost
+	Key  string `json:"key"` // of its card in the outbox
 	// What it takes to draw the card again without its buttons.
 	Title   string         `json:"title,omitempty"`
 	Status  session.Status `json:"status"`
@@ -35,7 +35,7 @@ func (l lastCard) keyFor(turn string) string {
 	if l.Key != "" && l.Turn == turn {
 		return l.Key
 	}
-	return store.Key("turn", turn)
+	return "turn:" + turn
 }
 
 func (t *Topics) recordView(tx *store.Tx, info session.Info, place outbox.Place, view session.View) error {
@@ -95,7 +95,7 @@ func (t *Topics) Repost(tx *store.Tx, info session.Info, view session.View) erro
 	if err != nil {
 		return err
 	}
-	return t.setCard(tx, info, place, view, store.Key("turn", view.Turn, uuid.NewString()))
+	return t.setCard(tx, info, place, view, "repost:"+uuid.NewString())
 }
 
 // Move takes a session to another place, or fails with ErrOccupied. The card that it leaves behind loses its buttons.

@@ -12,7 +12,7 @@ const openRequests = store.Bucket[session.Request]("topic_requests") // by sessi
 // Request posts the card of a request to place, or brings it up to date. It is
 // for any session, also one of another audience: clicks on the card answer it.
 func (t *Topics) Request(tx *store.Tx, info session.Info, place outbox.Place, request session.Request) error {
-	key, cardKey := store.Key(info.ID, request.ID), store.Key("request", request.ID)
+	key, cardKey := store.Key(info.ID, request.ID), "request:"+request.ID
 	c := t.cards(info, place.App).Request(request)
 	if request.Outcome != "" {
 		if err := openRequests.Delete(tx, key); err != nil {
