@@ -22,7 +22,12 @@ func (w *world) reply(topic sim.Message, text string) sim.Message {
 
 // isReply picks a bot's answers and notices: unlike the cards of turns and requests, they have no state in a title.
 func isReply(m sim.Message) bool {
-	return sim.FromBot(m) && (m.Card == nil || len(m.Card.Controls) == 0 && !isTurnCard(m))
+	return sim.FromBot(m) && (m.Card == nil || len(m.Card.Controls) == 0 && !isTurnCard(m) && !isRequestCard(m))
+}
+
+// isRequestCard picks the card of an approval or a question, open or not.
+func isRequestCard(m sim.Message) bool {
+	return m.Card != nil && strings.ContainsAny(m.Card.Title, "🔐📋❓✏⌨")
 }
 
 // isTurnCard picks the live or finished card of a turn.

@@ -37,6 +37,9 @@ type conn struct {
 	unwatch    []func()
 
 	bypassing, planning bool // by the footer, when it was last seen
+
+	drawn       string // the path of the last request whose dialog was on screen
+	drawnByName bool   // the screen showed its command or file
 }
 
 // Open implements adapters.Adapter.

@@ -82,19 +82,22 @@ func (c *conn) requestFor(rows []string) (request, bool) {
 			mark = bridge.Squeeze(filepath.Base(input.FilePath))
 		}
 		if mark != "" && strings.Contains(screen, mark[:min(len(mark), 60)]) {
+			c.drawn, c.drawnByName = r.path, true
 			return r, true
 		}
 	}
-	if len(waiting) == 0 {
+	// One that the screen has named before and names no longer is over.
+	if len(waiting) == 0 || c.drawnByName && c.drawn == waiting[len(waiting)-1].path {
 		return request{}, false
 	}
+	c.drawn, c.drawnByName = waiting[len(waiting)-1].path, false
 	return waiting[len(waiting)-1], true
 }
 
 // dropRequests releases the hooks of dialogs that are no longer up.
 func (c *conn) dropRequests(now time.Time) {
 	for _, r := range c.requests() {
-		if now.Sub(r.At) > drawnWithin {
+		if r.path == c.drawn || now.Sub(r.At) > drawnWithin {
 			_ = os.Remove(r.path + requestExt)
 		}
 	}
