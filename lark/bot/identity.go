@@ -19,6 +19,7 @@ const toldMissing = store.Bucket[string]("scopes-told")
 
 // recollect starts from what the bot was last time, so that a restart waits for no call.
 func (b *bot) recollect() {
+	b.self.Store(nil) // so that a second run opens its inbox too
 	var self lark.Person
 	err := b.set.DB.View(func(tx *store.Tx) (err error) {
 		self, err = peers.Self(tx, b.app)
