@@ -14,17 +14,23 @@ export function keyBar(stage) {
     enterkeyhint: "send", autocapitalize: "off", autocomplete: "off", autocorrect: "off", spellcheck: "false",
   });
 
+  let turn = Promise.resolve(); // so that no key overtakes one that waits behind a text
+  const send = (/** @type {string} */ keys) => (turn = turn.then(() => connection.type(keys)));
+
   /** @param {string} keys sent after what is in the box, so that Tab can complete it */
-  async function press(keys) {
+  function press(keys) {
     if (!connection.open) return; // the text stays for when it is
     stage.showLatest();
     const text = box.value;
     box.value = "";
-    // One character is a key, which can answer a menu.
-    if (text.length > 1) terminal.paste(text);
-    else if (text) connection.type(text);
-    if (text) await new Promise((resume) => setTimeout(resume, afterText));
-    connection.type(keys);
+    if (text) {
+      turn = turn.then(() => {
+        if (text.length > 1) terminal.paste(text);
+        else connection.type(text); // as a key, which can answer a menu
+        return new Promise((resume) => setTimeout(resume, afterText));
+      });
+    }
+    send(keys);
   }
 
   /**
@@ -36,10 +42,10 @@ export function keyBar(stage) {
     // Without preventDefault the box would lose the focus, and the keyboard would close.
     h("button", { type: "button", class: "button", "aria-label": name, onclick, onmousedown: (event) => event.preventDefault() }, label);
   /** @type {(label: string, name: string, keys: string) => HTMLElement} */
-  const bare = (label, name, keys) => button(label, name, () => connection.type(keys));
+  const bare = (label, name, keys) => button(label, name, () => send(keys));
   /** @type {(label: string, name: string, letter: string) => HTMLElement} */
   const arrow = (label, name, letter) =>
-    button(label, name, () => connection.type((terminal.modes.applicationCursorKeysMode ? "\x1bO" : "\x1b[") + letter));
+    button(label, name, () => send((terminal.modes.applicationCursorKeysMode ? "\x1bO" : "\x1b[") + letter));
 
   const submit = (/** @type {Event} */ event) => {
     event.preventDefault();

@@ -41,7 +41,7 @@ function toggleWrap() {
 }
 
 function draw() {
-  setLang(state.lang);
+  setLang(state.lang || "zh");
   document.title = [state.title, "botmux"].filter(Boolean).join(" · ");
   const [status, tone] = statusBadge();
   fill(header,
