@@ -2,7 +2,7 @@ TOOLS := $(shell .ci/tools dir)
 TOOL_PATH := $(TOOLS)/bin:$(TOOLS)/npm/node_modules/.bin
 WITH_TOOLS := PATH="$(TOOL_PATH):$$PATH" NODE_PATH="$(TOOLS)/npm/node_modules" BOTMUX_TEST_STRICT=1
 
-.PHONY: test test-full soak lint lint-go lint-js tools path
+.PHONY: dist test-systemd test test-full soak lint lint-go lint-js tools path
 
 # Installs what is missing, then runs the linters and the tests.
 test: lint
@@ -11,6 +11,14 @@ test: lint
 # The same, with every scenario on every real CLI.
 test-full: lint
 	$(WITH_TOOLS) BOTMUX_TEST_FULL=1 go test -race -timeout 90m ./...
+
+# Runs the service under a private user systemd. It needs root, for a mount namespace and a control group.
+test-systemd: tools
+	$(WITH_TOOLS) go test -count=1 -tags systemd ./e2e -run Systemd
+
+# Static binaries for Linux and macOS, with licences and checksums, in dist/.
+dist:
+	.ci/dist
 
 # Kills the daemon 1,000 times.
 soak: tools

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -15,6 +16,7 @@ func entryOf(f *simtest.Feishu, app *sim.App, more string) string {
 
 func TestDoctorGivesEachProblemItsCure(t *testing.T) {
 	o, f := newOwner(t), simtest.Start(t)
+	o.env = append(o.env, "WEB_HOST=127.0.0.1")
 	well, ill, locked := f.AddApp("well"), f.AddApp("ill"), f.AddApp("locked")
 	f.Revoke(ill, sim.ScopeSend)
 	sound := `"cliId": "present", "allowedUsers": ["` + f.AddUser("Ann").Email + `"]`
@@ -25,7 +27,7 @@ func TestDoctorGivesEachProblemItsCure(t *testing.T) {
 	}, ",")+"]", 0o644)
 
 	said := o.run("doctor").ends(1,
-		"chmod 600", "botmux start", "botmux autostart enable", "5 problem(s)",
+		"chmod 600", "only on this machine", "botmux start", "botmux autostart enable", "5 problem(s)",
 		"ok       botmux-well: CLI: ", "1.2.3", "ok       botmux-well: scopes",
 		"problem  botmux-ill: CLI: ", "problem  botmux-ill: directory: ", "problem  botmux-ill: operators: nobody@x.com",
 		"problem  botmux-ill: scopes: "+sim.ScopeSend+" is missing", "/app/"+ill.AppID+"/auth, then publish a version",
@@ -39,11 +41,15 @@ func TestDoctorGivesEachProblemItsCure(t *testing.T) {
 func TestDoctorGoesOnPastAFileThatCannotBeRead(t *testing.T) {
 	o := newOwner(t)
 	o.write(o.home.BotsFile(), "[\n{,}]", 0o600)
-	o.run("doctor").ends(1, "problem  configuration: ", "line 2", "tmux: ")
+	taken := httptest.NewServer(nil)
+	defer taken.Close()
+	o.env = append(o.env, "WEB_HOST=127.0.0.1", "BOTMUX_WEB_PROXY_BASE_PORT="+strings.TrimPrefix(taken.URL, "http://127.0.0.1:"))
+	o.run("doctor").ends(1, "problem  configuration: ", "line 2", "problem  links: the web port", "is taken")
 }
 
 func TestLiveTriesEachCallAndCleansUp(t *testing.T) {
 	o, f := newOwner(t), simtest.Start(t)
+	o.env = append(o.env, "WEB_HOST=127.0.0.1")
 	app, ann := f.AddApp("bot"), f.AddUser("Ann")
 	o.write(o.home.BotsFile(), entryOf(f, app, `"cliId": "present", "allowedUsers": ["ou_1"]`), 0o600)
 	for _, chat := range []*sim.Chat{f.AddChat("Topics", sim.TopicGroup, ann, app), f.AddChat("Plain", sim.Group, ann, app)} {

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"botmux/adapters"
+	"botmux/adapters/scripted"
 	"botmux/control"
 	"botmux/control/daemon"
 	"botmux/control/setup"
@@ -268,7 +269,7 @@ func (r *setupRun) printSteps(ctx context.Context, bot config.Bot, saved setup.A
 	} else if r.Web != "" {
 		steps = slices.Insert(steps, 0, "Run `botmux restart`, for the web terminal's address.")
 	}
-	if cli := cmp.Or(saved.CLI, r.clis[0].Traits().ID); !slices.Contains(r.installed(), cli) {
+	if cli := cmp.Or(saved.CLI, r.clis[0].Traits().ID); cli != scripted.ID && !slices.Contains(r.installed(), cli) {
 		steps = slices.Insert(steps, 0, "Install "+cli+", which is not on your PATH, and log in to it.")
 	}
 	r.app.Printf("\nWhat is left:")

@@ -12,6 +12,7 @@ import (
 	"charm.land/huh/v2"
 	"golang.org/x/term"
 
+	"botmux/adapters/scripted"
 	"botmux/control/setup"
 	"botmux/store/config"
 )
@@ -159,7 +160,7 @@ func (r *setupRun) cliChoices() []string {
 	for _, adapter := range r.clis {
 		if traits := adapter.Traits(); slices.Contains(installed, traits.ID) {
 			present = append(present, traits.ID, traits.Name)
-		} else {
+		} else if traits.ID != scripted.ID {
 			absent = append(absent, traits.ID, traits.Name+" (not installed)")
 		}
 	}

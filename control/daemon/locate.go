@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"botmux/adapters"
+	"botmux/adapters/scripted"
 	"botmux/session"
 	"botmux/session/shellenv"
 	"botmux/store/config"
@@ -73,11 +74,11 @@ func (l *Locator) Locate(bot config.Bot) (argv, environ []string, err error) {
 	return l.sessions.Check(bot.AppID)
 }
 
-// Installed returns the ids of the CLIs that the user's shell finds.
+// Installed returns the ids of the real CLIs that the user's shell finds.
 func Installed(clis adapters.Set, environ []string) (ids []string) {
 	env := shellenv.New(environ, clis, slog.New(slog.DiscardHandler)).Env("")
 	for _, cli := range clis {
-		if env.LookPath(cli.Traits().Binary) != "" {
+		if cli.Traits().ID != scripted.ID && env.LookPath(cli.Traits().Binary) != "" {
 			ids = append(ids, cli.Traits().ID)
 		}
 	}

@@ -32,7 +32,7 @@ func (d *daemon) wireSessions() {
 			return d.foreign.Pane(f.Socket, f.Pane, process.ID{PID: f.PID, Started: f.Started})
 		},
 		RunDir: filepath.Join(d.Home.RunDir(), "sessions"), Self: d.Self, BinDir: d.Home.BinDir(),
-		Env: []string{"BOTMUX_HOME=" + d.Home.Dir, "SESSION_DATA_DIR=" + d.Home.DataDir()}, Log: d.log,
+		Env: append(d.Home.Variables(), "SESSION_DATA_DIR="+d.Home.DataDir()), Log: d.log,
 	})
 	d.sessions.OnChange(func(info session.Info) { d.events.Publish(control.SessionChanged, info.ID) })
 	d.keep("sessions", d.sessions.Run)

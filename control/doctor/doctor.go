@@ -55,6 +55,7 @@ func (d *Doctor) Examine(ctx context.Context) {
 	d.files()
 	d.tmux(ctx)
 	d.daemon(ctx)
+	d.links(ctx)
 	for _, bot := range d.Config.Bots {
 		d.cli(ctx, bot)
 		d.directories(bot)

@@ -24,12 +24,13 @@ func (l launchd) domain() string { return fmt.Sprintf("gui/%d", os.Getuid()) }
 func (l launchd) target() string { return l.domain() + "/" + l.label() }
 
 func (l launchd) files() (string, map[string]string) {
-	var environment string
+	var environment strings.Builder
 	for _, variable := range l.recorded() {
-		environment += "<key>" + variable[0] + "</key><string>" + html.EscapeString(variable[1]) + "</string>"
+		name, value, _ := strings.Cut(variable, "=")
+		environment.WriteString("<key>" + name + "</key><string>" + html.EscapeString(value) + "</string>")
 	}
 	fill := strings.NewReplacer("{label}", l.label(), "{self}", html.EscapeString(l.self),
-		"{output}", html.EscapeString(l.output()), "{environment}", environment)
+		"{output}", html.EscapeString(l.output()), "{environment}", environment.String())
 	path := l.home.Expand("~/Library/LaunchAgents/" + l.label() + ".plist")
 	return path, map[string]string{path: fill.Replace(units.Agent)}
 }

@@ -196,18 +196,8 @@ func (i installation) suffix(separator string) string {
 func (i installation) output() string { return i.home.Path("logs", "stderr.log") }
 
 // recorded are the variables that a unit takes from the shell that wrote it.
-// None is a secret: a unit is readable by all.
-func (i installation) recorded() [][2]string {
-	variables := [][2]string{{"BOTMUX_HOME", i.home.Dir}}
-	for _, key := range []string{
-		"PATH", "BOTS_CONFIG", "BACKEND_TYPE", "WEB_HOST", "WEB_EXTERNAL_HOST", "WEB_EXTERNAL_PORT",
-		"BOTMUX_WEB_PROXY_BASE_PORT", "BOTMUX_PUBLIC_URL", "BOTMUX_SCHEDULE_TIMEZONE", "BOTMUX_WORKFLOW_RUNS_DIR",
-	} {
-		if value := i.home.Env[key]; value != "" {
-			variables = append(variables, [2]string{key, value})
-		}
-	}
-	return variables
+func (i installation) recorded() []string {
+	return append(i.home.Variables(), "PATH="+i.home.Env["PATH"])
 }
 
 // command runs one of the manager's own tools.

@@ -20,7 +20,7 @@ func (s systemd) tmuxUnit() string { return "botmux" + s.suffix("-") + "-tmux.se
 func (s systemd) files() (string, map[string]string) {
 	var environment []string
 	for _, variable := range s.recorded() {
-		environment = append(environment, systemdWord(variable[0]+"="+variable[1]))
+		environment = append(environment, systemdWord(variable))
 	}
 	// systemd takes no quote or backslash in the name of a program, but any in an argument.
 	self := systemdWord(s.self)

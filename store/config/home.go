@@ -42,6 +42,21 @@ func FindHome(environ []string) (Home, error) {
 // Getenv returns a variable from the environment, or else from .env.
 func (h Home) Getenv(key string) string { return cmp.Or(h.Env[key], h.DotEnv[key]) }
 
+// Variables returns, as NAME=value, the home and those settings that came from
+// the environment, so that another botmux process can be given the same. None is a secret.
+func (h Home) Variables() []string {
+	variables := []string{"BOTMUX_HOME=" + h.Dir}
+	for _, name := range []string{
+		"BOTS_CONFIG", "BACKEND_TYPE", "WEB_HOST", "WEB_EXTERNAL_HOST", "WEB_EXTERNAL_PORT", "BOTMUX_WEB_PROXY_BASE_PORT", "BOTMUX_PUBLIC_URL",
+		"BOTMUX_SCHEDULE_TIMEZONE", "BOTMUX_WORKFLOW_RUNS_DIR", "BOTMUX_REQUIRE_MENTION_DECISION", "BOTMUX_ADOPT_SOCKET",
+	} {
+		if value := h.Env[name]; value != "" {
+			variables = append(variables, name+"="+value)
+		}
+	}
+	return variables
+}
+
 // InSession reports whether this process runs under one of botmux's CLIs.
 func (h Home) InSession() bool { return h.Env["BOTMUX_SESSION_ID"] != "" || h.Env["BOTMUX"] == "1" }
 

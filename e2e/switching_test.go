@@ -1,0 +1,115 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"botmux/adapters/scripted"
+	"botmux/lark/sim"
+	"botmux/store/config"
+	"botmux/terminal/testtool"
+	"botmux/terminal/tmux"
+)
+
+// usersTmux gives the world a default tmux server of its own, and returns the way to command it.
+func (w *world) usersTmux() func(args ...string) string {
+	dir, err := os.MkdirTemp("", "tmux")
+	must(w.t, err)
+	w.env = append(w.env, "TMUX_TMPDIR="+dir)
+	socket := tmux.UserSocket(dir)
+	must(w.t, os.Mkdir(filepath.Dir(socket), 0o700))
+	command := func(args ...string) string {
+		cmd := exec.Command("tmux", append([]string{"-u", "-f", "/dev/null", "-S", socket}, args...)...)
+		cmd.Env = w.env
+		out, _ := cmd.CombinedOutput()
+		return strings.TrimSpace(string(out))
+	}
+	w.t.Cleanup(func() {
+		command("-N", "kill-server")
+		_ = os.RemoveAll(dir)
+	})
+	return command
+}
+
+func TestAnImportedSessionGoesOnInTheCLIThatBotmuxForNodeLeft(t *testing.T) {
+	t.Parallel()
+	const id = "3f2a9c1e-7b40-4d55-9a10-0c2d4e6f8a1b"
+	w := newWorld(t)
+	w.saveBots()
+	users := w.usersTmux()
+	topic := w.Say(w.ann, w.group, "a topic from before")
+	wrapper := filepath.Join(w.home, "bin", "botmux")
+	must(t, config.WriteFile(wrapper, []byte("#!/bin/sh\necho node\n"), 0o755))
+	must(t, config.WriteFile(filepath.Join(w.home, "data", "sessions-"+w.bot.AppID+".json"), fmt.Appendf(nil,
+		`{%q: {"chatId": %q, "rootMessageId": %q, "title": "old", "status": "active", "createdAt": "2026-05-29T07:00:00.000Z",
+		"workingDir": %q, "cliId": "scripted", "cliSessionId": %[1]q}}`, id, w.group.ID, topic.ID, w.work), 0o644))
+	pid := users("new-session", "-d", "-s", "bmx-3f2a9c1e", "-x", "160", "-y", "50", "-c", w.work, "-e", "BOTMUX_SESSION_ID="+id, "-P", "-F", "#{pane_pid}",
+		binary(), scripted.Subcommand, "--session-id", id, "--dangerously-skip-permissions")
+	eventually(t, "the old CLI", func() bool { return strings.Contains(users("capture-pane", "-p"), "❯") })
+
+	expectIn(t, w.botmux("import", "--dry-run"), "sessions: 1 would be imported")
+	expectIn(t, w.botmux("import"), "running in tmux as bmx-3f2a9c1e")
+	expectIn(t, w.botmux("import"), "sessions: 0 imported, 1 already here")
+	w.start()
+	w.reply(topic, "[[run "+wrapper+" send 'from the old path']] [[say carried over]]")
+	w.answer(topic, "carried over")
+	w.Wait(sim.Under(topic), sim.From(w.bot), sim.Containing("from the old path"), sim.Not(sim.Containing("send")))
+	expect(t, "the CLI", users("list-panes", "-F", "#{pane_pid}"), pid)
+	expect(t, "CLIs of our own", len(w.panes()), 0)
+	expectIn(t, w.read("bin/botmux.node"), "echo node")
+}
+
+func TestNothingStartsBesideARunningBotmuxForNode(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t).inBackground()
+	w.saveBots()
+	node := exec.CommandContext(t.Context(), testtool.Need(t, "node"), "-e", "console.log(); setInterval(() => {}, 1000)")
+	node.Env = w.env
+	out, err := node.StdoutPipe()
+	must(t, err)
+	must(t, node.Start())
+	t.Cleanup(func() { _ = node.Wait() })
+	_, err = out.Read(make([]byte, 1))
+	must(t, err)
+	must(t, config.WriteFile(filepath.Join(w.home, "pm2", "pids", "botmux-0-0.pid"), fmt.Append(nil, node.Process.Pid), 0o644))
+	for _, command := range []string{"run", "start", "import"} {
+		_, said, status := w.try(command)
+		expect(t, command+"'s exit status", status, 1)
+		expectIn(t, said, "botmux for Node is running")
+	}
+}
+
+func TestSetupAsksInATerminal(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.env = append(w.env, "WEB_HOST=")
+	users := w.usersTmux()
+	users("new-session", "-d", "-x", "120", "-y", "40", "sh", "-c", `"$0" setup --base-url "$1"; echo "exit $?"; read end`, binary(), w.URL)
+	for _, step := range [][]string{
+		{"Which app is this one?", "Down"},
+		{"Where does the app live?"},
+		{"App ID", w.bot.AppID},
+		{"App Secret", w.bot.Secret},
+		{"Which CLI does it run?"},
+		{"Where are your projects?", "/nowhere"},
+		{"is not a directory", "C-u", w.work},
+		{"Which model?", "big"},
+		{"Who operates it?", w.ann.Email},
+		{"When the CLI wants", "Down"},
+		{"plain HTTP", "Down"},
+		{"exit 0"},
+	} {
+		eventually(t, step[0], func() bool { return strings.Contains(users("capture-pane", "-p"), step[0]) })
+		expect(t, "the secret is on the screen", strings.Contains(users("capture-pane", "-p"), w.bot.Secret), false)
+		users(append(append([]string{"send-keys"}, step[1:]...), "Enter")...)
+	}
+	c, err := config.Load(config.Home{Dir: w.home})
+	must(t, err)
+	bot := c.Bots[0]
+	expect(t, "the bot", fmt.Sprint([]any{bot.AppSecret, bot.WorkingDir, bot.Model, bot.AllowedUsers, bot.DisableCLIBypass, w.read(".env")}),
+		fmt.Sprint([]any{w.bot.Secret, w.work, "big", []string{w.ann.Email}, true, "WEB_HOST=127.0.0.1\n"}))
+}
