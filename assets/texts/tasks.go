@@ -14,9 +14,10 @@ var (
 	TaskChatUnreachable = Text{Zh: "机器人 %s 访问不了群 %s，请先把它拉进群（%v）", En: "the bot %s cannot reach the chat %s; add it to the chat first (%v)"}
 	TaskStillOpening    = Text{Zh: "上一次执行还在等飞书响应", En: "its last run is still waiting for Feishu"}
 
-	TaskFiring = Text{Zh: "⏰ 定时任务「%s」[%s] 开始执行", En: "⏰ Running the scheduled task \"%s\" [%s]"}
-	TaskMissed = Text{Zh: "⏰ 定时任务「%s」[%s] 错过了 %s 的执行：当时 botmux 没有运行。之后会照常执行。", En: "⏰ The scheduled task \"%s\" [%s] missed its run at %s, when botmux was not running. It carries on as planned."}
-	TaskFailed = Text{Zh: "⏰ 定时任务「%s」[%s] 没能执行：%s", En: "⏰ The scheduled task \"%s\" [%s] could not run: %s"}
+	TaskFiring          = Text{Zh: "⏰ 定时任务「%s」[%s] 开始执行", En: "⏰ Running the scheduled task \"%s\" [%s]"}
+	TaskFiringElsewhere = Text{Zh: "⏰ 定时任务「%s」[%s] 正在另一个群里执行", En: "⏰ The scheduled task \"%s\" [%s] is running in another chat"}
+	TaskMissed          = Text{Zh: "⏰ 定时任务「%s」[%s] 错过了 %s 的执行：当时 botmux 没有运行。之后会照常执行。", En: "⏰ The scheduled task \"%s\" [%s] missed its run at %s, when botmux was not running. It carries on as planned."}
+	TaskFailed          = Text{Zh: "⏰ 定时任务「%s」[%s] 没能执行：%s", En: "⏰ The scheduled task \"%s\" [%s] could not run: %s"}
 )
 
 // The /schedule command.

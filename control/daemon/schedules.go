@@ -102,6 +102,8 @@ func (a scheduleAPI) aim(ctx context.Context, task *schedule.Task, in control.Ne
 	}
 	if target.Chat == home.Chat {
 		target.Root = cmp.Or(target.Root, home.Root)
+	} else {
+		task.From = home
 	}
 	task.Target = target
 	if target.App != home.App || target.Chat != home.Chat || target.Root != home.Root {

@@ -65,25 +65,28 @@ func (p *Projects) browse(_ context.Context, call *slash.Call) (texts.Text, erro
 
 func (p *Projects) pick(ctx context.Context, call *slash.Call) (reply texts.Text, err error) {
 	var view picker
+	var present session.Info
+	var holding bool
 	err = p.DB.View(func(tx *store.Tx) error {
-		if view, err = clicked(tx, call); err != nil || view.Session == "" {
-			return err
+		if view, err = clicked(tx, call); err == nil {
+			holding = holdsMessages(tx, view.Place)
+			present, err = desk.SessionAt(tx, view.Place)
 		}
-		if id, _, err := topic.Find(tx, view.Place.App, view.Place.Anchor()); id != view.Session {
-			return cmp.Or[error](err, texts.CardOutOfDate)
-		}
-		return nil
+		return err
 	})
-	if err != nil {
-		return reply, err
-	}
 	dir := call.Bot.WorkingDir
-	if option := call.Click.Option; option != "" {
-		i := slices.IndexFunc(view.Repos, func(repo Repo) bool { return optionValue(repo) == option })
-		if i < 0 {
-			return reply, texts.ProjectNotListed
-		}
+	i := slices.IndexFunc(view.Repos, func(repo Repo) bool { return optionValue(repo) == call.Click.Option })
+	switch {
+	case err != nil:
+		return reply, err
+	case present.ID != view.Session && !holding:
+		return reply, texts.CardOutOfDate
+	case present.ID != view.Session && present.ID != "": // it came while the messages waited, and gets them
+		dir = present.Dir
+	case i >= 0:
 		dir = view.Repos[i].Path
+	case call.Click.Option != "":
+		return reply, texts.ProjectNotListed
 	}
 	return reply, p.choose(ctx, call, view.Place, view.Session, dir)
 }
@@ -105,7 +108,7 @@ func (p *Projects) choose(ctx context.Context, call *slash.Call, place outbox.Pl
 			}
 		}
 		notice := texts.ProjectChosenForNext
-		if len(held.Keys(tx, heldAt(place))) > 0 {
+		if holdsMessages(tx, place) {
 			notice = texts.ProjectChosen
 		}
 		return errors.Join(topic.Vacate(tx, ending), p.Outbox.Say(tx, place, notice.With(dir)), p.settle(tx, place, dir))
@@ -115,8 +118,12 @@ func (p *Projects) choose(ctx context.Context, call *slash.Call, place outbox.Pl
 func (p *Projects) repo(ctx context.Context, call *slash.Call) (reply texts.Text, err error) {
 	var last shown
 	var waiting bool
-	err = p.DB.View(func(tx *store.Tx) (err error) {
-		waiting = call.Session.ID == "" && (offers.Has(tx, keyOf(call.Place)) || len(held.Keys(tx, heldAt(call.Place))) > 0)
+	err = p.DB.View(func(tx *store.Tx) error {
+		o, offered, err := offers.Get(tx, keyOf(call.Place))
+		if err != nil {
+			return err
+		}
+		waiting = call.Session.ID == "" && (offered && o.Session == "" || holdsMessages(tx, call.Place))
 		last, _, err = listings.Get(tx, store.Key(call.Place.App, call.Place.Chat))
 		return err
 	})

@@ -64,6 +64,10 @@ func keyOf(place outbox.Place) string { return store.Key(place.App, place.Anchor
 // heldAt is the prefix of the messages that are held at place.
 func heldAt(place outbox.Place) string { return store.Key(keyOf(place), "") }
 
+func holdsMessages(tx *store.Tx, place outbox.Place) bool {
+	return len(held.Keys(tx, heldAt(place))) > 0
+}
+
 // Config is what Projects works with.
 type Config struct {
 	DB     *store.DB
@@ -102,7 +106,7 @@ func (p *Projects) Dir(tx *store.Tx, bot config.Bot, place outbox.Place) (string
 
 // Holds implements [desk.Picker].
 func (p *Projects) Holds(tx *store.Tx, place outbox.Place) bool {
-	return chosen.Has(tx, keyOf(place)) || len(held.Keys(tx, heldAt(place))) > 0
+	return chosen.Has(tx, keyOf(place)) || holdsMessages(tx, place)
 }
 
 // Hold implements [desk.Picker].
@@ -156,12 +160,15 @@ func (p *Projects) scan(ctx context.Context, bot config.Bot) (Listing, error) {
 func (p *Projects) offerTo(ctx context.Context, key string, place outbox.Place) error {
 	bot, configured := p.Bots.Bot(place.App)
 	listing, problem := p.scan(ctx, bot)
+	if !configured {
+		problem = texts.NoSuchBot.With(place.App)
+	}
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
 	finish := func(step func(*store.Tx) error) error {
 		return p.DB.Update(func(tx *store.Tx) error {
-			if err := scans.Delete(tx, key); err != nil || !configured || len(held.Keys(tx, heldAt(place))) == 0 {
+			if err := scans.Delete(tx, key); err != nil || !holdsMessages(tx, place) {
 				return err
 			}
 			return step(tx)
@@ -272,7 +279,7 @@ func (p *Projects) Prune(tx *store.Tx, now time.Time) error {
 		listings.DeleteFunc(tx, "", func(_ string, s shown) bool { return now.Sub(s.At) > keepFor }),
 		offers.DeleteFunc(tx, "", func(_ string, o offer) bool {
 			old := now.Sub(o.Created) > keepFor
-			if old && len(held.Keys(tx, heldAt(o.Place))) > 0 {
+			if old && holdsMessages(tx, o.Place) {
 				expired = append(expired, o.Place)
 			}
 			return old

@@ -141,12 +141,22 @@ func (r *Runner) Tell(tx *store.Tx, task schedule.Task, notice texts.Text) error
 	if _, err := r.bot(task.Target.App); err != nil {
 		return err
 	}
-	return r.Outbox.Say(tx, placeOf(task.Target), notice)
+	return errors.Join(r.Outbox.Say(tx, placeOf(task.Target), notice), r.tellMaker(tx, task, notice))
+}
+
+func (r *Runner) tellMaker(tx *store.Tx, task schedule.Task, notice texts.Text) error {
+	if _, configured := r.Bots.Bot(task.From.App); !configured {
+		return nil
+	}
+	return r.Outbox.Say(tx, placeOf(task.From), notice)
 }
 
 // Fire implements [schedule.Runner].
 func (r *Runner) Fire(tx *store.Tx, task schedule.Task) error {
 	if _, err := r.bot(task.Target.App); err != nil {
+		return err
+	}
+	if err := r.tellMaker(tx, task, texts.TaskFiringElsewhere.With(task.Name, task.ID)); err != nil {
 		return err
 	}
 	place := placeOf(task.Target)

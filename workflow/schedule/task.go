@@ -22,6 +22,7 @@ type Task struct {
 	Prompt string        `json:"prompt"`
 	Rule   when.Rule     `json:"rule"`
 	Target Target        `json:"target"`
+	From   Target        `json:"from,omitzero"` // where it was made, if in another chat; that place hears of each run
 	Owner  bridge.Sender `json:"owner,omitzero"`
 	Times  int           `json:"times,omitempty"` // the task is removed after this many Runs; 0 is never
 	Runs   int           `json:"runs,omitempty"`

@@ -83,6 +83,9 @@ candidates:
 	for word := range strings.SplitSeq(string(words), "|") {
 		end := start
 		for _, r := range word {
+			if before := l.at(end - 1); end > start && l.at(end) == ' ' && (before == '每' || before == '个') {
+				end++ // 每 个 月
+			}
 			if l.at(end) != r {
 				continue candidates
 			}

@@ -33,7 +33,11 @@ func (p *parser) everyDay() (days, bool) {
 		on.period = night
 		return on, true
 	}
-	return on, p.has(daily) || p.has("every 1 day|every 1d") && p.ahead(found(p.times)) || p.has(every) && p.seesPeriod()
+	// Without a time of day, these are intervals.
+	if p.has("每1天|每一天") || p.has("every 1 day|every 1d") && p.sees("at") {
+		return on, p.ahead(found(p.times))
+	}
+	return on, p.has(daily) || p.has(every) && p.seesPeriod()
 }
 
 func (p *parser) seesPeriod() bool {
@@ -128,6 +132,9 @@ func (p *parser) seesValidTime() bool {
 
 // weekdayRange reads a day, a range or a name for several. afterWeek means that 周 was already said.
 func (p *parser) weekdayRange(afterWeek bool) (weekdayList, bool) {
+	if p.sees(notWorkday) {
+		return weekdayList{}, false
+	}
 	if named, ok := take(&p.lexer, recurringWeekdays); ok {
 		return weekdayList{named, true}, true
 	}

@@ -25,7 +25,8 @@ func (p *parser) checkEnd(rule Rule) {
 func (p *parser) refuseZone() {
 	if p.ahead(func() bool {
 		p.has("(")
-		return p.has(zones) && (p.pos < 6 || p.atBreak() || p.sees("+|-")) || p.touches("+") && isDigit(p.at(p.pos))
+		leads := p.pos == 0
+		return p.has(zones) && (leads || p.atBreak() || p.touches("+|-") && isDigit(p.at(p.pos))) || p.touches("+") && isDigit(p.at(p.pos))
 	}) {
 		p.refuse(BadTime, texts.WhenOwnZone.With(p.now.Location()))
 	}
@@ -59,17 +60,21 @@ func (p *parser) secondRule(Rule) bool {
 
 // repeatsAgain finds days or a step that came too late: 9点每天, 每天9点 工作日, 明天9点起每小时.
 func (p *parser) repeatsAgain(rule Rule) bool {
+	onlyTime := p.ahead(func() bool { p.pos = 0; return found(p.times)() })
 	p.has(comma)
 	p.has("(")
-	p.has("开始|起|then|and then")
-	if rule.Kind != Once && p.sees(adjectives) || rule.Kind != Once && p.sees(hourly) {
+	starts := p.has("开始|起|then|and then")
+	if !starts && (p.sees(adjectives) || p.sees(hourly)) {
 		return false
 	}
-	repeats := p.try(found(p.step)) || p.try(func() bool {
+	steps := p.try(found(p.step))
+	repeats := steps || p.try(func() bool {
 		on, ok := p.days()
 		return ok && on.repeats
 	})
-	return repeats && !p.sees(possessive) && (p.atBreak() || rule.Kind == Once && p.chineseSince(0))
+	// Run on into the prompt, it may be a name: 明天9点 每日站会, 每天9点 每小时请求量统计.
+	runsOnInDoubt := rule.Kind == Once && p.chineseSince(0) && (steps || starts || onlyTime)
+	return repeats && !p.sees(possessive) && (p.atBreak() || runsOnInDoubt)
 }
 
 // limit finds exceptions, beginnings and ends: 除了周末, 周末除外, "until Friday", "for 3 days".

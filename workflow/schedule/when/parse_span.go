@@ -24,6 +24,9 @@ func (p *parser) span() (s span, ok bool) {
 	p.repeat(func() bool {
 		glued := !p.spaced()
 		p.has("and|零|又")
+		if p.sees("a|an") {
+			return false
+		}
 		more, ok := p.term()
 		// A prompt may begin with a span too: 每2小时 5分钟站会, "2h 5 minutes of rest".
 		if !ok || more.unit >= s.unit || !glued && (!p.atBreak() && !p.sees(later) || p.sees("of")) {
@@ -88,7 +91,11 @@ func (p *parser) delay() (Rule, bool) {
 	}
 	length := p.length(s)
 	if length%day == 0 && s.unit >= day {
+		marked = marked || p.sees("at")
 		if times, ok := firstOf(p, p.timesAfterDelay); ok {
+			if !marked && len(times) > 0 { // "1d 10:00 meeting notes"
+				p.refuse(BadTime, texts.WhenWhereItEnds.With(times[0].text))
+			}
 			return p.combine(days{date: dateOf(p.now).Add(length)}, times), true
 		}
 	}

@@ -15,7 +15,7 @@ const (
 	at         class = "at|在|于|的"
 	possessive class = "的"
 
-	daily    class = "每天|每日|每一天|每1天|天天|daily|everyday|every day|each day"
+	daily    class = "每天|每日|天天|daily|everyday|every day|each day"
 	weekWord class = "周|星期|礼拜|week|week on"
 	weekly   class = "weekly|weekly on"
 	monthly  class = "每月|每个月|每一个月|monthly|every month|each month"
@@ -40,7 +40,8 @@ const (
 	notNumbers class = "一起|一下|一遍|一定|一键|一些|一直|一律|一并|一同|一共"
 	notMinute  class = "分析|分享|分类|分页|分辨"
 	notHalf    class = "半导体|半成品|半年|半月|半小时|半个|半天"
-	notSharp   class = "整理|整合|整个|整体|整改|整顿|整治|整套|整站|整库|整数|整周|整月|整天|整晚|整夜"
+	notSharp   class = "整点|整理|整合|整个|整体|整改|整顿|整治|整套|整站|整库|整数|整周|整月|整天|整晚|整夜"
+	notWorkday class = "工作日志|工作日报|工作日程"
 	notBefore  class = "前端|前台|前往|前置|前一|前天|前沿|后端|后台|后续|后备|后天"
 	// openers begin a prompt, and never complete a word that begins with 分.
 	openers class = "提醒|通知|告诉|叫|帮|给|把|请|检查|查|看|执行|运行|跑"
