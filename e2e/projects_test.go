@@ -143,3 +143,17 @@ func TestAMissingRootKeepsTheMessageAndAnEmptyOneNeedsNoPicker(t *testing.T) {
 	w.reply(topic, "and now?")
 	w.Wait(sim.Under(topic), isReply, sim.After(changed), sim.Containing(doomed))
 }
+
+func TestTheRealClaudeCodeRemembersAfterCd(t *testing.T) {
+	t.Parallel()
+	withRealCLI(t, "claude-code", "claude", func(t *testing.T, w *world) {
+		dir := filepath.Join(w.work, "另一个 project")
+		must(t, os.Mkdir(dir, 0o700))
+		w.start()
+		topic := w.open("remember the walrus [[say noted]]")
+		w.answer(topic, "noted")
+		w.reply(topic, "/cd 另一个 project")
+		w.worksIn(topic, dir)
+		expect(t, "the model has the first message", w.lastRequest().Contains("remember the walrus"), true)
+	})
+}

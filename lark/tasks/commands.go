@@ -151,11 +151,10 @@ func (c command) show(title texts.Text, tasks ...schedule.Task) error {
 	var blocks []string
 	for _, task := range tasks {
 		lines := Describe(c.tasks, task, c.Bot.Lang)
-		block := "**" + card.Escape(lines[0]) + "**"
-		for _, line := range lines[1:] {
-			block += "\n- " + card.Escape(line)
+		for i, line := range lines {
+			lines[i] = card.Escape(line)
 		}
-		blocks = append(blocks, block)
+		blocks = append(blocks, "**"+lines[0]+"**\n- "+strings.Join(lines[1:], "\n- "))
 	}
 	reply := card.Reply{Title: "⏰ " + c.Say(title), Color: card.Blue, Markdown: strings.Join(blocks, "\n\n")}
 	return c.out.Post(c.tx, c.Place, outbox.Markdown(reply)...)

@@ -161,6 +161,8 @@ func FuzzParse(f *testing.F) {
 		if last.Equal(now) {
 			t.Fatalf("%+v never runs", rule)
 		}
-		rule.Describe(now.Location())
+		if words := rule.Describe(now.Location()); words.Zh == "" || strings.Contains(words.Zh+words.En, "%!") {
+			t.Fatalf("%+v is described as %q", rule, words.Zh)
+		}
 	})
 }
