@@ -103,19 +103,20 @@ func TestTheDemoInABrowser(t *testing.T) {
 
 	b.click(".welcome button", "Watch a card stream")
 	b.see("#topic .card:has(header.blue)", "is a tiny script")
-	b.click("#topic summary", "")
 	b.see("#topic .card:not(:has(header)) td", "Two tests")
 	b.see("#topic .card header.green", "")
 
 	b.click("#chat .ideas button", "Approve a command")
 	b.see("#topic .card:has(header.orange)", "sh test.sh")
 	b.screenshot("demo-approval")
+	b.click("#topic summary", "Tool steps")
 	b.click(".speakers button", "Bob")
 	b.click("#topic .card button", "Allow")
 	b.see(".toast", "operator")
 	b.click(".speakers button", "Alice")
 	b.click("#topic .card button", "Allow")
 	b.see("#topic .card:not(:has(header))", "FAIL greets without a name")
+	b.see("#topic .card:has(header.green) details[open]", "sh test.sh") // it stayed open through the updates
 
 	b.click("#chat .ideas button", "Answer its question")
 	b.click("#topic .card input", "")
@@ -133,7 +134,8 @@ func TestTheDemoInABrowser(t *testing.T) {
 	expect(t, "answers after the crash", b.count("#topic .card:not(:has(header))", "survived"), 1)
 
 	b.click("#chat .ideas button", "Let two bots work together")
-	b.until(matching("#topic .byline", "Reviewer") + ".length || void " + matching("#topic .card button:enabled", "Allow") + "[0]?.click()")
+	b.click("#topic .card button", "Allow")
+	b.see("#topic .message:has(.avatar.purple)", "One finding")
 	b.screenshot("demo-bots")
 
 	b.click("#chat .ideas button", "Run a workflow")

@@ -37,8 +37,13 @@ func parseScript(prompt string) []directive {
 }
 
 // remaining is the script without what earlier replies of this turn have played.
-func remaining(r *Request) []directive {
+func (s *Server) remaining(r *Request) []directive {
 	script := parseScript(r.Prompt)
+	for phrase, cued := range s.options.Cues {
+		if script == nil && strings.Contains(r.Prompt, phrase) {
+			script = parseScript(cued)
+		}
+	}
 	for range r.Results {
 		i := slices.IndexFunc(script, directive.callsTool)
 		if i < 0 {
@@ -56,7 +61,7 @@ func (s *Server) play(ctx context.Context, p protocol, r *Request, out reply) (s
 		said = true
 		speak(ctx, out, text, pace)
 	}
-	for _, d := range remaining(r) {
+	for _, d := range s.remaining(r) {
 		switch d.verb {
 		case "say":
 			say(strings.ReplaceAll(d.argument, `\n`, "\n"))

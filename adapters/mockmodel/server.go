@@ -38,6 +38,8 @@ const (
 type Options struct {
 	// Pace is the pause between words where no directive sets one.
 	Pace time.Duration
+	// Cues are directives for a prompt that has none, by a phrase that it holds.
+	Cues map[string]string
 }
 
 // Server is a running mock model. It is safe for concurrent use.

@@ -48,7 +48,6 @@ function content(m) {
     quoted && h("small", { class: "quoted clip-text" }, `${account(quoted.sender).name}: ${preview(quoted)}`),
     m.card && card(m),
     m.prose && h("div", { class: `bubble ${account(m.sender).bot ? "prose" : "plain"}` }, prose(m.prose)),
-    m.script && h("details", { class: "script" }, h("summary", {}, t("模型的剧本", "Script for the model")), h("pre", {}, m.script)),
     ...(m.files ?? []).map(attachment),
     m.reactions && h("div", { class: "row" }, m.reactions.map((name) => h("span", { class: "badge blue" }, name))),
   ];
@@ -116,7 +115,7 @@ export function line(m, topLevel) {
  */
 export function topicTile(opener, replies) {
   const current = state.topic === opener.id;
-  const status = replies.findLast((m) => m.card?.header && !m.recalled)?.card.header;
+  const status = replies.filter((m) => m.card?.header && !m.recalled).sort((a, b) => a.revision - b.revision).at(-1)?.card.header;
   return cached(`tile ${opener.id}`, [current, opener.revision, replies.length, status?.title.content], () =>
     h(
       "button",

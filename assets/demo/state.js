@@ -3,6 +3,7 @@
 /** @typedef {string | {tag: keyof HTMLElementTagNameMap, class?: string, href?: string, children?: Prose[]}} Prose */
 /** @typedef {{id: string, name: string, bot: boolean, operator: boolean, online: boolean}} Account */
 /** @typedef {{id: string, name: string, mode: string, members: string[]}} Chat */
+/** @typedef {{emoji: string, title: string, about: string, prompt: string, only?: string}} Idea */
 /** @typedef {{name: string, url: string, size: number, image: boolean}} Attachment */
 /**
  * @typedef {object} Message
@@ -12,7 +13,6 @@
  * @property {string} sender
  * @property {number} time
  * @property {string} text
- * @property {string} [script] the directives for the stand-in model, which are folded away
  * @property {string} [topic] the opener, of a reply in a topic
  * @property {string} [quote]
  * @property {string} [onlyFor]
@@ -22,11 +22,11 @@
  * @property {Attachment[]} [files]
  * @property {string[]} [reactions]
  */
-/** @typedef {{lang: string, cli: string, project: string, mode: "real" | "mock" | "scripted", accounts: Account[], chats: Chat[]}} World */
+/** @typedef {{lang: string, cli: string, ideas: Idea[], mode: "real" | "mock" | "scripted", accounts: Account[], chats: Chat[]}} World */
 
 export const state = {
   /** @type {World} */
-  world: { lang: "zh", cli: "", project: "", mode: "scripted", accounts: [], chats: [] },
+  world: { lang: "zh", cli: "", ideas: [], mode: "scripted", accounts: [], chats: [] },
   /** @type {Map<string, Message>} oldest first */
   messages: new Map(),
   connected: true,

@@ -20,6 +20,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"botmux/adapters"
+	"botmux/adapters/mockmodel"
 	"botmux/assets/texts"
 	"botmux/control/gate"
 	"botmux/store/config"
@@ -63,11 +64,15 @@ func Run(ctx context.Context, options Options) (err error) {
 		langChanged: make(chan struct{}),
 	}
 	defer func() { err = errors.Join(err, d.cleanUp(context.WithoutCancel(ctx), dir)) }()
-	env, stopModel, err := d.environment(dir, options.Environ)
+	model, err := mockmodel.Start(mockmodel.Options{Pace: 30 * time.Millisecond, Cues: cues()})
 	if err != nil {
 		return err
 	}
-	defer stopModel()
+	defer model.Close()
+	env, err := d.environment(dir, model.URL, options.Environ)
+	if err != nil {
+		return err
+	}
 	d.daemon = &daemonProcess{self: options.Self, dir: dir, env: env, crashes: make(chan struct{})}
 	return d.serve(ctx, options)
 }

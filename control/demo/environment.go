@@ -10,10 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"botmux/adapters"
-	"botmux/adapters/mockmodel"
 	"botmux/adapters/scratch"
 	"botmux/adapters/scripted"
 	"botmux/store/config"
@@ -29,9 +27,6 @@ const (
 	modeMock     mode = "mock"
 	modeScripted mode = "scripted"
 )
-
-// mockPace lets the mock model's words be seen to arrive.
-const mockPace = 30 * time.Millisecond
 
 // ChooseCLI returns the CLI with that id or, without an id, the first real one
 // on PATH, or else the scripted one. With mock it must be one that the mock model can serve.
@@ -87,29 +82,18 @@ func (o Options) Describe() string {
 	}[o.mode()]
 }
 
-// environment returns the daemon's, which its CLIs inherit. Only a CLI on the
-// user's own account gets the user's. stop ends the mock model, if there is one.
-func (d *demo) environment(dir string, user []string) (env []string, stop func(), err error) {
-	stop = func() {}
+// environment returns the daemon's, which its CLIs inherit. Only a CLI on the user's own account gets the user's.
+func (d *demo) environment(dir, modelURL string, user []string) ([]string, error) {
+	ours := []string{"BOTMUX_HOME=" + d.home.Dir, "WEB_HOST=127.0.0.1", "BOTMUX_WEB_PROXY_BASE_PORT=0"}
 	switch d.mode {
-	case modeReal:
-		env = slices.DeleteFunc(slices.Clone(user), steersDaemon)
 	case modeScripted:
-		env = []string{"HOME=" + dir, "PATH=" + os.Getenv("PATH"), "SHELL=/bin/sh", "LANG=C.UTF-8"}
+		return append(ours, "HOME="+dir, "PATH="+os.Getenv("PATH"), "SHELL=/bin/sh", "LANG=C.UTF-8", scripted.ModelVar+"="+modelURL), nil
 	case modeMock:
-		model, err := mockmodel.Start(mockmodel.Options{Pace: mockPace})
-		if err != nil {
-			return nil, nil, err
-		}
-		stop = func() { _ = model.Close() }
-		home, err := scratch.New(d.cli.ID, filepath.Join(dir, "cli"), model.URL)
-		if err != nil {
-			stop()
-			return nil, nil, err
-		}
-		env = home.Env
+		home, err := scratch.New(d.cli.ID, filepath.Join(dir, "cli"), modelURL)
+		return append(ours, home.Env...), err
+	default:
+		return append(ours, slices.DeleteFunc(slices.Clone(user), steersDaemon)...), nil
 	}
-	return append(env, "BOTMUX_HOME="+d.home.Dir, "WEB_HOST=127.0.0.1", "BOTMUX_WEB_PROXY_BASE_PORT=0"), stop, nil
 }
 
 // steersDaemon picks the variables that would lead the demo's daemon to the user's own files, address or service.

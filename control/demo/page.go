@@ -70,7 +70,7 @@ func (d *demo) stream(w http.ResponseWriter, r *http.Request) error {
 			messages, revision = append(messages, d.tenant.messageView(m)), max(revision, m.Revision)
 		}
 		world, _ := json.Marshal(worldView{ // plain data always encodes
-			Lang: lang, CLI: d.cli.Name, Mode: d.mode, Project: d.project(),
+			Lang: lang, CLI: d.cli.Name, Mode: d.mode, Ideas: d.ideas(lang),
 			Accounts: d.tenant.accountViews(), Chats: d.tenant.chatViews(),
 		})
 		if len(messages) > 0 || !bytes.Equal(world, sentWorld) {

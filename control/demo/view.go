@@ -3,7 +3,6 @@ package demo
 import (
 	"encoding/json"
 	"slices"
-	"strings"
 
 	"botmux/assets/texts"
 	"botmux/lark/sim"
@@ -14,10 +13,17 @@ type (
 	worldView struct {
 		Lang     texts.Lang    `json:"lang"`
 		CLI      string        `json:"cli"`
-		Project  string        `json:"project"`
+		Ideas    []ideaView    `json:"ideas"`
 		Mode     mode          `json:"mode"`
 		Accounts []accountView `json:"accounts"`
 		Chats    []chatView    `json:"chats"`
+	}
+	ideaView struct {
+		Emoji  string   `json:"emoji"`
+		Title  string   `json:"title"`
+		About  string   `json:"about"`
+		Prompt string   `json:"prompt"`
+		Only   sim.Mode `json:"only,omitempty"`
 	}
 	accountView struct {
 		ID       string `json:"id"`
@@ -39,7 +45,6 @@ type (
 		Sender    string     `json:"sender"`
 		Time      int64      `json:"time"`
 		Text      string     `json:"text"`
-		Script    string     `json:"script,omitempty"`
 		Topic     string     `json:"topic,omitempty"`
 		Quote     string     `json:"quote,omitempty"`
 		OnlyFor   string     `json:"onlyFor,omitempty"`
@@ -109,10 +114,7 @@ func (t *tenant) messageView(m sim.Message) messageView {
 		for _, a := range m.Mentions {
 			names = append(names, a.Name)
 		}
-		if words, script, ok := strings.Cut(m.Text, "\n[["); ok && !m.Sender.IsBot() {
-			view.Text, view.Script = words, "[["+script
-		}
-		view.Prose = plainProse(view.Text, names)
+		view.Prose = plainProse(m.Text, names)
 	}
 	return view
 }
