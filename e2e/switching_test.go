@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -12,28 +11,7 @@ import (
 	"botmux/lark/sim"
 	"botmux/store/config"
 	"botmux/terminal/testtool"
-	"botmux/terminal/tmux"
 )
-
-// usersTmux gives the world a default tmux server of its own, and returns the way to command it.
-func (w *world) usersTmux() func(args ...string) string {
-	dir, err := os.MkdirTemp("", "tmux")
-	must(w.t, err)
-	w.env = append(w.env, "TMUX_TMPDIR="+dir)
-	socket := tmux.UserSocket(dir)
-	must(w.t, os.Mkdir(filepath.Dir(socket), 0o700))
-	command := func(args ...string) string {
-		cmd := exec.Command("tmux", append([]string{"-u", "-f", "/dev/null", "-S", socket}, args...)...)
-		cmd.Env = w.env
-		out, _ := cmd.CombinedOutput()
-		return strings.TrimSpace(string(out))
-	}
-	w.t.Cleanup(func() {
-		command("-N", "kill-server")
-		_ = os.RemoveAll(dir)
-	})
-	return command
-}
 
 func TestAnImportedSessionGoesOnInTheCLIThatBotmuxForNodeLeft(t *testing.T) {
 	t.Parallel()
@@ -47,9 +25,9 @@ func TestAnImportedSessionGoesOnInTheCLIThatBotmuxForNodeLeft(t *testing.T) {
 	must(t, config.WriteFile(filepath.Join(w.home, "data", "sessions-"+w.bot.AppID+".json"), fmt.Appendf(nil,
 		`{%q: {"chatId": %q, "rootMessageId": %q, "title": "old", "status": "active", "createdAt": "2026-05-29T07:00:00.000Z",
 		"workingDir": %q, "cliId": "scripted", "cliSessionId": %[1]q}}`, id, w.group.ID, topic.ID, w.work), 0o644))
-	pid := users("new-session", "-d", "-s", "bmx-3f2a9c1e", "-x", "160", "-y", "50", "-c", w.work, "-e", "BOTMUX_SESSION_ID="+id, "-P", "-F", "#{pane_pid}",
+	pid := users.Run(t, "new-session", "-d", "-s", "bmx-3f2a9c1e", "-x", "160", "-y", "50", "-c", w.work, "-e", "BOTMUX_SESSION_ID="+id, "-P", "-F", "#{pane_pid}",
 		binary(), scripted.Subcommand, "--session-id", id, "--dangerously-skip-permissions")
-	eventually(t, "the old CLI", func() bool { return strings.Contains(users("capture-pane", "-p"), "❯") })
+	users.Await(t, "bmx-3f2a9c1e", "❯")
 
 	expectIn(t, w.botmux("import", "--dry-run"), "sessions: 1 would be imported")
 	expectIn(t, w.botmux("import"), "running in tmux as bmx-3f2a9c1e")
@@ -58,7 +36,7 @@ func TestAnImportedSessionGoesOnInTheCLIThatBotmuxForNodeLeft(t *testing.T) {
 	w.reply(topic, "[[run "+wrapper+" send 'from the old path']] [[say carried over]]")
 	w.answer(topic, "carried over")
 	w.Wait(sim.Under(topic), sim.From(w.bot), sim.Containing("from the old path"), sim.Not(sim.Containing("send")))
-	expect(t, "the CLI", users("list-panes", "-F", "#{pane_pid}"), pid)
+	expect(t, "the CLI", users.Run(t, "list-panes", "-t", "bmx-3f2a9c1e", "-F", "#{pane_pid}"), pid)
 	expect(t, "CLIs of our own", len(w.panes()), 0)
 	expectIn(t, w.read("bin/botmux.node"), "echo node")
 }
@@ -88,7 +66,7 @@ func TestSetupAsksInATerminal(t *testing.T) {
 	w := newWorld(t)
 	w.env = append(w.env, "WEB_HOST=")
 	users := w.usersTmux()
-	users("new-session", "-d", "-x", "120", "-y", "40", "sh", "-c", `"$0" setup --base-url "$1"; echo "exit $?"; read end`, binary(), w.URL)
+	users.Run(t, "new-session", "-d", "-s", "setup", "-x", "120", "-y", "40", "sh", "-c", `"$0" setup --base-url "$1"; echo "exit $?"; read end`, binary(), w.URL)
 	for _, step := range [][]string{
 		{"Which app is this one?", "Down"},
 		{"Where does the app live?"},
@@ -103,9 +81,9 @@ func TestSetupAsksInATerminal(t *testing.T) {
 		{"plain HTTP", "Down"},
 		{"exit 0"},
 	} {
-		eventually(t, step[0], func() bool { return strings.Contains(users("capture-pane", "-p"), step[0]) })
-		expect(t, "the secret is on the screen", strings.Contains(users("capture-pane", "-p"), w.bot.Secret), false)
-		users(append(append([]string{"send-keys"}, step[1:]...), "Enter")...)
+		users.Await(t, "setup", step[0])
+		expect(t, "the secret is on the screen", strings.Contains(users.Run(t, "capture-pane", "-p", "-t", "setup"), w.bot.Secret), false)
+		users.Run(t, append(append([]string{"send-keys", "-t", "setup"}, step[1:]...), "Enter")...)
 	}
 	c, err := config.Load(config.Home{Dir: w.home})
 	must(t, err)
