@@ -81,6 +81,10 @@ func (q *Queue) Apply(e Event, now time.Time) []Settlement {
 	case Early:
 		return q.foretell(e)
 	case Printed:
+		// After a crash, the output may be the first news that the command was entered.
+		if m := q.First(func(m Message) bool { return m.Command != "" && m.Stage == Entering }); m != nil && q.Turn == nil {
+			q.Begin(m.Token, now)
+		}
 		if q.Commanding() {
 			return q.Close(Executed, e.Text)
 		}

@@ -101,7 +101,10 @@ func (c *core) entered(m *bridge.Message, briefed bool, now time.Time) {
 	c.Briefed = (c.Briefed || briefed) && m.Command == "" // some CLIs show a new conversation only with its first prompt
 	c.worked = c.worked && m.Ahead
 	c.wrote(now, 0)
-	if m.Command != "" || c.blind() {
+	if m.Command != "" && c.Queue.Turn != nil {
+		// A person has begun a turn meanwhile, whose answer is not the command's.
+		c.giveUp(hasToken(m.Token), Notice{Text: texts.CommandDone.With(m.Command)}, now)
+	} else if m.Command != "" || c.blind() {
 		c.Used = c.Used || m.Command == ""
 		c.Queue.Begin(m.Token, now)
 	}
