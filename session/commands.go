@@ -135,13 +135,19 @@ func (s Stop) apply(c *core, now time.Time) (*order, error) {
 	case !live || s.Turn != "" && s.Turn != view.Turn:
 		return nil, texts.MovedOn
 	}
-	unsent := func(m bridge.Message) bool { return m.TurnID() == view.Turn && !isSubmitted(m) }
-	if c.Queue.First(unsent) != nil {
-		c.giveUp(unsent, Notice{Text: texts.TurnStopped}, now)
-	} else if c.Stop == nil {
+	if c.Stop == nil {
 		c.Stop, c.screenDue = &stopOrder{Turn: view.Turn}, true
 	}
+	c.stopUnsent(now)
 	return nil, nil
+}
+
+// stopUnsent withdraws the stopped turn's message if it has not been submitted, or turns out not to have been.
+func (c *core) stopUnsent(now time.Time) {
+	if c.Stop != nil {
+		turn := c.Stop.Turn
+		c.giveUp(func(m bridge.Message) bool { return m.TurnID() == turn && !isSubmitted(m) }, Notice{Text: texts.TurnStopped}, now)
+	}
 }
 
 func (Restart) apply(c *core, _ time.Time) (*order, error) {

@@ -85,9 +85,8 @@ func ours(draft string) bool {
 }
 
 // leftover reports whether the draft is something that we put there, and so may clear.
-func leftover(look adapters.Look, m bridge.Message) bool {
-	tried := m.Tries > 0
-	return ours(look.Draft) || tried && look.Folded || tried && m.Command != "" && holds(look, m.Command)
+func leftover(look adapters.Look, t typing) bool {
+	return ours(look.Draft) || look.Folded && t.message.Tries > 0 || slices.Contains(t.residue, bridge.Squeeze(look.Draft))
 }
 
 // holds reports whether the input box shows the whole of text, and nothing else.

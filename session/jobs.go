@@ -51,8 +51,9 @@ type (
 
 type typing struct {
 	message bridge.Message
-	brief   bool // the envelope carries our instructions
-	ahead   bool // a running turn is no obstacle
+	brief   bool     // the envelope carries our instructions
+	ahead   bool     // a running turn is no obstacle
+	residue []string // see state.Residue
 }
 
 func (launchJob) isJob()    {}

@@ -136,6 +136,7 @@ func (c *core) countExit(cause texts.Text, output string, now time.Time) {
 
 // halt stops launching, and keeps the waiting messages for when a person asks again.
 func (c *core) halt(notice Notice, now time.Time) {
+	c.stopUnsent(now)
 	c.Halted, c.Revive = true, false
 	if c.closed() {
 		return

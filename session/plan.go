@@ -1,6 +1,7 @@
 package session
 
 import (
+	"slices"
 	"time"
 
 	"botmux/adapters"
@@ -100,7 +101,7 @@ func (c *core) draftBlocks(m *bridge.Message) bool {
 	if c.look.Draft == "" || c.traits.Direct && m.Command == "" {
 		return false
 	}
-	return !leftover(c.look, *m)
+	return !leftover(c.look, c.typing(m))
 }
 
 func (c *core) beginPaste(m *bridge.Message, now time.Time) job {
@@ -113,12 +114,15 @@ func (c *core) beginPaste(m *bridge.Message, now time.Time) job {
 	paste := pasteJob{c.typing(m)}
 	m.Stage, m.Since = bridge.Pasting, now
 	m.Tries++
+	if command := bridge.Squeeze(m.Command); command != "" && !slices.Contains(c.Residue, command) {
+		c.Residue = append(c.Residue, command)
+	}
 	return paste
 }
 
 func (c *core) typing(m *bridge.Message) typing {
 	brief := !c.Briefed && !c.traits.InjectsContext && !c.info.Adopted() && m.Command == ""
-	return typing{message: *m, brief: brief, ahead: c.typesAhead(m)}
+	return typing{message: *m, brief: brief, ahead: c.typesAhead(m), residue: c.Residue}
 }
 
 func isSubmitted(m bridge.Message) bool { return m.Stage >= bridge.Entering }

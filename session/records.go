@@ -58,6 +58,8 @@ type state struct {
 	Request  *Request          `json:"request,omitempty"`
 	Requests int               `json:"requests,omitempty"`
 	Stop     *stopOrder        `json:"stop,omitempty"`
+	// Residue is the slash commands, squeezed, that were pasted and may still be in the input box. They have no token to be known by.
+	Residue []string `json:"residue,omitempty"`
 }
 
 // process is the CLI that a session has running.

@@ -19,6 +19,7 @@ const (
 func (c *core) finish(r result, now time.Time) {
 	done := c.running
 	c.running = nil
+	defer c.stopUnsent(now)
 	switch job := done.(type) {
 	case launchJob:
 		c.launchDone(job, r, now)
@@ -98,6 +99,7 @@ func (c *core) enterDone(job enterJob, err error, now time.Time) {
 
 func (c *core) entered(m *bridge.Message, briefed bool, now time.Time) {
 	m.Stage, m.Since = bridge.Entered, now
+	c.Residue = nil
 	c.Briefed = (c.Briefed || briefed) && m.Command == "" // some CLIs show a new conversation only with its first prompt
 	c.worked = c.worked && m.Ahead
 	c.wrote(now, 0)

@@ -194,7 +194,7 @@ func (c *simCLI) write(work job, look adapters.Look) error {
 	switch work := work.(type) {
 	case pasteJob:
 		again := work.message.Tries > 0 && look.Draft == text(work.typing)
-		clearable := look.Draft == "" || leftover(look, work.message) && look.State == adapters.Ready
+		clearable := look.Draft == "" || leftover(look, work.typing) && look.State == adapters.Ready
 		if !takesInput(look) || look.State == adapters.Working && !work.ahead || !again && !clearable {
 			return errNotNow
 		}

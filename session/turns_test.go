@@ -83,7 +83,7 @@ func TestATurnGetsOneCardThatStartsWorksAndEndsAndOneAnswer(t *testing.T) {
 			chat.Streamed("Nearly")
 			rig.Model.Release("end")
 			expect(t, "the answer", chat.Answer(ref), "Nearly\nthere")
-			chat.Reach(session.Ready)
+			sessiontest.Await(chat, func(v session.View) bool { return !v.Status.Busy() })
 
 			views := sessiontest.Heard[session.View](chat)
 			var statuses []session.Status

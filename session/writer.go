@@ -103,7 +103,7 @@ func (d *driver) paste(ctx context.Context, t typing) error {
 		if t.message.Tries > 0 && holds(look, message.Text) {
 			return nil // an earlier daemon pasted it
 		}
-		if !leftover(look, t.message) {
+		if !leftover(look, t) {
 			return errNotNow
 		}
 		if err := d.clear(ctx, look); err != nil {
