@@ -28,9 +28,12 @@ func (b Board) Show(before, now workflow.Report) error {
 		return nil
 	}
 	d := drawing{Report: now, lang: b.Lang(now.Chat.App)}
-	place := PlaceOf(now.Chat)
+	place, setProgress := PlaceOf(now.Chat), b.Outbox.SetCard
+	if now.Status.Finished() {
+		setProgress = b.Outbox.FinishCard
+	}
 	return b.DB.Update(func(tx *store.Tx) error {
-		if err := b.Outbox.SetCard(tx, d.key("progress"), place, d.progress()); err != nil {
+		if err := setProgress(tx, d.key("progress"), place, d.progress()); err != nil {
 			return err
 		}
 		for i, gate := range now.Gates {
