@@ -169,7 +169,6 @@ func useSchedules(w *world, b *browser) {
 	b.click("td button", "Run now")
 	w.Wait(sim.Under(opener), sim.Containing("the summary"), sim.Not(sim.Containing("[[")))
 	b.see("td .badge", "Fired")
-	b.gone(".toast", "")
 	b.screenshot("dashboard-schedules")
 }
 

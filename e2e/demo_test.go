@@ -16,9 +16,11 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"botmux/adapters/scratch/scratchtest"
 	"botmux/control"
 	"botmux/store/config"
 	"botmux/terminal/process"
+	"botmux/terminal/testtool"
 )
 
 // demo is a running `botmux demo`, with a HOME and a TMPDIR of its own.
@@ -196,6 +198,29 @@ func TestTheDemoOnAPhoneInChinese(t *testing.T) {
 	b.open(evaluate[string](b, `document.querySelector("aside footer a").href`))
 	b.see("td", "介绍一下这个项目")
 	d.end()
+}
+
+func TestTheDemoRunsTheRealClaudeCodeOnTheMockModel(t *testing.T) {
+	needBrowser(t)
+	testtool.Need(t, "claude")
+	testtool.Need(t, "tmux")
+	scratchtest.Isolate(t, func(t *testing.T) {
+		d := startDemo(t, os.Getenv("PATH"), "--mock-model")
+		b := newBrowser(t)
+		b.open(d.link)
+		b.see(".daemon", "The real Claude Code, with a mock model")
+		b.write("#chat", "Give me a tour of this project")
+		b.see("#topic .card:not(:has(header)) td", "Two tests")
+		b.see("#topic .card header.green", "Claude Code")
+		b.screenshot("demo-claude-tour")
+		b.write("#topic", "Run the tests and tell me how they went")
+		b.see("#topic .card header", "Needs input")
+		b.see("#topic .card:has(header.orange) pre", "sh test.sh")
+		b.screenshot("demo-claude-approval")
+		b.click("#topic .card button", "Allow")
+		b.see("#topic .card:not(:has(header))", "FAIL greets without a name")
+		d.end()
+	})
 }
 
 func TestTheDemoNeedsNothingOnPathButItsSecret(t *testing.T) {

@@ -67,8 +67,8 @@ export function graph(steps) {
     .filter((step) => isEntry(step, steps))
     .map((step) => {
       const [from, to] = [at(step.loop ?? ""), at(step.id)];
-      const floor = Math.max(from.y, to.y) + box.height + 12;
-      return svg("path", { class: "return", d: `M${from.x + box.width / 2} ${from.y + box.height}V${floor}H${to.x + box.width / 2}V${to.y + box.height}` });
+      const floor = Math.max(from.y, to.y) + box.height + 16;
+      return svg("path", { class: "return", d: `M${from.x + box.width / 2} ${from.y + box.height}V${floor}H${to.x + box.width / 2}V${to.y + box.height + 2}m-4 5 4-5 4 5` });
     });
   const nodes = steps.map((step) =>
     svg(

@@ -116,8 +116,8 @@ export class Composer {
   }
 
   async #send() {
-    const [text, files] = [this.#text.value, this.#files];
-    if (!this.#target || (!text.trim() && !files.length)) return;
+    const [text, files] = [this.#text.value.trim(), this.#files];
+    if (!this.#target || (!text && !files.length)) return;
     const form = new FormData();
     const fields = { as: state.me, chat: this.#target.chat.id, topic: this.#target.topic, quote: this.#quoted?.id ?? "", text };
     for (const [name, value] of Object.entries(fields)) form.set(name, value);

@@ -71,7 +71,8 @@ function drawChat(chat, messages) {
     });
   chatPane.node.classList.toggle("topics", hasTopics(chat));
   patch(chatPane.extras, entries.length > 0 && ideas(chat, say));
-  chatPane.composer.aim(chat, "", hasTopics(chat) ? t("发起新话题…", "Start a new topic…") : t("发消息…", "Write a message…"));
+  const hint = chat.mode === "p2p" ? t("发消息…", "Write a message…") : t("@ 一个机器人，它才会回答…", "Mention a bot to have it answer…");
+  chatPane.composer.aim(chat, "", hasTopics(chat) ? t("发起新话题…", "Start a new topic…") : hint);
   chatPane.show(chat.id, entries.length ? entries : welcome(chat, say));
 }
 

@@ -47,7 +47,7 @@ function content(m) {
   return [
     quoted && h("small", { class: "quoted clip-text" }, `${account(quoted.sender).name}: ${preview(quoted)}`),
     m.card && card(m),
-    m.prose && h("div", { class: `bubble ${account(m.sender).bot ? "prose" : "plain"}` }, prose(m.prose)),
+    m.prose && h("div", { class: "bubble plain prose" }, prose(m.prose)),
     ...(m.files ?? []).map(attachment),
     m.reactions && h("div", { class: "row" }, m.reactions.map((name) => h("span", { class: "badge blue" }, name))),
   ];

@@ -115,6 +115,6 @@ export const iconButton = (name, label, onclick) =>
  */
 export function toast(text, kind = "info") {
   const note = h("div", { class: `toast ${kind}`, role: "status" }, text);
-  document.querySelector("#toasts")?.append(note);
+  document.querySelector("#toasts")?.replaceChildren(note);
   setTimeout(() => note.remove(), kind === "error" ? 8000 : 4000);
 }

@@ -149,12 +149,13 @@ func (d *demo) configure(lang texts.Lang) error {
 		cliPath, _ = exec.LookPath(d.cli.Binary) // the one that was chosen, whatever a login shell does to PATH
 	}
 	var bots []map[string]any
-	for _, bot := range d.tenant.bots {
+	for i, bot := range d.tenant.bots {
 		bots = append(bots, map[string]any{
 			"name": strings.ToLower(bot.Name), "larkAppId": bot.AppID, "larkAppSecret": bot.Secret, "larkBaseUrl": d.apiURL,
 			"cliId": d.cli.ID, "cliPathOverride": cliPath, "disableCliBypass": true, "lang": lang,
 			"workingDir": d.projects, "defaultWorkingDir": d.project(),
 			"allowedUsers": []string{d.tenant.people[0].Email}, "regularGroupMentionMode": config.MentionTopic,
+			"autoStartOnNewTopic": i == 0, // a newcomer who forgets the @ still gets an answer
 		})
 	}
 	data, err := json.MarshalIndent(bots, "", "  ")
