@@ -45,6 +45,7 @@ func (Adapter) Launch(spec adapters.LaunchSpec) (adapters.Launch, error) {
 	dir := adapters.RealPath(spec.Dir)
 	args = append(args, ownServerFlag, "--no-alt-screen", "-C", dir,
 		"-c", "check_for_update_on_startup=false",
+		"-c", "allow_login_shell=false", // /etc/profile would reset PATH and lose botmux; the environment is a login shell's already
 		"-c", "projects={"+quote(dir)+`={trust_level="trusted"}}`)
 	if spec.Instructions != "" {
 		args = append(args, "-c", "developer_instructions="+quote(spec.Instructions))
