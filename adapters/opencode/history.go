@@ -89,11 +89,12 @@ func (h *history) take(messages []message) (events []bridge.Event) {
 		if !h.isNews(m.Info) {
 			continue
 		}
-		news, finished := h.prompt(m)
+		overtaken := slices.ContainsFunc(messages[i+1:], func(later message) bool { return later.Info.Role == "assistant" })
+		read := h.prompt
 		if m.Info.Role == "assistant" {
-			abandoned := slices.ContainsFunc(messages[i+1:], func(later message) bool { return later.Info.Role == "assistant" })
-			news, finished = h.reply(m, abandoned)
+			read = h.reply
 		}
+		news, finished := read(m, overtaken)
 		for _, e := range news {
 			e.At = time.UnixMilli(m.Info.Time.Created)
 			events = append(events, e)
@@ -107,10 +108,10 @@ func (h *history) take(messages []message) (events []bridge.Event) {
 }
 
 // prompt waits for a user's message to have parts, which are stored after it.
-func (h *history) prompt(m message) (events []bridge.Event, finished bool) {
+func (h *history) prompt(m message, overtaken bool) (events []bridge.Event, finished bool) {
 	text := m.typed()
 	if text == "" {
-		return nil, len(m.Parts) > 0
+		return nil, len(m.Parts) > 0 || overtaken
 	}
 	kind := bridge.Prompt
 	if h.Open {
@@ -129,8 +130,8 @@ func (m message) typed() (text string) {
 	return text
 }
 
-func (h *history) reply(m message, abandoned bool) (events []bridge.Event, finished bool) {
-	finished = m.Info.Time.Completed > 0 || abandoned
+func (h *history) reply(m message, overtaken bool) (events []bridge.Event, finished bool) {
+	finished = m.Info.Time.Completed > 0 || overtaken
 	compacts := m.Info.Summary == true
 	if !compacts {
 		events = h.parts(m.Parts, finished)
