@@ -14,6 +14,7 @@ import (
 
 const (
 	keyEnter     = "\r"
+	keyNewline   = "\n"
 	keyEscape    = "\x1b"
 	keyCtrlC     = "\x03"
 	keyBackspace = "\x7f"
@@ -42,7 +43,10 @@ func nextKey(input *bufio.Reader) (string, error) {
 	if err != nil || key != keyEscape || input.Buffered() == 0 {
 		return key, err
 	}
-	if next, _ := input.Peek(1); next[0] != '[' {
+	if next, _ := input.Peek(1); next[0] == '\r' { // Alt+Enter
+		_, err = input.Discard(1)
+		return keyNewline, err
+	} else if next[0] != '[' {
 		return key, nil
 	}
 	for len(key) < 3 || key[len(key)-1] < '@' {
@@ -91,7 +95,7 @@ func (c *cli) take(key string) bool {
 	case key == keyBackspace && c.draft != "":
 		runes := []rune(c.draft)
 		c.draft = string(runes[:len(runes)-1])
-	case key[0] >= ' ' && key != keyBackspace:
+	case key == keyNewline || key[0] >= ' ' && key != keyBackspace:
 		c.draft += key
 	}
 	return true

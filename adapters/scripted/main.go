@@ -28,6 +28,7 @@ type cli struct {
 	model        string
 	instructions string
 	bypass       bool
+	guise        *Guise
 	hooks        map[string]string // commands by event
 
 	queue   []string
@@ -90,6 +91,9 @@ func (c *cli) run(args []string) error {
 }
 
 func (c *cli) configure(args []string) (conversation string, resume bool, err error) {
+	if os.Getenv(GuiseVar) != "" {
+		return c.disguise(args)
+	}
 	flags := flag.NewFlagSet(ID, flag.ContinueOnError)
 	fresh, old := flags.String("session-id", uuid.NewString(), ""), flags.String("resume", "", "")
 	settings, prompt := flags.String("settings", "", ""), flags.String("append-system-prompt-file", "", "")

@@ -61,9 +61,13 @@ func (c *cli) record(r object) {
 	r["timestamp"] = time.Now().UTC().Format("2006-01-02T15:04:05.000Z")
 	line, _ := json.Marshal(r)
 	path, _ := transcript(c.conversation)
+	appendTo(path, append(line, '\n'))
+}
+
+func appendTo(path string, data []byte) {
 	_ = os.MkdirAll(filepath.Dir(path), 0o700)
 	if file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil {
-		_, _ = file.Write(append(line, '\n'))
+		_, _ = file.Write(data)
 		_ = file.Close()
 	}
 }

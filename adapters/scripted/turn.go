@@ -83,6 +83,7 @@ func (c *cli) say(role string, content block, record object) {
 	record["type"] = role
 	record["message"] = object{"role": role, "content": []block{content}, "usage": object{"input_tokens": 100 * len(c.history)}}
 	c.record(record)
+	c.guise.record(c.conversation, role, content)
 }
 
 // toolInput covers the two tools that the scripted CLI has.

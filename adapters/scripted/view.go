@@ -107,6 +107,9 @@ func (c *cli) draw() {
 }
 
 func (c *cli) footer() string {
+	if c.guise != nil {
+		return c.guise.footer(c.cancel != nil)
+	}
 	footer := "  ⏸ manual mode on"
 	if c.bypass {
 		footer = "  ⏵⏵ bypass permissions on"
