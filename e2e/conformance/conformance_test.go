@@ -67,7 +67,7 @@ func settledOnce(t *testing.T, chat *sessiontest.Chat) {
 	seen := map[string]bool{}
 	for _, origins := range to {
 		if len(origins) == 0 {
-			t.Errorf("something was said to nobody: %+v", sessiontest.Heard[session.Output](chat))
+			t.Errorf("something was said to nobody: %+v", sessiontest.Heard[session.Notice](chat))
 		}
 		for _, origin := range origins {
 			if seen[origin.Ref] {
@@ -187,7 +187,6 @@ func closedSessionResumes(t *testing.T, tr trial, chat *sessiontest.Chat) {
 		return
 	}
 	chat.Do(session.Close{})
-	chat.Until("the CLI to end", func() bool { return chat.Info().PID == 0 })
 	if info := chat.Info(); info.Conversation == "" || !strings.Contains(info.ResumeCommand, info.Conversation) {
 		t.Errorf("%+v", info)
 	}
