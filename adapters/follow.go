@@ -57,7 +57,8 @@ type Follower struct {
 	Position
 	source   Transcripts
 	instance Instance
-	recap    bool // start at the last prompt, to show what an adopted CLI was doing
+	recap    bool   // start at the last prompt, to show what an adopted CLI was doing
+	unborn   string // a conversation that was found to have no file yet
 	watched  string
 	unwatch  func()
 }
@@ -127,12 +128,9 @@ func (f *Follower) drain() (events []bridge.Event, more bool, err error) {
 	f.watch(f.Path)
 	parse := func(line []byte) { events = append(events, f.source.Parse(line)...) }
 	f.Offset, more, err = tail.Read(f.Path, f.Offset, parse)
-	if f.source.Unterminated && !more && err == nil {
-		// No part of a JSON object is itself valid, so a rest that is has been written to its end.
-		if rest := tail.Rest(f.Path, f.Offset); bytes.HasSuffix(rest, []byte("}")) && json.Valid(rest) {
-			f.Offset += int64(len(rest))
-			parse(rest)
-		}
+	if rest := f.unterminated(f.Path, f.Offset); rest != nil && !more {
+		f.Offset += int64(len(rest))
+		parse(rest)
 	}
 	for _, e := range events {
 		if e.At.After(f.Seen) {
@@ -145,36 +143,53 @@ func (f *Follower) drain() (events []bridge.Event, more bool, err error) {
 	return nil, more, err
 }
 
+// unterminated returns the rest of a file if that is one whole record: no part of a JSON object is itself valid.
+func (f *Follower) unterminated(path string, offset int64) []byte {
+	if !f.source.Unterminated {
+		return nil
+	}
+	if rest := tail.Rest(path, offset); bytes.HasSuffix(rest, []byte("}")) && json.Valid(rest) {
+		return rest
+	}
+	return nil
+}
+
 // enter finds the conversation's file, and where the news in it begins.
 func (f *Follower) enter() error {
 	if f.Conversation == "" {
 		return nil
 	}
 	path := f.source.Locate(f.Conversation)
-	if path == "" {
-		return nil
+	if path != "" {
+		f.watch(path)
 	}
-	f.watch(path)
 	if _, err := os.Stat(path); err != nil {
+		f.unborn = f.Conversation
 		return nil // many CLIs create the file only with the first prompt
 	}
-	since := f.Since.Truncate(time.Millisecond)
-	span, _, err := tail.Rewind(path, func(line []byte) bool {
-		return slices.ContainsFunc(f.source.Parse(line), func(e bridge.Event) bool {
-			if f.recap {
-				return e.Kind == bridge.Prompt && e.At.Before(since)
-			}
-			return e.At.Before(since) // an event with no time counts as history; search finds ours
-		})
-	})
+	span, _, err := tail.Rewind(path, f.isHistory)
 	if err != nil {
 		return err
 	}
 	f.Path, f.Offset = path, span.End
 	if f.recap {
 		f.Offset, f.recap = span.Start, false
+	} else if f.source.Unterminated {
+		whole, _, _ := tail.Rewind(path, func([]byte) bool { return true })
+		if rest := f.unterminated(path, whole.End); f.isHistory(rest) {
+			f.Offset = whole.End + int64(len(rest))
+		}
 	}
 	return nil
+}
+
+// isHistory takes an event with no time for history, unless we saw its file appear. If it was ours, search finds it.
+func (f *Follower) isHistory(line []byte) bool {
+	since := f.Since.Truncate(time.Millisecond)
+	return slices.ContainsFunc(f.source.Parse(line), func(e bridge.Event) bool {
+		old := e.At.Before(since) && (!e.At.IsZero() || f.unborn != f.Conversation)
+		return old && (!f.recap || e.Kind == bridge.Prompt)
+	})
 }
 
 func (f *Follower) watch(path string) {

@@ -2,6 +2,7 @@
 package adaptertest
 
 import (
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -138,4 +139,15 @@ func FuzzParse(f *testing.F, parse func(line []byte) []bridge.Event) {
 		}
 		Story(events)
 	})
+}
+
+// Documented returns the declarations in the first JSON example of a page of the manual.
+func Documented(t testing.TB, page string) map[string]json.RawMessage {
+	t.Helper()
+	_, example, _ := strings.Cut(File(t, filepath.Join("..", page)), "```json")
+	var settings struct{ CLIs map[string]json.RawMessage }
+	if err := json.NewDecoder(strings.NewReader(example)).Decode(&settings); err != nil {
+		t.Fatal(err)
+	}
+	return settings.CLIs
 }

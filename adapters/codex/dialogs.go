@@ -54,7 +54,7 @@ func (c *conn) permission(above []string) (adapters.Dialog, bool) {
 	call := c.lastCall()
 	start := adapters.LastRow(above, adapters.Starting("  Would you like to "))
 	body := terminal.TrimBlank(above[start+1:])
-	dialog := adapters.Dialog{Kind: adapters.Permission, Tool: "Codex", Detail: terminal.Filter(above[max(start, 0):])}
+	dialog := adapters.Dialog{Kind: adapters.Permission, Tool: "Codex", Detail: adapters.UnknownDialog(above[max(start, 0):]).Detail}
 	dialog.ID = adapters.DialogID(call.CallID, bridge.Squeeze(strings.Join(body, "")))
 	if start < 0 {
 		return dialog, false

@@ -69,9 +69,9 @@ func (c *conn) dialog(rows []string) (look adapters.Look, blocked bool) {
 	if frame < 0 {
 		frame = max(0, asking-dialogRows)
 	}
-	if detail := terminal.Filter(rows[frame:asking]); detail != "" {
+	if detail := adapters.UnknownDialog(rows[frame:asking]).Detail; detail != "" {
 		// What led up to the request tells it from an earlier one in the same words.
-		id := adapters.DialogID(c.token, terminal.Filter(rows[:asking]))
+		id := adapters.DialogID(terminal.Filter(rows[:asking]), detail)
 		look.Dialog = adapters.Dialog{ID: id, Kind: adapters.Permission, Tool: c.Name, Detail: detail}
 	}
 	return look, true

@@ -60,7 +60,7 @@ func (c toolCall) arguments() (a arguments) {
 
 // permission spells the request as the transcript does, if only one call can be meant, and otherwise as the screen does.
 func permission(message string, pending []toolCall, body []string) adapters.Dialog {
-	shown := terminal.Filter(body)
+	shown := adapters.UnknownDialog(body).Detail
 	tool, _, _ := strings.Cut(strings.TrimPrefix(shown, "? "), " ")
 	dialog := adapters.Dialog{Kind: adapters.Permission, Tool: tool, Detail: shown}
 	if len(pending) == 1 && pending[0].DisplayName == tool {

@@ -68,12 +68,14 @@ func (Adapter) Recognize(argv []string) bool {
 // Open implements adapters.Adapter.
 func (a Adapter) Open(instance adapters.Instance) (adapters.Conn, error) {
 	chats := chatsOf(instance.Env, instance.Dir)
-	return &conn{instance: instance, chats: chats, Reader: adapters.NewReader(instance, adapters.Transcripts{
+	c := &conn{instance: instance, chats: chats}
+	c.Reader = adapters.NewReader(instance, adapters.Transcripts{
 		Parse:      parse,
 		Locate:     chats.locate,
 		Candidates: chats.all,
 		Alone:      func() bool { return adapters.Alone(a, instance) },
-	}, dropRepeats)}, nil
+	}, c.refine)
+	return c, nil
 }
 
 type conn struct {
@@ -81,6 +83,7 @@ type conn struct {
 	*adapters.Reader
 	instance adapters.Instance
 	chats    *chats
+	asked    time.Time // of the model, which has yet to reply; zero otherwise
 	loaded   bool
 	yolo     bool // as the input box last showed
 }

@@ -61,13 +61,16 @@ func TestRecordedTurnsEndAsTheyDid(t *testing.T) {
 	}
 }
 
-func TestSummaryIsNoPromptAndARepeatedRecordIsOneAnswer(t *testing.T) {
+func TestWhatIsRecordedASecondTimeIsNoNews(t *testing.T) {
 	_, events := read(t, `{"id":"1","type":"user","content":[{"text":"<state_snapshot>bmx-abcdefghij</state_snapshot>"}]}
 {"id":"2","type":"gemini","content":[{"text":"Got it. Thanks for the additional context!"}]}
+{"id":"kept","type":"user","content":[{"text":"an old prompt"}]}
+{"$patch":{"removeIds":["0"]}}
+{"id":"new","type":"user","content":[{"text":"a new prompt"}]}
 {"id":"3","type":"gemini","content":"hi","tokens":null}
 {"id":"3","type":"gemini","content":"hi","tokens":{"total":5}}
 `)
-	if want := []bridge.Event{{Kind: bridge.Compacted}, {Kind: bridge.Said, ID: "3", Text: "hi"}}; !cmp.Equal(want, events) {
+	if want := []bridge.Event{{Kind: bridge.Compacted}, {Kind: bridge.Prompt, Text: "a new prompt"}, {Kind: bridge.Said, ID: "3", Text: "hi"}}; !cmp.Equal(want, events) {
 		t.Error(cmp.Diff(want, events))
 	}
 }
@@ -101,7 +104,8 @@ func TestDialogsShowWhatIsAsked(t *testing.T) {
 	}{
 		{"permission", asking("permission-denied"), adapters.Dialog{Kind: adapters.Permission, Tool: "Shell", Detail: "touch made.txt && echo tool-ok", Language: "bash"}},
 		{"edit", write, adapters.Dialog{Kind: adapters.Permission, Tool: "WriteFile", Detail: "+++ a.txt\n+one\n+two", Language: "diff"}},
-		{"permission", write, adapters.Dialog{Kind: adapters.Permission, Tool: "Shell", Detail: "? Shell  touch made.txt && echo tool-ok\n\ntouch made.txt && echo tool-ok\n\nAllow execution of [Shell]?"}},
+		{"permission", write, adapters.Dialog{Kind: adapters.Permission, Tool: "Shell", Detail: "? Shell  touch made.txt && echo tool-ok\n" +
+			"╭" + strings.Repeat("─", 24) + "╮\n│ touch made.txt && echo tool-ok\n╰" + strings.Repeat("─", 24) + "╯\nAllow execution of [Shell]?"}},
 		{"question", asking("question"), adapters.Dialog{Kind: adapters.Questions, Questions: []adapters.Question{
 			{Text: "Which colour?", Options: []adapters.Option{{Label: "Red", Description: "warm"}, {Label: "Blue", Description: "cool"}}},
 		}}},

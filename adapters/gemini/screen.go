@@ -10,8 +10,12 @@ import (
 	"botmux/terminal"
 )
 
-// loadPatience is how long a transcript may be missing before we go on without it.
-const loadPatience = 45 * time.Second
+const (
+	// loadPatience is how long a transcript may be missing before we go on without it.
+	loadPatience = 45 * time.Second
+	// drawPatience is how long Gemini may look idle while it draws a long prompt.
+	drawPatience = 45 * time.Second
+)
 
 // Look implements adapters.Conn.
 func (c *conn) Look(screen terminal.Screen, now time.Time) adapters.Look {
@@ -33,6 +37,8 @@ func (c *conn) Look(screen terminal.Screen, now time.Time) adapters.Look {
 		Draft:  box.draft,
 		Folded: strings.Contains(box.draft, "[Pasted Text: "),
 		Output: adapters.Speech(withoutStatus(since), "✦", nil),
+
+		Background: now.Sub(c.asked) < drawPatience,
 	}
 	if adapters.Starting("✦", "⏲")(screen.Title) || adapters.Shows(above[max(0, len(above)-5):], "(esc to cancel") {
 		look.State = adapters.Working

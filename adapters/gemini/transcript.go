@@ -10,6 +10,13 @@ import (
 	"botmux/bridge"
 )
 
+const (
+	// rewritten is the record that ends a rewrite of the history. It goes no further than refine.
+	rewritten bridge.Kind = "rewritten"
+	// replayWithin bounds a rewrite, should that record be missed.
+	replayWithin = 5 * time.Second
+)
+
 // A record with the id of an earlier one replaces it.
 type record struct {
 	ID             string
@@ -19,6 +26,7 @@ type record struct {
 	DisplayContent content // the prompt as typed, if files were added to it
 	Tokens         struct{ Total int }
 	ToolCalls      []toolCall
+	Patch          *struct{} `json:"$patch"`
 }
 
 type toolCall struct {
@@ -70,6 +78,9 @@ func parse(line []byte) []bridge.Event {
 }
 
 func (r record) events() []bridge.Event {
+	if r.Patch != nil {
+		return []bridge.Event{{Kind: rewritten}}
+	}
 	switch r.Type {
 	case "user":
 		return prompt(cmp.Or(r.DisplayContent.typed(), r.Content.typed()))
@@ -116,12 +127,24 @@ func (r record) reply() (events []bridge.Event) {
 	return events
 }
 
-// dropRepeats drops a text that is recorded again, as when its token count comes late.
-func dropRepeats(e *bridge.Event, last *string) bool {
-	if e.Kind != bridge.Said {
-		return true
+// refine drops what Gemini records a second time: a text whose token count came late,
+// and the prompts that it keeps after a summary. The mark is that text's id, or the summary's time.
+func (c *conn) refine(e *bridge.Event, mark *string) bool {
+	summarized, err := time.Parse(time.RFC3339Nano, *mark)
+	switch {
+	case e.Kind == rewritten:
+		*mark = ""
+		return false
+	case e.Kind == bridge.Said && e.ID == *mark, e.Kind == bridge.Prompt && err == nil && e.At.Sub(summarized) < replayWithin:
+		return false
+	case e.Kind == bridge.Said:
+		*mark = e.ID
+	case e.Kind == bridge.Compacted:
+		*mark = e.At.Format(time.RFC3339Nano)
 	}
-	repeated := e.ID == *last
-	*last = e.ID
-	return !repeated
+	c.asked = time.Time{}
+	if e.Kind == bridge.Prompt || e.Kind == bridge.ToolResult && !e.Failed {
+		c.asked = time.Now()
+	}
+	return true
 }

@@ -30,7 +30,7 @@ type apiConn struct {
 	common
 	api     *client
 	feed    feed
-	stop    context.CancelFunc
+	stop    context.CancelFunc // nil until the API is up
 	running sync.WaitGroup
 
 	conversation string // ahead of the history's until the next Read
@@ -51,15 +51,21 @@ func connect(base common) (adapters.Conn, error) {
 		return nil, fmt.Errorf("find OpenCode's API: %w", err)
 	}
 	c.conversation, c.feed.wake = string(conversation), c.instance.Wake
+	return c, nil
+}
+
+// listen waits for the TUI, because the API accepts requests before it is up and never answers those.
+func (c *apiConn) listen() {
 	ctx, stop := context.WithCancel(context.Background())
 	c.stop = stop
 	c.running.Go(func() { c.feed.run(ctx, c.api) })
-	return c, nil
 }
 
 // Close implements adapters.Conn.
 func (c *apiConn) Close() {
-	c.stop()
+	if c.stop != nil {
+		c.stop()
+	}
 	c.running.Wait()
 	c.api.transport.CloseIdleConnections()
 }
@@ -79,6 +85,9 @@ func (c *apiConn) enter(conversation string) error {
 // Look implements adapters.Conn.
 func (c *apiConn) Look(screen terminal.Screen, _ time.Time) adapters.Look {
 	view := read(screen.Lines)
+	if c.stop == nil && view.State != adapters.Unrecognized {
+		c.listen()
+	}
 	switch {
 	case view.State == adapters.Blocked && view.request:
 		if dialog, found := c.request(); found {
@@ -96,8 +105,11 @@ func (c *apiConn) Look(screen terminal.Screen, _ time.Time) adapters.Look {
 
 // Read implements adapters.Conn.
 func (c *apiConn) Read(ctx context.Context, _ adapters.Want) (adapters.Batch, error) {
+	if c.stop == nil {
+		return c.history.batch(nil)
+	}
 	events, err := c.read(ctx, c.feed.take())
-	// A process that is starting, or has ended, has nothing to tell.
+	// A process that has ended has nothing to tell.
 	if err != nil && !errors.Is(err, syscall.ECONNREFUSED) && !errors.Is(err, errNotFound) {
 		return adapters.Batch{}, err
 	}

@@ -66,7 +66,7 @@ func readRequest(screen []string) view {
 	if !adapters.Shows(rows, "enter confirm") && !adapters.Shows(rows, "esc dismiss") && !adapters.Shows(rows, "esc cancel") {
 		return view{}
 	}
-	dialog := adapters.UnknownDialog(strings.Split(terminal.Filter(rows), "\n"))
+	dialog := adapters.UnknownDialog(rows)
 	return view{Look: adapters.Look{State: adapters.Blocked, Dialog: dialog}, request: true}
 }
 

@@ -7,10 +7,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	"botmux/adapters"
+	"botmux/adapters/adaptertest"
 	"botmux/adapters/claude"
 	"botmux/adapters/codex"
 	"botmux/adapters/declared"
@@ -91,12 +91,7 @@ func subjects(t *testing.T) map[string]subject {
 
 // documented is the example in the manual, as it stands there.
 func documented(t *testing.T) adapters.Adapter {
-	page, err := os.ReadFile("../../docs/clis.md")
-	panetest.Must(t, err)
-	_, example, _ := strings.Cut(string(page), "```json")
-	var settings struct{ CLIs map[string]json.RawMessage }
-	panetest.Must(t, json.NewDecoder(strings.NewReader(example)).Decode(&settings))
-	set, err := declared.Load(settings.CLIs)
+	set, err := declared.Load(adaptertest.Documented(t, "../../docs/clis.md"))
 	panetest.Must(t, err)
 	return set[0]
 }

@@ -1,0 +1,150 @@
+package declared
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"botmux/adapters"
+	"botmux/adapters/adaptertest"
+	"botmux/terminal"
+)
+
+// qwen is the example in the manual, as it stands there.
+func qwen(t testing.TB) *adapter {
+	t.Helper()
+	set, err := Load(adaptertest.Documented(t, "../../docs/clis.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return set[0].(*adapter)
+}
+
+func builtIn(t testing.TB, id string) adapters.Adapter {
+	t.Helper()
+	adapter, err := Builtin().Find(id)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return adapter
+}
+
+func TestBadDeclarationIsLeftOutAloneAndSaysWhy(t *testing.T) {
+	const sound = `"command": "x", "screen": {"ready": ">"}`
+	for declaration, cause := range map[string]string{
+		`{"screen": {"ready": ">"}}`:                                  `"command" must name the program`,
+		`{"command": "x"}`:                                            `"screen.ready" must say`,
+		`{"command": "x", "screen": {"ready": "("}}`:                  "missing closing )",
+		`{` + sound + `, "resumeArg": []}`:                            `unknown field "resumeArg"`,
+		`{` + sound + `, "resumeArgs": ["--continue"]}`:               `"resumeArgs" must hold {conversation}`,
+		`{` + sound + `, "typing": {"newline": "enter"}}`:             `cannot be "enter"`,
+		`{` + sound + `, "typing": {"clear": "C-c"}}`:                 "none of the keys [enter",
+		`{` + sound + `, "transcript": {"paths": ["~/log"]}}`:         `"transcript.paths" must hold {conversation}`,
+		`{` + sound + `, "transcript": {"records": [{"event":"x"}]}}`: `the event "x" is none of [prompt`,
+	} {
+		set, err := Load(map[string]json.RawMessage{"bad": []byte(declaration), "good": []byte("{" + sound + "}")})
+		if !slices.Equal(set.IDs(), []string{"good"}) || err == nil || !strings.Contains(err.Error(), cause) || !strings.Contains(err.Error(), `"bad"`) {
+			t.Errorf("%s: %v, %v", declaration, set.IDs(), err)
+		}
+	}
+}
+
+func TestBuiltInCLIsAreLaunchedWithTheirOwnArguments(t *testing.T) {
+	for id, want := range map[string]string{
+		"cursor":      "--trust --resume ID --model {conversation} --force",
+		"coco":        "--disallowed-tool EnterPlanMode --disallowed-tool ExitPlanMode --resume=ID --config model.name={conversation} --yolo",
+		"antigravity": "--conversation ID --model {conversation} --dangerously-skip-permissions",
+	} {
+		launch, err := builtIn(t, id).Launch(adapters.LaunchSpec{Conversation: "ID", Model: "{conversation}", Bypass: true})
+		if got := strings.Join(launch.Args, " "); err != nil || got != want {
+			t.Errorf("%s: %s, %v", id, got, err)
+		}
+	}
+	if launch, err := builtIn(t, "aiden").Launch(adapters.LaunchSpec{Model: "big"}); err != nil || len(launch.Args) > 0 || !strings.Contains(launch.Caveat.En, "big") {
+		t.Errorf("a model that cannot be chosen must be mentioned: %+v, %v", launch, err)
+	}
+}
+
+func TestRulesReadARecordedTranscript(t *testing.T) {
+	home := t.TempDir()
+	adaptertest.Write(t, filepath.Join(home, ".qwen/projects/work/chats/ID.jsonl"), adaptertest.File(t, "qwen.jsonl"))
+	conn := adaptertest.Open(t, qwen(t), adapters.Instance{Conversation: "ID", Env: map[string]string{"HOME": home}})
+	want := "hi two [[say Hello]… > [run_shell_command touch a.txt done] answered a b\n" +
+		"[[fail 400]] > failed 400 the mock model was told to fail\n[[say fine]] > open fine"
+	if got := adaptertest.Story(adaptertest.Drain(t, conn, adapters.Want{}).Events); got != want {
+		t.Error(got)
+	}
+}
+
+func TestTranscriptWithNoTimesAndNoLastLineEndIsNeverReplayed(t *testing.T) {
+	home := t.TempDir()
+	path := filepath.Join(home, ".cursor/projects/work/agent-transcripts/ID/ID.jsonl")
+	turn := func(n string) string {
+		return `{"role":"user","message":{"content":[{"text":"<timestamp>now</timestamp><user_query>\nq` + n + `\n</user_query>"}]}}
+{"role":"assistant","message":{"content":[{"text":"Hm."},{"type":"tool_use","name":"Shell","input":{"command":"ls"}}]}}
+{"role":"assistant","message":{"content":[{"text":"a` + n + ` [REDACTED]"}]}}`
+	}
+	adaptertest.Write(t, path, turn("1"))
+	conn := adaptertest.Open(t, builtIn(t, "cursor"), adapters.Instance{Conversation: "ID", Env: map[string]string{"HOME": home}, Started: time.Now()})
+	read := func() string { return adaptertest.Story(adaptertest.Drain(t, conn, adapters.Want{}).Events) }
+	if got := read(); got != "" {
+		t.Errorf("history was replayed: %s", got)
+	}
+	if err := os.WriteFile(path, []byte(turn("1")+"\n"+turn("2")), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if got, again := read(), read(); got != "q2 > [Shell ls running] open a2" || again != "" {
+		t.Errorf("%q, then %q", got, again)
+	}
+}
+
+func TestRecordedScreensAreReadAsAPersonWould(t *testing.T) {
+	conn := adaptertest.Open(t, qwen(t), adapters.Instance{})
+	for name, want := range map[string]adapters.State{"ready": adapters.Ready, "working": adapters.Working, "permission": adapters.Blocked} {
+		look := conn.Look(adaptertest.Screen(adaptertest.File(t, "screen-qwen-"+name+".txt")), time.Now())
+		asks := look.Dialog.Kind == adapters.Permission && strings.Contains(look.Dialog.Detail, "touch a.txt")
+		if look.State != want || look.Draft != "" || asks != (name == "permission") {
+			t.Errorf("%s: %+v", name, look)
+		}
+	}
+}
+
+func TestDialogAboveAStatusBarIsNotTypedInto(t *testing.T) {
+	for _, c := range []struct {
+		id, screen string
+		auto       []terminal.Key
+	}{
+		{"coco", "Run rm -rf?\n❯ 1. Yes\n  2. No\n⏵⏵", nil},
+		{"aiden", "Overwrite? (y/N)\n>", nil},
+		{"cursor", "Workspace Trust Required\nAdd a follow-up", nil},
+		{"antigravity", "Do you trust the contents of this project?\n? for shortcuts", []terminal.Key{terminal.Enter}},
+	} {
+		look := adaptertest.Open(t, builtIn(t, c.id), adapters.Instance{}).Look(adaptertest.Screen(c.screen), time.Now())
+		if look.State != adapters.Blocked || !slices.Equal(look.Auto, c.auto) {
+			t.Errorf("%s: %+v", c.id, look)
+		}
+	}
+}
+
+func FuzzDeclaration(f *testing.F) {
+	f.Add([]byte(adaptertest.Documented(f, "../../docs/clis.md")["qwen"]))
+	f.Fuzz(func(t *testing.T, declaration []byte) {
+		set, err := Load(map[string]json.RawMessage{"x": declaration})
+		if (err == nil) != (len(set) == 1) {
+			t.Fatalf("%v, %v", set, err)
+		}
+		for _, a := range set {
+			adaptertest.Open(t, a, adapters.Instance{}).Look(adaptertest.Screen(adaptertest.File(t, "screen-qwen-permission.txt")), time.Now())
+		}
+	})
+}
+
+func FuzzTranscript(f *testing.F) { adaptertest.FuzzParse(f, qwen(f).Transcript.parse) }
+
+func FuzzScreen(f *testing.F) {
+	adaptertest.FuzzLook(f, adaptertest.Open(f, qwen(f), adapters.Instance{}))
+}
