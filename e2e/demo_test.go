@@ -3,8 +3,11 @@ package e2e
 import (
 	"bufio"
 	"bytes"
+	"encoding/json"
 	"image"
 	"image/png"
+	"io"
+	"mime/multipart"
 	"net/http"
 	"os"
 	"os/exec"
@@ -14,6 +17,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
 	"botmux/adapters/scratch/scratchtest"
@@ -91,11 +95,15 @@ func (b *browser) write(pane, text string) {
 	b.t.Helper()
 	b.click(pane+" textarea", "")
 	b.insert(text)
-	b.press("\r")
+	// As one event, since a separate character would ignore preventDefault.
+	_, err := chromedp.Call(b.ctx, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: "keyDown", Key: "Enter", Text: "\r"})
+	must(b.t, err)
 }
 
 func TestTheDemoInABrowser(t *testing.T) {
 	needBrowser(t)
+	testtool.Need(t, "tmux")
+	testtool.Need(t, "git")
 	d := startDemo(t, os.Getenv("PATH"), "--cli", "scripted")
 	b := newBrowser(t)
 	b.open(d.link)
@@ -135,14 +143,22 @@ func TestTheDemoInABrowser(t *testing.T) {
 	b.gone("#topic .card header.blue", "")
 	expect(t, "answers after the crash", b.count("#topic .card:not(:has(header))", "survived"), 1)
 
-	b.click("#chat .ideas button", "Let two bots work together")
+	b.click("#chat .ideas button", "Pair two bots")
 	b.click("#topic .card button", "Allow")
 	b.see("#topic .message:has(.avatar.purple)", "One finding")
 	b.screenshot("demo-bots")
 
+	b.write("#chat", "@Coder /repo")
+	b.until(`((e) => e && (e.selectedIndex = 2, e.dispatchEvent(new Event("change"))))(document.querySelector("#topic .card select"))`)
+	b.see("#topic .message", "projects/notes")
+
 	b.click("#chat .ideas button", "Run a workflow")
 	b.click("#topic .card button", "Approve")
 	b.see(".tile", "Version 1.4 is out")
+
+	b.write("#chat", "@Coder /group War room")
+	b.click(`#topic a[href*="openChatId"]`, "")
+	b.see("#chat h2", "War room")
 	d.end()
 	b.see(".daemon", "The demo has ended")
 }
@@ -212,26 +228,56 @@ func TestTheDemoRunsTheRealClaudeCodeOnTheMockModel(t *testing.T) {
 		b.write("#chat", "Give me a tour of this project")
 		b.see("#topic .card:not(:has(header)) td", "Two tests")
 		b.see("#topic .card header.green", "Claude Code")
-		b.screenshot("demo-claude-tour")
 		b.write("#topic", "Run the tests and tell me how they went")
 		b.see("#topic .card header", "Needs input")
 		b.see("#topic .card:has(header.orange) pre", "sh test.sh")
-		b.screenshot("demo-claude-approval")
+		b.screenshot("demo-claude")
 		b.click("#topic .card button", "Allow")
 		b.see("#topic .card:not(:has(header))", "FAIL greets without a name")
 		d.end()
 	})
 }
 
-func TestTheDemoNeedsNothingOnPathButItsSecret(t *testing.T) {
+func TestTheDemoNeedsItsSecretAndNoOtherProgram(t *testing.T) {
 	d := startDemo(t, t.TempDir(), "--cli", "scripted")
-	base, _, _ := strings.Cut(d.link, "/?t=")
+	base, secret, _ := strings.Cut(d.link, "/?t=")
 	for _, route := range []string{
 		"GET /", "GET /?t=guess", "GET /events", "GET /dashboard", "GET /files/a/b",
 		"POST /api/say", "POST /api/act", "POST /api/recall", "POST /api/lang", "POST /api/crash",
 	} {
 		expect(t, route, statusOf(t, base, route, ""), http.StatusUnauthorized)
 	}
+
+	call := func(method, path, contentType string, body io.Reader) io.Reader {
+		request, err := http.NewRequestWithContext(t.Context(), method, base+path, body)
+		must(t, err)
+		request.Header = http.Header{"Authorization": {"Bearer " + secret}, "Content-Type": {contentType}}
+		response, err := (&http.Client{Timeout: patience}).Do(request)
+		must(t, err)
+		t.Cleanup(func() { _ = response.Body.Close() })
+		return response.Body
+	}
+	events := bufio.NewReader(call(http.MethodGet, "/events", "", nil))
+	next := func(holding string) string {
+		for {
+			line, err := events.ReadString('\n')
+			if must(t, err); strings.Contains(line, holding) {
+				return strings.TrimPrefix(line, "data: ")
+			}
+		}
+	}
+	var first struct {
+		World struct{ Accounts, Chats []struct{ ID string } }
+	}
+	must(t, json.Unmarshal([]byte(next("data: ")), &first))
+	var body bytes.Buffer
+	form := multipart.NewWriter(&body)
+	for name, value := range map[string]string{"as": first.World.Accounts[0].ID, "chat": first.World.Chats[0].ID, "text": "remind me to stretch"} {
+		must(t, form.WriteField(name, value))
+	}
+	must(t, form.Close())
+	call(http.MethodPost, "/api/say", form.FormDataContentType(), &body)
+	next("Time to stand up and stretch.")
 	d.end()
 	expectIn(t, d.stderr.String(), "the scripted CLI")
 }

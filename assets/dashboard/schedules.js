@@ -16,8 +16,8 @@ function row(task) {
       lines(task.name, task.id, task.prompt !== task.name && task.prompt),
       badge(task.state),
       lines(t(task.whenZh, task.when), task.zone),
-      moment(task.next),
-      task.last ? lines([badge(task.last.outcome), " ", moment(task.last.at)], task.last.error) : "—",
+      moment(task.next, task.zone),
+      task.last ? lines([badge(task.last.outcome), " ", moment(task.last.at, task.zone)], task.last.error) : "—",
       actions(
         action(t("立即运行", "Run now"), "run", t("已触发", "It has fired")),
         task.state === "active" && action(t("暂停", "Pause"), "pause", t("已暂停", "Paused")),

@@ -120,16 +120,27 @@ export function look(status) {
 /** @param {string} status */
 export const badge = (status) => h("span", { class: `badge ${look(status).tone}` }, look(status).name);
 
+/** @param {string} [timeZone] */
+function knownZone(timeZone) {
+  try {
+    return new Intl.DateTimeFormat("en", { timeZone }).resolvedOptions().timeZone;
+  } catch {
+    return undefined;
+  }
+}
+
 /**
- * A moment in the browser's zone: the time alone if it is today.
+ * A moment: the time alone if it is today.
  * @param {string | number | undefined} time
+ * @param {string} [zone] by default, or if it is not a known name, the browser's
  */
-export function moment(time) {
+export function moment(time, zone) {
   if (!time) return "—";
   const date = new Date(time);
-  const today = date.toDateString() === new Date().toDateString();
+  const timeZone = knownZone(zone);
+  const today = date.toLocaleDateString("en", { timeZone }) === new Date().toLocaleDateString("en", { timeZone });
   const day = today ? {} : /** @type {const} */ ({ month: "short", day: "numeric" });
-  return date.toLocaleString(lang(), { ...day, hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
+  return date.toLocaleString(lang(), { ...day, timeZone, hour: "2-digit", minute: "2-digit", hourCycle: "h23" });
 }
 
 /** @param {number} ms */

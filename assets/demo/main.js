@@ -121,3 +121,12 @@ events.addEventListener("message", (event) => {
 });
 events.addEventListener("error", () => state.me && update({ connected: false }));
 changes.addEventListener("change", draw);
+
+// A link to a chat, as /group gives, opens it here and not in Feishu.
+app.addEventListener("click", (event) => {
+  const link = event.target instanceof Element && event.target.closest("a");
+  const chat = link && new URL(link.href).searchParams.get("openChatId");
+  if (!chat) return;
+  event.preventDefault();
+  update({ chat, topic: "" });
+});

@@ -37,7 +37,7 @@ var (
 		Script: Text{"[[ask 用哪种问候语？ | 你好 | Hello | Hola]]", "[[ask Which greeting should it use? | Hello | 你好 | Hola]]"},
 	}
 	DemoHandOff = DemoIdea{
-		Title:  Text{"两个机器人协作", "Let two bots work together"},
+		Title:  Text{"两个机器人协作", "Pair two bots"},
 		About:  Text{"Coder 在同一话题里把活交给 Reviewer", "Coder hands over to Reviewer in the same topic"},
 		Prompt: Text{"把 greet.sh 交给 Reviewer 评审", "Have Reviewer check greet.sh"},
 		Script: Text{
