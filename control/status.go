@@ -12,7 +12,7 @@ type Status struct {
 	Version  string      `json:"version,omitempty"`
 	PID      int         `json:"pid,omitempty"`
 	Started  time.Time   `json:"started,omitzero"`
-	WebURL string `json:"webUrl,omitempty"` // how links start
+	WebURL   string      `json:"webUrl,omitempty"` // how links start
 	Bots     []BotStatus `json:"bots"`
 	Warnings []string    `json:"warnings,omitempty"`
 }

@@ -13,9 +13,10 @@ import (
 )
 
 type doctorCommand struct {
-	Live string `placeholder:"CHAT" help:"Also try each call to Feishu in this chat (oc_...). What is posted is recalled."`
-	Bot  string `placeholder:"BOT" help:"Check only this bot: its index, name or app id."`
-	JSON bool   `help:"Print JSON, for scripts."`
+	Probe bool   `help:"Also drive each installed CLI through one turn, in a scratch HOME with a mock model."`
+	Live  string `placeholder:"CHAT" help:"Also try each call to Feishu in this chat (oc_...). What is posted is recalled."`
+	Bot   string `placeholder:"BOT" help:"Check only this bot: its index, name or app id."`
+	JSON  bool   `help:"Print JSON, for scripts."`
 }
 
 func (c *doctorCommand) Run(ctx context.Context, app *App) error {
@@ -36,6 +37,9 @@ func (c *doctorCommand) Run(ctx context.Context, app *App) error {
 		}
 	}
 	d.Examine(ctx)
+	if c.Probe {
+		d.Probe(ctx)
+	}
 	for _, bot := range d.Config.Bots {
 		if c.Live != "" {
 			d.Live(ctx, bot, c.Live)

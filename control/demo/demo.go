@@ -36,6 +36,8 @@ type Options struct {
 	Environ   []string
 	// Ready is told the page's address, and the home, once the bots are connected.
 	Ready func(link, home string)
+
+	probe *probe // takes the place of a person
 }
 
 type demo struct {
@@ -73,6 +75,11 @@ func Run(ctx context.Context, options Options) (err error) {
 	if err != nil {
 		return err
 	}
+	if options.probe != nil {
+		if err := options.probe.prepare(d.home); err != nil {
+			return err
+		}
+	}
 	d.daemon = &daemonProcess{self: options.Self, dir: dir, env: env, crashes: make(chan struct{})}
 	return d.serve(ctx, options)
 }
@@ -101,6 +108,9 @@ func (d *demo) serve(ctx context.Context, options Options) error {
 	group.Go(func() error { return d.daemon.Run(ctx) })
 	group.Go(func() error {
 		err := d.awaitBots(ctx)
+		if err == nil && options.probe != nil {
+			return options.probe.run(ctx, d.tenant)
+		}
 		if err == nil && ctx.Err() == nil {
 			options.Ready(gate.Link("http://"+page.Addr().String(), secret), d.home.Dir)
 		}
