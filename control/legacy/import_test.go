@@ -54,7 +54,7 @@ func nodeHome(t *testing.T) legacy.Options {
 			"0000000a": {` + task + `, "schedule": "not parsed again", "parsed": {"kind": "cron", "expr": "50 17 * * *", "display": "x"}, "rootMessageId": "om_1", "repeat": {"times": null, "completed": 2}},
 			"0000000b": {` + task + `, "schedule": "0 25 * * *", "rootMessageId": "om_2"},
 			"0000000c": {"prompt": "no chat"}}`,
-		"bots/cli_b/schedules.json":               `{"0000000d": {` + task + `, "parsed": {"kind": "interval", "minutes": 5}, "enabled": false, "workingDir": "~"}}`,
+		"bots/cli_b/schedules.json":               `{"0000000d": {` + task + `, "parsed": {"kind": "interval", "minutes": 5}, "enabled": false, "creatorChatId": "oc_2", "workingDir": "~"}}`,
 		"elsewhere/observed-bots-cli_a-oc_1.json": `{"ou_peer": {"name": "Peer", "source": "introduce", "lastSeenAt": 1780000000000}}`,
 	} {
 		if err := config.WriteFile(home.Path(name), []byte(content), 0o644); err != nil {
@@ -110,7 +110,7 @@ func stored(t *testing.T, home config.Home) (lines []string) {
 	inStore(t, home, func(tx *store.Tx) error {
 		tasks, _ := schedule.List(tx)
 		for _, task := range tasks {
-			lines = append(lines, fmt.Sprintf("task %s %s%d %v paused=%v runs=%d", task.ID, task.Rule.Expr, task.Rule.Minutes, task.Target, task.Paused, task.Runs))
+			lines = append(lines, fmt.Sprintf("task %s %s%d %v paused=%v runs=%d from=%s", task.ID, task.Rule.Expr, task.Rule.Minutes, task.Target, task.Paused, task.Runs, task.From.Chat))
 		}
 		met, _ := peers.In(tx, "cli_a", "oc_1")
 		for _, peer := range met {
@@ -141,9 +141,9 @@ func TestImportBringsGoodRecordsReportsBadOnesAndLeavesTheFiles(t *testing.T) {
 		t.Errorf("%+v; the dry run differs by: %s", report, diff)
 	}
 	if diff := cmp.Diff([]string{
-		"task 0000000a 50 17 * * *0 {cli_a oc_1 om_1 false /default} paused=false runs=2",
-		"task 0000000b 0 25 * * *0 {cli_a oc_1  false /default} paused=true runs=0",
-		"task 0000000d 5 {cli_b oc_1  false /home/ann} paused=true runs=0",
+		"task 0000000a 50 17 * * *0 {cli_a oc_1 om_1 false /default} paused=false runs=2 from=",
+		"task 0000000b 0 25 * * *0 {cli_a oc_1  false /default} paused=true runs=0 from=",
+		"task 0000000d 5 {cli_b oc_1  false /home/ann} paused=true runs=0 from=oc_2",
 		"peer ou_peer Peer true",
 		"00000001 asleep at cli_a/om_1 held by 00000001: other c1 in /home/ann/api",
 		"00000002 asleep at cli_a/oc_1 held by 00000002: scripted 00000002 in /default",

@@ -14,14 +14,15 @@ import (
 )
 
 type nodeTask struct {
-	Name, Schedule, Prompt, WorkingDir      string
-	LarkAppID, ChatID, RootMessageID, Scope string
-	Deliver, ExecutionPosition              string
-	LastStatus, LastError                   string
-	Parsed                                  *when.Rule
-	Enabled                                 *bool
-	CreatedAt, NextRunAt, LastRunAt         time.Time
-	Repeat                                  struct{ Times, Completed int }
+	Name, Schedule, Prompt, WorkingDir                    string
+	LarkAppID, ChatID, RootMessageID, Scope               string
+	Deliver, ExecutionPosition                            string
+	LastStatus, LastError                                 string
+	CreatorLarkAppID, CreatorChatID, CreatorRootMessageID string
+	Parsed                                                *when.Rule
+	Enabled                                               *bool
+	CreatedAt, NextRunAt, LastRunAt                       time.Time
+	Repeat                                                struct{ Times, Completed int }
 }
 
 func (im *importer) schedules() error {
@@ -63,6 +64,9 @@ func (im *importer) task(scheduler *schedule.Scheduler, id string, t nodeTask) e
 	}
 	if t.Scope == "chat" || t.Scope == "" && im.chatScoped[t.RootMessageID] {
 		task.Target.Root = ""
+	}
+	if t.CreatorChatID != "" && t.CreatorChatID != t.ChatID {
+		task.From = schedule.Target{App: cmp.Or(t.CreatorLarkAppID, bot.AppID), Chat: t.CreatorChatID, Root: t.CreatorRootMessageID}
 	}
 	if !t.LastRunAt.IsZero() {
 		task.Last = schedule.Run{At: t.LastRunAt, Outcome: schedule.Fired, Error: t.LastError}
