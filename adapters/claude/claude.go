@@ -135,6 +135,9 @@ func (a Adapter) Recognize(argv []string) bool {
 
 // Handover implements adapters.Conn.
 func (c *conn) Handover(argv []string) (adapters.Handover, error) {
+	if pid := twin(c.statusPath); pid != 0 {
+		return adapters.Handover{}, texts.AdoptOpenElsewhere.With(pid)
+	}
 	handover := adapters.Handover{Bypass: c.bypassing}
 	for _, name := range []string{"--disallowedTools", "--disallowed-tools", "--tools", "--setting-sources", "--strict-mcp-config"} {
 		if i := slices.IndexFunc(argv, isFlag(name)); i >= 0 {

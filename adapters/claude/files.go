@@ -10,6 +10,7 @@ import (
 	"unicode/utf16"
 
 	"botmux/adapters"
+	"botmux/terminal/process"
 )
 
 // files is where the CLI keeps its records for one working directory.
@@ -103,6 +104,25 @@ func (f files) findStatus(instance adapters.Instance) (path string) {
 		}
 	}
 	return path
+}
+
+// twin returns another live process that has the same conversation open as the one whose status file is own, or 0.
+func twin(own string) (pid int) {
+	conversation := readStatus(own).Conversation
+	entries, _ := os.ReadDir(filepath.Dir(own))
+	for _, entry := range entries {
+		pid, err := strconv.Atoi(strings.TrimSuffix(entry.Name(), ".json"))
+		if err != nil || entry.Name() == filepath.Base(own) {
+			continue
+		}
+		s := readStatus(filepath.Join(filepath.Dir(own), entry.Name()))
+		id, err := process.Identify(pid)
+		reused := time.UnixMilli(id.Started).After(time.UnixMilli(s.StartedAt).Add(time.Minute))
+		if err == nil && !reused && s.Conversation == conversation && id.Alive() {
+			return pid
+		}
+	}
+	return 0
 }
 
 // Transcript returns the file of a conversation that began in dir, or else where it is expected.

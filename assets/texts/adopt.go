@@ -25,9 +25,17 @@ var (
 		Zh: "找不到窗格「%s」。地址的格式是 会话:窗口.窗格，例如 0:2.0；只发送 /adopt 可以从列表里选。",
 		En: "There is no pane “%s”. An address is session:window.pane, such as 0:2.0; /adopt alone offers a list.",
 	}
-	AdoptNoCLIInPane = Text{Zh: "窗格 %s 的前台没有 botmux 认识的 CLI。", En: "No CLI that botmux knows runs in the foreground of pane %s."}
-	AdoptCLIGone     = Text{Zh: "那个 CLI 已经退出了，请重新发送 /adopt。", En: "That CLI has exited. Send /adopt again."}
-	AdoptTaken       = Text{Zh: "窗格 %s 已经接入了另一个话题，请先在那边断开。", En: "Pane %s is adopted in another topic. Disconnect it there first."}
+	AdoptNoCLIInPane   = Text{Zh: "窗格 %s 的前台没有 botmux 认识的 CLI。", En: "No CLI that botmux knows runs in the foreground of pane %s."}
+	AdoptCLIGone       = Text{Zh: "那个 CLI 已经退出了，请重新发送 /adopt。", En: "That CLI has exited. Send /adopt again."}
+	AdoptTaken         = Text{Zh: "窗格 %s 已经接入了另一个话题，请先在那边断开。", En: "Pane %s is adopted in another topic. Disconnect it there first."}
+	AdoptOpenElsewhere = Text{
+		Zh: "无法接管：进程 %d 也打开着同一段对话，请先退出它。",
+		En: "Cannot take over: process %d has the same conversation open. Quit it first.",
+	}
+	AdoptOtherSession = Text{
+		Zh: "无法接管：这段对话也属于 botmux 的会话「%s」，请先关闭那个会话。",
+		En: "Cannot take over: the conversation also belongs to the botmux session “%s”. Close that first.",
+	}
 	AdoptAllTaken    = Text{Zh: "tmux 里的 CLI 都已经接入了其他话题。", En: "Every CLI in your tmux is adopted in another topic."}
 	AdoptAlreadyHere = Text{Zh: "这个话题已经接入了窗格 %s，请先断开。", En: "This topic has adopted pane %s. Disconnect it first."}
 	AdoptTopicBusy   = Text{Zh: "这个话题已经有自己的会话了。请先 /close，或者另开一个话题。", En: "This topic has a session of its own. /close it first, or use a new topic."}

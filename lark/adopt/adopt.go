@@ -23,6 +23,7 @@ import (
 // Sessions is what adoption needs of the session manager.
 type Sessions interface {
 	Do(ctx context.Context, id string, command session.Command) error
+	List() ([]session.Info, error)
 }
 
 // Adoption is /adopt and its buttons.
@@ -159,6 +160,15 @@ func (a *Adoption) disconnect(ctx context.Context, call *slash.Call) (texts.Text
 func (a *Adoption) takeOver(ctx context.Context, call *slash.Call) (texts.Text, error) {
 	if !call.Session.Adopted() {
 		return texts.Text{}, texts.CardOutOfDate
+	}
+	all, err := a.Sessions.List()
+	if err != nil {
+		return texts.Text{}, err
+	}
+	for _, other := range all { // one that is asleep would start a second process at its next message
+		if other.ID != call.Session.ID && other.Status != session.Closed && other.Conversation != "" && other.Conversation == call.Session.Conversation {
+			return texts.Text{}, texts.AdoptOtherSession.With(other.Title)
+		}
 	}
 	return texts.AdoptTakingOver, a.Sessions.Do(ctx, call.Session.ID, session.TakeOver{})
 }

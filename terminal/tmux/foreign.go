@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -116,6 +117,15 @@ func (p *foreignPane) Screen(ctx context.Context) (terminal.Screen, error) {
 		screen.Exit = &terminal.Exit{Status: -1}
 	}
 	return screen, err
+}
+
+// Scrollback leaves out what lies above a full-screen CLI, which is the user's shell.
+func (p *foreignPane) Scrollback(ctx context.Context, n int) ([]string, error) {
+	f, rows, err := p.capture(ctx, []string{"#{alternate_on}", "#{pane_height}"}, "-e", "-S", strconv.Itoa(-n))
+	if err == nil && f[0] == "1" {
+		rows = rows[max(0, len(rows)-number(f[1])):]
+	}
+	return rows, err
 }
 
 // exited reports whether the pane's guest has left it to the shell.

@@ -114,3 +114,20 @@ func TestForeignServerThatDoesNotRunHasNoPanes(t *testing.T) {
 		t.Errorf("got %v, %v", panes, err)
 	}
 }
+
+func TestShellHistoryAboveAFullScreenCLIIsNotShown(t *testing.T) {
+	socket, _ := panetest.UserTmux(t, "")
+	script := `echo private; seq 100; echo inline; read x; printf '\033[?1049hfull screen'; read x`
+	cli := identify(t, socket.Run(t, "new-window", "-P", "-F", "#{pane_pid}", "sh", "-c", script))
+	pane, err := new(tmux.Foreign).Pane(string(socket), "%1", cli)
+	must(t, err)
+	for _, state := range []string{"inline", "full screen"} {
+		panetest.Await(t, pane, state)
+		rows, err := pane.Scrollback(t.Context(), 1000)
+		must(t, err)
+		if shown := strings.Contains(strings.Join(rows, ""), "private"); shown != (state == "inline") {
+			t.Errorf("%s: history shown is %v", state, shown)
+		}
+		must(t, pane.Press(t.Context(), terminal.Enter))
+	}
+}
