@@ -2,7 +2,7 @@ TOOLS := $(shell .ci/tools dir)
 TOOL_PATH := $(TOOLS)/bin:$(TOOLS)/npm/node_modules/.bin
 WITH_TOOLS := PATH="$(TOOL_PATH):$$PATH" NODE_PATH="$(TOOLS)/npm/node_modules" BOTMUX_TEST_STRICT=1
 
-.PHONY: dist test-systemd test test-full soak lint lint-go lint-js tools path
+.PHONY: dist test-systemd test test-full soak bench lint lint-go lint-js tools path
 
 # Installs what is missing, then runs the linters and the tests.
 test: lint
@@ -19,6 +19,11 @@ test-systemd: tools
 # Static binaries for Linux and macOS, with licences and checksums, in dist/.
 dist:
 	.ci/dist
+
+# Measures what docs/performance.md reports. Linux only. One part: make bench BENCH=Latency
+BENCH ?= .
+bench: tools
+	$(WITH_TOOLS) go test -timeout 90m -run '^$$' -bench '$(BENCH)' -benchtime 1x ./e2e
 
 # Kills the daemon 1,000 times.
 soak: tools

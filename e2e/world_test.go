@@ -60,11 +60,11 @@ func newWorld(t testing.TB, extra ...settings) *world {
 }
 
 // withRealCLI runs body, isolated from this machine, in a world whose bot runs the real CLI with that id and program.
-func withRealCLI(t *testing.T, id, program string, body func(t *testing.T, w *world)) {
+func withRealCLI[T testing.TB](t T, id, program string, body func(t T, w *world)) {
 	t.Helper()
 	testtool.Need(t, program)
 	testtool.Need(t, "tmux")
-	scratchtest.Isolate(t, func(t *testing.T) {
+	scratchtest.Isolate(t, func(t T) {
 		home, model := scratchtest.Home(t, id)
 		body(t, buildWorld(t, id, model, home.Env, home.Work, nil))
 	})

@@ -21,7 +21,7 @@ const answerBySend = "Your terminal output does not reach the chat. Deliver ever
 
 // ownTags are the tags that botmux puts around a message, which its text must not be able to forge.
 var ownTags = []string{
-	"user_message", "message_end", "sender", "attachments", "mentions", "available_bots", "botmux_", "pasted_content",
+	"user_message", "message_end", "sender", "attachments", "mentions", "quoted", "available_bots", "botmux_", "pasted_content",
 }
 
 // envelope is what is typed for a message. Its token is on both the first and

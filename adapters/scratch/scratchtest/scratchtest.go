@@ -30,7 +30,8 @@ const (
 // TestMain and whatever the test does before Isolate run in both copies, so
 // look for tools before it, and start servers inside it. The copy cannot build Go
 // code: hand it world-readable files through variables that begin with BOTMUX_TEST_.
-func Isolate(t *testing.T, body func(t *testing.T)) {
+// A benchmark's copy runs once, and prints its figures itself.
+func Isolate[T testing.TB](t T, body func(t T)) {
 	t.Helper()
 	switch os.Getenv(stageVariable) {
 	case stageInside:
@@ -59,13 +60,16 @@ func Home(t testing.TB, cli string) (scratch.Home, *mockmodel.Server) {
 	return home, model
 }
 
-func runCopy(t *testing.T) {
+func runCopy(t testing.TB) {
 	t.Helper()
 	dir, err := os.MkdirTemp("", "bmx") // short, because socket paths are limited
 	check(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	cmd := exec.CommandContext(t.Context(), copySelf(t, dir), "-test.v", "-test.run="+pattern(t))
-	if deadline, ok := t.Deadline(); ok {
+	test, isTest := t.(*testing.T)
+	if !isTest {
+		cmd.Args = append(cmd.Args[:1], "-test.run=^$", "-test.benchtime=1x", "-test.bench=^"+t.Name()+"$")
+	} else if deadline, ok := test.Deadline(); ok {
 		cmd.Args = append(cmd.Args, "-test.timeout="+(time.Until(deadline)*95/100).String())
 	}
 	cmd.Env = []string{"HOME=" + dir, "TMPDIR=" + dir, "LANG=C.UTF-8"}
@@ -81,6 +85,11 @@ func runCopy(t *testing.T) {
 		check(t, os.Chown(dir, int(user.Uid), int(user.Gid)))
 	}
 	cmd.WaitDelay = time.Second
+	if !isTest {
+		cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+		check(t, cmd.Run())
+		return
+	}
 	output, err := cmd.CombinedOutput()
 	// The marks keep `go test -json` from taking the copy's lines for this binary's.
 	t.Log("the isolated copy said:\n| " + strings.ReplaceAll(strings.TrimSpace(string(output)), "\n", "\n| "))
@@ -97,7 +106,7 @@ func runCopy(t *testing.T) {
 }
 
 // copySelf puts the test binary where an unprivileged user, and the hooks of that user's CLI, can run it.
-func copySelf(t *testing.T, dir string) string {
+func copySelf(t testing.TB, dir string) string {
 	t.Helper()
 	self, err := os.Executable()
 	check(t, err)
@@ -109,7 +118,7 @@ func copySelf(t *testing.T, dir string) string {
 }
 
 // pattern selects this test, and those of its subtests that -run selects.
-func pattern(t *testing.T) string {
+func pattern(t testing.TB) string {
 	levels := strings.Split(t.Name(), "/")
 	for i, name := range levels {
 		levels[i] = "^" + regexp.QuoteMeta(name) + "$"

@@ -1,0 +1,127 @@
+package e2e
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"botmux/control"
+	"botmux/store/config"
+)
+
+// samples are the times that one thing took.
+type samples []time.Duration
+
+func (s samples) percentile(p int) time.Duration {
+	sorted := slices.Sorted(slices.Values(s))
+	return sorted[max(0, (len(sorted)*p+99)/100-1)]
+}
+
+func (s samples) String() string {
+	ms := func(p int) float64 { return float64(s.percentile(p).Microseconds()) / 1000 }
+	return fmt.Sprintf("median %.1f ms, p95 %.1f ms, max %.1f ms (n=%d)", ms(50), ms(95), ms(100), len(s))
+}
+
+func (s samples) against(floor samples) string {
+	return fmt.Sprintf("%s; %.2f x the floor", s, float64(s.percentile(50))/float64(floor.percentile(50)))
+}
+
+func report(what string, figure any, target string) {
+	if target != "" {
+		target = "  [target: " + target + "]"
+	}
+	fmt.Printf("%-46s %v%s\n", what, figure, target)
+}
+
+// number returns the number that follows label in text.
+func number(b testing.TB, text, label string) float64 {
+	_, rest, found := strings.Cut(text, label)
+	expect(b, "the text has "+label, found, true)
+	value, err := strconv.ParseFloat(strings.Fields(rest)[0], 64)
+	must(b, err)
+	return value
+}
+
+func procFile(b testing.TB, pid int, name string) string {
+	content, err := os.ReadFile(fmt.Sprintf("/proc/%d/%s", pid, name))
+	must(b, err)
+	return string(content)
+}
+
+// bridgePIDs are the daemon and its tmux server.
+func (w *world) bridgePIDs() (daemon, tmux int) {
+	return w.daemon.Process.Pid, int(number(w.t, w.tmux("display", "-p", "pid #{pid}"), "pid"))
+}
+
+func (w *world) memory() string {
+	daemon, tmux := w.bridgePIDs()
+	pss := func(pid int) float64 { return number(w.t, procFile(w.t, pid, "smaps_rollup"), "Pss:") / 1024 }
+	return fmt.Sprintf("%.1f MB: daemon %.1f, tmux %.1f", pss(daemon)+pss(tmux), pss(daemon), pss(tmux))
+}
+
+// cpu is the time that the daemon, the tmux calls that it has made and the tmux server have run.
+func (w *world) cpu() (total time.Duration) {
+	const tick = 10 * time.Millisecond
+	daemon, tmux := w.bridgePIDs()
+	for pid, columns := range map[int][]int{daemon: {11, 12, 13, 14}, tmux: {11, 12}} {
+		_, stat, _ := strings.Cut(procFile(w.t, pid, "stat"), ") ")
+		for _, column := range columns {
+			ticks, err := strconv.Atoi(strings.Fields(stat)[column])
+			must(w.t, err)
+			total += time.Duration(ticks) * tick
+		}
+	}
+	return total
+}
+
+// cpuDuring returns the share of one core that the bridge uses while work runs.
+func (w *world) cpuDuring(work func()) string {
+	before, began := w.cpu(), time.Now()
+	work()
+	return fmt.Sprintf("%.2f%% over %v", 100*float64(w.cpu()-before)/float64(time.Since(began)), time.Since(began).Round(time.Second))
+}
+
+func (w *world) idleCPU() string {
+	time.Sleep(20 * time.Second) // the pane poller slows down once all is quiet
+	return w.cpuDuring(func() { time.Sleep(time.Minute) })
+}
+
+// holdings are what a daemon that leaks would hold more and more of.
+func (w *world) holdings() string {
+	dial := func(ctx context.Context, _, _ string) (net.Conn, error) {
+		return new(net.Dialer).DialContext(ctx, "unix", control.SocketPath(config.Home{Dir: w.home}))
+	}
+	client := http.Client{Transport: &http.Transport{DialContext: dial, DisableKeepAlives: true}}
+	profile := func(name string) string {
+		response, err := client.Get("http://botmux/debug/pprof/" + name + "?debug=1&gc=1")
+		must(w.t, err)
+		defer response.Body.Close()
+		text, err := io.ReadAll(response.Body)
+		must(w.t, err)
+		return string(text)
+	}
+	descriptors, err := os.ReadDir(fmt.Sprintf("/proc/%d/fd", w.daemon.Process.Pid))
+	must(w.t, err)
+	profile("heap") // pools are emptied by the second collection
+	return fmt.Sprintf("%.0f goroutines, %d descriptors, %.2f MB of heap",
+		number(w.t, profile("goroutine"), "total"), len(descriptors), number(w.t, profile("heap"), "# HeapAlloc =")/(1<<20))
+}
+
+// separateCLI has the scripted CLIs run a copy of the binary, or they would share, and so hide, the daemon's pages.
+func (w *world) separateCLI() {
+	path := filepath.Join(w.t.TempDir(), "cli")
+	must(w.t, exec.Command("cp", binary(), path).Run())
+	for _, bot := range w.bots {
+		bot["cliPathOverride"] = path
+	}
+}

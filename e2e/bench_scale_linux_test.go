@@ -1,0 +1,200 @@
+package e2e
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"botmux/adapters"
+	"botmux/adapters/claude"
+	"botmux/lark/outbox"
+	"botmux/lark/sim"
+	"botmux/lark/topic"
+	"botmux/session"
+	"botmux/store"
+	"botmux/store/config"
+)
+
+func BenchmarkStart(b *testing.B) {
+	w := newWorld(b)
+	starts := func() (times samples) {
+		for range 15 {
+			began := time.Now()
+			w.start()
+			times = append(times, time.Since(began))
+			time.Sleep(300 * time.Millisecond)
+			w.stop()
+		}
+		return times
+	}
+	report("start to connected", starts(), "100 ms")
+	storeSessions(w, 10_000)
+	report("start to connected, 10,000 stored sessions", starts(), "500 ms")
+
+	var hooks samples
+	dir := b.TempDir()
+	for range 200 {
+		cmd := w.command(claude.HookCommand, dir)
+		cmd.Stdin = strings.NewReader(`{"hook_event_name":"Stop","last_assistant_message":"done"}`)
+		began := time.Now()
+		must(b, cmd.Run())
+		hooks = append(hooks, time.Since(began))
+	}
+	report("one `botmux hook` call", hooks, "15 ms")
+}
+
+// storeSessions adds open topics whose CLIs are suspended.
+func storeSessions(w *world, count int) {
+	db, err := store.Open(config.Home{Dir: w.home}.Database())
+	must(w.t, err)
+	defer db.Close()
+	sessions := session.NewManager(session.Config{
+		Adapters: func() adapters.Set { return nil }, Profile: func(string) (session.Profile, error) { return session.Profile{}, nil },
+	})
+	must(w.t, db.Update(func(tx *store.Tx) (err error) {
+		for i := 0; i < count && err == nil; i++ {
+			var info session.Info
+			info, err = sessions.Create(tx, session.Spec{Bot: w.bot.AppID, Audience: topic.Audience, Title: "an old topic", Dir: w.work})
+			err = errors.Join(err, topic.Bind(tx, info.ID, outbox.Place{App: w.bot.AppID, Chat: w.group.ID, Root: fmt.Sprint("om_", i)}))
+		}
+		return err
+	}))
+}
+
+func BenchmarkScale(b *testing.B) {
+	for _, topics := range []int{20, 200} {
+		b.Run(fmt.Sprint(topics), func(b *testing.B) { scale(newWorld(b), topics) })
+	}
+}
+
+// scale spreads live topics over ten bots, each in a group of its own. A tenth of them then stream while the others chat.
+func scale(w *world, count int) {
+	for i := 1; i < 10; i++ {
+		w.addBot(fmt.Sprint("Bot", i))
+	}
+	var groups []*sim.Chat
+	for _, app := range w.apps {
+		groups = append(groups, w.AddChat("Team", sim.TopicGroup, w.ann, app))
+	}
+	w.separateCLI()
+	w.Configure(func(r *sim.Rules) { r.RateLimits = true })
+	w.start()
+
+	var acks, turns samples
+	acked := func(send func() sim.Message) sim.Message {
+		began := time.Now()
+		message := send()
+		w.WaitAcked()
+		acks = append(acks, time.Since(began))
+		return message
+	}
+	topics := make([]sim.Message, count)
+	for i := range topics {
+		topics[i] = acked(func() sim.Message { return w.Say(w.ann, groups[i%10], "@"+w.apps[i%10].Name+" [[say opened]]") })
+		w.answer(topics[i], "opened")
+	}
+	streams, chats := topics[:count/10], topics[count/10:]
+	for _, topic := range streams {
+		acked(func() sim.Message {
+			return w.reply(topic, "[[slow 100ms]] [[say "+strings.Repeat(`five words on one line\n`, 90)+"streamed]]")
+		})
+	}
+	busy := w.cpuDuring(func() {
+		for _, topic := range chats {
+			began := time.Now()
+			acked(func() sim.Message { return w.reply(topic, "[[say chatted]]") })
+			turns = append(turns, w.answer(topic, "chatted").Created.Sub(began))
+			time.Sleep(time.Until(began.Add(40 * time.Second / time.Duration(len(chats)))))
+		}
+	})
+	memory := w.memory()
+	for i, topic := range topics {
+		w.answer(topic, []string{"streamed", "chatted"}[min(1, i/len(streams))])
+		w.settled(topic)
+		expect(w.t, "answers in a topic", w.answers(topic, ""), 2)
+	}
+	refused := 0
+	for _, call := range w.Calls() {
+		if call.Code != 0 {
+			refused++
+		}
+	}
+	label := func(what string) string { return fmt.Sprintf("%d topics: %s", count, what) }
+	report(label("live CLIs; refused calls"), fmt.Sprintf("%d; %d; every message has its one answer", len(w.panes()), refused), "")
+	report(label("ack"), acks, "100 ms")
+	report(label("warm turn, a tenth streaming"), turns, "")
+	report(label("CPU, a tenth streaming"), busy, "")
+	report(label("memory (PSS), a tenth streaming"), memory, "80 MB")
+	report(label("idle CPU"), w.idleCPU(), "2%")
+}
+
+// scriptedTurns times warm turns, going round the topics.
+func scriptedTurns(w *world, topics []sim.Message, count int, gap time.Duration) (times samples) {
+	for i := range count {
+		topic, began := topics[i%len(topics)], time.Now()
+		asked := w.reply(topic, "[[say done]]")
+		times = append(times, w.Wait(sim.Under(topic), sim.After(asked), isReply).Created.Sub(began))
+		time.Sleep(gap)
+	}
+	for _, topic := range topics {
+		w.settled(topic)
+	}
+	return times
+}
+
+func BenchmarkLongTranscript(b *testing.B) {
+	w := newWorld(b).start()
+	topics := []sim.Message{w.open("[[say opened]]")}
+	w.answer(topics[0], "opened")
+	report("warm turn, empty transcript", scriptedTurns(w, topics, 20, rest), "")
+
+	// The conversation grows while its CLI is stopped, and is then resumed.
+	w.stop()
+	w.tmux("kill-server")
+	paths, _ := filepath.Glob(filepath.Join(w.home, "scripted", "projects", "*", "*.jsonl"))
+	file, err := os.OpenFile(paths[0], os.O_WRONLY|os.O_APPEND, 0)
+	must(b, err)
+	defer file.Close()
+	line := `{"type":"system","subtype":"turn_duration","timestamp":"2020-01-01T00:00:00Z","padding":"` + strings.Repeat("x", 1<<20) + "\"}\n"
+	for written := 0; written < 500<<20; written += len(line) {
+		_, err = file.WriteString(line)
+		must(b, err)
+	}
+	must(b, file.Sync())
+	w.start()
+	scriptedTurns(w, topics, 1, rest)
+	report("warm turn, 500 MB transcript", scriptedTurns(w, topics, 20, rest), "no more")
+}
+
+func BenchmarkEndurance(b *testing.B) {
+	w := newWorld(b).start()
+	var topics []sim.Message
+	for range 20 {
+		topics = append(topics, w.Say(w.ann, w.AddChat("Team", sim.TopicGroup, w.ann, w.bot), "@Claude [[say opened]]"))
+		w.answer(topics[len(topics)-1], "opened")
+	}
+	scriptedTurns(w, topics, 40, 0)
+	time.Sleep(5 * time.Second)
+	report("before 2,000 turns", w.holdings(), "")
+	scriptedTurns(w, topics, 2000, 0)
+	time.Sleep(5 * time.Second)
+	report("after 2,000 turns", w.holdings(), "as before")
+}
+
+func BenchmarkTenMinutesOfStreaming(b *testing.B) {
+	w := newWorld(b).start()
+	w.Configure(func(r *sim.Rules) { r.RateLimits = true })
+	topic := w.open("[[say opened]]")
+	w.answer(topic, "opened")
+	w.settled(topic)
+	calls := w.QuotaUsed()
+	w.reply(topic, "[[slow 500ms]] [[say "+strings.Repeat(`line\n`, 1200)+"end]]")
+	time.Sleep(10 * time.Minute)
+	w.answer(topic, "end")
+	w.settled(topic)
+	report("Feishu calls for 10 minutes of streaming", w.QuotaUsed()-calls, "120")
+}
