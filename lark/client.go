@@ -22,6 +22,8 @@ import (
 const (
 	callTimeout     = 15 * time.Second
 	transferTimeout = 5 * time.Minute
+	idleTimeout     = 90 * time.Second
+	idleConnections = 4
 
 	// Each API allows an app 50 calls a second and 1,000 a minute. A bucket of
 	// this size and rate stays under both in every window.
@@ -51,6 +53,7 @@ type Call struct {
 // when the token was refused: any other retry is the caller's to decide.
 type Client struct {
 	config Config
+	http   *http.Client
 	token  tokenCache
 
 	mu       sync.Mutex
@@ -61,7 +64,15 @@ type Client struct {
 func NewClient(config Config) *Client {
 	config.BaseURL = strings.TrimRight(config.BaseURL, "/")
 	config.Log = cmp.Or(config.Log, slog.New(slog.DiscardHandler))
-	return &Client{config: config, token: newTokenCache(), limiters: map[string]*rate.Limiter{}}
+	return &Client{config: config, http: newHTTPClient(), token: newTokenCache(), limiters: map[string]*rate.Limiter{}}
+}
+
+func newHTTPClient() *http.Client {
+	return &http.Client{Transport: &http.Transport{
+		Proxy: http.ProxyFromEnvironment, MaxIdleConnsPerHost: idleConnections, IdleConnTimeout: idleTimeout,
+		// Without pings, every call would go on using a connection that died in a laptop's sleep.
+		HTTP2: &http.HTTP2Config{SendPingTimeout: callTimeout, PingTimeout: callTimeout / 3},
+	}}
 }
 
 // AppID is the app's cli_ id.
@@ -139,7 +150,7 @@ func (c *Client) exchange(ctx context.Context, req request, token string, answer
 	defer cancel()
 
 	method, path, _ := strings.Cut(req.api, " ")
-	transport := &streamer{sink: req.sink}
+	transport := &streamer{client: c.http, sink: req.sink}
 	// The SDK's token cache stays off: it is shared by the whole process and never drops a refused token.
 	sdk := &larkcore.Config{
 		BaseUrl: c.config.BaseURL, AppId: c.config.AppID, AppSecret: c.config.Secret,

@@ -49,12 +49,13 @@ func (c *Client) Download(ctx context.Context, message string, resource Resource
 
 // streamer is the SDK's HTTP client. It diverts a download to sink, since the SDK would hold it in memory.
 type streamer struct {
+	client   *http.Client
 	sink     io.Writer
 	streamed bool
 }
 
 func (s *streamer) Do(req *http.Request) (*http.Response, error) {
-	resp, err := http.DefaultClient.Do(req) //nolint:gosec // the address is the operator's own setting
+	resp, err := s.client.Do(req) //nolint:gosec // the address is the operator's own setting
 	if err != nil || s.sink == nil || !isDownload(resp) {
 		return resp, err
 	}

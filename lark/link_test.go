@@ -3,6 +3,11 @@ package lark_test
 import (
 	"context"
 	"errors"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"strings"
 	"testing"
 	"time"
 
@@ -128,5 +133,41 @@ func TestOddEventsAreSkipped(t *testing.T) {
 	w.Emit(w.app, "something.new_v9", map[string]any{})
 	if sent := w.Say(w.ann, w.chat, "@Claude hello"); next(t, r.messages).ID != sent.ID {
 		t.Error("an odd event was passed on")
+	}
+}
+
+func TestCallsAndTheLinkGoThroughTheProxyOfTheEnvironment(t *testing.T) {
+	const childVariable = "BOTMUX_TEST_PROXIED"
+	if os.Getenv(childVariable) == "" { // Go reads the proxy variables once per process
+		child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
+		child.Env = []string{childVariable + "=1"}
+		if output, err := child.CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s", err, output)
+		}
+		return
+	}
+	// Loopback is never proxied, and 0.0.0.0 is the same machine under another name.
+	w := newWorld(t, func(c *lark.Config) { c.BaseURL = strings.Replace(c.BaseURL, "127.0.0.1", "0.0.0.0", 1) })
+	asked := make(chan string, 100)
+	proxy := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+		asked <- r.Method + " " + r.URL.Path
+		if r.Method == http.MethodConnect {
+			out.WriteHeader(http.StatusBadGateway)
+			return
+		}
+		w.ServeHTTP(out, r)
+	}))
+	t.Cleanup(proxy.Close)
+	t.Setenv("HTTP_PROXY", proxy.URL)
+
+	if _, err := w.client.Self(t.Context()); err != nil || len(asked) != 2 {
+		t.Fatalf("%d requests were proxied: %v", len(asked), err)
+	}
+	listen(t, w.client)
+	for range 3 { // the token, the call, the socket's address
+		next(t, asked)
+	}
+	if request := next(t, asked); request != "CONNECT " {
+		t.Errorf("the proxy was asked %q, and not for the socket", request)
 	}
 }

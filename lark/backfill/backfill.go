@@ -82,13 +82,20 @@ func Find(ctx context.Context, db *store.DB, client *lark.Client, now time.Time)
 		return Result{}, err
 	}
 	for i, chat := range known {
-		if s.chats[chat.ID] = chat; i < maxChats {
-			s.list(ctx, chat.ID, chat.ID)
+		if i == maxChats {
+			break
 		}
+		if chat.Heard.IsZero() && !s.learn(ctx, &chat) {
+			continue
+		}
+		s.chats[chat.ID] = chat
+		s.list(ctx, chat.ID, chat.ID)
 	}
 	s.CutShort = s.CutShort || len(known) > maxChats
 	for _, place := range live {
-		s.list(ctx, place.Chat, s.threadOf(ctx, place))
+		if _, reached := s.chats[place.Chat]; reached {
+			s.list(ctx, place.Chat, s.threadOf(ctx, place))
+		}
 	}
 	// A chat's list may hide the replies to the new topics in it.
 	for _, m := range s.Messages {
@@ -116,7 +123,7 @@ func whereToLook(tx *store.Tx, app string, now time.Time) (known []chats.Known, 
 			live, active[place] = append(live, place), info.LastActive
 		}
 		if !slices.ContainsFunc(known, func(chat chats.Known) bool { return chat.ID == place.Chat }) {
-			known = append(known, chats.Known{ID: place.Chat, Heard: info.LastActive})
+			known = append(known, chats.Known{ID: place.Chat})
 		}
 		return nil
 	})
@@ -154,6 +161,16 @@ func (s *search) failed(err error) bool {
 		s.Denied = err
 	}
 	return err != nil
+}
+
+// learn asks about a chat that has a session, as after an import, but was never heard from: a DM needs no mention.
+func (s *search) learn(ctx context.Context, chat *chats.Known) bool {
+	if !s.spend(chat.ID) {
+		return false
+	}
+	described, err := s.client.Chat(ctx, chat.ID)
+	chat.Direct = described.Direct
+	return !s.failed(err)
 }
 
 func (s *search) threadOf(ctx context.Context, place outbox.Place) string {

@@ -7,7 +7,10 @@ import (
 
 	"botmux/assets/texts"
 	"botmux/lark/backfill"
+	"botmux/lark/outbox"
 	"botmux/lark/sim"
+	"botmux/session"
+	"botmux/store"
 )
 
 func (w *world) miss(from sim.Member, chat *sim.Chat, to sim.Message, text string) sim.Message {
@@ -107,4 +110,21 @@ func TestAnOldMessageRunsOnlyWhenAskedTo(t *testing.T) {
 	w.Click(w.ann, wanted, "Run it now")
 	w.Click(w.ann, wanted, "Run it now")
 	w.expectTexts("deploy")
+}
+
+func TestAnImportedDMIsBackfilledAsADM(t *testing.T) {
+	w := newWorld(t)
+	dm := w.DM(w.ann, w.claude)
+	opener := w.miss(w.ann, dm, sim.Message{}, "long ago")
+	w.start().stop()
+	err := w.rig.DB.Update(func(tx *store.Tx) error {
+		_, err := w.bots.Desk.Open(tx, outbox.Place{App: w.claude.AppID, Chat: dm.ID, Root: opener.ID}, session.Spec{Dir: w.rig.Dir})
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	w.miss(w.ann, dm, opener, "with no mention")
+	w.start()
+	w.expectTexts("with no mention")
 }

@@ -13,6 +13,7 @@ import (
 	"botmux/lark/backfill"
 	"botmux/lark/chats"
 	"botmux/lark/inbox"
+	"botmux/lark/route"
 	"botmux/lark/topic"
 	"botmux/store"
 	"botmux/store/config"
@@ -108,7 +109,7 @@ func (b *bot) lane(m lark.Message) string {
 	switch {
 	case m.Topic() != "":
 		return m.Topic()
-	case m.Thread != "", m.Direct && b.settings().P2PMode != config.P2PChat:
+	case m.Thread != "", m.Direct && b.settings().P2PMode != config.P2PChat, route.OpensTopic(m):
 		return m.ID
 	}
 	return m.Chat
@@ -181,7 +182,8 @@ func (b *bot) catchUp(ctx context.Context) error {
 	gaps, began := b.gaps.Load(), time.Now()
 	found, err := backfill.Find(ctx, b.set.DB, b.client, began)
 	for _, m := range found.Messages {
-		if err := b.inbox.Add(m); err != nil {
+		err := b.inbox.Add(m)
+		if b.health.warn(storing, err); err != nil {
 			return err
 		}
 	}

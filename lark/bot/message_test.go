@@ -10,6 +10,7 @@ import (
 	"botmux/lark/sim"
 	"botmux/lark/slash"
 	"botmux/session"
+	"botmux/store"
 	"botmux/store/config"
 )
 
@@ -178,4 +179,65 @@ func TestACommandThatPanicsHarmsNothingElse(t *testing.T) {
 	}}})
 	w.start()
 	w.follow(w.ann, w.ask(w.ann, "@Claude /boom", "internal error"), "@Claude /help", "/oncall bind")
+}
+
+func TestSlashTDoesNotWaitForTheGroupsOwnSession(t *testing.T) {
+	w := newWorld(t).start()
+	w.Inject(sim.Fault{API: sim.Download, Stall: true})
+	w.Send(sim.Draft{From: w.ann, Chat: w.group, Content: sim.Captioned("@Claude slow", sim.NewFile("a.log", []byte("x")))})
+	w.WaitAcked()
+	w.input(w.claude, w.Say(w.ann, w.group, "@Claude /t quick"))
+}
+
+// retell sends the event of a held message from Ann in a shape that the simulator would not choose.
+func (w *world) retell(m sim.Message, root, mentionedID string) {
+	w.Emit(w.claude, "im.message.receive_v1", map[string]any{
+		"sender": map[string]any{"sender_id": map[string]any{"open_id": w.ann.OpenID(w.claude)}, "sender_type": "user"},
+		"message": map[string]any{
+			"message_id": m.ID, "chat_id": m.Chat.ID, "root_id": root, "parent_id": root, "thread_id": m.ThreadID,
+			"message_type": m.Type, "content": m.Content,
+			"mentions": []any{map[string]any{"key": "@_user_1", "name": "Claude", "mentioned_type": "bot", "id": map[string]any{"open_id": mentionedID}}},
+		},
+	})
+}
+
+func TestATopicOpenedOnAQuoteIsFoundByItsThread(t *testing.T) {
+	w := newWorld(t).start()
+	w.rig.Run()
+	quoted := w.Say(w.bob, w.group, "it broke")
+	opener := w.Quote(w.ann, quoted, "@Claude /t [[say looking]]")
+	w.Wait(sim.Containing("looking"), sim.Mentioning(w.ann))
+	reply := w.miss(w.ann, w.group, opener, "@Claude and?")
+	w.retell(reply, quoted.ID, w.claude.OpenID(w.claude))
+	if w.input(w.claude, reply).session.ID != w.input(w.claude, opener).session.ID {
+		t.Error("the reply went to another session")
+	}
+}
+
+func TestAMentionWithAnotherAppsIDIsReadAgain(t *testing.T) {
+	w := newWorld(t).start()
+	m := w.miss(w.ann, w.topics, sim.Message{}, "@Claude hello")
+	w.retell(m, "", w.claude.OpenID(w.AddApp("Other")))
+	w.expectTexts("hello")
+}
+
+func TestWhatCannotBeStoredIsNotAcknowledgedAndIsFetchedLater(t *testing.T) {
+	w := newWorld(t).start()
+	w.input(w.claude, w.Say(w.ann, w.topics, "@Claude before"))
+	w.WaitAcked()
+	// A record that cannot be read fails the transaction as a full disk does.
+	const chats = store.Bucket[string]("chats")
+	key := store.Key(w.claude.AppID, w.topics.ID)
+	if err := chats.Save(w.rig.DB, key, "damaged"); err != nil {
+		t.Fatal(err)
+	}
+	refused := w.Say(w.ann, w.topics, "@Claude during")
+	w.status(w.claude, warns("cannot be stored"))
+	if w.Unacked() != 1 {
+		t.Error("the message was acknowledged")
+	}
+	if err := w.rig.DB.Update(func(tx *store.Tx) error { return chats.Delete(tx, key) }); err != nil {
+		t.Fatal(err)
+	}
+	w.input(w.claude, refused)
 }

@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"botmux/assets/texts"
+	"botmux/lark"
 	"botmux/store/config"
 )
 
@@ -15,6 +16,11 @@ func Passthrough(bot config.Bot) []string {
 		"/compact", "/model", "/clear", "/plugin", "/usage", "/context", "/cost", "/mcp", "/diff",
 		"/code-review", "/security-review", "/review", "/btw", "/new", "/effort", "/fast", "/goal",
 	}, bot.Passthrough...)
+}
+
+// OpensTopic reports whether a message begins with /t, whoever it is for.
+func OpensTopic(m lark.Message) bool {
+	return parse(Event{Message: m, Body: m.Body("")}, Facts{}).opensTopic
 }
 
 // utterance is what a message asks for, whoever sent it and wherever.
