@@ -41,7 +41,11 @@ func listen(t *testing.T, client *lark.Client) *recorder {
 	r := &recorder{make(chan error, 100), make(chan lark.Message, 100), make(chan error, 1)}
 	stopped := make(chan error, 1)
 	go func() { stopped <- client.Listen(t.Context(), r) }()
-	t.Cleanup(func() { next(t, stopped) })
+	t.Cleanup(func() {
+		if err := next(t, stopped); err != nil {
+			t.Error(err)
+		}
+	})
 	return r
 }
 
