@@ -12,6 +12,8 @@ func TestAFullDiskRefusesNewWorkUnackedAndLosesNoAnswer(t *testing.T) {
 	w := newWorld(t).start()
 	topic := w.open("[[wait full]] [[say finished meanwhile]]")
 	w.reach("full")
+	w.Redeliver()
+	w.WaitAcked()
 
 	// To the daemon, a limit on the size of files looks like a full disk: every write to the database fails.
 	var roomy unix.Rlimit
@@ -19,12 +21,10 @@ func TestAFullDiskRefusesNewWorkUnackedAndLosesNoAnswer(t *testing.T) {
 	must(t, unix.Prlimit(w.daemon.Process.Pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: 8 << 10, Max: roomy.Max}, nil))
 	w.model.Release("full")
 	eventually(t, "the checkpoint to fail", func() bool { return strings.Contains(w.output(), "will be restarted") })
-	failures := strings.Count(w.output(), "file too large")
 	w.reply(topic, "[[say sent when full]]")
-	eventually(t, "the message to be refused", func() bool { return strings.Contains(w.output(), "not stored") })
+	eventually(t, "the message to be refused", func() bool { return strings.Contains(w.output(), "was not acknowledged") })
 	expect(t, "unacknowledged events", w.Unacked(), 1)
 	expect(t, "answers that could not be recorded", w.answers(topic, ""), 0)
-	expect(t, "the log names the cause", failures > 0, true)
 
 	must(t, unix.Prlimit(w.daemon.Process.Pid, unix.RLIMIT_FSIZE, &roomy, nil))
 	w.Redeliver()

@@ -105,10 +105,7 @@ func (l listener) message(payload []byte) error {
 		l.log.Warn("skipped an unreadable message event", "error", err)
 		return nil
 	}
-	if err = l.Message(m); err != nil {
-		l.log.Error("a message was not stored, and so not acknowledged; Feishu will send it again", "message", m.ID, "error", err)
-	}
-	return err
+	return l.Message(m)
 }
 
 // subject returns what a small event is about. Whatever is unreadable is empty, and so matches nothing.
