@@ -80,7 +80,7 @@ const (
 func (s *Server) AddUser(name string) *Account {
 	defer s.edit()()
 	email := strings.ToLower(strings.ReplaceAll(name, " ", ".")) + "@example.com"
-	user := &Account{Name: name, UnionID: newID("on_"), Email: email}
+	user := &Account{Name: name, UnionID: s.nextID("on_"), Email: email}
 	s.accounts = append(s.accounts, user)
 	return user
 }
@@ -97,7 +97,7 @@ func (s *Server) AddApp(name string) *App {
 // addTemplateApp adds an app as the QR registration's template makes it.
 func (s *Server) addTemplateApp(name string) *App {
 	app := &App{
-		Account: &Account{Name: name, UnionID: newID("on_"), AppID: newID("cli_")},
+		Account: &Account{Name: name, UnionID: s.nextID("on_"), AppID: s.nextID("cli_")},
 		Secret:  newID("") + newID(""),
 		ticket:  newID(""),
 		scopes: []string{

@@ -46,7 +46,7 @@ func (s *Server) AddChat(name string, mode Mode, members ...Member) *Chat {
 }
 
 func (s *Server) addChat(name string, mode Mode, owner *Account) *Chat {
-	chat := &Chat{ID: newID("oc_"), Name: name, mode: mode, owner: owner, members: []*Account{owner}}
+	chat := &Chat{ID: s.nextID("oc_"), Name: name, mode: mode, owner: owner, members: []*Account{owner}}
 	s.chats = append(s.chats, chat)
 	return chat
 }

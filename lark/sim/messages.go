@@ -93,7 +93,7 @@ func (s *Server) Post(d Draft) (Message, error) {
 
 // place gives m its ids and stores it, as an answer to target if there is one.
 func (s *Server) place(m, target *Message, inThread bool) {
-	m.ID = newID("om_")
+	m.ID = s.nextID("om_")
 	if m.Created.IsZero() {
 		m.Created = s.nextCreateTime(m.Chat)
 	}
@@ -101,11 +101,11 @@ func (s *Server) place(m, target *Message, inThread bool) {
 	switch {
 	case target == nil:
 		if inThread || m.Chat.mode.hasTopics() {
-			m.ThreadID = newID("omt_")
+			m.ThreadID = s.nextID("omt_")
 		}
 	case target.ThreadID != "" || inThread || m.Chat.mode.hasTopics():
 		if target.ThreadID == "" {
-			target.ThreadID = newID("omt_")
+			target.ThreadID = s.nextID("omt_")
 			s.threads[target.ThreadID] = []*Message{target}
 			s.touch(target)
 		}

@@ -8,6 +8,7 @@ package sim
 
 import (
 	"crypto/rand"
+	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
@@ -45,6 +46,7 @@ type Server struct {
 	changed  chan struct{}
 	closed   bool
 	mistakes []string
+	issued   map[string]int // ids, by prefix
 
 	accounts []*Account
 	apps     map[string]*App
@@ -191,6 +193,15 @@ func setIf(o object, key, value string) {
 	if value != "" {
 		o[key] = value
 	}
+}
+
+// nextID repeats for tenants that are built in the same order, so that data stored against one fits another.
+func (s *Server) nextID(prefix string) string {
+	if s.issued == nil {
+		s.issued = map[string]int{}
+	}
+	s.issued[prefix]++
+	return fmt.Sprintf("%s%.8x", prefix, sha256.Sum256(fmt.Append(nil, prefix, s.issued[prefix])))
 }
 
 func newID(prefix string) string {
