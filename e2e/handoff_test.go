@@ -40,6 +40,8 @@ func TestClaudeCodeHandsWorkToCodexAndGetsItBack(t *testing.T) {
 			expect(t, "mentions in an answer to a bot", len(answer.Mentions), 0)
 		}
 		w.settled(topic)
+		w.Reply(w.ann, topic, "@Codex /status")
+		expectIn(t, w.answer(topic, "已安装的版本").Text, "codex-cli ")
 		expect(t, "CLIs", len(w.panes()), 2)
 		expect(t, "turns", len(w.Messages(sim.Under(topic), isTurnCard)), 3)
 		expect(t, "hand-offs that reached Codex", w.submissions("[来自机器人 Claude]"), 1)

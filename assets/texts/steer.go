@@ -23,6 +23,7 @@ var (
 
 	StatusReport     = Text{Zh: "会话：%s\n状态：%s\n目录：%s\n上次活动：%s 前", En: "Session: %s\nState: %s\nDirectory: %s\nLast active: %s ago"}
 	StatusProcess    = Text{Zh: "CLI：%s（pid %d），已运行 %s", En: "CLI: %s (pid %d), up for %s"}
+	StatusVersion    = Text{Zh: "已安装的版本：%s", En: "Installed version: %s"}
 	StatusWaiting    = Text{Zh: "排队中的消息：%d", En: "Messages waiting: %d"}
 	StatusLink       = Text{Zh: "只读终端：%s", En: "Read-only terminal: %s"}
 	StatusSessions   = Text{Zh: "这个机器人的活跃会话：%d", En: "This bot's open sessions: %d"}

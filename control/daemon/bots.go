@@ -2,7 +2,9 @@ package daemon
 
 import (
 	"context"
+	"time"
 
+	"botmux/adapters"
 	"botmux/control"
 	"botmux/lark/bot"
 	"botmux/lark/desk"
@@ -30,12 +32,29 @@ func (d *daemon) wireBots() {
 		},
 		AskOwner: d.team.AskOwner, Changed: func(app string) { d.events.Publish(control.BotChanged, app) }, Log: d.log,
 	})
-	steering := &steer.Steering{Table: d.table, Sessions: d.sessions, Desk: d.desk, Topics: d.topics, Outbox: d.outbox}
+	steering := &steer.Steering{Table: d.table, Sessions: d.sessions, Desk: d.desk, Topics: d.topics, Outbox: d.outbox, Version: d.cliVersion}
 	d.table.Add(steering.Rows())
 	d.table.Add(d.team.Rows())
 	d.table.Add(d.bots.Rows())
 	d.keep("outbox", d.outbox.Run)
 	d.keep("bots", d.bots.Run)
+}
+
+// versionWait is short because the topic's next message waits behind /status.
+const versionWait = 3 * time.Second
+
+func (d *daemon) cliVersion(ctx context.Context, info session.Info) string {
+	settings, _ := d.config.Bot(info.Bot)
+	argv, environ, err := d.sessions.Check(info.Bot)
+	if err != nil || info.CLI != settings.CLI {
+		return ""
+	}
+	ctx, cancel := context.WithTimeout(ctx, versionWait)
+	defer cancel()
+	if version, err := adapters.Version(ctx, argv, environ); err == nil {
+		return version
+	}
+	return ""
 }
 
 func (d *daemon) outboxBot(app string) (outbox.Bot, bool) {

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"time"
 
+	"botmux/adapters"
 	"botmux/control"
 	"botmux/control/setup"
 	"botmux/lark"
@@ -30,10 +30,7 @@ func (d *Doctor) cli(ctx context.Context, bot config.Bot) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, versionTimeout)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, argv[0], append(argv[1:], "--version")...)
-	cmd.Env, cmd.WaitDelay = environ, time.Second
-	out, err := cmd.CombinedOutput()
-	said, _, _ := strings.Cut(strings.TrimSpace(string(out)), "\n")
+	said, err := adapters.Version(ctx, argv, environ)
 	if err != nil {
 		d.report(Warning, subject, "`%s --version` fails (%v: %.200s); run it in a terminal to see why", strings.Join(argv, " "), err, said)
 		return

@@ -104,6 +104,9 @@ func (d *delivery) decide(ctx context.Context) (err error) {
 		lookupErr = b.operators.settle(ctx)
 	}
 	err = b.set.DB.View(func(tx *store.Tx) (err error) {
+		if lookupErr != nil && rights.AllKnown(tx, d.Bot) {
+			lookupErr = nil
+		}
 		if facts.Access, err = rights.Access(tx, d.Bot, d.Message.Chat); err == nil {
 			facts.Topic, facts.Ours, err = b.set.Desk.TopicOf(tx, b.app, d.Message)
 		}

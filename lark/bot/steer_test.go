@@ -43,7 +43,7 @@ func TestCommandsSteerTheSession(t *testing.T) {
 	opener := w.Say(w.ann, w.topics, "@Claude [[wait never]]")
 	id := w.input(w.claude, opener).session.ID
 	pid := w.await(id, func(info session.Info) bool { return info.Status == session.Working }).PID
-	contains(t, w.follow(w.ann, opener, "@Claude /status", id).Text, "working", w.rig.Dir, "open sessions: 1")
+	contains(t, w.follow(w.ann, opener, "@Claude /status", id).Text, "working", "1.2.3", w.rig.Dir, "open sessions: 1")
 
 	w.follow(w.ann, opener, "@Claude /stop", "Stopping")
 	w.await(id, ready)

@@ -80,7 +80,10 @@ func newWorld(t *testing.T) *world {
 		},
 	}
 	w.set = bot.NewSet(w.bots)
-	w.table.Add((&steer.Steering{Table: w.table, Sessions: manager, Desk: w.bots.Desk, Topics: topics, Outbox: out}).Rows())
+	w.table.Add((&steer.Steering{
+		Table: w.table, Sessions: manager, Desk: w.bots.Desk, Topics: topics, Outbox: out,
+		Version: func(context.Context, session.Info) string { return "1.2.3" },
+	}).Rows())
 	w.table.Add(teamwork.Rows())
 	w.table.Add(w.set.Rows())
 	w.claude = w.addBot("Claude")

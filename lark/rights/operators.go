@@ -31,6 +31,14 @@ func openID(tx *store.Tx, app, entry string) (string, error) {
 	return id, err
 }
 
+// AllKnown reports whether every entry of a bot's allowedUsers has an id, however old.
+func AllKnown(tx *store.Tx, bot config.Bot) bool {
+	return !slices.ContainsFunc(named(bot), func(entry string) bool {
+		id, _ := openID(tx, bot.AppID, entry)
+		return id == ""
+	})
+}
+
 // Resolve looks up the addresses and union_ids in a bot's allowedUsers, and
 // returns those for which Feishu gave no id this time.
 func Resolve(ctx context.Context, db *store.DB, client *lark.Client, bot config.Bot) (unresolved []string, err error) {

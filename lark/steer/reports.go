@@ -15,6 +15,8 @@ import (
 	"botmux/store"
 )
 
+const versionLength = 80
+
 func (s *Steering) help(_ context.Context, call *slash.Call) (texts.Text, error) {
 	line := func(name string, usage, help texts.Text) string {
 		return "- **" + card.Escape(strings.TrimSpace(name+" "+call.Say(usage))) + "**　" + card.Escape(call.Say(help))
@@ -38,13 +40,16 @@ func (s *Steering) help(_ context.Context, call *slash.Call) (texts.Text, error)
 	return texts.Text{}, call.Commit(func(tx *store.Tx) error { return s.Outbox.Post(tx, call.Place, outbox.Card(help)) })
 }
 
-func (s *Steering) status(_ context.Context, call *slash.Call) (texts.Text, error) {
+func (s *Steering) status(ctx context.Context, call *slash.Call) (texts.Text, error) {
 	info := call.Session
 	since := func(t time.Time) string { return time.Since(t).Round(time.Second).String() }
 	report := texts.StatusReport.With(info.ID, state(info), info.Dir, since(info.LastActive))
 	add := func(line texts.Text) { report = texts.Lines.With(report, line) }
 	if info.PID != 0 {
 		add(texts.StatusProcess.With(info.CLIName, info.PID, since(info.Launched)))
+	}
+	if version := s.Version(ctx, info); version != "" {
+		add(texts.StatusVersion.With(card.Line(version, versionLength)))
 	}
 	if info.Waiting > 0 {
 		add(texts.StatusWaiting.With(info.Waiting))

@@ -29,6 +29,8 @@ type Steering struct {
 	Desk     *desk.Desk
 	Topics   *topic.Topics
 	Outbox   *outbox.Outbox
+	// Version returns what the installed CLI of a session says of itself, or "".
+	Version func(context.Context, session.Info) string
 }
 
 // Rows returns the commands and buttons.

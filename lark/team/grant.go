@@ -55,9 +55,6 @@ func (t *Team) revoke(_ context.Context, call *slash.Call) (texts.Text, error) {
 		for _, who := range people {
 			r.person(who)
 		}
-		if t.Revoked != nil {
-			tx.OnCommit(t.Revoked)
-		}
 		return r.report()
 	})
 }

@@ -23,8 +23,6 @@ import (
 type Team struct {
 	Home   config.Home
 	Outbox *outbox.Outbox
-	// Revoked, if set, is called once somebody has stopped being an operator.
-	Revoked func()
 }
 
 // Rows returns the commands and buttons.
