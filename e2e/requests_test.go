@@ -1,8 +1,10 @@
 package e2e
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -11,12 +13,16 @@ import (
 
 func TestRequestsAreAnsweredInTheChatWithTheScriptedCLI(t *testing.T) {
 	t.Parallel()
-	requestsInTheChat(t, newWorld(t))
+	requestsInTheChat(t, newWorld(t)).plan()
 }
 
 func TestRequestsAreAnsweredInTheChatWithTheRealClaudeCode(t *testing.T) {
 	t.Parallel()
-	withRealCLI(t, "claude-code", "claude", requestsInTheChat)
+	withRealCLI(t, "claude-code", "claude", func(t *testing.T, w *world) {
+		s := requestsInTheChat(t, w)
+		s.enterPlanMode()
+		s.plan()
+	})
 }
 
 // requestScene is a topic with a bot that keeps its approvals. Bob and Cat may talk to it, and no more.
@@ -26,7 +32,7 @@ type requestScene struct {
 	bob, cat *sim.Account
 }
 
-func requestsInTheChat(t *testing.T, w *world) {
+func requestsInTheChat(t *testing.T, w *world) requestScene {
 	s := requestScene{world: w, bob: w.AddUser("Bob"), cat: w.AddUser("Cat")}
 	w.Join(w.group, s.bob, w.ann)
 	w.Join(w.group, s.cat, w.ann)
@@ -41,6 +47,7 @@ func requestsInTheChat(t *testing.T, w *world) {
 		step()
 	}
 	expect(t, "the CLIs", len(w.panes()), 1)
+	return s
 }
 
 func (s requestScene) request(from *sim.Account, prompt, button string) sim.Message {
@@ -53,11 +60,10 @@ func (s requestScene) exists(name string) bool {
 	return err == nil
 }
 
-func (s requestScene) click(by *sim.Account, request sim.Message, label, toast string) {
+func (s requestScene) click(by *sim.Account, request sim.Message, label string) {
 	s.t.Helper()
-	// On a busy machine the toast is only a promise, and the result follows as a message.
-	if got := s.Click(by, request, label); !strings.Contains(got.Content, toast) && got.Type == "error" {
-		s.t.Fatalf("%s clicked %s and was told %q, not %q", by.Name, label, got.Content, toast)
+	if toast := s.Click(by, request, label); toast.Type == "error" {
+		s.t.Fatalf("%s clicked %s and was told %q", by.Name, label, toast.Content)
 	}
 }
 
@@ -84,7 +90,7 @@ func (s requestScene) onlyAnOperatorsClickAllows() {
 	s.Wait(sim.Under(s.topic), sim.Titled("等待输入"), sim.Containing("2 条消息排队中"))
 	expect(s.t, "it ran without approval", s.exists("a <b> *c*"), false)
 
-	s.click(s.ann, request, "允许", "已提交")
+	s.click(s.ann, request, "允许")
 	s.Wait(sim.Is(request), sim.Containing("已允许"), sim.Mentioning(s.ann), sim.Not(sim.WithButton("允许")))
 	s.answer(s.topic, "words done")
 	expect(s.t, "it ran", s.exists("a <b> *c*"), true)
@@ -92,11 +98,11 @@ func (s requestScene) onlyAnOperatorsClickAllows() {
 
 func (s requestScene) deny() {
 	earlier := s.request(s.ann, "[[run touch first]] [[run touch second]] [[say denied done]]", "允许")
-	s.click(s.ann, earlier, "拒绝", "已提交")
+	s.click(s.ann, earlier, "拒绝")
 	s.Wait(sim.Is(earlier), sim.Containing("已拒绝"))
 	next := s.Wait(sim.After(earlier), sim.WithButton("允许"), sim.Containing("touch second"))
 	s.refuse(s.ann, earlier, "允许")
-	s.click(s.ann, next, "拒绝", "已提交")
+	s.click(s.ann, next, "拒绝")
 	s.answer(s.topic, "denied done")
 	expect(s.t, "either ran", s.exists("first") || s.exists("second"), false)
 }
@@ -105,7 +111,7 @@ func (s requestScene) openAcrossARestart() {
 	request := s.request(s.ann, "[[run touch restarted]] [[say restart done]]", "允许")
 	s.kill()
 	s.start()
-	s.click(s.ann, request, "允许", "已提交")
+	s.click(s.ann, request, "允许")
 	s.answer(s.topic, "restart done")
 	expect(s.t, "it ran", s.exists("restarted"), true)
 	expect(s.t, "its cards", len(s.Messages(sim.Titled("请求使用"), sim.Containing("touch restarted"))), 1)
@@ -127,7 +133,7 @@ func (s requestScene) answeredInTheTerminal() {
 func (s requestScene) questionForTheSender() {
 	request := s.request(s.bob, "[[ask Which colour? | crimson | azure]]", "azure")
 	s.refuse(s.cat, request, "crimson")
-	s.click(s.bob, request, "azure", "已提交")
+	s.click(s.bob, request, "azure")
 	expectIn(s.t, s.answer(s.topic, "answered").Text, "azure")
 	s.Wait(sim.Is(request), sim.Containing("→ azure"))
 }
@@ -143,10 +149,10 @@ func (s requestScene) unknownDialog() {
 	request := s.request(s.ann, "/model", "Esc")
 	expectIn(s.t, strings.ToLower(request.Text), "model")
 	s.refuse(s.bob, request, "Esc")
-	s.click(s.ann, request, "↓", "已按下")
+	s.click(s.ann, request, "↓")
 	moved := s.Wait(sim.Is(request), sim.Not(sim.Containing(request.Text)))
 	s.refuse(s.ann, request, "Enter") // it showed another row
-	s.click(s.ann, moved, "Esc", "已按下")
+	s.click(s.ann, moved, "Esc")
 	s.Wait(sim.Is(request), sim.Not(sim.WithButton("Esc")))
 }
 
@@ -156,17 +162,31 @@ func (s requestScene) draft() {
 	eventually(s.t, "the draft", func() bool { return strings.Contains(s.screen(p), "half a thought") })
 	request := s.request(s.ann, "[[say draft done]]", "清空草稿")
 	expectIn(s.t, request.Text, "half a thought")
-	s.click(s.ann, request, "清空草稿", "已提交")
+	s.click(s.ann, request, "清空草稿")
 	s.answer(s.topic, "draft done")
 	expect(s.t, "the draft was sent", s.submissions("half a thought"), 0)
 }
 
-func TestAPlanIsSentBackWithAReasonAndThenApproved(t *testing.T) {
-	t.Parallel()
-	s := requestScene{world: newWorld(t).start()}
-	s.topic = s.open(`[[tool ExitPlanMode {"plan":"1. **first** try"}]] [[tool ExitPlanMode {"plan":"second try"}]] [[say plan done]]`)
-	s.Submit(s.ann, s.Wait(sim.WithButton("批准计划"), sim.Containing("1. **first** try")), "拒绝", map[string]any{"comment": "add a test"})
-	s.Submit(s.ann, s.Wait(sim.WithButton("批准计划"), sim.Containing("\nsecond try")), "批准计划", nil)
+// enterPlanMode also writes the plan file, which is what Claude Code shows.
+func (s requestScene) enterPlanMode() {
+	s.reply(s.topic, "[[tool EnterPlanMode {}]] [[say planning]]")
+	s.answer(s.topic, "planning")
+	var path string
+	for _, part := range s.lastRequest().Parts {
+		path = cmp.Or(regexp.MustCompile(`/\S+/plans/[\w-]+\.md`).FindString(part.Text), path)
+	}
+	must(s.t, os.MkdirAll(filepath.Dir(path), 0o700))
+	must(s.t, os.WriteFile(path, []byte("1. **write** it"), 0o600))
+}
+
+func (s requestScene) plan() {
+	const propose = `[[tool ExitPlanMode {"plan":"1. **write** it"}]] `
+	first := s.request(s.ann, propose+propose+"[[say plan done]]", "批准计划")
+	expectIn(s.t, first.Text, "\n1. **write** it")
+	s.Submit(s.ann, first, "拒绝", map[string]any{"comment": "add a test"})
+	second := s.Wait(sim.After(first), sim.WithButton("批准计划"))
+	s.click(s.ann, second, "批准计划")
 	s.answer(s.topic, "plan done")
-	expect(t, "the agent heard the reason", s.lastRequest().Contains("add a test"), true)
+	s.Wait(sim.Is(second), sim.Containing("已允许"))
+	expect(s.t, "the agent heard the reason", s.lastRequest().Contains("add a test"), true)
 }

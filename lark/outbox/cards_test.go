@@ -173,16 +173,12 @@ func TestAWithdrawnCardIsRecalledEvenBeforeItIsDelivered(t *testing.T) {
 func TestPruneForgetsOnlyWhatIsOld(t *testing.T) {
 	f := newFixture(t)
 	f.setCard("start")
-	id := f.expect("start")[0].ID
-	for _, c := range []struct {
-		days            int
-		message, thread string
-	}{{29, id, f.opener.ThreadID}, {31, "", ""}} {
+	f.waitIdle()
+	for _, days := range []int{29, 31} {
 		f.update(func(tx *store.Tx) error {
-			err := Prune(tx, time.Now().AddDate(0, 0, c.days))
-			message, _ := CardMessage(tx, "live")
-			if thread, _ := Thread(tx, f.place); message != c.message || thread != c.thread {
-				t.Errorf("after %d days: card %q, thread %q", c.days, message, thread)
+			err := Prune(tx, time.Now().AddDate(0, 0, days))
+			if thread, _ := Thread(tx, f.place); HasCard(tx, "live") != (days < 30) || (thread == f.opener.ThreadID) != (days < 30) {
+				t.Errorf("after %d days: card %v, thread %q", days, HasCard(tx, "live"), thread)
 			}
 			return err
 		})

@@ -64,12 +64,6 @@ func Thread(tx *store.Tx, place Place) (string, error) {
 	return cmp.Or(place.Thread, t.Thread), err
 }
 
-// CardMessage returns the message id of a keyed card, or "" if it has not been delivered.
-func CardMessage(tx *store.Tx, key string) (string, error) {
-	p, _, err := posted.Get(tx, key)
-	return p.MessageID, err
-}
-
 // Prune forgets the cards and places that nothing was written to for 30 days.
 // Feishu stops updating a card after 14.
 func Prune(tx *store.Tx, now time.Time) error {
