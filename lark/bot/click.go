@@ -26,6 +26,7 @@ const doubleClick = 3 * time.Second
 
 // Click answers within ackWait. Work that takes longer goes on, and reports in a message.
 func (b *bot) Click(_ context.Context, click lark.Click) lark.Toast {
+	defer b.set.Outbox.Hold(click.Card)()
 	type outcome struct {
 		text   texts.Text
 		failed bool

@@ -3,6 +3,7 @@ package card
 import (
 	"fmt"
 	"html"
+	"math/rand/v2"
 	"strings"
 	"testing"
 	"unicode"
@@ -87,26 +88,44 @@ func FuzzSplit(f *testing.F) {
 		f.Add(seed, uint8(9))
 	}
 	f.Fuzz(func(t *testing.T, piece string, repeats uint8) {
-		const size = 4 << 10
-		in := strings.Repeat(piece, int(repeats)+1)
-		in = Head(in, 4*size)
-		var sources strings.Builder
-		for _, p := range (Embeds{}).split(in, size) {
-			sources.WriteString(p.source)
-			if weight := weigh(p.safe); weight > size {
-				t.Errorf("a part weighs %d", weight)
-			}
-			if utf8.ValidString(in) && !utf8.ValidString(p.safe) {
-				t.Errorf("a character was cut: %q", p.safe)
-			}
-			if lower := strings.ToLower(p.safe); strings.Contains(lower, "<at ") || strings.Contains(lower, "<at>") {
-				t.Errorf("a live mention: %q", p.safe)
-			}
-		}
-		if rest := missing(in, sources.String()); rest != "" {
-			t.Errorf("lost from %q on", rest)
-		}
+		checkSplit(t, Head(strings.Repeat(piece, int(repeats)+1), 4*testPartSize))
 	})
+}
+
+func TestSplitLosesNothingOfRandomMarkdown(t *testing.T) {
+	pieces := []string{
+		"\n", "\n", "\n\n", "\r\n", " ", "    ", "\t", "`", "```", "~~~", "- ", "1. ", "> ", "# ", "#", "|a|\n|-|\n", "===",
+		"<at id=all>", "<", "at ", "![", "](", "\\", "word", "汉字", "\"", "<https://example.com>",
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 500 {
+		var in strings.Builder
+		for range random.IntN(800) {
+			in.WriteString(pieces[random.IntN(len(pieces))])
+		}
+		checkSplit(t, in.String())
+	}
+}
+
+const testPartSize = 2 << 10
+
+func checkSplit(t *testing.T, in string) {
+	var sources strings.Builder
+	for _, p := range (Embeds{}).split(in, testPartSize) {
+		sources.WriteString(p.source)
+		if weight := weigh(p.safe); weight > testPartSize {
+			t.Errorf("a part weighs %d", weight)
+		}
+		if utf8.ValidString(in) && !utf8.ValidString(p.safe) {
+			t.Errorf("a character was cut: %q", p.safe)
+		}
+		if lower := strings.ToLower(p.safe); strings.Contains(lower, "<at ") || strings.Contains(lower, "<at>") {
+			t.Errorf("a live mention: %q", p.safe)
+		}
+	}
+	if rest := missing(in, sources.String()); rest != "" {
+		t.Errorf("lost from %q on", rest)
+	}
 }
 
 // missing returns the rest of in from the first letter or digit that out lacks, in order.

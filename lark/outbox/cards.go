@@ -3,6 +3,7 @@ package outbox
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"time"
 
 	"botmux/lark/card"
 	"botmux/store"
@@ -34,6 +35,20 @@ func HasCard(tx *store.Tx, key string) bool { return posted.Has(tx, key) }
 // Frame offers a passing state of a card that was set. It is not stored, and is
 // drawn only if it is still the newest when the card's next update is due.
 func (o *Outbox) Frame(key string, draw func() card.Card) { o.wakeCard(key, draw) }
+
+// Hold keeps updates off a card while a click on it is being answered: Feishu
+// refuses them meanwhile, or takes them and then puts the old card back.
+func (o *Outbox) Hold(messageID string) (release func()) {
+	count := func(change int) {
+		o.mu.Lock()
+		defer o.mu.Unlock()
+		if o.held[messageID] += change; o.held[messageID] == 0 {
+			delete(o.held, messageID)
+		}
+	}
+	count(1)
+	return func() { time.AfterFunc(updateGap, func() { count(-1) }) } // the answer is still on its way
+}
 
 func (o *Outbox) setCard(tx *store.Tx, key string, place Place, m Message, final bool) error {
 	p, exists, err := posted.Get(tx, key)

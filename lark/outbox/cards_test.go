@@ -111,6 +111,19 @@ func TestAStoredStateOvertakesAFrameThatIsHeldBack(t *testing.T) {
 	}
 }
 
+func TestACardIsNotUpdatedWhileAClickOnItIsAnswered(t *testing.T) {
+	f := newFixture(t)
+	f.setCard("start")
+	release := f.outbox.Hold(f.expect("start")[0].ID)
+	f.finishCard("final")
+	f.mustSend(f.place, Text("one"), Text("two"))
+	released := time.Now()
+	release()
+	if live := f.expect("final", "one", "two")[0]; live.Updated.Sub(released) < updateGap/2 {
+		t.Errorf("it was updated %v after the release", live.Updated.Sub(released))
+	}
+}
+
 func TestARecalledCardIsLeftAlone(t *testing.T) {
 	f := newFixture(t)
 	f.setCard("start")

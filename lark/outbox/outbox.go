@@ -60,6 +60,7 @@ type Outbox struct {
 	lanes   map[string]*lane
 	cards   map[string]*liveCard
 	waiters map[string]chan<- result // by entry key
+	held    map[string]int           // clicks being answered, by message id
 }
 
 type result struct {
@@ -71,7 +72,7 @@ type result struct {
 func New(config Config) *Outbox {
 	return &Outbox{
 		config: config, log: cmp.Or(config.Log, slog.New(slog.DiscardHandler)), now: time.Now, pace: framePace,
-		lanes: map[string]*lane{}, cards: map[string]*liveCard{}, waiters: map[string]chan<- result{},
+		lanes: map[string]*lane{}, cards: map[string]*liveCard{}, waiters: map[string]chan<- result{}, held: map[string]int{},
 	}
 }
 

@@ -143,6 +143,12 @@ func (o *Outbox) awaitTurn(ctx context.Context, s cardState, live *liveCard) boo
 		last := cmp.Or(live.written, s.Written)
 		wait = min(time.Until(last.Add(o.pace(last.Sub(s.Created)))), time.Minute)
 	}
+	o.mu.Lock()
+	l := o.lanes[s.Place.lane()]
+	if o.held[s.MessageID] > 0 {
+		wait = max(wait, updateGap/2)
+	}
+	o.mu.Unlock()
 	if wait > 0 {
 		select {
 		case <-time.After(wait):
@@ -151,9 +157,6 @@ func (o *Outbox) awaitTurn(ctx context.Context, s cardState, live *liveCard) boo
 		}
 		return false
 	}
-	o.mu.Lock()
-	l := o.lanes[s.Place.lane()]
-	o.mu.Unlock()
 	if l != nil {
 		select {
 		case <-l.clear:
