@@ -70,6 +70,8 @@ func (c *core) apply(event bridge.Event, now time.Time) {
 			c.Used, c.Briefed = false, false
 		}
 		c.info.Conversation = event.ID
+	case bridge.Said, bridge.ToolCall:
+		c.Legible = true
 	case bridge.Compacted:
 		c.Briefed = false
 	case bridge.ToolResult:
@@ -118,7 +120,9 @@ func (c *core) judgeQuiet(o observation, now time.Time) {
 	case c.blind() && !c.Queue.Commanding():
 		c.finishFromScreen(now)
 	case c.unread() && c.look.Output != "":
-		c.fallBack()
+		if !c.Legible { // or else the screen has a refusal or an error, which the transcript leaves out
+			c.fallBack()
+		}
 		c.finishFromScreen(now)
 	default:
 		c.settleAll(c.Queue.Finish(""), now)

@@ -50,6 +50,7 @@ type state struct {
 	Cautioned bool      `json:"cautioned,omitempty"`
 
 	Used     bool `json:"used,omitempty"`     // the conversation has something to lose
+	Legible  bool `json:"legible,omitempty"`  // the transcript has shown the agent at work
 	FellBack bool `json:"fellBack,omitempty"` // the topic has been told that an answer came from the screen
 	Briefed  bool `json:"briefed,omitempty"`  // it has our instructions
 	Blind    bool `json:"blind,omitempty"`    // its transcript cannot be read

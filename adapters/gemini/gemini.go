@@ -97,10 +97,22 @@ func (c *conn) Put(ctx context.Context, pane terminal.Pane, text string) error {
 		box, found := inputBox(screen.Lines)
 		return !found || box.draft != ""
 	})
+	if err == nil && strings.HasPrefix(text, "/") {
+		err = closeSuggestions(ctx, pane)
+	}
 	if err != nil {
 		return err
 	}
 	return adapters.Pause(ctx, enterDelay)
+}
+
+// closeSuggestions keeps Enter from adding a subcommand. The list comes late, and
+// Esc does no harm without it, since a command is typed only while no turn runs.
+func closeSuggestions(ctx context.Context, pane terminal.Pane) error {
+	if err := adapters.Pause(ctx, 3*enterDelay); err != nil {
+		return err
+	}
+	return pane.Press(ctx, terminal.Escape)
 }
 
 // Handover goes by the launch flags, and keeps YOLO mode only if it is still on.

@@ -32,7 +32,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// An ability is a column of the table in docs/clis.md. A scenario that needs one runs for the CLIs that have it.
+// A scenario that needs an ability runs for the CLIs that have it.
 type ability string
 
 const (
@@ -40,6 +40,8 @@ const (
 	failures  ability = "failures"
 	approvals ability = "approvals"
 	questions ability = "questions"
+	surveys ability = "surveys" // several questions at once
+	plans ability = "plans"
 	resume    ability = "resume"
 	compact   ability = "compact"
 	adoption  ability = "adoption"
@@ -51,21 +53,40 @@ type subject struct {
 	can     []ability
 	byHand  string // how a person starts it
 	asking  string // a slash command without which it asks no question that waits
+	// askTool is its question tool, and the further members of a question with one answer and with many.
+	askTool  [3]string
+	proposal string // has the model propose {plan}
 }
 
 func subjects(t *testing.T) map[string]subject {
-	all := []ability{steps, failures, approvals, questions, resume, compact, adoption}
+	with := func(more ...ability) []ability {
+		return append(more, steps, failures, approvals, questions, resume, compact)
+	}
 	builtin := func(id string) adapters.Adapter {
 		adapter, err := declared.Builtin().Find(id)
 		panetest.Must(t, err)
 		return adapter
 	}
 	return map[string]subject{
-		"scripted":    {can: []ability{steps, failures, approvals, questions, resume, compact}},
-		"claude-code": {adapter: claude.New(), can: all[:len(all)-1]},
-		"codex":       {adapter: codex.Adapter{}, can: all, byHand: "codex --no-daemon", asking: "/plan"},
-		"gemini":      {adapter: gemini.Adapter{}, can: all, byHand: "gemini --skip-trust"},
-		"opencode":    {adapter: opencode.Adapter{}, can: all, byHand: "opencode"},
+		"scripted": {can: with()},
+		"claude-code": {
+			adapter: claude.New(), can: with(surveys),
+			askTool: [3]string{"AskUserQuestion", `"multiSelect":false,`, `"multiSelect":true,`},
+		},
+		"codex": {
+			adapter: codex.Adapter{}, can: with(surveys, plans, adoption), byHand: "codex --no-daemon", asking: "/plan",
+			askTool:  [3]string{"request_user_input", `"id":"b",`, `"id":"a",`},
+			proposal: `[[say <proposed_plan>\n{plan}\n</proposed_plan>]]`,
+		},
+		"gemini": {
+			adapter: gemini.Adapter{}, can: with(surveys, plans, adoption), byHand: "gemini --skip-trust",
+			askTool:  [3]string{"ask_user", `"type":"choice",`, `"type":"choice","multiSelect":true,`},
+			proposal: `[[tool exit_plan_mode {"plan_filename":"plan.md"}]]`,
+		},
+		"opencode": {
+			adapter: opencode.Adapter{}, can: with(surveys, adoption), byHand: "opencode",
+			askTool: [3]string{"question", "", `"multiple":true,`},
+		},
 		"qwen":        {adapter: documented(t), can: []ability{steps, failures, approvals, resume, adoption}, byHand: "qwen"},
 		"cursor": {adapter: builtin("cursor"), can: []ability{resume}, guise: &scripted.Guise{
 			Idle: "Add a follow-up", Busy: "Add a follow-up   ctrl+c to stop", Bypass: "--force",
