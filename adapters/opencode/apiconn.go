@@ -20,8 +20,12 @@ import (
 	"botmux/terminal"
 )
 
-// stalledAfter is how long an open turn may be idle. A prompt is stored a moment before its turn starts.
-const stalledAfter = 3 * time.Second
+const (
+	// storedWithin is how long an accepted prompt may take to be stored.
+	storedWithin = 10 * time.Second
+	// stalledAfter is how long an open turn may be idle. A prompt is stored a moment before its turn starts.
+	stalledAfter = 3 * time.Second
+)
 
 type object = map[string]any
 
@@ -210,8 +214,7 @@ func (c *apiConn) Submit(ctx context.Context, pane terminal.Pane, submission ada
 			return err
 		}
 	}
-	messages, err := c.latest(ctx)
-	if err != nil || slices.ContainsFunc(messages, func(m message) bool { return strings.Contains(m.typed(), submission.Token) }) {
+	if sent, err := c.claim(ctx, submission.Token); sent || err != nil {
 		return err
 	}
 	if err := c.api.post(ctx, "/tui/select-session", object{"sessionID": c.conversation}); err != nil {
@@ -223,6 +226,23 @@ func (c *apiConn) Submit(ctx context.Context, pane terminal.Pane, submission ada
 	}
 	c.behind, c.failure, c.idleSince = true, nil, time.Time{}
 	return c.api.post(ctx, sessionPath(c.conversation, "/prompt_async"), prompt)
+}
+
+// claim notes that a message is about to be sent. If it has been noted before, it
+// reports whether that try arrived, which shows only some time after the API has accepted it.
+func (c *apiConn) claim(ctx context.Context, token string) (sent bool, err error) {
+	path := filepath.Join(c.instance.RunDir, claimFile)
+	if last, _ := os.ReadFile(path); string(last) != token {
+		return false, os.WriteFile(path, []byte(token), 0o600)
+	}
+	for deadline := time.Now().Add(storedWithin); err == nil; err = adapters.Pause(ctx, storedWithin/50) {
+		messages, err := c.latest(ctx)
+		sent = slices.ContainsFunc(messages, func(m message) bool { return strings.Contains(m.typed(), token) })
+		if sent || err != nil || time.Now().After(deadline) {
+			return sent, err
+		}
+	}
+	return false, err
 }
 
 // Interrupt implements adapters.Conn.

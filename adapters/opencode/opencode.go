@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"botmux/adapters"
+	"botmux/assets/skills"
 	"botmux/store/jsonfile"
 )
 
@@ -24,7 +25,9 @@ import (
 const (
 	accessFile       = "opencode-api.json"
 	conversationFile = "opencode-conversation" // ahead of the checkpoint, since we create conversations ourselves
+	claimFile        = "opencode-claim"        // the token of the last message that we set out to send
 	instructionsFile = "instructions.md"
+	skillsDir        = "skills"
 )
 
 const configVariable = "OPENCODE_CONFIG_CONTENT"
@@ -56,7 +59,7 @@ func (Adapter) Launch(spec adapters.LaunchSpec) (adapters.Launch, error) {
 	write := func(name, text string) error {
 		return os.WriteFile(filepath.Join(spec.RunDir, name), []byte(text), 0o600)
 	}
-	err = errors.Join(configErr, listener.Close(),
+	err = errors.Join(configErr, listener.Close(), os.CopyFS(filepath.Join(spec.RunDir, skillsDir), skills.FS()),
 		write(accessFile, string(record)), write(conversationFile, spec.Conversation), write(instructionsFile, spec.Instructions))
 	if err != nil {
 		return adapters.Launch{}, err
@@ -86,8 +89,12 @@ func launchConfig(spec adapters.LaunchSpec) (string, error) {
 	}
 	instructions, _ := config["instructions"].([]any)
 	config["instructions"] = append(instructions, filepath.Join(spec.RunDir, instructionsFile))
+	// Unlike instructions, a list of skills' paths would replace that in the user's files.
+	if config["skills"] == nil && !configures(spec, "skills") {
+		config["skills"] = object{"paths": []string{filepath.Join(spec.RunDir, skillsDir)}}
+	}
 	// By itself OpenCode asks for next to nothing. Rules of ours would replace the user's, a "deny" included.
-	if !spec.Bypass && config["permission"] == nil && !hasOwnRules(spec) {
+	if !spec.Bypass && config["permission"] == nil && !configures(spec, "permission") {
 		config["permission"] = map[string]string{"bash": "ask", "edit": "ask", "webfetch": "ask"}
 	}
 	if agent := adapters.Flags(spec.Carried, "--agent"); len(agent) > 0 {
@@ -97,7 +104,8 @@ func launchConfig(spec adapters.LaunchSpec) (string, error) {
 	return string(text), err
 }
 
-func hasOwnRules(spec adapters.LaunchSpec) bool {
+// configures reports whether any of the user's configuration files has a section.
+func configures(spec adapters.LaunchSpec, section string) bool {
 	home := spec.Env["HOME"]
 	global := filepath.Join(cmp.Or(spec.Env["XDG_CONFIG_HOME"], filepath.Join(home, ".config")), "opencode")
 	dirs := []string{global, filepath.Join(home, ".opencode"), spec.Env["OPENCODE_CONFIG_DIR"]}
@@ -112,7 +120,7 @@ func hasOwnRules(spec adapters.LaunchSpec) bool {
 	}
 	for _, path := range files {
 		if file, err := jsonfile.Read(path); err == nil {
-			if _, has := file.Member("permission"); has {
+			if _, has := file.Member(section); has {
 				return true
 			}
 		}

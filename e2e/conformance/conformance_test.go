@@ -93,8 +93,8 @@ func TestConversation(t *testing.T) {
 }
 
 func turnsShareContext(t *testing.T, tr trial, chat *sessiontest.Chat) {
-	if !tr.exchange(t, chat, "apple").Contains(instructions) {
-		t.Error("the model did not get our instructions")
+	if r := tr.exchange(t, chat, "apple"); !r.Contains(instructions) || tr.has(skills) && !r.Contains("botmux-handoff") {
+		t.Error("the model did not get our instructions, or our skills")
 	}
 	if !tr.exchange(t, chat, "banana").Contains("apple") {
 		t.Error("the follow-up lost the first turn")
@@ -259,4 +259,17 @@ func typeByHand(t *testing.T, tr trial, chat *sessiontest.Chat) {
 	time.Sleep(time.Second) // some CLIs take an Enter right after a paste for part of it
 	panetest.Must(t, pane.Press(t.Context(), terminal.Enter))
 	sessiontest.Await(chat, func(a session.Answer) bool { return a.Local && a.Text == "sloe" })
+}
+
+// A CLI draws itself differently in a terminal that answers its questions about colours.
+func TestTurnsWithoutTmux(t *testing.T) {
+	each(t, func(t *testing.T, tr trial) {
+		tr.SetProfile(func(p *session.Profile) { p.Backend = session.PTY })
+		tr.Run()
+		chat := tr.Open()
+		turnsShareContext(t, tr, chat)
+		busyMessageWaitsItsTurn(t, tr, chat)
+		chat.Do(session.Close{})
+		settledOnce(t, chat)
+	}, steps)
 }

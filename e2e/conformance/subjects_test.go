@@ -40,8 +40,9 @@ const (
 	failures  ability = "failures"
 	approvals ability = "approvals"
 	questions ability = "questions"
-	surveys ability = "surveys" // several questions at once
-	plans ability = "plans"
+	surveys   ability = "surveys" // several questions at once
+	plans     ability = "plans"
+	skills    ability = "skills"
 	resume    ability = "resume"
 	compact   ability = "compact"
 	adoption  ability = "adoption"
@@ -70,7 +71,7 @@ func subjects(t *testing.T) map[string]subject {
 	return map[string]subject{
 		"scripted": {can: with()},
 		"claude-code": {
-			adapter: claude.New(), can: with(surveys),
+			adapter: claude.New(), can: with(surveys, skills),
 			askTool: [3]string{"AskUserQuestion", `"multiSelect":false,`, `"multiSelect":true,`},
 		},
 		"codex": {
@@ -84,10 +85,10 @@ func subjects(t *testing.T) map[string]subject {
 			proposal: `[[tool exit_plan_mode {"plan_filename":"plan.md"}]]`,
 		},
 		"opencode": {
-			adapter: opencode.Adapter{}, can: with(surveys, adoption), byHand: "opencode",
+			adapter: opencode.Adapter{}, can: with(surveys, skills, adoption), byHand: "opencode",
 			askTool: [3]string{"question", "", `"multiple":true,`},
 		},
-		"qwen":        {adapter: documented(t), can: []ability{steps, failures, approvals, resume, adoption}, byHand: "qwen"},
+		"qwen": {adapter: documented(t), can: []ability{steps, failures, approvals, resume, adoption}, byHand: "qwen"},
 		"cursor": {adapter: builtin("cursor"), can: []ability{resume}, guise: &scripted.Guise{
 			Idle: "Add a follow-up", Busy: "Add a follow-up   ctrl+c to stop", Bypass: "--force",
 			Transcript: ".cursor/projects/work/agent-transcripts/{conversation}/{conversation}.jsonl",
