@@ -156,6 +156,7 @@ export function duration(ms) {
  * @param {Child[]} content
  */
 export function dialog(title, ...content) {
+  /** @type {HTMLDialogElement} */
   const node = h(
     "dialog",
     { onclose: (event) => event.target.remove() },

@@ -30,7 +30,6 @@ function byline(m) {
     h("strong", {}, sender.name),
     sender.bot && h("span", { class: "badge purple" }, t("机器人", "Bot")),
     h("small", {}, new Date(m.time).toLocaleTimeString(lang(), { hour: "2-digit", minute: "2-digit", hour12: false })),
-    m.onlyFor && h("small", {}, t("仅你可见", "Only you can see this")),
   );
 }
 
@@ -49,7 +48,6 @@ function content(m) {
     m.card && card(m),
     m.prose && h("div", { class: "bubble plain prose" }, prose(m.prose)),
     ...(m.files ?? []).map(attachment),
-    m.reactions && h("div", { class: "row" }, m.reactions.map((name) => h("span", { class: "badge blue" }, name))),
   ];
 }
 

@@ -15,12 +15,10 @@
  * @property {string} text
  * @property {string} [topic] the opener, of a reply in a topic
  * @property {string} [quote]
- * @property {string} [onlyFor]
  * @property {boolean} [recalled]
  * @property {Prose[]} [prose]
  * @property {any} [card] in Feishu's form, with `prose` beside Markdown and `control` on each control
  * @property {Attachment[]} [files]
- * @property {string[]} [reactions]
  */
 /** @typedef {{lang: string, cli: string, ideas: Idea[], mode: "real" | "mock" | "scripted", accounts: Account[], chats: Chat[]}} World */
 
@@ -62,5 +60,4 @@ export const chatName = (chat) => chat.name || others(chat)[0].name;
 export const hasTopics = (chat) => chat.mode === "topic" || chat.mode === "thread";
 
 /** @param {Chat} chat */
-export const messagesIn = (chat) =>
-  [...state.messages.values()].filter((m) => m.chat === chat.id && (!m.onlyFor || m.onlyFor === state.me));
+export const messagesIn = (chat) => [...state.messages.values()].filter((m) => m.chat === chat.id);

@@ -48,8 +48,11 @@ func (p *daemonProcess) runOnce(ctx context.Context) (crashed bool, err error) {
 	if err := cmd.Start(); err != nil {
 		return false, err
 	}
-	ended := make(chan error, 1)
-	go func() { ended <- cmd.Wait() }()
+	ended := make(chan struct{})
+	go func() {
+		_ = cmd.Wait() // cmd.ProcessState says how
+		close(ended)
+	}()
 	select {
 	case <-p.crashes:
 		_ = cmd.Process.Kill()

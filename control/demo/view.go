@@ -39,20 +39,18 @@ type (
 		Members []string `json:"members"`
 	}
 	messageView struct {
-		ID        string     `json:"id"`
-		Revision  int        `json:"revision"`
-		Chat      string     `json:"chat"`
-		Sender    string     `json:"sender"`
-		Time      int64      `json:"time"`
-		Text      string     `json:"text"`
-		Topic     string     `json:"topic,omitempty"`
-		Quote     string     `json:"quote,omitempty"`
-		OnlyFor   string     `json:"onlyFor,omitempty"`
-		Recalled  bool       `json:"recalled,omitempty"`
-		Prose     []any      `json:"prose,omitempty"`
-		Card      any        `json:"card,omitempty"`
-		Files     []fileView `json:"files,omitempty"`
-		Reactions []string   `json:"reactions,omitempty"`
+		ID       string     `json:"id"`
+		Revision int        `json:"revision"`
+		Chat     string     `json:"chat"`
+		Sender   string     `json:"sender"`
+		Time     int64      `json:"time"`
+		Text     string     `json:"text"`
+		Topic    string     `json:"topic,omitempty"`
+		Quote    string     `json:"quote,omitempty"`
+		Recalled bool       `json:"recalled,omitempty"`
+		Prose    []any      `json:"prose,omitempty"`
+		Card     any        `json:"card,omitempty"`
+		Files    []fileView `json:"files,omitempty"`
 	}
 	fileView struct {
 		Name  string `json:"name"`
@@ -95,14 +93,8 @@ func (t *tenant) messageView(m sim.Message) messageView {
 	} else {
 		view.Quote = m.ParentID
 	}
-	if m.OnlyFor != nil {
-		view.OnlyFor = m.OnlyFor.UnionID
-	}
 	for _, r := range m.Resources {
 		view.Files = append(view.Files, fileView{Name: r.Name, URL: "files/" + m.ID + "/" + r.Key, Size: len(r.Data), Image: r.IsImage()})
-	}
-	for _, reaction := range m.Reactions {
-		view.Reactions = append(view.Reactions, reaction.Emoji)
 	}
 	switch {
 	case m.Card != nil:

@@ -24,14 +24,10 @@ const (
 	AppInfo     API = "app info"
 	Send        API = "send"
 	Reply       API = "reply"
-	Ephemeral   API = "ephemeral"
 	Patch       API = "patch"
-	Edit        API = "edit"
 	Delete      API = "delete"
 	Get         API = "get"
 	List        API = "list"
-	React       API = "react"
-	Unreact     API = "unreact"
 	Download    API = "download"
 	UploadImage API = "upload image"
 	UploadFile  API = "upload file"
@@ -43,7 +39,6 @@ const (
 	Disband     API = "disband"
 	ListMembers API = "list members"
 	ListBots    API = "list bots"
-	IsInChat    API = "is in chat"
 	UserIDs     API = "user ids"
 	GetUser     API = "get user"
 )
@@ -81,14 +76,10 @@ func (s *Server) endpoints() []endpoint {
 		{AppInfo, "GET /open-apis/application/v6/applications/{id}", ScopeSelfManage, "lang user_id_type", s.appInfo},
 		{Send, "POST" + im + "/messages", ScopeSend, "receive_id_type receive_id msg_type content uuid", s.send},
 		{Reply, "POST" + im + "/messages/{id}/reply", ScopeSend, "msg_type content reply_in_thread uuid", s.reply},
-		{Ephemeral, "POST /open-apis/ephemeral/v1/send", ScopeSend, "chat_id open_id msg_type card", s.sendEphemeral},
 		{Patch, "PATCH" + im + "/messages/{id}", ScopeUpdate, "content", s.patch},
-		{Edit, "PUT" + im + "/messages/{id}", ScopeUpdate, "msg_type content", s.editText},
 		{Delete, "DELETE" + im + "/messages/{id}", ScopeSend, "", s.deleteMessage},
 		{Get, "GET" + im + "/messages/{id}", ScopeRead, reading, s.getMessage},
 		{List, "GET" + im + "/messages", ScopeRead, "container_id_type container_id sort_type start_time end_time" + paging + reading, s.listMessages},
-		{React, "POST" + im + "/messages/{id}/reactions", ScopeReactions, "reaction_type", s.react},
-		{Unreact, "DELETE" + im + "/messages/{id}/reactions/{reaction}", ScopeReactions, "", s.unreact},
 		{Download, "GET" + im + "/messages/{id}/resources/{key}", ScopeRead, "type", s.download},
 		{UploadImage, "POST" + im + "/images", ScopeResources, "", s.uploadImage},
 		{UploadFile, "POST" + im + "/files", ScopeResources, "", s.uploadFile},
@@ -101,7 +92,6 @@ func (s *Server) endpoints() []endpoint {
 		{Disband, "DELETE" + im + "/chats/{id}", ScopeChatDelete, "", s.disband},
 		{ListMembers, "GET" + im + "/chats/{id}/members", ScopeMembersRead, "member_id_type" + paging, s.listMembers},
 		{ListBots, "GET" + im + "/chats/{id}/members/bots", ScopeMembersRead, "", s.listBots},
-		{IsInChat, "GET" + im + "/chats/{id}/members/is_in_chat", ScopeMembersRead, "", s.isInChat},
 		{UserIDs, "POST /open-apis/contact/v3/users/batch_get_id", ScopeUserIDs, "user_id_type emails mobiles include_resigned", s.userIDs},
 		{GetUser, "GET /open-apis/contact/v3/users/{id}", ScopeUserNames, "user_id_type", s.getUser},
 	}
@@ -180,10 +170,10 @@ func (s *Server) serveCall(w http.ResponseWriter, httpRequest *http.Request, e e
 func readRequest(httpRequest *http.Request) (*request, error) {
 	r := &request{Request: httpRequest}
 	var err error
-	switch mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); {
-	case mediaType == "multipart/form-data":
+	switch mediaType, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); mediaType {
+	case "multipart/form-data":
 		err = r.ParseMultipartForm(2 * maxFileBytes)
-	case mediaType == "application/x-www-form-urlencoded":
+	case "application/x-www-form-urlencoded":
 		err = r.ParseForm()
 	default:
 		if r.raw, err = io.ReadAll(r.Body); err == nil && len(r.raw) > 0 {

@@ -164,11 +164,3 @@ func (s *Server) listBots(r *request) (any, *Error) {
 	}
 	return object{"items": items}, nil
 }
-
-func (s *Server) isInChat(r *request) (any, *Error) {
-	chat, err := s.chat(r.PathValue("id"))
-	if err != nil {
-		return nil, err
-	}
-	return object{"is_in_chat": chat.has(r.app.Account)}, nil
-}

@@ -97,7 +97,7 @@ func (s *Server) container(r *request) ([]*Message, *Error) {
 		end, endErr := r.seconds("end_time", math.MaxInt64)
 		return slices.DeleteFunc(slices.Clone(chat.messages), func(m *Message) bool {
 			hiddenReply := chat.mode != TopicGroup && m.ThreadID != "" && s.threads[m.ThreadID][0] != m
-			return hiddenReply || m.OnlyFor != nil || m.Created.Unix() < start || m.Created.Unix() > end
+			return hiddenReply || m.Created.Unix() < start || m.Created.Unix() > end
 		}), cmp.Or(chat.admitReader(r.app), startErr, endErr)
 	}
 	return nil, refuse(codeInvalidField, "field validation failed: container_id_type")

@@ -1,14 +1,10 @@
 package sim
 
-import (
-	"slices"
-	"time"
-)
+import "time"
 
 const (
 	maxUUID      = 50
 	uuidLifetime = time.Hour
-	maxTextEdits = 20
 )
 
 // receipt is the remembered result of a call that carried a uuid.
@@ -84,31 +80,10 @@ func (s *Server) create(r *request, chat *Chat, target *Message) (any, *Error) {
 	return r.restShape(m), nil
 }
 
-func (s *Server) sendEphemeral(r *request) (any, *Error) {
-	chat, err := s.chatOf(r.app, r.text("chat_id"))
-	if err != nil {
-		return nil, err
-	}
-	reader, err := s.lookUp(r.app, "open_id", r.text("open_id"))
-	if err != nil {
-		return nil, err
-	}
-	if chat.mode != Group || !chat.has(reader) {
-		return nil, refuse(18053, "an ephemeral card needs an ordinary group that its reader is in")
-	}
-	body, err := s.readBody(r.app, "interactive", encode(r.body["card"]))
-	if err != nil {
-		return nil, err
-	}
-	m := &Message{Chat: chat, Sender: r.app.Account, Body: body, OnlyFor: reader}
-	s.place(m, nil, false)
-	return object{"message_id": m.ID}, nil
-}
-
 // visibleMessage returns the message that r's path names, if the caller may see it.
 func (s *Server) visibleMessage(r *request) (*Message, *Error) {
 	m := s.byID[r.PathValue("id")]
-	if m == nil || m.OnlyFor != nil {
+	if m == nil {
 		return nil, refuse(99992354, "The request you send is not a valid {open_message_id} or not exists")
 	}
 	return m, m.Chat.admit(r.app)
@@ -130,6 +105,7 @@ func (s *Server) ownMessage(r *request) (*Message, *Error) {
 	return m, err
 }
 
+// patch tells nobody, not even those whom the card now mentions.
 func (s *Server) patch(r *request) (any, *Error) {
 	m, err := s.ownMessage(r)
 	switch {
@@ -142,24 +118,6 @@ func (s *Server) patch(r *request) (any, *Error) {
 	case s.clicking[m.ID] > 0:
 		return nil, refuseCard(11310, "card action is lock")
 	}
-	return s.update(r, m)
-}
-
-func (s *Server) editText(r *request) (any, *Error) {
-	m, err := s.ownMessage(r)
-	switch {
-	case err != nil:
-		return nil, err
-	case m.Type != "text" && m.Type != "post" || m.Type != r.text("msg_type"):
-		return nil, refuse(230054, "This operation is not supported for this message type.")
-	case m.Edits >= maxTextEdits:
-		return nil, refuse(230072, "The message has reached the number of times it can be edited.")
-	}
-	return s.update(r, m)
-}
-
-// update changes a message. Nobody is told, not even those whom it now mentions.
-func (s *Server) update(r *request, m *Message) (any, *Error) {
 	if err := s.limitTarget(m.ID); err != nil {
 		return nil, err
 	}
@@ -177,34 +135,5 @@ func (s *Server) deleteMessage(r *request) (any, *Error) {
 		return nil, err
 	}
 	s.recall(m)
-	return object{}, nil
-}
-
-func (s *Server) react(r *request) (any, *Error) {
-	m, err := s.liveMessage(r)
-	if err != nil {
-		return nil, err
-	}
-	emoji := field[string](r.body, "reaction_type", "emoji_type")
-	if !slices.Contains([]string{"OnIt", "DONE", "OK", "THUMBSUP", "Get", "Typing", "CrossMark"}, emoji) {
-		return nil, refuse(231001, "reaction type is invalid.")
-	}
-	reaction := Reaction{ID: newID(""), Emoji: emoji, By: r.app.Account}
-	m.Reactions = append(slices.Clip(m.Reactions), reaction)
-	s.touch(m)
-	return object{"reaction_id": reaction.ID}, nil
-}
-
-func (s *Server) unreact(r *request) (any, *Error) {
-	m, err := s.liveMessage(r)
-	if err != nil {
-		return nil, err
-	}
-	i := slices.IndexFunc(m.Reactions, func(x Reaction) bool { return x.ID == r.PathValue("reaction") && x.By == r.app.Account })
-	if i < 0 {
-		return nil, refuse(231011, "the request has an invalid reaction_id")
-	}
-	m.Reactions = slices.Concat(m.Reactions[:i], m.Reactions[i+1:])
-	s.touch(m)
 	return object{}, nil
 }

@@ -83,7 +83,7 @@ func (s *Server) checkAction(m *Message, a Action) error {
 	c := a.Control
 	current := slices.ContainsFunc(m.Card.Controls, func(other Control) bool { return reflect.DeepEqual(other, c) })
 	switch {
-	case !m.Chat.has(a.By) || m.OnlyFor != nil && m.OnlyFor != a.By:
+	case !m.Chat.has(a.By):
 		return fmt.Errorf("%s cannot see that card", a.By.Name)
 	case s.now().Sub(m.Created) > cardLifetime:
 		return errors.New("the card is older than 14 days")

@@ -31,7 +31,7 @@ func (s *Server) announce(app *App, eventType string, event object) {
 func (a *App) hears(m *Message) bool {
 	mentioned := slices.Contains(m.Mentions, a.Account)
 	switch {
-	case m.Sender == a.Account || m.OnlyFor != nil:
+	case m.Sender == a.Account:
 		return false
 	case m.Chat.mode == Direct:
 		return a.has(ScopeDMs)

@@ -20,9 +20,7 @@ type Message struct {
 	Edits            int // successful updates
 	Revision         int // rises, across all messages, with each change
 	Recalled         bool
-	Reactions        []Reaction
 	UUID             string
-	OnlyFor          *Account // the one reader of an ephemeral card
 
 	noThreadID bool
 }
@@ -36,12 +34,6 @@ type Body struct {
 	Mentions  []*Account
 	Resources []*Resource
 	Forwarded []Message
-}
-
-// Reaction is an emoji on a message.
-type Reaction struct {
-	ID, Emoji string
-	By        *Account
 }
 
 // Topic is the id of the message that opened m's topic; m's own outside any.
