@@ -52,11 +52,13 @@ func (c *Client) dial(ctx context.Context, _, _ string) (net.Conn, error) {
 		if err == nil {
 			conn, err = new(net.Dialer).DialContext(ctx, "unix", c.socket)
 		}
-		if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ECONNREFUSED) {
-			return conn, err
-		}
-		if time.Now().After(deadline) {
-			return nil, ErrNoDaemon
+		switch {
+		case err == nil:
+			return conn, nil
+		case !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ECONNREFUSED):
+			return nil, unsent{err}
+		case time.Now().After(deadline):
+			return nil, unsent{ErrNoDaemon}
 		}
 		select {
 		case <-ctx.Done():
@@ -98,15 +100,15 @@ func (r Route[In, Out]) Call(ctx context.Context, c *Client, in In) (out Out, er
 	return out, nil
 }
 
+// unsent is a failure from before the request left.
+type unsent struct{ error }
+
 func unreachable(ctx context.Context, err error) error {
-	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		err = wrapped.Err
+	if early, ok := errors.AsType[unsent](err); ok {
+		return early.error
 	}
-	if dial, ok := errors.AsType[*net.OpError](err); ok && dial.Op == "dial" {
-		return err
-	}
-	if ctx.Err() != nil || errors.Is(err, ErrNoDaemon) || errors.Is(err, fs.ErrPermission) {
-		return err
+	if ctx.Err() != nil {
+		return ctx.Err()
 	}
 	return fmt.Errorf("%w: %w", ErrInterrupted, err)
 }

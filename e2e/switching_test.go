@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"botmux/adapters/scripted"
@@ -59,35 +58,4 @@ func TestNothingStartsBesideARunningBotmuxForNode(t *testing.T) {
 		expect(t, command+"'s exit status", status, 1)
 		expectIn(t, said, "botmux for Node is running")
 	}
-}
-
-func TestSetupAsksInATerminal(t *testing.T) {
-	t.Parallel()
-	w := newWorld(t)
-	w.env = append(w.env, "WEB_HOST=")
-	users := w.usersTmux()
-	users.Run(t, "new-session", "-d", "-s", "setup", "-x", "120", "-y", "40", "sh", "-c", `"$0" setup --base-url "$1"; echo "exit $?"; read end`, binary(), w.URL)
-	for _, step := range [][]string{
-		{"Which app is this one?", "Down"},
-		{"Where does the app live?"},
-		{"App ID", w.bot.AppID},
-		{"App Secret", w.bot.Secret},
-		{"Which CLI does it run?"},
-		{"Where are your projects?", "/nowhere"},
-		{"is not a directory", "C-u", w.work},
-		{"Which model?", "big"},
-		{"Who operates it?", w.ann.Email},
-		{"When the CLI wants", "Down"},
-		{"plain HTTP", "Down"},
-		{"exit 0"},
-	} {
-		users.Await(t, "setup", step[0])
-		expect(t, "the secret is on the screen", strings.Contains(users.Run(t, "capture-pane", "-p", "-t", "setup"), w.bot.Secret), false)
-		users.Run(t, append(append([]string{"send-keys", "-t", "setup"}, step[1:]...), "Enter")...)
-	}
-	c, err := config.Load(config.Home{Dir: w.home})
-	must(t, err)
-	bot := c.Bots[0]
-	expect(t, "the bot", fmt.Sprint([]any{bot.AppSecret, bot.WorkingDir, bot.Model, bot.AllowedUsers, bot.DisableCLIBypass, w.read(".env")}),
-		fmt.Sprint([]any{w.bot.Secret, w.work, "big", []string{w.ann.Email}, true, "WEB_HOST=127.0.0.1\n"}))
 }

@@ -188,7 +188,7 @@ func (r *setupRun) scan(ctx context.Context) error {
 		if drawing, err := setup.QRCode(link); err == nil {
 			r.app.Warnf("%s", drawing)
 		}
-		r.app.Warnf("Scan the code with Feishu or Lark, or open this link, and confirm there:\n%s", link)
+		r.app.Warnf("Scan the code with Feishu or Lark (widen the window if its lines wrap), or open this link:\n%s", link)
 	})
 	if err != nil {
 		return err
@@ -209,8 +209,15 @@ func (r *setupRun) scan(ctx context.Context) error {
 
 func (r *setupRun) settings(context.Context) error {
 	if r.ask != nil {
-		if err := r.askSettings(); err != nil {
+		unasked := r.answers
+		err := r.askSettings()
+		if err != nil && (!r.QR || r.entry != nil) {
 			return err
+		}
+		if err != nil { // the scan has made an app, and this is the only copy of its secret
+			r.answers, r.Replace, r.Web = unasked, false, ""
+			r.answers.Approvals = cmp.Or(r.Approvals, setup.AskApprovals)
+			r.app.Warnf("The app exists already, so it is saved. To finish: botmux setup --edit %s", r.answers.AppID)
 		}
 	}
 	if r.entry == nil && !r.QR {

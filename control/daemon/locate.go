@@ -3,10 +3,12 @@ package daemon
 import (
 	"context"
 	"log/slog"
+	"maps"
 	"time"
 
 	"botmux/adapters"
 	"botmux/adapters/scripted"
+	"botmux/control"
 	"botmux/session"
 	"botmux/session/shellenv"
 	"botmux/store/config"
@@ -28,7 +30,9 @@ func (d *daemon) checkCLIs(ctx context.Context) error {
 				d.log.Error("cannot start its CLI", "bot", bot.Name, "error", err)
 			}
 		}
-		d.cliProblems.Store(&problems)
+		if d.cliProblems.Store(&problems); before == nil || !maps.EqualFunc(*before, problems, func(a, b error) bool { return (a == nil) == (b == nil) }) {
+			d.events.Publish(control.BotChanged, "")
+		}
 		select {
 		case <-ctx.Done():
 			return nil

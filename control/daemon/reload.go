@@ -8,6 +8,7 @@ import (
 
 	"botmux/adapters"
 	"botmux/adapters/declared"
+	"botmux/control"
 	"botmux/control/setup"
 	"botmux/store/config"
 )
@@ -55,6 +56,7 @@ func (d *daemon) followConfig(ctx context.Context) error {
 		d.adopt(current.Then(next, err))
 		d.bots.Reload()
 		d.recheckCLIs()
+		d.events.Publish(control.BotChanged, "")
 	})
 }
 
