@@ -144,7 +144,7 @@ func (b *browser) click(selector, text string) {
 	b.until(`((e) => {
 		if (!e || e.disabled) return false;
 		e.scrollIntoView({block: "nearest", inline: "nearest"});
-		const box = e.getBoundingClientRect();
+		const box = e.getClientRects()[0];
 		if (!e.contains(document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2))) return false;
 		e.focus();
 		e.dispatchEvent(new MouseEvent("click", {bubbles: true, cancelable: true}));
