@@ -14,6 +14,7 @@ func (p *parser) checkEnd(rule Rule) {
 		{BadTime, p.secondRule},
 		{NoSchedule, p.repeatsAgain},
 		{NoSchedule, p.limit},
+		{NoSchedule, p.qualifier},
 	} {
 		start, refused := p.pos, p.err != nil
 		if !refused && p.try(func() bool { return check.goesOn(rule) }) {
@@ -26,16 +27,21 @@ func (p *parser) refuseZone() {
 	if p.ahead(func() bool {
 		p.has("(")
 		leads := p.pos == 0
-		return p.has(zones) && (leads || p.atBreak() || p.touches("+|-") && isDigit(p.at(p.pos))) || p.touches("+") && isDigit(p.at(p.pos))
+		if !p.has(zones) {
+			return p.touches("+") && isDigit(p.at(p.pos))
+		}
+		return leads || p.atBreak() || !isLetter(p.at(p.pos-1)) || p.touches("+|-") && isDigit(p.at(p.pos))
 	}) {
 		p.refuse(BadTime, texts.WhenOwnZone.With(p.now.Location()))
 	}
 }
 
-// timeGoesOn finds 9点到18点, 9点前, 9点差5分, 9点多, "9.30" and "5m2".
+// timeGoesOn finds 9点到18点, 9点前, 9点差5分, 9点多, 3:00下午, "9.30", "9h30" and "5m2".
 func (p *parser) timeGoesOn(Rule) bool {
 	_, decimals := p.digitsAfter('.')
 	return decimals > 0 ||
+		p.try(func() bool { return p.touches("h") && isDigit(p.at(p.pos)) }) ||
+		p.try(func() bool { glued := !p.spaced(); _, ok := take(&p.lexer, periods); return glued && ok && p.atBreak() }) ||
 		isLetter(p.at(p.pos-1)) && isDigit(p.at(p.pos)) && found(p.number)() ||
 		p.try(func() bool { return (p.has(to) || p.has("或|或者|or")) && p.namesTime() }) ||
 		p.try(func() bool { return p.has(minus) && found(p.number)() }) ||
@@ -49,13 +55,17 @@ func (p *parser) namesTime() bool {
 	return ok && !p.sees(possessive) && (!t.bare || p.atBreak() && !p.sees(counters))
 }
 
-// secondRule finds 周一9点和周五18点.
+// secondRule finds 周一9点和周五18点, and 5分钟后和10分钟后.
 func (p *parser) secondRule(Rule) bool {
 	joined := p.has(and)
-	if !joined && !p.has(comma) && p.spaced() {
+	listed := joined || p.has(comma)
+	if !listed && p.spaced() {
 		return false
 	}
-	return found(p.days)() && found(p.times)() && !p.sees(possessive) && (joined || p.atBreak())
+	if joined && p.try(func() bool { return found(p.span)() && p.has(later) }) {
+		return !p.sees(possessive)
+	}
+	return found(p.days)() && found(p.times)() && !p.sees(possessive) && (joined || !listed || p.atBreak())
 }
 
 // repeatsAgain finds days or a step that came too late: 9点每天, 每天9点 工作日, 明天9点起每小时.
@@ -84,13 +94,28 @@ func (p *parser) limit(rule Rule) bool {
 	}
 	p.has(comma)
 	p.has("(")
-	before, bare := p.sees(limiting), p.sees("from|between|until|till")
+	before, firm, bare := p.sees(limiting), p.sees(restricting), p.sees("from|between|until|till")
 	p.has(limiting)
-	if !p.has(holidays) && !p.try(found(p.days)) &&
-		!p.try(func() bool { return found(p.number)() && p.has("次|times") }) &&
+	days := p.has(holidays) || p.try(found(p.days))
+	if !days && !p.try(p.count) &&
 		!p.try(func() bool { return before && found(p.span)() }) &&
 		!p.try(func() bool { _, ok := p.timeOfDay(bare); return ok }) {
 		return false
 	}
-	return p.try(func() bool { return p.has(limited) && (before || p.atBreak()) }) || before && p.atBreak()
+	return p.try(func() bool { return p.has(limited) && (before || p.atBreak()) }) ||
+		before && p.atBreak() || firm && !p.sees(possessive) || days && p.has(negations)
+}
+
+func (p *parser) count() bool { return found(p.number)() && p.has("次|times") }
+
+// qualifier finds 隔周, 每小时两次, 每30分钟（9点到18点）and "friday at 9 next week".
+func (p *parser) qualifier(rule Rule) bool {
+	p.has(comma)
+	if p.has("(") && p.try(func() bool { return found(p.times)() && p.has(to) && found(p.times)() }) {
+		return rule.Kind != Once
+	}
+	if rule.Kind == Once && p.has("next week|next month") {
+		return true
+	}
+	return (p.has(qualifying) || rule.Kind != Once && p.count()) && p.atBreak()
 }

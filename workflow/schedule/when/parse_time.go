@@ -255,7 +255,7 @@ func (p *parser) periodAfter(hour int) (period, bool) {
 
 // skipRepeated consumes the 一次 of 每小时一次.
 func (p *parser) skipRepeated() {
-	p.try(func() bool { return p.touches(repeated) && p.atBreak() })
+	p.try(func() bool { return p.touches(repeated) && (p.atBreak() || p.sees(restricting)) })
 }
 
 // nextWord returns a few of the characters that come next, to point at them.

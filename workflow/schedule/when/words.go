@@ -53,14 +53,20 @@ const (
 
 // Words that carry a schedule on in ways that no Rule can express.
 const (
-	roughly  class = "前|之前|以前|后|之后|以后|过后"
-	minus    class = "差|past"
-	limiting class = "除|除了|除去|不含|不包括|跳过|排除|仅|仅限|仅在|只在|限|从|自|到|直到|截止|截止到|截至|持续|连续|共|一共|重复|" +
+	roughly class = "前|之前|以前|后|之后|以后|过后"
+	minus   class = "差|past"
+	// restricting words limit a rule even when the prompt follows with no break.
+	restricting class = "除了|除去|不含|不包括|跳过|仅|仅限|仅在|只在|直到|持续|连续|共|一共|重复"
+	// qualifying words change a rule by themselves.
+	qualifying class = "隔周|隔天|单周|双周|工作时间|上班时间|every other|biweekly|fortnightly|ago|at half past|at quarter"
+	negations  class = "别|不"
+	limiting         = restricting + "|除|排除|限|从|自|到|截止|截止到|截至|" +
 		"except|except on|except for|excluding|but not|not|only|until|till|through|starting|starting from|beginning|from|between|during|for"
 	limited  class = "除外|以外|之外|外|不执行|不用|跳过|开始|起|为止|止|only|excepted"
 	holidays class = "节假日|法定节假日|假期|假日|工作时间|上班时间|月底|年底|holidays|business hours|working hours"
 	zones    class = "utc|gmt|pst|pdt|est|edt|cst|cdt|mst|mdt|cet|cest|bst|ist|jst|kst|sgt|hkt|pt|et|" +
-		"pacific time|eastern time|central time|beijing time|london time|北京时间|美东时间|美西时间|东京时间|伦敦时间|纽约时间|当地时间"
+		"pacific time|eastern time|central time|beijing time|london time|new york time|tokyo time|local time|europe/|america/|asia/|" +
+		"北京时间|美国时间|美东时间|美西时间|日本时间|东京时间|英国时间|伦敦时间|纽约时间|太平洋时间|当地时间"
 )
 
 var chineseDigits = lexicon[int]{
