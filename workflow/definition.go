@@ -106,8 +106,10 @@ type Node struct {
 	Terminator string
 	OutputFrom string
 
-	refs  []reference
-	final bool // it is outside any loop, and nothing depends on it
+	index      int // in file order
+	dependants []*Node
+	refs       []reference
+	final      bool // it is outside any loop, and nothing depends on it
 }
 
 // HumanGate makes a node wait for a person first.

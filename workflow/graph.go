@@ -9,8 +9,7 @@ import (
 // graph checks how the nodes of a definition name each other.
 type graph struct {
 	*findings
-	def   *Definition
-	index map[string]int
+	def *Definition
 	// before holds, for each visited node, one bit for every node that it waits for.
 	before map[string]*big.Int
 	trail  []string // the nodes being visited
@@ -18,15 +17,15 @@ type graph struct {
 }
 
 func checkGraph(def *Definition, f *findings) {
-	g := graph{findings: f, def: def, index: map[string]int{}, before: map[string]*big.Int{}}
+	g := graph{findings: f, def: def, before: map[string]*big.Int{}}
 	for i, node := range def.Nodes {
-		g.index[node.ID], node.final = i, true
+		node.index, node.final = i, true
 	}
 	for _, node := range def.Nodes {
 		g.claimBody(node)
 		for _, id := range slices.Concat(node.Depends, node.Body) {
 			if other := def.Node(id); other != nil {
-				other.final = false
+				other.final, other.dependants = false, append(other.dependants, node)
 			}
 		}
 	}
@@ -109,7 +108,7 @@ func (g *graph) visit(node *Node) *big.Int {
 	g.trail = append(g.trail, node.ID)
 	for _, id := range g.waitsFor(node) {
 		if other := g.def.Node(id); other != nil && other != node {
-			before.Or(before, g.visit(other)).SetBit(before, g.index[id], 1)
+			before.Or(before, g.visit(other)).SetBit(before, other.index, 1)
 		}
 	}
 	g.trail = g.trail[:len(g.trail)-1]
@@ -118,7 +117,7 @@ func (g *graph) visit(node *Node) *big.Int {
 }
 
 func (g *graph) follows(node *Node, earlier string) bool {
-	return g.before[node.ID].Bit(g.index[earlier]) == 1
+	return g.before[node.ID].Bit(g.def.Node(earlier).index) == 1
 }
 
 func (g *graph) checkLoop(loop *Node) {

@@ -28,13 +28,13 @@ func (s *State) Next(now Millis) Actions {
 		return Actions{Record: []Event{{Type: RunStarted}}}
 	}
 	p := planner{State: s, now: now, busyBots: map[string]bool{}}
-	for _, node := range s.def.Nodes {
+	for _, node := range s.frontier {
 		if s.step(node).working() {
 			p.occupy(node)
 		}
 	}
 	unfinished := false
-	for _, node := range s.def.Nodes {
+	for _, node := range s.frontier {
 		if st := s.step(node); st.status == "" && (node.InLoop == "" || st.round > 0) {
 			unfinished = true
 			p.advance(node, st)

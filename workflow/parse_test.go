@@ -289,11 +289,15 @@ func FuzzOutput(f *testing.F) {
 	})
 }
 
-func BenchmarkLongestChain(b *testing.B) {
-	def := mustParse(b, chain(MaxNodes))
-	for b.Loop() {
-		if _, err := def.Rehearse(nil, 1); err != nil {
-			b.Fatal(err)
-		}
+func BenchmarkChain(b *testing.B) {
+	for _, nodes := range []int{MaxNodes / 10, MaxNodes} {
+		b.Run(fmt.Sprint(nodes), func(b *testing.B) {
+			def := mustParse(b, chain(nodes))
+			for b.Loop() {
+				if _, err := def.Rehearse(nil, 1); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }

@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"cmp"
 	"encoding/json"
 	"strconv"
 
@@ -14,7 +15,8 @@ func (d *Definition) Rehearse(params json.RawMessage, now Millis) ([]Event, erro
 	s := NewState(d, d.ID+"-"+fake)
 	origin := Payload{Workflow: d.ID, Revision: d.Revision, Input: params, Chat: Chat{App: "cli_" + fake, ID: "oc_" + fake, Root: "om_" + fake}}
 	var log []Event
-	for next := []Event{{Type: RunCreated, Payload: origin}}; len(next) > 0; next = s.pretend(now) {
+	asked := d.askedOfOutputs()
+	for next := []Event{{Type: RunCreated, Payload: origin}}; len(next) > 0; next = s.pretend(now, asked) {
 		for _, e := range next {
 			stamped, err := s.Append(e, now)
 			if err != nil {
@@ -26,25 +28,39 @@ func (d *Definition) Rehearse(params json.RawMessage, now Millis) ([]Event, erro
 	return log, nil
 }
 
-func (s *State) pretend(now Millis) []Event {
+func (s *State) pretend(now Millis, asked map[string][][]string) []Event {
 	actions := s.Next(now)
 	if len(actions.Record) > 0 {
 		return actions.Record
 	}
 	var events []Event
 	for _, job := range actions.Jobs {
-		events = append(events, job.event(ActivitySucceeded, Payload{Output: encode(s.def.sample(job.Node))}))
+		events = append(events, job.event(ActivitySucceeded, Payload{Output: encode(sample(job.Node, asked[job.Node.ID]))}))
 	}
-	for _, gate := range s.gates {
-		if gate.Resolution == "" {
-			events = append(events, Event{Type: WaitResolved, Payload: Payload{Node: gate.Node, Round: gate.Round, Resolution: Approved, By: Person{Name: "rehearsal"}}})
+	for _, node := range s.frontier {
+		if st := s.step(node); st.waiting() {
+			events = append(events, st.event(WaitResolved, Payload{Resolution: Approved, By: Person{Name: "rehearsal"}}))
 		}
 	}
 	return events
 }
 
+// askedOfOutputs returns, by node, the paths that references follow into its output.
+func (d *Definition) askedOfOutputs() map[string][][]string {
+	asked := map[string][][]string{}
+	for _, node := range d.Nodes {
+		for _, ref := range node.refs {
+			if named := d.Node(ref.node); named != nil {
+				id := cmp.Or(named.OutputFrom, named.ID)
+				asked[id] = append(asked[id], ref.path)
+			}
+		}
+	}
+	return asked
+}
+
 // sample makes up an output for node: from its schema, or else from what other nodes ask of it.
-func (d *Definition) sample(node *Node) any {
+func sample(node *Node, asked [][]string) any {
 	switch {
 	case node.Executor == Schedule:
 		return map[string]any{"taskId": "<" + node.ID + ".taskId>"}
@@ -55,12 +71,8 @@ func (d *Definition) sample(node *Node) any {
 	if node.Schema != nil {
 		value = sampleOf(node.Schema.Schema(), node.ID)
 	}
-	for _, other := range d.Nodes {
-		for _, ref := range other.refs {
-			if named := d.Node(ref.node); named == node || named != nil && named.OutputFrom == node.ID {
-				value = withPath(value, ref.path, node.ID)
-			}
-		}
+	for _, path := range asked {
+		value = withPath(value, path, node.ID)
 	}
 	return value
 }

@@ -41,6 +41,7 @@ type State struct {
 	status  Status  // empty until the run ends
 	ending  Payload // of the event that ended it
 
+	frontier frontier
 	steps    map[stepKey]*step
 	gates    []*Gate // oldest first
 	failures []*step // oldest first
@@ -135,6 +136,7 @@ func (s *State) Apply(e Event) error {
 	if err != nil {
 		return fmt.Errorf("event %d (%s) does not fit: %w", s.seq+1, e.Type, err)
 	}
+	s.moveFrontier(e)
 	s.seq++
 	s.updated = e.Time
 	return nil
