@@ -81,11 +81,7 @@ func (q *Queue) Apply(e Event, now time.Time) []Settlement {
 	case Early:
 		return q.foretell(e)
 	case Printed:
-		// After a crash, the output may be the first news that the command was entered.
-		if m := q.First(func(m Message) bool { return m.Command != "" && m.Stage == Entering }); m != nil && q.Turn == nil {
-			q.Begin(m.Token, now)
-		}
-		if q.Commanding() {
+		if q.ownCommand(now) {
 			return q.Close(Executed, e.Text)
 		}
 	case End:
@@ -100,7 +96,20 @@ func (q *Queue) Apply(e Event, now time.Time) []Settlement {
 	return nil
 }
 
+// ownCommand reports whether a record of a slash command is about one of ours.
+// After a crash, it may be the first news that the command was entered.
+func (q *Queue) ownCommand(now time.Time) bool {
+	if m := q.First(func(m Message) bool { return m.Command != "" && m.Stage == Entering }); m != nil && q.Turn == nil {
+		q.Begin(m.Token, now)
+	}
+	return q.Commanding()
+}
+
 func (q *Queue) prompt(e Event, now time.Time) (settled []Settlement) {
+	// Some commands prompt the model, under a name that the CLI may have completed.
+	if strings.HasPrefix(e.Text, "/") && q.ownCommand(now) && q.Turn.Answer() == "" && len(q.Turn.Steps) == 0 {
+		return nil
+	}
 	named := q.named(e.Text)
 	repeated := len(named) > 0 && named[0].Stage == Running
 	if repeated || q.Turn != nil && q.Turn.Gathering && e.Queued {
@@ -229,16 +238,31 @@ func (q *Queue) Finish(stated string) []Settlement {
 	if strings.TrimSpace(stated) != "" {
 		turn.Reply = []string{stated}
 	}
+	q.dropForetold()
 	answer := turn.Answer()
 	switch {
 	case answer == "" && q.Commanding():
 		return q.Close(Executed, "")
 	case answer == "" && len(turn.Sent) == 0 && !q.foretold():
 		return q.Close(Empty, "")
-	case answer == "" || strings.TrimSpace(answer) == NothingToSend || q.wentOut(answer) || q.foretold() && q.wentOut(turn.Reply[len(turn.Reply)-1]):
+	case answer == "" || strings.TrimSpace(answer) == NothingToSend || q.wentOut(answer):
 		return q.Close(Delivered, "")
 	}
 	return q.Close(Answered, answer)
+}
+
+// dropForetold leaves the blocks that follow an early answer: a user's own hook can make the agent go on after it.
+func (q *Queue) dropForetold() {
+	if !q.foretold() {
+		return
+	}
+	reply := q.Turn.Reply
+	for end := len(reply); end > 0; end-- {
+		if q.wentOut(reply[end-1]) || q.wentOut(strings.Join(reply[:end], "")) {
+			q.Turn.Reply = reply[end:]
+			return
+		}
+	}
 }
 
 func (q *Queue) wentOut(text string) bool {

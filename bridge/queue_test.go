@@ -88,6 +88,10 @@ func TestTheQueueSaysHowEachMessageEnded(t *testing.T) {
 			[]string{tokenA}, []Event{prompt(tokenA), early(tokenA, "draft"), said("draft"), tool, said("final"), end},
 			[]string{"foretold a: draft", "answered a: final"},
 		},
+		"an early answer is not repeated when a hook makes the agent go on": {
+			[]string{tokenA}, []Event{prompt(tokenA), said("one"), early(tokenA, "one\ntwo"), said("two"), said("more"), end},
+			[]string{"foretold a: one\ntwo", "answered a: more"},
+		},
 		"an early answer does not overtake":              {[]string{tokenA, tokenB}, []Event{early(tokenB, "b")}, nil},
 		"an early answer is not taken from a local turn": {[]string{tokenA}, []Event{prompt("by hand"), early(tokenA, "x")}, nil},
 	} {
@@ -96,6 +100,19 @@ func TestTheQueueSaysHowEachMessageEnded(t *testing.T) {
 				t.Fatal(diff)
 			}
 		})
+	}
+}
+
+func TestACommandThatPromptsTheModelGetsItsAnswer(t *testing.T) {
+	for _, stage := range []Stage{Entering, Running} { // the first, after a crash
+		q := &Queue{Messages: []Message{{Token: tokenA, Command: "/review", Stage: Entering, Tries: 1}}}
+		if stage == Running {
+			q.Begin(tokenA, time.Time{})
+		}
+		got := play(q, Event{Kind: Prompt, Text: "/plugin:review"}, Event{Kind: Said, Text: "looks good"}, Event{Kind: End})
+		if diff := cmp.Diff([]string{"answered a: looks good"}, got); diff != "" {
+			t.Errorf("from stage %d: %s", stage, diff)
+		}
 	}
 }
 
