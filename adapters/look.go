@@ -23,6 +23,8 @@ type Look struct {
 	Auto []terminal.Key
 	// Background means that the CLI has work going on, whatever the screen shows.
 	Background bool
+	// Jobs means that the CLI is idle, but has shells or timers that would end with it.
+	Jobs bool
 	// Output is what the CLI has shown since the last prompt, as Markdown. Leave
 	// it empty if Delta events carry the text.
 	Output string

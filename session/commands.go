@@ -135,7 +135,7 @@ func (s Stop) apply(c *core, now time.Time) (*order, error) {
 	case !live || s.Turn != "" && s.Turn != view.Turn:
 		return nil, texts.MovedOn
 	}
-	if c.Stop == nil {
+	if c.Stop == nil || c.Stop.Turn != view.Turn {
 		c.Stop, c.screenDue = &stopOrder{Turn: view.Turn}, true
 	}
 	c.stopUnsent(now)
@@ -239,13 +239,13 @@ func (d Decide) apply(c *core, _ time.Time) (*order, error) {
 
 func (p Press) apply(c *core, _ time.Time) (*order, error) {
 	// A request's card names the turn that it was opened in, which a start-up dialog outlasts.
-	current := c.turnID()
+	current := p.Turn != "" && p.Turn == c.turnID()
 	if c.Request != nil && p.Dialog != "" {
-		current = c.Request.Turn
+		current = p.Turn == c.Request.Turn
 	}
 	// A key must not come between a text and its Enter.
 	typing := p.Dialog == "" && c.Queue.First(func(m bridge.Message) bool { return m.Stage == bridge.Pasting || m.Stage == bridge.Entering }) != nil
-	if c.Process == nil || p.Turn == "" || p.Turn != current || typing {
+	if c.Process == nil || !current || typing {
 		return nil, texts.MovedOn
 	}
 	return &order{job: pressJob{dialog: p.Dialog, keys: []terminal.Key{p.Key}}}, nil

@@ -30,6 +30,7 @@ type core struct {
 	waking    []func(error)
 	suspend   bool
 	decided   decided
+	outage    outage
 	shown     View
 
 	effects
@@ -127,7 +128,7 @@ func (c *core) dormant() bool {
 // idle reports that stopping the CLI now would lose nothing.
 func (c *core) idle() bool {
 	return c.Process != nil && c.Process.Ending == "" && c.Queue.Idle() && c.Request == nil &&
-		c.look.State == adapters.Ready && !c.look.Background && (c.look.Draft == "" || ours(c.look.Draft))
+		c.look.State == adapters.Ready && !c.look.Background && !c.look.Jobs && (c.look.Draft == "" || ours(c.look.Draft))
 }
 
 func (c *core) suspendable() bool {

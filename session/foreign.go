@@ -31,7 +31,7 @@ func (d *driver) handover(ctx context.Context) (adapters.Handover, error) {
 	if err != nil {
 		return adapters.Handover{}, err
 	}
-	if look.State != adapters.Ready || look.Background || look.Draft != "" {
+	if look.State != adapters.Ready || look.Background || look.Jobs || look.Draft != "" {
 		return adapters.Handover{}, texts.SessionIsBusy
 	}
 	// The old process is ended only if a new one can be started in its place, and finds the conversation.

@@ -29,6 +29,8 @@ type sight struct {
 	stateSince time.Time // when look.State began
 	quietSince time.Time // since when the CLI has looked Ready and recorded nothing
 	draftSince time.Time // since when a person's draft has held a message up
+	unattended bool      // it had background work when it last showed no dialog
+	inTheWay   string    // a leftover of ours that kept a paste from beginning
 	worked     bool      // it has looked Working since the last message went in
 
 	screenDue, filesDue bool
@@ -90,8 +92,8 @@ func (c *core) see(o observation) {
 	}
 	c.look, c.lookedAt, c.attached = *o.look, o.at, o.attached
 	c.worked = c.worked || c.look.State == adapters.Working
-	if c.look.State == adapters.Ready || c.look.State == adapters.Working {
-		c.Process.WasReady = true
+	if takesInput(c.look) {
+		c.Process.WasReady, c.unattended = true, c.look.Background
 	}
 	if c.look.State != adapters.Ready {
 		c.quietSince = time.Time{}

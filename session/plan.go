@@ -55,10 +55,9 @@ func (c *core) choose(now time.Time) job {
 
 func (c *core) chooseWrite(now time.Time) job {
 	mayWrite := !now.Before(c.writeAt)
-	typable := c.look.State == adapters.Ready || c.look.State == adapters.Working
 	next := c.Queue.First(func(m bridge.Message) bool { return m.Stage < bridge.Entered })
 	switch {
-	case next != nil && next.Stage == bridge.Entering && typable && mayWrite:
+	case next != nil && next.Stage == bridge.Entering && takesInput(c.look) && mayWrite:
 		return enterJob{c.typing(next)}
 	case len(c.orders) > 0:
 		c.ordered = true
@@ -86,7 +85,8 @@ func (c *core) mayPaste(m *bridge.Message) bool {
 		return false
 	}
 	if c.typesAhead(m) {
-		return c.look.State == adapters.Ready || c.look.State == adapters.Working
+		// A leftover can be cleared only once the turn is over.
+		return c.look.State == adapters.Ready || c.look.State == adapters.Working && (c.look.Draft == "" || c.look.Draft != c.inTheWay)
 	}
 	return c.look.State == adapters.Ready && c.Queue.Turn == nil && c.Queue.First(isSubmitted) == nil
 }
@@ -139,7 +139,7 @@ func (c *core) pollAt() time.Time {
 		return c.lookedAt.Add(pollEnding)
 	case busy || c.look.State == adapters.Working:
 		return c.lookedAt.Add(pollBusy)
-	case !c.Process.WasReady || c.look.Background:
+	case !c.Process.WasReady || c.look.Background || c.agentAsks():
 		return c.lookedAt.Add(pollBlocked)
 	case c.suspendAfter > 0 && !c.info.Adopted():
 		return later(c.info.LastActive.Add(c.suspendAfter), c.lookedAt.Add(min(c.suspendAfter, time.Minute)))

@@ -39,12 +39,22 @@ func (c *core) reviewDialog(now time.Time) {
 	case open != nil && open.Dialog.Kind == dialog.Kind && (dialog.Kind == adapters.Unknown || dialog.Kind == adapters.Draft):
 		open.Dialog = dialog // a key has moved the cursor, or the person has typed on
 		c.emit(*open)
-	case due && c.decided.dialog == "" && (!c.Queue.Idle() || dialog.Kind == adapters.Plan): // some CLIs ask once the turn is over
+	case due && c.decided.dialog == "" && (!c.Queue.Idle() || c.asksBetweenTurns(now)):
 		c.retireRequest()
 		c.openRequest(dialog)
 	default:
 		c.retireRequest()
 	}
+}
+
+// agentAsks tells a dialog of the agent's, or of its background work, from a menu that a person has opened.
+func (c *core) agentAsks() bool {
+	return c.look.State == adapters.Blocked && (c.unattended || c.look.Dialog.Kind != adapters.Unknown)
+}
+
+// asksBetweenTurns passes over the last frame of a turn's own dialog. Some CLIs show a plan only once the turn is over.
+func (c *core) asksBetweenTurns(now time.Time) bool {
+	return c.agentAsks() && (c.look.Dialog.Kind == adapters.Plan || now.Sub(c.info.LastActive) >= askAfterDialog)
 }
 
 // obstacle returns what a person has to deal with, and whether it has been there long enough to say so.

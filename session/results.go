@@ -9,7 +9,9 @@ import (
 )
 
 const (
-	retryPause = 500 * time.Millisecond
+	retryPause        = 500 * time.Millisecond
+	longestRetryPause = 15 * time.Second
+	tellOutageAfter   = 30 * time.Second
 	// writePause gives the screen time to change before a write is tried again.
 	writePause = 150 * time.Millisecond
 	maxPastes  = 3
@@ -25,10 +27,10 @@ func (c *core) finish(r result, now time.Time) {
 		c.launchDone(job, r, now)
 	case observeJob, killJob:
 		if r.err != nil {
-			// Whether the CLI lives is unknown, so nothing is concluded and nothing is typed.
-			c.retryAt, c.current = now.Add(retryPause), false
+			c.lostSight(r.err, now)
 			return
 		}
+		c.outage = outage{}
 		c.observe(*r.seen, now)
 	case pasteJob:
 		c.pasteDone(job.message.Token, r.err, now)
@@ -45,6 +47,25 @@ func (c *core) finish(r result, now time.Time) {
 	}
 }
 
+// outage is a stretch of time in which the pane or the transcript could not be read.
+type outage struct {
+	since time.Time
+	told  bool
+}
+
+// lostSight tries again, less and less often. Whether the CLI lives is unknown, so nothing is concluded and nothing is typed.
+func (c *core) lostSight(cause error, now time.Time) {
+	if c.outage.since.IsZero() {
+		c.outage.since = now
+	}
+	lasted := now.Sub(c.outage.since)
+	c.retryAt, c.current = now.Add(min(max(lasted/4, retryPause), longestRetryPause)), false
+	if lasted >= tellOutageAfter && !c.outage.told && !c.Queue.Idle() {
+		c.outage.told = true
+		c.emit(Notice{Text: texts.OutOfSight, Detail: cause.Error()})
+	}
+}
+
 // wrote notes that the screen is no longer as it was last seen.
 func (c *core) wrote(now time.Time, pause time.Duration) {
 	c.current, c.quietSince, c.writeAt = false, time.Time{}, now.Add(pause)
@@ -58,7 +79,7 @@ func (c *core) pasteDone(token string, err error, now time.Time) {
 	case err == nil:
 		m.Stage, m.Since, c.unpressed = bridge.Entering, now, token
 	case errors.Is(err, errNotNow):
-		m.Stage = bridge.Waiting
+		m.Stage, c.inTheWay = bridge.Waiting, c.look.Draft
 		m.Tries--
 		c.wrote(now, writePause)
 	default:

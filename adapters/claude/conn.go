@@ -25,6 +25,7 @@ type hookCursor struct {
 	PromptID string `json:"promptId,omitempty"`
 	Prompt   string `json:"prompt,omitempty"`
 	Stopped  string `json:"stopped,omitempty"` // the last PromptID to end
+	Timers   bool   `json:"timers,omitempty"`  // that turn left prompts scheduled, which end with the process
 }
 
 type conn struct {
@@ -40,6 +41,8 @@ type conn struct {
 
 	drawn       string // the path of the last request whose dialog was on screen
 	drawnByName bool   // the screen showed its command or file
+	byKeys      string // the ID of the last dialog that was read from the screen alone
+	drafting    bool   // the input box held text under the last dialog, and would take any key
 }
 
 // Open implements adapters.Adapter.
@@ -136,6 +139,7 @@ func (c *conn) readHooks() (events []bridge.Event, more bool, err error) {
 			}
 		case "Stop":
 			deltas.Reset()
+			c.hooks.Timers = len(h.Timers) > 0
 			if c.hooks.Stopped = h.PromptID; h.PromptID != "" && h.PromptID == c.hooks.PromptID {
 				events = append(events, bridge.Event{Kind: bridge.Early, ID: c.hooks.Prompt, Text: h.Answer})
 			}

@@ -36,14 +36,15 @@ func (c *conn) recognize(rows []string) (adapters.Dialog, []terminal.Key) {
 		}
 		return unknown, []terminal.Key{terminal.Down}
 	}
+	// With no hook, as in an adopted pane or for a subagent, the screen is all that there is to show.
+	yes := adapters.LastRow(rows, isPlainYes)
+	if yes > 0 && has(rows, "do you want to") && (c.hooks.Path == "" || has(rows[:1], "· from the ")) {
+		tool, shown := strings.TrimSpace(rows[0]), adapters.UnknownDialog(rows[1:yes]).Detail
+		c.byKeys = adapters.DialogID(tool, shown)
+		return adapters.Dialog{ID: c.byKeys, Kind: adapters.Permission, Tool: tool, Detail: shown}, nil
+	}
 	if asked, found := c.requestFor(rows); found {
 		return asked.dialog(), nil
-	}
-	// With no hook, as in an adopted pane, the screen is all that there is to show.
-	if c.hooks.Path == "" && has(rows, "do you want to") && slices.ContainsFunc(rows, isPlainYes) {
-		shown := adapters.UnknownDialog(rows[1:adapters.LastRow(rows, isPlainYes)]).Detail
-		tool := strings.TrimSpace(rows[0])
-		return adapters.Dialog{ID: adapters.DialogID(tool, shown), Kind: adapters.Permission, Tool: tool, Detail: shown}, nil
 	}
 	return unknown, nil
 }
@@ -109,14 +110,8 @@ func (r request) dialog() adapters.Dialog {
 	dialog := adapters.Dialog{ID: r.id(), Kind: adapters.Permission, Tool: r.Tool}
 	switch input := parseInput(r.Input); {
 	case r.Tool == "AskUserQuestion":
-		dialog.Kind = adapters.Questions
-		for _, q := range input.Questions {
-			question := adapters.Question{Text: q.Question, Multiple: q.MultiSelect}
-			for _, option := range q.Options {
-				question.Options = append(question.Options, adapters.Option(option))
-			}
-			dialog.Questions = append(dialog.Questions, question)
-		}
+		dialog = adapters.QuestionsDialog(dialog.ID, input.Questions)
+		dialog.Tool = r.Tool
 	case r.Tool == "ExitPlanMode":
 		dialog.Kind, dialog.Detail = adapters.Plan, input.Plan
 	case r.Tool == "Bash":
@@ -134,10 +129,13 @@ func (r request) dialog() adapters.Dialog {
 
 // Decide implements adapters.Conn. Through a hook it presses no key, and can answer no other request.
 func (c *conn) Decide(ctx context.Context, pane terminal.Pane, dialog adapters.Dialog, decision adapters.Decision) error {
-	if c.hooks.Path == "" {
-		if decision.Allow {
-			return pane.Type(ctx, "1")
-		}
+	switch {
+	case dialog.ID != c.byKeys:
+	case c.drafting:
+		return texts.SessionIsBusy
+	case decision.Allow:
+		return pane.Type(ctx, "1")
+	default:
 		return pane.Press(ctx, terminal.Escape)
 	}
 	waiting := c.requests()

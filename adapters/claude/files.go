@@ -68,7 +68,7 @@ func exists(path string) bool {
 type status struct {
 	Conversation string `json:"sessionId"`
 	Kind         string `json:"kind"`
-	Status       string `json:"status"` // idle, busy or waiting; missing where the file is never refreshed
+	Status       string `json:"status"` // idle, shell (idle, with one running), busy or waiting; missing where the file is never refreshed
 	StartedAt    int64  `json:"startedAt"`
 	Since        int64  `json:"sessionSince"`
 }

@@ -37,6 +37,7 @@ type hook struct {
 	Index        int             `json:"index,omitempty"`
 	Delta        string          `json:"delta,omitempty"`
 	Answer       string          `json:"last_assistant_message,omitempty"`
+	Timers       []struct{}      `json:"session_crons,omitempty"`
 	Tool         string          `json:"tool_name,omitempty"`
 	Input        json.RawMessage `json:"tool_input,omitempty"`
 }
@@ -74,6 +75,9 @@ func runHook(runDir string, in io.Reader, out io.Writer) error {
 		return err
 	}
 	if h.Event == "PermissionRequest" {
+		if h.Agent != "" {
+			return nil // a background agent's dialog is drawn only once its hook has ended
+		}
 		return awaitAnswer(filepath.Join(runDir, requestsDir, fmt.Sprintf("%020d", h.At.UnixNano())), line, out)
 	}
 	log, err := os.OpenFile(filepath.Join(runDir, hookLog), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)

@@ -78,7 +78,7 @@ func has(lines []string, phrases ...string) bool {
 // Look implements adapters.Conn.
 func (c *conn) Look(screen terminal.Screen, now time.Time) adapters.Look {
 	parts, state := cut(screen), c.status().Status
-	look := adapters.Look{Draft: parts.draft, Background: state == "busy"}
+	look := adapters.Look{Draft: parts.draft, Background: state == "busy", Jobs: state == "shell" || c.hooks.Timers}
 	rows := parts.dialog()
 	switch {
 	case state == "waiting",
@@ -86,11 +86,13 @@ func (c *conn) Look(screen terminal.Screen, now time.Time) adapters.Look {
 		!parts.hasBox && has(rows, "esc to cancel", "enter to confirm", "enter to continue", "enter to select", "esc to close"):
 		look.State = adapters.Blocked
 		look.Dialog, look.Auto = c.recognize(rows)
+		c.drafting = parts.draft != ""
 		return look
 	case !parts.hasBox || len(terminal.TrimBlank(parts.footer)) == 0:
 		return look
-	// A draft takes the hint's place in the footer.
-	case has(parts.footer, "esc to interrupt"), look.Background && look.Draft != "" && !has(parts.footer, "● main"):
+	// A draft takes the hint's place in the footer, and a narrow pane cuts it off.
+	case has(parts.footer, "esc to i"),
+		look.Background && (look.Draft != "" || has(parts.footer, "…")) && !has(parts.footer, "● main"):
 		look.State = adapters.Working
 	default:
 		look.State = adapters.Ready

@@ -8,6 +8,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
+	"botmux/adapters"
 	"botmux/bridge"
 )
 
@@ -187,11 +188,7 @@ type toolInput struct {
 	OldString string `json:"old_string"`
 	NewString string `json:"new_string"`
 	All       bool   `json:"replace_all"`
-	Questions []struct {
-		Question    string
-		MultiSelect bool
-		Options     []struct{ Label, Description string }
-	}
+	Questions []adapters.Asked
 }
 
 func parseInput(raw json.RawMessage) (input toolInput) {

@@ -35,6 +35,7 @@ var (
 	NoTmux          = Text{Zh: "没有可用的 tmux，CLI 运行在普通终端里，botmux 重启时它会随之结束。", En: "tmux is not available, so the CLI runs in a plain terminal and ends when botmux restarts."}
 	NoBypassAsRoot  = Text{Zh: "%s 以 root 运行时不允许跳过审批，因此会用按钮向你确认。", En: "%s refuses to skip approvals as root, so it will ask through buttons."}
 	ScreenFallback  = Text{Zh: "读不到 %s 的对话记录，接下来的回答取自终端画面，格式可能不完整。", En: "The transcript of %s cannot be read, so answers now come from its screen and may lose their format."}
+	OutOfSight      = Text{Zh: "暂时读不到 CLI 的终端或对话记录。消息已保留，botmux 会一直重试。原因：", En: "The CLI's terminal or transcript cannot be read for now. Messages are kept, and botmux keeps trying. The cause:"}
 	AdoptedCLIEnded = Text{Zh: "接入的 CLI 已经退出，连接随之断开。", En: "The adopted CLI has exited, so it is disconnected."}
 )
 

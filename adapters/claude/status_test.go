@@ -1,0 +1,78 @@
+package claude
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"botmux/adapters"
+	"botmux/assets/texts"
+	"botmux/terminal/testtool"
+)
+
+func writeStatus(t *testing.T, c *conn, pid int, conversation, state string) {
+	t.Helper()
+	dir := filepath.Join(c.files.config, "sessions")
+	content := fmt.Appendf(nil, `{"sessionId":%q,"status":%q}`, conversation, state)
+	must(t, errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(filepath.Join(dir, fmt.Sprint(pid, ".json")), content, 0o600)))
+}
+
+// This process plays the CLI, and its parent a wrapper script in the pane.
+func TestTheStatusFileIsTheCLIsOwnAndNotANestedOnes(t *testing.T) {
+	nested := exec.CommandContext(t.Context(), testtool.Need(t, "sleep"), "60")
+	must(t, nested.Start())
+	t.Cleanup(func() { _ = nested.Wait() })
+	c := open(t, adapters.Instance{PID: os.Getppid()})
+	writeStatus(t, c, 1, "a stranger's", "idle")
+	writeStatus(t, c, nested.Process.Pid, "nested", "idle")
+	writeStatus(t, c, os.Getpid(), "own", "idle")
+	if got := c.status().Conversation; got != "own" {
+		t.Fatal(got)
+	}
+}
+
+func TestTheStatusFileSaysWhatTheFooterDoesNot(t *testing.T) {
+	for name, c := range map[string]struct {
+		status, footer string
+		state          adapters.State
+		jobs           bool
+	}{
+		"half a hint":           {"", "bypass permissions on · esc to inter…", adapters.Working, false},
+		"no room for the hint":  {"busy", "bypass permissions on · e…", adapters.Working, false},
+		"a narrow, idle pane":   {"idle", "bypass permissions on · ←…", adapters.Ready, false},
+		"a background agent":    {"busy", "manual mode on · 1 backgr…\n  ● main", adapters.Ready, false},
+		"a shell that lives on": {"shell", "manual mode on · 1 shell", adapters.Ready, true},
+	} {
+		cli := open(t, adapters.Instance{PID: os.Getpid()})
+		writeStatus(t, cli, os.Getpid(), "id", c.status)
+		if look := cli.Look(screenOf(rule+"\n❯\n"+rule+"\n  "+c.footer), time.Now()); look.State != c.state || look.Jobs != c.jobs {
+			t.Errorf("%s: %+v", name, look)
+		}
+	}
+}
+
+func TestScheduledPromptsCountAsJobs(t *testing.T) {
+	dir := t.TempDir()
+	c := open(t, adapters.Instance{RunDir: dir})
+	for _, crons := range []string{`[{"id":"55c6213e"}]`, `[]`} {
+		must(t, runHook(dir, strings.NewReader(`{"hook_event_name":"Stop","session_crons":`+crons+`}`), nil))
+		_, err := c.Read(t.Context(), adapters.Want{})
+		must(t, err)
+		if look := c.Look(screenOf(string(recording(t, "screen-ready.txt"))), time.Now()); look.Jobs != (crons != `[]`) {
+			t.Errorf("after %s: %+v", crons, look)
+		}
+	}
+}
+
+func TestNoKeyAnswersADialogWhileTheBoxWouldTakeIt(t *testing.T) {
+	c := open(t, adapters.Instance{})
+	look := c.Look(screenOf(string(recording(t, "screen-paste-while-dialog-open.txt"))), time.Now())
+	if err := c.Decide(t.Context(), nil, look.Dialog, adapters.Decision{Allow: true}); !errors.Is(err, texts.SessionIsBusy) {
+		t.Fatal(err)
+	}
+}
