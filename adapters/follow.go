@@ -125,6 +125,7 @@ func (f *Follower) drain() (events []bridge.Event, more bool, err error) {
 			return nil, false, err
 		}
 	}
+	f.relocate()
 	f.watch(f.Path)
 	parse := func(line []byte) { events = append(events, f.source.Parse(line)...) }
 	f.Offset, more, err = tail.Read(f.Path, f.Offset, parse)
@@ -141,6 +142,18 @@ func (f *Follower) drain() (events []bridge.Event, more bool, err error) {
 		return events, more || err != nil, nil // the offset has moved, so these must not be dropped
 	}
 	return nil, more, err
+}
+
+// relocate follows a file that the CLI has moved, as it may when the agent enters a worktree.
+func (f *Follower) relocate() {
+	if _, err := os.Stat(f.Path); err == nil {
+		return
+	}
+	path := f.source.Locate(f.Conversation)
+	// A copy that is still being made does not reach our offset yet.
+	if info, err := os.Stat(path); err == nil && info.Size() >= f.Offset {
+		f.Path = path
+	}
 }
 
 // unterminated returns the rest of a file if that is one whole record: no part of a JSON object is itself valid.

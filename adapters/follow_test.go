@@ -142,3 +142,18 @@ func TestTypableKeepsWordsAndEmojiAndDropsWhatActs(t *testing.T) {
 		t.Fatalf("got %q, want %q", got, want)
 	}
 }
+
+func TestATranscriptThatMovesIsReadOnFromTheSameLine(t *testing.T) {
+	f := newFolder(t)
+	follower := f.follow(Instance{Conversation: "c", Started: f.now()}, Position{})
+	f.turn("c", "1", "before")
+	f.expect(follower, Want{}, "before")
+	f.turn("c", "2", "unread")
+	moved := filepath.Join(t.TempDir(), "worktree")
+	if err := os.Rename(f.dir, moved); err != nil {
+		t.Fatal(err)
+	}
+	f.dir = moved
+	f.turn("c", "3", "after")
+	f.expect(follower, Want{}, "unread", "after")
+}

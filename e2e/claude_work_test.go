@@ -2,24 +2,30 @@ package e2e
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"botmux/lark/sim"
+	"botmux/terminal/testtool"
 )
 
-// The scripted CLI has none of this: custom commands, users' own hooks, and work that outlasts a turn.
+// The scripted CLI has none of this: custom commands, worktrees, and work that outlasts a turn.
 func TestTheRealClaudeCodeWorksBeyondOneTurn(t *testing.T) {
 	t.Parallel()
+	testtool.Need(t, "git")
 	withRealCLI(t, "claude-code", "claude", func(t *testing.T, w *world) {
 		commands := filepath.Join(strings.TrimPrefix(w.env[0], "HOME="), ".claude", "commands")
 		must(t, os.MkdirAll(commands, 0o700))
 		must(t, os.WriteFile(filepath.Join(commands, "mine.md"), []byte("[[say mine done]]"), 0o600))
+		git := exec.Command("sh", "-c", "git init -q && git -c user.name=Ann -c user.email=ann@example.com commit -q --allow-empty -m first")
+		git.Dir = w.work
+		must(t, git.Run())
 		w.bots[0]["disableCliBypass"], w.bots[0]["customPassthroughCommands"], w.bots[0]["maxLiveWorkers"] = true, []string{"/mine"}, 1
 		s := requestScene{world: w, topic: w.start().open("[[say hello]]")}
 		w.answer(s.topic, "hello")
-		for _, step := range []func(){s.commandThatPromptsTheModel, s.backgroundAgentAsks, s.backgroundShellIsNotSuspended} {
+		for _, step := range []func(){s.commandThatPromptsTheModel, s.worktreeMovesTheTranscript, s.backgroundAgentAsks, s.backgroundShellIsNotSuspended} {
 			w.settled(s.topic)
 			step()
 		}
@@ -30,6 +36,16 @@ func (s requestScene) commandThatPromptsTheModel() {
 	s.reply(s.topic, "/mine")
 	expect(s.t, "its answer is called local", strings.Contains(s.answer(s.topic, "mine done").Text, "终端本地对话"), false)
 	expect(s.t, "notices that it ran", s.answers(s.topic, "/mine"), 0)
+}
+
+func (s requestScene) worktreeMovesTheTranscript() {
+	s.reply(s.topic, `[[tool EnterWorktree {"name":"aside"}]] [[say entered]]`)
+	s.answer(s.topic, "entered")
+	s.Wait(sim.Under(s.topic), sim.Titled("🟢"), sim.Containing("EnterWorktree"))
+	s.reply(s.topic, `[[run ls]] [[tool ExitWorktree {"action":"keep"}]] [[say came back]]`)
+	s.answer(s.topic, "came back")
+	s.Wait(sim.Under(s.topic), sim.Titled("🟢"), sim.Containing("**Bash**"))
+	expect(s.t, "answers from before the move", s.answers(s.topic, "hello")+s.answers(s.topic, "entered"), 2)
 }
 
 func (s requestScene) backgroundAgentAsks() {
