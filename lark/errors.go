@@ -21,7 +21,7 @@ const (
 	Transient      Kind = "transient"       // the outcome is unknown: retry with the same uuid
 	RateLimited    Kind = "rate limited"    // retry, after RetryAfter if that is set
 	CardLocked     Kind = "card locked"     // a click is being answered: retry shortly
-	BadToken       Kind = "bad token"       // even a fresh token was refused
+	BadToken       Kind = "bad token"       // no token was given, or even a fresh one was refused
 	BadCredentials Kind = "bad credentials" // wrong app id or secret
 	QuotaSpent     Kind = "quota spent"     // until the first of next month
 	NoPermission   Kind = "no permission"   // a scope is missing, or the app or its bot is switched off

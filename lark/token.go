@@ -2,6 +2,7 @@ package lark
 
 import (
 	"context"
+	"errors"
 	"time"
 )
 
@@ -45,5 +46,8 @@ func (c *Client) fetchToken(ctx context.Context) (string, time.Duration, error) 
 	}
 	body := map[string]string{"app_id": c.config.AppID, "app_secret": c.config.Secret}
 	err := c.attempt(ctx, request{api: tokenAPI, body: body}, "", &answer)
+	if failure, ok := errors.AsType[*Error](err); ok && failure.Kind == Refused {
+		failure.Kind = BadToken // or the caller would take its own request for refused, and give it up
+	}
 	return answer.Token, time.Duration(answer.Expire) * time.Second, err
 }

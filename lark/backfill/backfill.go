@@ -5,6 +5,7 @@ package backfill
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"botmux/lark"
@@ -140,11 +141,13 @@ type search struct {
 	listed map[string]bool
 	calls  int
 	err    error
+	// noGroups means that a refusal holds for every group.
+	noGroups bool
 }
 
 // spend reports whether one more call may be made about chat.
 func (s *search) spend(chat string) bool {
-	if s.err != nil || s.Denied != nil && !s.chats[chat].Direct { // it is groups that need the sensitive scope
+	if s.err != nil || s.noGroups && !s.chats[chat].Direct { // it is groups that need the sensitive scope
 		return false
 	}
 	s.calls++
@@ -158,7 +161,8 @@ func (s *search) failed(err error) bool {
 	case lark.Retryable(err), kind == lark.BadCredentials:
 		s.err = err
 	case kind == lark.NoPermission, kind == lark.QuotaSpent:
-		s.Denied = err
+		// An external group is refused with the same code as a missing scope.
+		s.Denied, s.noGroups = err, s.noGroups || kind == lark.QuotaSpent || strings.Contains(err.Error(), "scope")
 	}
 	return err != nil
 }

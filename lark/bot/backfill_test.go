@@ -77,6 +77,18 @@ func TestWithoutTheScopeOnlyDMsAreBackfilledWithAWarning(t *testing.T) {
 	w.status(w.claude, warns("missed messages: groups need the scope im:message.group_msg"))
 }
 
+func TestOneGroupThatMayNotBeReadHidesNoOther(t *testing.T) {
+	w := newWorld(t).start()
+	w.input(w.claude, w.Say(w.ann, w.topics, "@Claude seen"))
+	w.input(w.claude, w.Say(w.ann, w.group, "@Claude seen"))
+	w.stop()
+	w.Inject(sim.Fault{API: sim.List, Times: 1, Code: 230027, Msg: "Lack of necessary permissions, ext=external chat"})
+	w.miss(w.ann, w.topics, sim.Message{}, "@Claude missed")
+	w.miss(w.ann, w.group, sim.Message{}, "@Claude missed")
+	w.start()
+	w.expectTexts("seen", "seen", "missed")
+}
+
 func TestBackfillIsBoundedInCalls(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t).start()

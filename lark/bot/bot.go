@@ -98,7 +98,7 @@ func (b *bot) listen(ctx context.Context) {
 	b.recollect()
 	b.identifying.ask()
 	b.spawn(func(ctx context.Context) { b.identifying.run(ctx, b.identify) })
-	b.spawn(func(ctx context.Context) { b.catchingUp.run(ctx, b.catchUp) })
+	b.spawn(func(ctx context.Context) { b.catchingUp.run(ctx, paced(b.catchUp)) })
 	b.spawn(b.operators.run)
 	b.spawn(b.health.run)
 	_ = b.client.Listen(ctx, b) // it ends only with ctx

@@ -3,6 +3,8 @@ package bot
 import (
 	"context"
 	"time"
+
+	"golang.org/x/time/rate"
 )
 
 const (
@@ -57,4 +59,21 @@ func retry(ctx context.Context, hurried <-chan struct{}, work func(context.Conte
 		}
 	}
 	return true
+}
+
+// A link that keeps breaking must not spend the monthly quota on catching up.
+const (
+	freeRuns  = 10
+	pacedRuns = 15 * time.Minute
+)
+
+// paced rests after work has succeeded, once it has done so freeRuns times in close succession.
+func paced(work func(context.Context) error) func(context.Context) error {
+	limit := rate.NewLimiter(rate.Every(pacedRuns), freeRuns)
+	return func(ctx context.Context) error {
+		if err := work(ctx); err != nil {
+			return err
+		}
+		return limit.Wait(ctx)
+	}
 }

@@ -18,7 +18,7 @@ import (
 	"botmux/store"
 )
 
-// strangerWait is how long a message waits for a failing lookup that might show its sender to be an operator.
+// strangerWait is how long a message waits for a failing lookup that might show its sender to be an operator or one of our bots.
 const strangerWait = 5 * time.Minute
 
 // delivery is one message on its way from the inbox to whatever comes of it.

@@ -119,7 +119,7 @@ func asPeer(who lark.Person, met []peers.Peer) lark.Person {
 func (b *bot) learnSender(ctx context.Context, m *lark.Message) (app string, err error) {
 	again, err := b.reread(ctx, m.ID)
 	switch {
-	case lark.Retryable(err):
+	case lark.Retryable(err) && time.Since(m.Created) < strangerWait:
 		return "", err
 	case !strings.HasPrefix(again.Sender.ID, "cli_"):
 		return "", nil

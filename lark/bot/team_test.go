@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"botmux/assets/texts"
 	"botmux/lark/desk"
@@ -174,6 +175,16 @@ func TestAnOutsideBotWithOurBotsNameIsAStranger(t *testing.T) {
 		t.Errorf("a bot was mentioned: %v", welcome)
 	}
 	w.input(w.claude, w.Say(namesake, w.topics, "@Claude granted"))
+}
+
+func TestABotsMessageThatCannotBeReadAgainHoldsItsTopicUpOnlyForAWhile(t *testing.T) {
+	w := newWorld(t)
+	outsider := w.AddApp("Alerts")
+	w.Join(w.topics, outsider, w.ann)
+	w.start()
+	w.Inject(sim.Fault{API: sim.Get, Status: 500})
+	alert := w.Send(sim.Draft{From: outsider, Chat: w.topics, Content: sim.Text("@Claude look"), At: time.Now().Add(-10 * time.Minute)})
+	w.input(w.claude, w.Reply(w.ann, alert, "@Claude what is this?"))
 }
 
 func TestAChainOfBotsStopsAtTheCapWithOneNotice(t *testing.T) {

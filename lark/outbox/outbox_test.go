@@ -25,6 +25,13 @@ func TestALostResponseOrAnOutageDoublesNothingAndKeepsTheOrder(t *testing.T) {
 	f.expect("one", "two", "three", "four")
 }
 
+func TestARefusalToGiveATokenSaysNothingOfTheMessage(t *testing.T) {
+	f := newFixture(t)
+	f.Inject(sim.Fault{API: sim.Token, Status: 200, Code: 10500, Times: 3})
+	f.post(f.place, Text("one"), Text("two"))
+	f.expect("one", "two")
+}
+
 func TestNothingIsSentForATransactionThatFails(t *testing.T) {
 	f := newFixture(t)
 	_ = f.db.Update(func(tx *store.Tx) error {
