@@ -84,11 +84,11 @@ func Story(events []bridge.Event) string {
 	var queue bridge.Queue
 	var lines []string
 	tell := func(turn *bridge.Turn, ending bridge.Ending, text string) {
-		line := bridge.Shorten(turn.Prompt, 20) + " >"
+		var steps strings.Builder
 		for _, step := range turn.Steps {
-			line += fmt.Sprintf(" [%s %s %s]", step.Tool, bridge.Shorten(step.Detail, 15), step.State)
+			fmt.Fprintf(&steps, "[%s %s %s] ", step.Tool, bridge.Shorten(step.Detail, 15), step.State)
 		}
-		line += fmt.Sprintf(" %s %s", ending, bridge.Shorten(text, 45))
+		line := fmt.Sprintf("%s > %s%s %s", bridge.Shorten(turn.Prompt, 20), &steps, ending, bridge.Shorten(text, 45))
 		lines = append(lines, strings.Join(strings.Fields(line), " "))
 	}
 	for _, e := range events {

@@ -82,10 +82,11 @@ func (p payload) event() bridge.Event {
 }
 
 func (p payload) item() bridge.Event {
-	text := p.Item.Text
+	parts := []string{p.Item.Text}
 	for _, part := range p.Item.Content {
-		text += part.Text
+		parts = append(parts, part.Text)
 	}
+	text := strings.Join(parts, "")
 	switch p.Item.Type {
 	case "UserMessage":
 		if text == planAccepted {

@@ -56,13 +56,13 @@ func (c *content) UnmarshalJSON(data []byte) error {
 
 // typed leaves out the context that Gemini and its hooks add in the user's name.
 func (c content) typed() string {
-	text := c.spoken
+	texts := []string{c.spoken}
 	for _, part := range c.parts {
 		if !adapters.Starting("<session_context>", "<hook_context>")(part.Text) {
-			text += part.Text
+			texts = append(texts, part.Text)
 		}
 	}
-	return text
+	return strings.Join(texts, "")
 }
 
 func parse(line []byte) []bridge.Event {
