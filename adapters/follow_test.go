@@ -75,9 +75,12 @@ func (f *folder) expect(follower *Follower, want Want, heard ...string) {
 			f.t.Fatal(err)
 		}
 		for _, event := range events {
-			if event.Kind == bridge.Said {
-				got, want = append(got, event.Text), Want{Tokens: slices.DeleteFunc(want.Tokens, func(token string) bool { return "to "+token == event.Text }), Since: want.Since}
-			} else if event.Kind == bridge.Rotated {
+			switch event.Kind {
+			case bridge.Prompt:
+				want.Tokens = slices.DeleteFunc(want.Tokens, func(token string) bool { return token == event.Text })
+			case bridge.Said:
+				got = append(got, event.Text)
+			default:
 				got = append(got, "-> "+event.ID)
 			}
 		}

@@ -181,7 +181,7 @@ func TestWriteLinkGoesOnlyToTheOperatorWhoAsked(t *testing.T) {
 	}
 	lift()
 	expect(t, "links sent", len(w.Messages(sim.WithButton("打开可操作终端"))), 0)
-	if w.writeLink(card) == w.writeLink(card) {
+	if first, second := w.writeLink(card), w.writeLink(card); first == second {
 		t.Error("two requests gave one link")
 	}
 	for _, m := range w.Messages(sim.FromBot) {

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -78,7 +79,7 @@ func buildWorld(t testing.TB, cli string, model *mockmodel.Server, env []string,
 	w := &world{Feishu: simtest.Start(t), t: t, model: model, home: home, work: work, web: freeAddress(t)}
 	w.Timeout = patience
 	_, port, _ := net.SplitHostPort(w.web)
-	w.env = append(env, "BOTMUX_HOME="+home, "SHELL=/bin/sh", "TMUX_TMPDIR="+home, scripted.ModelVar+"="+model.URL,
+	w.env = append(slices.Clip(env), "BOTMUX_HOME="+home, "SHELL=/bin/sh", "TMUX_TMPDIR="+home, scripted.ModelVar+"="+model.URL,
 		"WEB_HOST=127.0.0.1", "WEB_EXTERNAL_HOST=127.0.0.1", "BOTMUX_WEB_PROXY_BASE_PORT="+port,
 		"GORACE=atexit_sleep_ms=0") // or each hook of a -race binary takes a second
 	w.ann = w.AddUser("Ann")

@@ -44,16 +44,6 @@ func expectIn(t *testing.T, text, part string) {
 	}
 }
 
-// asked counts the turns that the model was asked to begin with text.
-func asked(rig *sessiontest.Rig, text string) (count int) {
-	for _, r := range rig.Model.Requests() {
-		if len(r.Results) == 0 && strings.Contains(r.Prompt, text) {
-			count++
-		}
-	}
-	return count
-}
-
 func lastRequest(rig *sessiontest.Rig) mockmodel.Request {
 	requests := rig.Model.Requests()
 	return requests[len(requests)-1]

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 )
@@ -100,9 +101,9 @@ func TestAWatchFollowsAFileThatIsCreatedWrittenAndReplaced(t *testing.T) {
 		t.Fatal(err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
-	done := make(chan error)
-	go func() { done <- watcher.Run(ctx) }()
-	defer func() { cancel(); <-done }()
+	var running sync.WaitGroup
+	running.Go(func() { _ = watcher.Run(ctx) })
+	defer func() { cancel(); running.Wait() }()
 
 	path := filepath.Join(t.TempDir(), "not", "yet", "log")
 	seen := make(chan string, 100)

@@ -2,6 +2,7 @@ package tail
 
 import (
 	"context"
+	"errors"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -42,8 +43,10 @@ func (w *Watcher) Run(ctx context.Context) error {
 			return w.events.Close()
 		case event := <-w.events.Events:
 			w.dispatch(event)
-		case <-w.events.Errors:
-			w.wakeAll() // events were dropped
+		case err := <-w.events.Errors:
+			if errors.Is(err, fsnotify.ErrEventOverflow) {
+				w.wakeAll()
+			}
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"testing"
 
@@ -103,7 +104,7 @@ func (r *Rig) renew() {
 
 // UseCLI has sessions run another CLI, in the given environment. Call it before anything holds the Manager.
 func (r *Rig) UseCLI(adapter adapters.Adapter, environ []string) {
-	r.Adapters, r.Environ = append(r.Adapters, adapter), append(environ, "GORACE=atexit_sleep_ms=0")
+	r.Adapters, r.Environ = append(r.Adapters, adapter), append(slices.Clip(environ), "GORACE=atexit_sleep_ms=0")
 	r.SetProfile(func(p *session.Profile) { p.CLI = adapter.Traits().ID })
 	r.renew()
 }

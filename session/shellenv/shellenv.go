@@ -46,7 +46,7 @@ type Source struct {
 // New returns a Source that starts from environ, the daemon's own environment.
 func New(environ []string, clis adapters.Set, log *slog.Logger) *Source {
 	base := parse(environ)
-	for _, name := range strings.Fields(base[AddedVar]) {
+	for name := range strings.FieldsSeq(base[AddedVar]) {
 		if name != "HOME" && name != "PATH" {
 			delete(base, name)
 		}
