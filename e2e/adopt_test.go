@@ -35,6 +35,7 @@ type handCLI struct {
 	command string
 	trust   bool // it asks whether to trust the folder, with "No" chosen
 	ready   string
+	noRecap bool // its last exchange from before the adoption is not posted
 }
 
 func startByHand(w *world, cli handCLI) byHand {
@@ -106,7 +107,7 @@ var realByHand = map[string]handCLI{
 	"claude-code": {command: "claude --permission-mode manual", trust: true, ready: "for shortcuts"},
 	"codex":       {command: "codex --no-daemon", ready: "for shortcuts"},
 	"gemini":      {command: "gemini --skip-trust", ready: "Type your message"},
-	"opencode":    {command: "opencode", ready: "Ask anything"},
+	"opencode":    {command: "opencode", ready: "Ask anything", noRecap: true},
 }
 
 func scriptedByHand() handCLI {
@@ -163,7 +164,11 @@ func adoptAndTakeOver(t *testing.T, w *world, cli handCLI) {
 	h.firstTurn()
 	before := h.setup()
 	topic, card, original := h.adopt()
-	w.answer(topic, "said before")
+	posted := []string{"from the chat", "from the desk"}
+	if !cli.noRecap {
+		posted = append(posted, "remember the walrus")
+		w.answer(topic, "said before")
+	}
 
 	w.reply(topic, "!touch pwned [[say from the chat]]")
 	w.answer(topic, "from the chat")
@@ -191,7 +196,9 @@ func adoptAndTakeOver(t *testing.T, w *world, cli handCLI) {
 	w.answer(topic, "taken over")
 	for _, earlier := range []string{"remember the walrus", "from the chat", "from the desk"} {
 		expect(t, "the model has "+earlier, w.lastRequest().Contains(earlier), true)
-		expect(t, "answers with "+earlier, w.answers(topic, earlier), 1)
+	}
+	for _, text := range posted {
+		expect(t, "answers with "+text, w.answers(topic, text), 1)
 	}
 	argv, _, err := process.ID{PID: w.pane().pid}.Command()
 	must(t, err)
@@ -317,4 +324,16 @@ func TestAdoptFindsAllEightCLIs(t *testing.T) {
 	for _, name := range names {
 		expectIn(t, picker.Content, name+" · ")
 	}
+}
+
+func TestChatTextIsRefusedWhilePanesAreSynchronized(t *testing.T) {
+	t.Parallel()
+	h := startByHand(newWorld(t), scriptedByHand())
+	h.firstTurn()
+	topic, _, _ := h.adopt()
+	h.answer(topic, "said before")
+	h.tmux.Run(t, "set", "-w", "synchronize-panes", "on")
+	h.reply(topic, "for one pane")
+	h.answer(topic, "synchronize-panes")
+	expect(t, "the sibling shows", h.tmux.Run(t, "capture-pane", "-p", "-t", siblingPane), "sibling")
 }

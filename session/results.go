@@ -82,6 +82,9 @@ func (c *core) pasteDone(token string, err error, now time.Time) {
 		m.Stage, c.inTheWay = bridge.Waiting, c.look.Draft
 		m.Tries--
 		c.wrote(now, writePause)
+	case errors.Is(err, texts.PaneSynchronized): // only a person can mend that
+		c.wrote(now, 0)
+		c.giveUp(hasToken(token), Notice{Text: texts.PaneSynchronized, Failed: true}, now)
 	default:
 		c.pasteAgain(m, now)
 	}

@@ -117,7 +117,8 @@ export class Stage {
   }
 
   #repaintSoon() {
-    this.#repaint ||= setTimeout(() => {
+    if (this.#repaint) return;
+    this.#repaint = setTimeout(() => {
       this.#repaint = 0;
       this.#paint();
     }, 50);

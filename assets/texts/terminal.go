@@ -7,8 +7,8 @@ var (
 		En: "The CLI is suspended or in the background. Run fg in its terminal first.",
 	}
 	PaneSynchronized = Text{
-		Zh: "该 tmux 窗口开启了 synchronize-panes，按键会同时发给其他窗格，请先关闭该选项。",
-		En: "That tmux window has synchronize-panes on, so keys would reach its other panes too. Turn it off first.",
+		Zh: "该 tmux 窗口开启了 synchronize-panes，按键会同时发给其他窗格，所以没有输入。请关闭该选项后重试。",
+		En: "That tmux window has synchronize-panes on, so nothing was typed: keys would reach its other panes too. Turn it off and try again.",
 	}
 )
 

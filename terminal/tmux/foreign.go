@@ -113,10 +113,18 @@ func (p *foreignPane) Kill(ctx context.Context) error { return p.guest.End(ctx) 
 
 func (p *foreignPane) Screen(ctx context.Context) (terminal.Screen, error) {
 	screen, err := p.pane.Screen(ctx)
-	if err == nil && screen.Exit == nil && p.exited() {
-		screen.Exit = &terminal.Exit{Status: -1}
+	if err != nil || screen.Exit != nil {
+		return screen, err
 	}
-	return screen, err
+	switch away := p.guestReading(); {
+	case errors.Is(away, terminal.ErrExited):
+		screen.Exit = &terminal.Exit{Status: -1}
+	case away != nil:
+		// The pane shows the user's shell, which must not pass for the CLI or be posted in a chat.
+		notice := []string{texts.PaneInBackground.Zh, texts.PaneInBackground.En}
+		screen = terminal.Screen{Lines: notice, Solid: notice, Width: screen.Width}
+	}
+	return screen, nil
 }
 
 // Scrollback leaves out what lies above a full-screen CLI, which is the user's shell.

@@ -87,6 +87,9 @@ func TestForeignPaneNeverTypesIntoTheShell(t *testing.T) {
 	if err := g.Type(t.Context(), "stray"); !errors.Is(err, texts.PaneInBackground) {
 		t.Errorf("while suspended: %v", err)
 	}
+	if screen := panetest.Await(t, g, texts.PaneInBackground.En); strings.Contains(strings.Join(screen.Lines, ""), "Stopped") {
+		t.Errorf("the shell shows: %q", screen.Lines)
+	}
 	g.socket.Run(t, "send-keys", "-t", "%0", "stty sane; fg", "C-j")
 	panetest.Eventually(t, func() string {
 		if !g.cli.Reading() {
