@@ -34,10 +34,12 @@ func TestAttachmentsAreSavedUnderSafeReadableNames(t *testing.T) {
 	w := newWorld(t).start()
 	input := w.input(w.claude, w.sendDirect(sim.Captioned("look", sim.NewImage([]byte(png)),
 		sim.NewFile("报告 v2.pdf", []byte("1")), sim.NewFile("../../x", []byte("2")), sim.NewFile("X", []byte("3")),
-		sim.NewFile(`"><$(id)`+strings.Repeat("长", 200)+".txt", []byte("4")), sim.NewFile("..", []byte("5")))))
+		sim.NewFile(`"><$(id)`+strings.Repeat("长", 200)+".txt", []byte("4")), sim.NewFile("..", []byte("5")),
+		sim.NewFile("image-1.png", []byte("6")))))
 	contains(t, input.Text, "look", "[image 1]", "[file 1: 报告 v2.pdf]")
 	for name, content := range map[string]string{
 		"image-1.png": png, "报告 v2.pdf": "1", "x": "2", "4-X": "3", "_____id_" + strings.Repeat("长", 50) + ".txt": "4", "file": "5",
+		"7-image-1.png": "6",
 	} {
 		w.expectFile(input, name, content)
 	}

@@ -21,6 +21,8 @@ const (
 	maxStem = 160 // bytes; file systems allow a name 255
 	maxExt  = 16
 
+	imagePrefix = "image-"
+
 	// keepFor is how long a message's attachments stay on disk.
 	keepFor = 30 * 24 * time.Hour
 	// marker tells our folders from those of botmux for Node, which are never pruned.
@@ -44,12 +46,12 @@ func (b *builder) download(ctx context.Context, message string, resources []lark
 		file := saved{Resource: resource, n: counts[resource.Type], err: unreachable}
 		name, label := safeName(resource.Name), texts.BodyFile.With(file.n, resource.Name)
 		if resource.Type == lark.Image {
-			name, label = fmt.Sprintf("image-%d", file.n), texts.BodyImage.With(file.n)
+			name, label = fmt.Sprint(imagePrefix, file.n), texts.BodyImage.With(file.n)
 		}
-		for taken[strings.ToLower(name)] {
+		for taken[claim(name)] {
 			name = fmt.Sprintf("%d-%s", len(files)+1, name)
 		}
-		taken[strings.ToLower(name)] = true
+		taken[claim(name)] = true
 		if file.err == nil {
 			file.path, file.err = b.save(ctx, message, resource, filepath.Join(folder, name))
 		}
@@ -62,6 +64,14 @@ func (b *builder) download(ctx context.Context, message string, resources []lark
 		files = append(files, file)
 	}
 	return files
+}
+
+// claim is equal for two names that may end up as one file: case may not count, and an image gets its extension later.
+func claim(name string) string {
+	if name = strings.ToLower(name); strings.HasPrefix(name, imagePrefix) {
+		return strings.TrimSuffix(name, filepath.Ext(name))
+	}
+	return name
 }
 
 // save writes beside path first, since two bots may be saving the same message.
