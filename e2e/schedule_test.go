@@ -124,6 +124,26 @@ func TestATaskWithNoTopicToGoToOpensOne(t *testing.T) {
 	}
 }
 
+func TestAFiringIntoTheDeletedTopicOfAnOpenSessionFailsVisibly(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t).start()
+	gone := w.open("[[say hello]]")
+	w.answer(gone, "hello")
+	w.settled(gone)
+	w.botmux("schedule", "add", "每天9点", "[[say moved on]]", "--chat-id", w.group.ID, "--root-msg-id", gone.ID)
+	for _, message := range append(w.Messages(sim.Under(gone), sim.Not(sim.Is(gone))), gone) {
+		must(t, w.Recall(message.ID))
+	}
+	id := w.onlyTask().ID
+	w.botmux("schedule", "run", id)
+	notice := w.Wait(sim.In(w.group), sim.Containing("话题已被删除"))
+	expect(t, "the last run", w.onlyTask().Last.Outcome, schedule.Failed)
+
+	w.reply(notice, "@Claude /schedule run "+id)
+	w.Wait(sim.In(w.group), sim.After(notice), isReply, sim.Containing("moved on"))
+	expect(t, "notices", len(w.Messages(sim.In(w.group), sim.Containing("话题已被删除"))), 1)
+}
+
 func TestATaskAimedAtAnotherChatReportsWhereItWasMade(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)

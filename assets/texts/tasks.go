@@ -12,6 +12,7 @@ var (
 	TaskBadChat         = Text{Zh: "「%s」不是群的 ID，群 ID 以 oc_ 开头", En: "%q is not a chat id, which begins with oc_"}
 	TaskBadRoot         = Text{Zh: "「%s」不是这个群里一条消息的 ID，消息 ID 以 om_ 开头", En: "%q is not the id of a message in that chat, which begins with om_"}
 	TaskChatUnreachable = Text{Zh: "机器人 %s 访问不了群 %s，请先把它拉进群（%v）", En: "the bot %s cannot reach the chat %s; add it to the chat first (%v)"}
+	TaskTopicGone       = Text{Zh: "它所在的话题已被删除。下次执行会另开一个话题；要现在补上，请发送 /schedule run 加任务编号", En: "its topic was deleted. The next run opens a new one; to run it now, send /schedule run with its id"}
 	TaskStillOpening    = Text{Zh: "上一次执行还在等飞书响应", En: "its last run is still waiting for Feishu"}
 
 	TaskFiring          = Text{Zh: "⏰ 定时任务「%s」[%s] 开始执行", En: "⏰ Running the scheduled task \"%s\" [%s]"}

@@ -11,15 +11,22 @@ import (
 	"botmux/lark/outbox"
 	"botmux/lark/slash"
 	"botmux/lark/steer"
+	"botmux/lark/tasks"
 	"botmux/lark/team"
 	"botmux/lark/topic"
 	"botmux/session"
+	"botmux/store"
 )
 
 // wireBots joins Feishu to the sessions: out through the outbox, in through the bots.
 func (d *daemon) wireBots() {
 	closeSession := func(ctx context.Context, id string) error { return d.sessions.Do(ctx, id, session.Close{}) }
-	d.outbox = outbox.New(outbox.Config{DB: d.db, Bot: d.outboxBot, Gone: topic.CloseWhenGone(d.db, closeSession, d.log), Log: d.log})
+	d.outbox = outbox.New(outbox.Config{
+		DB: d.db, Bot: d.outboxBot, Log: d.log, Gone: topic.CloseWhenGone(d.db, closeSession, d.log),
+		Lost: func(tx *store.Tx, place outbox.Place, message outbox.Message) error {
+			return tasks.NoteLost(tx, d.outbox, place, message)
+		},
+	})
 	d.topics = topic.New(topic.Config{DB: d.db, Outbox: d.outbox, Settings: d.topicSettings, TerminalURL: d.terminals.ReadLink})
 	d.sessions.Listen(topic.Audience, d.topics)
 

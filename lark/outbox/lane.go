@@ -146,6 +146,11 @@ func (o *Outbox) settle(d *delivery, sent lark.Message, failure error) error {
 				return err
 			}
 		}
+		if errors.Is(failure, ErrGone) && o.config.Lost != nil {
+			if err := o.config.Lost(tx, d.Place, d.Message); err != nil {
+				return err
+			}
+		}
 		if d.CardKey != "" {
 			if err := o.cardCreated(tx, d, sent.ID); err != nil {
 				return err

@@ -43,6 +43,8 @@ type Config struct {
 	Bot func(app string) (Bot, bool)
 	// Gone, if set, hears of a topic that has no message left to reply to.
 	Gone func(ctx context.Context, place Place)
+	// Lost, if set, hears of each message for such a topic, in the transaction that drops it.
+	Lost func(tx *store.Tx, place Place, message Message) error
 	Log  *slog.Logger
 }
 

@@ -5,6 +5,7 @@ package tasks
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"html"
@@ -145,7 +146,7 @@ func (r *Runner) Tell(tx *store.Tx, task schedule.Task, notice texts.Text) error
 }
 
 func (r *Runner) tellMaker(tx *store.Tx, task schedule.Task, notice texts.Text) error {
-	if _, configured := r.Bots.Bot(task.From.App); !configured {
+	if _, configured := r.Bots.Bot(task.From.App); !configured || task.From.Chat == task.Target.Chat {
 		return nil
 	}
 	return r.Outbox.Say(tx, placeOf(task.From), notice)
@@ -153,7 +154,8 @@ func (r *Runner) tellMaker(tx *store.Tx, task schedule.Task, notice texts.Text) 
 
 // Fire implements [schedule.Runner].
 func (r *Runner) Fire(tx *store.Tx, task schedule.Task) error {
-	if _, err := r.bot(task.Target.App); err != nil {
+	bot, err := r.bot(task.Target.App)
+	if err != nil {
 		return err
 	}
 	if err := r.tellMaker(tx, task, texts.TaskFiringElsewhere.With(task.Name, task.ID)); err != nil {
@@ -165,13 +167,30 @@ func (r *Runner) Fire(tx *store.Tx, task schedule.Task) error {
 	case err != nil:
 		return err
 	case found && !task.Target.NewTopic:
-		return errors.Join(r.Outbox.Say(tx, place, announcement(task)), r.Desk.Sessions.Submit(tx, id, input(task)))
+		notice := outbox.Message{Text: announcement(task).In(bot.Lang), UUID: firingMark + task.ID + "-" + rand.Text()}
+		return errors.Join(r.Outbox.Post(tx, place, notice), r.Desk.Sessions.Submit(tx, id, input(task)))
 	case !desk.IsDir(task.Target.Dir):
 		return texts.NoSuchDirectory.With(task.Target.Dir)
 	case openings.Has(tx, task.ID): // so that an outage ends in one run, and not in a burst
 		return texts.TaskStillOpening
 	}
 	return r.openings.Add(tx, task.ID, opening{task, uuid.NewString()})
+}
+
+// firingMark and the task's id begin the uuid of an announcement whose prompt is already in a session.
+const firingMark = "task-"
+
+// NoteLost is for the outbox's Lost. A firing that finds its topic gone ends with
+// the session there. It may have begun, so the chat is told and it is not repeated.
+func NoteLost(tx *store.Tx, out *outbox.Outbox, place outbox.Place, message outbox.Message) error {
+	rest, isFiring := strings.CutPrefix(message.UUID, firingMark)
+	if !isFiring {
+		return nil
+	}
+	id, _, _ := strings.Cut(rest, "-")
+	task, _ := schedule.Get(tx, id) // its last run may have removed it
+	notice := texts.TaskFailed.With(cmp.Or(task.Name, id), id, texts.TaskTopicGone)
+	return errors.Join(schedule.NoteFailure(tx, id, texts.TaskTopicGone), out.Say(tx, outbox.Place{App: place.App, Chat: place.Chat}, notice))
 }
 
 func announcement(task schedule.Task) texts.Text { return texts.TaskFiring.With(task.Name, task.ID) }

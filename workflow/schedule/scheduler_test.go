@@ -274,6 +274,19 @@ func TestTaskIsRemovedAfterItsNumberOfRuns(t *testing.T) {
 	})
 }
 
+func TestATaskReportsToWhereItsMakerHasMoved(t *testing.T) {
+	onWednesday(t, func(w *world) {
+		from, to := schedule.Target{App: "cli_a", Chat: "oc_made", Root: "om_made"}, schedule.Target{App: "cli_a", Chat: "oc_moved"}
+		id := w.add("每天9点 ping", func(task *schedule.Task) { task.From = from })
+		if err := w.DB.Update(func(tx *store.Tx) error { return schedule.Move(tx, from, to) }); err != nil {
+			w.Fatal(err)
+		}
+		if task, err := w.try(schedule.Get, id); err != nil || task.From != to || task.Target.Chat == to.Chat {
+			w.Errorf("got %+v, %v", task, err)
+		}
+	})
+}
+
 func TestBadEditLeavesTheTaskAsItWas(t *testing.T) {
 	onWednesday(t, func(w *world) {
 		id := w.add("每天10:05 before")

@@ -148,17 +148,19 @@ func remove(tx *store.Tx, id string) (Task, error) {
 	return task, tasks.Delete(tx, id)
 }
 
-// Move makes the tasks of one topic or chat run in another. They keep their directories.
+// Move makes the tasks of one topic or chat run in another, and those made there report to it. They keep their directories.
 func Move(tx *store.Tx, from, to Target) error {
 	all, err := List(tx)
 	if err != nil {
 		return err
 	}
 	for _, task := range all {
-		if at := &task.Target; at.App == from.App && at.Chat == from.Chat && at.Root == from.Root && !at.NewTopic {
-			at.Chat, at.Root = to.Chat, to.Root
-			if err := put(tx, task); err != nil {
-				return err
+		for _, at := range []*Target{&task.Target, &task.From} {
+			if at.App == from.App && at.Chat == from.Chat && at.Root == from.Root && !at.NewTopic {
+				at.Chat, at.Root = to.Chat, to.Root
+				if err := put(tx, task); err != nil {
+					return err
+				}
 			}
 		}
 	}
