@@ -11,6 +11,7 @@ import (
 	"botmux/control"
 	"botmux/lark/sim"
 	"botmux/store/config"
+	"botmux/terminal/testtool"
 	"botmux/workflow"
 )
 
@@ -70,6 +71,12 @@ func announceAcrossAKill(t *testing.T, w *world) {
 	expect(t, "all that the bot posted", len(w.Messages(sim.FromBot)), 3)
 	expect(t, "model requests after the restart", len(w.model.Requests()), requests)
 	expectIn(t, string(w.latestRun().Output), sent[0].ID)
+}
+
+func TestEachRealCLIDraftsForAWorkflow(t *testing.T) {
+	testtool.Full(t)
+	t.Parallel()
+	eachRealCLI(t, announceAcrossAKill)
 }
 
 func TestTheRealClaudeCodeIsHeldToAToolPolicy(t *testing.T) {
