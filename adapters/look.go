@@ -14,7 +14,7 @@ type Look struct {
 	State State
 	// Draft is the text in the input box, however it is wrapped. A placeholder is not a draft.
 	Draft string
-	// Folded means that the box shows a marker in place of a long paste.
+	// Folded means that the box shows a marker in place of a long paste, and nothing else.
 	Folded bool
 	// Dialog is set when State is Blocked.
 	Dialog Dialog

@@ -98,3 +98,8 @@ func holds(look adapters.Look, text string) bool {
 	draft, want := bridge.Squeeze(look.Draft), bridge.Squeeze(text)
 	return strings.HasSuffix(draft, want[max(0, len(want)-edge):]) && strings.Index(draft, want[:min(len(want), edge)]) <= 0
 }
+
+// stillHolds is holds for a box that a person may have used since our paste.
+func stillHolds(look adapters.Look, text string) bool {
+	return holds(look, text) && (!look.Folded || adapters.FoldFits(look.Draft, text))
+}

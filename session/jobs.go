@@ -3,6 +3,7 @@ package session
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"time"
 
 	"botmux/adapters"
@@ -53,6 +54,7 @@ type typing struct {
 	message bridge.Message
 	brief   bool     // the envelope carries our instructions
 	ahead   bool     // a running turn is no obstacle
+	fresh   bool     // we have just pasted it
 	residue []string // see state.Residue
 }
 
@@ -69,6 +71,7 @@ func (killJob) isJob()      {}
 // How a job that writes can fall short. Any other error leaves its outcome unknown.
 var (
 	errNotNow  = errors.New("the screen does not allow it now; no key was sent")
+	errDraft   = fmt.Errorf("the folded paste in the input box is a person's: %w", errNotNow)
 	errNotHeld = errors.New("the input box does not hold the text; Enter was not pressed")
 	errStuck   = errors.New("the text stayed in the input box after Enter")
 )

@@ -31,6 +31,7 @@ type sight struct {
 	draftSince time.Time // since when a person's draft has held a message up
 	unattended bool      // it had background work when it last showed no dialog
 	inTheWay   string    // a leftover of ours that kept a paste from beginning
+	theirs     string    // a folded paste that turned out to be a person's
 	worked     bool      // it has looked Working since the last message went in
 
 	screenDue, filesDue bool

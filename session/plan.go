@@ -101,7 +101,7 @@ func (c *core) draftBlocks(m *bridge.Message) bool {
 	if c.look.Draft == "" || c.traits.Direct && m.Command == "" {
 		return false
 	}
-	return !leftover(c.look, c.typing(m))
+	return c.look.Draft == c.theirs || !leftover(c.look, c.typing(m))
 }
 
 func (c *core) beginPaste(m *bridge.Message, now time.Time) job {
@@ -122,7 +122,7 @@ func (c *core) beginPaste(m *bridge.Message, now time.Time) job {
 
 func (c *core) typing(m *bridge.Message) typing {
 	brief := !c.Briefed && !c.traits.InjectsContext && !c.info.Adopted() && m.Command == ""
-	return typing{message: *m, brief: brief, ahead: c.typesAhead(m), residue: c.Residue}
+	return typing{message: *m, brief: brief, ahead: c.typesAhead(m), fresh: c.unpressed == m.Token, residue: c.Residue}
 }
 
 func isSubmitted(m bridge.Message) bool { return m.Stage >= bridge.Entering }

@@ -81,6 +81,9 @@ func (c *core) pasteDone(token string, err error, now time.Time) {
 	case errors.Is(err, errNotNow):
 		m.Stage, c.inTheWay = bridge.Waiting, c.look.Draft
 		m.Tries--
+		if errors.Is(err, errDraft) {
+			c.theirs = c.look.Draft
+		}
 		c.wrote(now, writePause)
 	case errors.Is(err, texts.PaneSynchronized): // only a person can mend that
 		c.wrote(now, 0)

@@ -100,8 +100,11 @@ func (d *driver) paste(ctx context.Context, t typing) error {
 		return err
 	}
 	if look.Draft != "" {
-		if t.message.Tries > 0 && holds(look, message.Text) {
+		if t.message.Tries > 0 && stillHolds(look, message.Text) {
 			return nil // an earlier daemon pasted it
+		}
+		if look.Folded {
+			return errDraft
 		}
 		if !leftover(look, t) {
 			return errNotNow
@@ -152,7 +155,7 @@ func (d *driver) enter(ctx context.Context, t typing) error {
 		return errNotNow
 	case message.Direct:
 		return d.conn.Submit(ctx, d.pane, message)
-	case !holds(look, message.Text):
+	case !holds(look, message.Text), !t.fresh && !stillHolds(look, message.Text):
 		return errNotHeld
 	}
 	left := func(look adapters.Look) bool { return !holds(look, message.Text) }

@@ -28,7 +28,7 @@ func (c *conn) Look(screen terminal.Screen, _ time.Time) adapters.Look {
 	}
 	look := adapters.Look{State: adapters.Ready, Output: output(rows[:top])}
 	look.Draft = strings.TrimSpace(strings.TrimPrefix(strings.Join(screen.Solid[top:end], "\n"), pointer))
-	look.Folded = strings.Contains(look.Draft, "[Pasted Content ")
+	look.Folded = adapters.IsFold(look.Draft, "[Pasted Content ")
 	if first, _ := utf8.DecodeRuneInString(screen.Title); first >= '⠀' && first <= '⣿' || adapters.Shows(rows[end:], "esc to interrupt") {
 		look.State = adapters.Working
 	}

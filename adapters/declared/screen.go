@@ -36,7 +36,7 @@ func (c *conn) Look(screen terminal.Screen, now time.Time) adapters.Look {
 	} else if !boxed && !c.Screen.Busy.matches(lastRows(rows, statusRows)) {
 		return adapters.Look{}
 	}
-	look := adapters.Look{Draft: draft, Folded: c.Screen.Folded.matches(draft), Output: c.output(rows[:top])}
+	look := adapters.Look{Draft: draft, Folded: draft != "" && c.Screen.Folded.FindString(draft) == draft, Output: c.output(rows[:top])}
 	status := lastRows(rows, statusRows)
 	ready := draft != "" || c.Screen.Ready.matches(status)
 	switch {

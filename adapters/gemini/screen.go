@@ -35,7 +35,7 @@ func (c *conn) Look(screen terminal.Screen, now time.Time) adapters.Look {
 	look := adapters.Look{
 		State:  adapters.Ready,
 		Draft:  box.draft,
-		Folded: strings.Contains(box.draft, "[Pasted Text: "),
+		Folded: adapters.IsFold(box.draft, "[Pasted Text: "),
 		Output: adapters.Speech(withoutStatus(since), "✦", nil),
 
 		Background: now.Sub(c.asked) < drawPatience,

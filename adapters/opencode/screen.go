@@ -49,7 +49,7 @@ func read(screen []string) view {
 	}
 	draft := strings.TrimSpace(strings.ReplaceAll("\n"+strings.Join(rows[top:bottom-1], "\n"), "\n"+bar, "\n"))
 	if !v.home || !strings.HasPrefix(draft, "Ask anything") {
-		v.Draft, v.Folded = draft, strings.Contains(draft, "[Pasted ~")
+		v.Draft, v.Folded = draft, adapters.IsFold(draft, "[Pasted ~")
 	}
 	return v
 }
