@@ -70,6 +70,12 @@ func (l layout) dialog() []string {
 	return terminal.TrimBlank(l.above[adapters.LastRow(l.above, edge)+1:])
 }
 
+// awaitsAgents reports background work, for which the CLI calls itself busy though no turn runs.
+func (l layout) awaitsAgents() bool {
+	last := adapters.LastRow(l.above, func(line string) bool { return line != "" && line[0] != ' ' })
+	return has(l.footer, "● main") || last >= 0 && strings.HasPrefix(l.above[last], "✻ Waiting for ")
+}
+
 func has(lines []string, phrases ...string) bool {
 	text := strings.ToLower(strings.Join(lines, "\n"))
 	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
@@ -90,9 +96,8 @@ func (c *conn) Look(screen terminal.Screen, now time.Time) adapters.Look {
 		return look
 	case !parts.hasBox || len(terminal.TrimBlank(parts.footer)) == 0:
 		return look
-	// A draft takes the hint's place in the footer, and a narrow pane cuts it off.
-	case has(parts.footer, "esc to i"),
-		look.Background && (look.Draft != "" || has(parts.footer, "…")) && !has(parts.footer, "● main"):
+	// A draft or vim's insert mode takes the hint's place in the footer, and a narrow pane cuts it off.
+	case has(parts.footer, "esc to i"), look.Background && !parts.awaitsAgents():
 		look.State = adapters.Working
 	default:
 		look.State = adapters.Ready

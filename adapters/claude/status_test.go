@@ -44,6 +44,7 @@ func TestTheStatusFileSaysWhatTheFooterDoesNot(t *testing.T) {
 	}{
 		"half a hint":           {"", "bypass permissions on · esc to inter…", adapters.Working, false},
 		"no room for the hint":  {"busy", "bypass permissions on · e…", adapters.Working, false},
+		"vim's insert mode":     {"busy", "-- INSERT -- ⏵⏵ bypass permissions on", adapters.Working, false},
 		"a narrow, idle pane":   {"idle", "bypass permissions on · ←…", adapters.Ready, false},
 		"a background agent":    {"busy", "manual mode on · 1 backgr…\n  ● main", adapters.Ready, false},
 		"a shell that lives on": {"shell", "manual mode on · 1 shell", adapters.Ready, true},
