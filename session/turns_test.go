@@ -148,8 +148,12 @@ func TestStopBeforeTheFirstTokenLeavesNothingGluedToTheNextMessage(t *testing.T)
 }
 
 func TestAModelErrorIsAFailureWithItsReasonAndTheNextTurnWorks(t *testing.T) {
-	_, chat := start(t, "")
-	notice := chat.Notice(chat.Say("[[fail 429]]"))
+	rig, chat := start(t, "")
+	failing := chat.Say("[[run true]] [[wait progress]] [[fail 429]]")
+	panetest.Must(t, rig.Model.AwaitGate(t.Context(), "progress"))
+	chat.Do(session.Sent{Text: "working on it"})
+	rig.Model.Release("progress")
+	notice := chat.Notice(failing)
 	expect(t, "failed", notice.Failed, true)
 	expectIn(t, notice.Detail, "429")
 	sessiontest.Await(chat, func(v session.View) bool { return v.Status == session.Failed })
