@@ -2,17 +2,17 @@ package texts
 
 // The commands and buttons that act on a session.
 var (
-	HelpTitle        = Text{Zh: "botmux 命令", En: "botmux commands"}
+	HelpTitle        = Text{Zh: "botmux 命令", En: "Botmux commands"}
 	HelpForOperators = Text{Zh: "管理员可用", En: "For operators"}
 	HelpPassthrough  = Text{Zh: "以下命令会原样交给 CLI：%s", En: "These go to the CLI as they are: %s"}
 	UsageTopic       = Text{Zh: "<内容>", En: "<text>"}
-	HelpTopic        = Text{Zh: "新开一个话题和会话", En: "open a new topic with a session of its own"}
-	HelpHelp         = Text{Zh: "显示这份列表", En: "show this list"}
-	HelpStatus       = Text{Zh: "查看当前会话", En: "describe this session"}
-	HelpStop         = Text{Zh: "停止正在进行的这一轮", En: "stop the running turn"}
-	HelpRestart      = Text{Zh: "重启 CLI，保留对话", En: "restart the CLI and keep the conversation"}
-	HelpClose        = Text{Zh: "关闭会话", En: "close this session"}
-	HelpCard         = Text{Zh: "重新发出实时卡片", En: "post the live card again"}
+	HelpTopic        = Text{Zh: "新开一个话题和会话", En: "Open a new topic with a session of its own"}
+	HelpHelp         = Text{Zh: "显示这份列表", En: "Show this list"}
+	HelpStatus       = Text{Zh: "查看当前会话", En: "Describe this session"}
+	HelpStop         = Text{Zh: "停止正在进行的这一轮", En: "Stop the running turn"}
+	HelpRestart      = Text{Zh: "重启 CLI，保留对话", En: "Restart the CLI and keep the conversation"}
+	HelpClose        = Text{Zh: "关闭会话", En: "Close this session"}
+	HelpCard         = Text{Zh: "重新发出实时卡片", En: "Post the live card again"}
 
 	NoSessionHere     = Text{Zh: "这里没有会话。发一条消息即可开始。", En: "There is no session here. A message starts one."}
 	Stopping          = Text{Zh: "正在停止。", En: "Stopping."}

@@ -13,13 +13,13 @@ var (
 	}
 	OverridesFile = Text{Zh: "bots.json 里仍有这一项，文件没有改动；以这里的设置为准。", En: "bots.json still lists it. The file is unchanged, and this overrides it."}
 
-	HelpIntroduce = Text{Zh: "让被 @ 的机器人互相认识", En: "have the mentioned bots learn each other's ids"}
+	HelpIntroduce = Text{Zh: "让被 @ 的机器人互相认识", En: "Have the mentioned bots learn each other's ids"}
 	Introduced    = Text{Zh: "已记住，之后可以 @ 它们：\n%s", En: "I can now mention:\n%s"}
 
-	HelpOncallStatus = Text{Zh: "查看本群的 oncall 绑定", En: "show this group's oncall binding"}
+	HelpOncallStatus = Text{Zh: "查看本群的 oncall 绑定", En: "Show this group's oncall binding"}
 	UsageOncallBind  = Text{Zh: "<目录>", En: "<path>"}
-	HelpOncallBind   = Text{Zh: "把本群绑定到一个项目，所有成员都能提问", En: "bind this group to a project, and let every member ask"}
-	HelpOncallUnbind = Text{Zh: "解除绑定（仅绑定人）", En: "remove the binding (its owner only)"}
+	HelpOncallBind   = Text{Zh: "把本群绑定到一个项目，所有成员都能提问", En: "Bind this group to a project, and let every member ask"}
+	HelpOncallUnbind = Text{Zh: "解除绑定（仅绑定人）", En: "Remove the binding (its owner only)"}
 	OncallUsage      = Text{Zh: "用法：/oncall bind 目录、/oncall unbind 或 /oncall status", En: "Use /oncall bind PATH, /oncall unbind or /oncall status."}
 	OncallNotBound   = Text{Zh: "本群没有 oncall 绑定。管理员可以用 /oncall bind 目录 来绑定。", En: "This group is not bound. An operator can bind it with /oncall bind PATH."}
 	OncallStatus     = Text{Zh: "本群已绑定到 %s\n绑定人：%s", En: "This group is bound to %s\nOwner of the binding: %s"}
@@ -30,8 +30,8 @@ var (
 	OncallUnbound = Text{Zh: "已解除本群的 oncall 绑定。", En: "This group is no longer bound."}
 
 	UsageGrant = Text{Zh: "[@某人]", En: "[@someone]"}
-	HelpGrant  = Text{Zh: "允许某人或整个群和机器人对话（仅所有者）", En: "let somebody, or this whole group, talk to the bot (owner only)"}
-	HelpRevoke = Text{Zh: "收回授权（仅所有者）", En: "take that back (owner only)"}
+	HelpGrant  = Text{Zh: "允许某人或整个群和机器人对话（仅所有者）", En: "Let somebody, or this whole group, talk to the bot (owner only)"}
+	HelpRevoke = Text{Zh: "收回授权（仅所有者）", En: "Take that back (owner only)"}
 	GrantUsage = Text{Zh: "请在命令后面 @ 对方；要针对整个群，请在命令后面写 all。", En: "Mention the person after the command, or write all after it for the whole group."}
 
 	GrantTitle      = Text{Zh: "🔑 对话授权", En: "🔑 Access"}
