@@ -108,11 +108,12 @@ func TestATaskWithNoTopicToGoToOpensOne(t *testing.T) {
 	w := newWorld(t)
 	plain := w.AddChat("Plain", sim.Group, w.ann, w.bot)
 	w.start()
-	gone := w.open("/schedule 每天9点 [[say moved on]]")
+	gone := w.open("/schedule 每天9点 [[say moved on]] and list the reviews")
 	must(t, w.Recall(w.answer(gone, "已添加定时任务").ID))
 	must(t, w.Recall(gone.ID))
 	w.botmux("schedule", "run", w.onlyTask().ID)
 	opener := w.Wait(sim.In(w.group), sim.Containing("开始执行"))
+	w.Wait(sim.Under(opener), isTurnCard, sim.Containing("list the reviews"))
 	w.answer(opener, "moved on")
 	expect(t, "the task's topic", w.onlyTask().Target.Root, opener.ID)
 

@@ -35,10 +35,13 @@ type Request struct {
 	Bare    bool          // for an adopted CLI, which gets no tags
 }
 
+// Title is what cards call a turn, or a session, that begins with text.
+func Title(text string) string { return card.Line(text, titleLength) }
+
 // Origin is how a session will refer to a message that says text.
 func Origin(m lark.Message, text string) bridge.Origin {
 	return bridge.Origin{
-		Ref: m.ID, Title: card.Line(text, titleLength),
+		Ref: m.ID, Title: Title(text),
 		Sender: bridge.Sender{ID: m.Sender.ID, Name: m.Sender.Name, Bot: m.Sender.Bot},
 	}
 }

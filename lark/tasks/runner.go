@@ -18,6 +18,7 @@ import (
 	"botmux/assets/texts"
 	"botmux/bridge"
 	"botmux/lark"
+	"botmux/lark/compose"
 	"botmux/lark/desk"
 	"botmux/lark/errand"
 	"botmux/lark/outbox"
@@ -196,8 +197,12 @@ func NoteLost(tx *store.Tx, out *outbox.Outbox, place outbox.Place, message outb
 func announcement(task schedule.Task) texts.Text { return texts.TaskFiring.With(task.Name, task.ID) }
 
 func input(task schedule.Task) session.Input {
+	title := task.Name
+	if !task.Named() {
+		title = compose.Title(task.Prompt)
+	}
 	return session.Input{
-		Origin: bridge.Origin{Title: task.Name, Sender: task.Owner},
+		Origin: bridge.Origin{Title: title, Sender: task.Owner},
 		Text:   task.Prompt,
 		Context: fmt.Sprintf(`<scheduled_task id="%s" name="%s" hint="This task is due now. Do it; do not schedule it again." />`,
 			html.EscapeString(task.ID), html.EscapeString(task.Name)),

@@ -105,7 +105,7 @@ func (s *Scheduler) Edit(tx *store.Tx, id string, change Change) (Task, error) {
 	if err != nil {
 		return task, err
 	}
-	if change.Prompt != "" && task.Name == defaultName(task.Prompt) {
+	if change.Prompt != "" && !task.Named() {
 		task.Name = ""
 	}
 	task.Name = cmp.Or(change.Name, task.Name)

@@ -93,6 +93,9 @@ func IDFor(key string) string {
 
 const nameLength = 20
 
+// Named reports whether somebody gave t its Name, which otherwise is only the beginning of its prompt.
+func (t Task) Named() bool { return t.Name != defaultName(t.Prompt) }
+
 func defaultName(prompt string) string {
 	name := []rune(strings.Join(strings.Fields(prompt), " "))
 	return strings.TrimSpace(string(name[:min(len(name), nameLength)]))
