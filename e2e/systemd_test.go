@@ -29,8 +29,8 @@ func (w *world) privateSystemd() func(args ...string) string {
 	}
 	var groups []string
 	for _, hierarchy := range hierarchies {
-		group, err := os.MkdirTemp(hierarchy, "botmux-test")
-		must(t, err)
+		group := filepath.Join(hierarchy, "botmux-"+filepath.Base(w.home)) // systemd uses one name in both
+		must(t, os.Mkdir(group, 0o700))
 		groups = append(groups, group)
 		t.Cleanup(func() { removeGroup(t, group) })
 	}

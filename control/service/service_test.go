@@ -92,7 +92,7 @@ func TestEnablingTwiceIsHarmlessAndStartsNothing(t *testing.T) {
 		if left, _ := os.ReadDir(filepath.Dir(path)); len(left) > 0 {
 			t.Errorf("%s: disable left %v", goos, left)
 		}
-		for _, word := range strings.Fields(m.calls()) {
+		for word := range strings.FieldsSeq(m.calls()) {
 			if slices.Contains([]string{"start", "stop", "--now", "bootstrap", "bootout"}, word) {
 				t.Errorf("%s: the daemon was touched:\n%s", goos, m.calls())
 			}
@@ -178,7 +178,7 @@ func TestTheWatchdogIsFedOnlyWhileTheDaemonIsHealthy(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer systemd.Close()
+	t.Cleanup(func() { _ = systemd.Close() })
 	home := config.Home{Env: map[string]string{"NOTIFY_SOCKET": address.Name, "WATCHDOG_USEC": "4000"}}
 	hung, checks := errors.New("hung"), 0
 	err = service.Watchdog(t.Context(), home, func(context.Context) error {

@@ -56,11 +56,11 @@ func Steps(ctx context.Context, home config.Home, bot config.Bot, created bool) 
 		missing = lark.NeededScopes()
 	}
 	if len(missing) > 0 {
-		step := fmt.Sprintf("Add these scopes, or import %s in bulk: %s", scopesFile, ConsolePage(bot, "auth"))
+		lines := []string{fmt.Sprintf("Add these scopes, or import %s in bulk: %s", scopesFile, ConsolePage(bot, "auth"))}
 		for _, scope := range missing {
-			step += fmt.Sprintf("\n     %s (for %s)", scope.Name, scope.For)
+			lines = append(lines, fmt.Sprintf("     %s (for %s)", scope.Name, scope.For))
 		}
-		steps = append(steps, step)
+		steps = append(steps, strings.Join(lines, "\n"))
 	}
 	if !created {
 		steps = append(steps, "While botmux runs, "+Subscriptions(bot))
