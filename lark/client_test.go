@@ -217,8 +217,16 @@ func TestDownloadsAreStreamedAndBounded(t *testing.T) {
 func TestMissingScopesAreNamed(t *testing.T) {
 	w := newWorld(t)
 	w.Revoke(w.app, sim.ScopeGroupAll)
-	missing, err := w.client.MissingScopes(t.Context())
-	if err != nil || len(missing) != 1 || missing[0].Name != sim.ScopeGroupAll {
-		t.Errorf("got %v, %v", missing, err)
+	gaps, err := w.client.Gaps(t.Context())
+	if err != nil || len(gaps.Scopes) != 1 || gaps.Scopes[0].Name != sim.ScopeGroupAll || len(gaps.Subscriptions) > 0 || gaps.Unsure {
+		t.Errorf("got %+v, %v", gaps, err)
+	}
+}
+
+func TestEventsThatCannotBeReadAreNotCalledMissing(t *testing.T) {
+	w := newWorld(t)
+	w.Inject(sim.Fault{API: sim.AppVersion, Code: 210508, Msg: "insufficient permission level"})
+	if gaps, err := w.client.Gaps(t.Context()); err != nil || len(gaps.Subscriptions) > 0 || !gaps.Unsure {
+		t.Errorf("got %+v, %v", gaps, err)
 	}
 }

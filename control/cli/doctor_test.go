@@ -38,6 +38,21 @@ func TestDoctorGivesEachProblemItsCure(t *testing.T) {
 	o.run("doctor", "--bot", "well", "--json").ends(0, `"level": "ok"`)
 }
 
+func TestSetupAndDoctorNameMissingSubscriptionsAndAnUnpublishedVersion(t *testing.T) {
+	o, f := newOwner(t), simtest.Start(t)
+	o.env = append(o.env, "WEB_HOST=127.0.0.1")
+	app := f.AddApp("deaf")
+	f.Unsubscribe(app, "im.message.recalled_v1", "card.action.trigger")
+	page := "/app/" + app.AppID + "/event"
+	said := o.paste(f, app, "--operator", "ou_1").ends(0, page, "im.message.recalled_v1 (for", "card.action.trigger (for", "Publish a version")
+	if strings.Contains(said, "im.message.receive_v1") {
+		t.Errorf("setup asks for an event that the app has:\n%s", said)
+	}
+	o.run("doctor").ends(1, page, "warning  botmux-0: events: im.message.recalled_v1", "problem  botmux-0: events: card.action.trigger")
+	f.HoldForReview(app)
+	o.run("doctor").ends(1, "problem  botmux-0: version: a version waits for an admin", "/app/"+app.AppID+"/version")
+}
+
 func TestDoctorGoesOnPastAFileThatCannotBeRead(t *testing.T) {
 	o := newOwner(t)
 	o.write(o.home.BotsFile(), "[\n{,}]", 0o600)

@@ -58,7 +58,7 @@ func (d *Doctor) app(ctx context.Context, bot config.Bot) {
 		return
 	}
 	d.report(OK, subject+"credentials", "%s is called %s", bot.AppID, name)
-	d.scopes(ctx, subject+"scopes", bot, client)
+	d.console(ctx, subject, bot, client)
 	d.operators(ctx, subject+"operators", bot, client)
 	switch status := d.botStatus(bot); {
 	case status.State == control.BotConnected:
@@ -77,20 +77,34 @@ func (d *Doctor) botStatus(bot config.Bot) control.BotStatus {
 	return control.BotStatus{State: control.BotStopped}
 }
 
-func (d *Doctor) scopes(ctx context.Context, subject string, bot config.Bot, client *lark.Client) {
-	cure := "at " + setup.ConsolePage(bot, "auth") + ", then publish a version"
-	missing, err := client.MissingScopes(ctx)
+// console reports what is left to do in the developer console.
+func (d *Doctor) console(ctx context.Context, subject string, bot config.Bot, client *lark.Client) {
+	cure := func(page string) string { return "at " + setup.ConsolePage(bot, page) + ", then publish a version" }
+	gaps, err := client.Gaps(ctx)
 	if err != nil {
-		d.report(Warning, subject, "they cannot be read (%v); add application:application:self_manage %s", err, cure)
-	} else if len(missing) == 0 {
-		d.report(OK, subject, "all %d are granted", len(lark.NeededScopes()))
+		d.report(Warning, subject+"scopes", "they cannot be read (%v); add application:application:self_manage %s", err, cure("auth"))
+		return
 	}
-	for _, scope := range missing {
+	if len(gaps.Scopes) == 0 {
+		d.report(OK, subject+"scopes", "all %d are granted", len(lark.NeededScopes()))
+	}
+	d.missing(subject+"scopes", gaps.Scopes, "add it "+cure("auth"))
+	if len(gaps.Subscriptions) == 0 && !gaps.Unsure {
+		d.report(OK, subject+"events", "all are subscribed, and so is the card callback")
+	}
+	d.missing(subject+"events", gaps.Subscriptions, "subscribe to it over the long connection "+cure("event"))
+	if state := gaps.Publication(); state != "" {
+		d.report(Problem, subject+"version", "%s; see %s", state, setup.ConsolePage(bot, "version"))
+	}
+}
+
+func (d *Doctor) missing(subject string, needs []lark.Need, cure string) {
+	for _, need := range needs {
 		level := Warning
-		if scope.Essential {
+		if need.Essential {
 			level = Problem
 		}
-		d.report(level, subject, "%s is missing, which is needed for %s; add it %s", scope.Name, scope.For, cure)
+		d.report(level, subject, "%s is missing, which is needed for %s; %s", need.Name, need.For, cure)
 	}
 }
 

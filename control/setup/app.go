@@ -43,7 +43,7 @@ func CheckCredentials(ctx context.Context, bot config.Bot, client *lark.Client) 
 // scan made the app, with its events in place.
 func Steps(ctx context.Context, home config.Home, bot config.Bot, created bool) ([]string, error) {
 	scopesFile := home.Path("lark-scopes.json")
-	bulk, err := json.MarshalIndent(map[string]any{"scopes": map[string][]string{"tenant": scopeNames(lark.NeededScopes()), "user": {}}}, "", "  ")
+	bulk, err := json.MarshalIndent(map[string]any{"scopes": map[string][]string{"tenant": lark.Names(lark.NeededScopes()), "user": {}}}, "", "  ")
 	if err != nil {
 		return nil, err
 	}
@@ -51,21 +51,22 @@ func Steps(ctx context.Context, home config.Home, bot config.Bot, created bool) 
 		return nil, err
 	}
 	var steps []string
-	missing, err := Client(bot).MissingScopes(ctx)
+	gaps, err := Client(bot).Gaps(ctx)
 	if err != nil {
-		missing = lark.NeededScopes()
+		gaps = lark.Gaps{Scopes: lark.NeededScopes(), Unsure: true}
 	}
-	if len(missing) > 0 {
-		lines := []string{fmt.Sprintf("Add these scopes, or import %s in bulk: %s", scopesFile, ConsolePage(bot, "auth"))}
-		for _, scope := range missing {
-			lines = append(lines, fmt.Sprintf("     %s (for %s)", scope.Name, scope.For))
-		}
-		steps = append(steps, strings.Join(lines, "\n"))
+	if len(gaps.Scopes) > 0 {
+		steps = append(steps, fmt.Sprintf("Add these scopes, or import %s in bulk: %s", scopesFile, ConsolePage(bot, "auth"))+listed(gaps.Scopes))
 	}
-	if !created {
+	switch {
+	case len(gaps.Subscriptions) > 0 && !gaps.Unsure:
+		steps = append(steps, "While botmux runs, choose the long connection and subscribe to these: "+ConsolePage(bot, "event")+listed(gaps.Subscriptions))
+	case len(gaps.Subscriptions) > 0 || !created: // the API does not tell how events are delivered
 		steps = append(steps, "While botmux runs, "+Subscriptions(bot))
 	}
-	if len(steps) > 0 {
+	if state := gaps.Publication(); state != "" {
+		steps = append(steps, "Get a version published ("+state+"): "+ConsolePage(bot, "version"))
+	} else if len(steps) > 0 {
 		steps = append(steps, "Publish a version; nothing takes effect before that: "+ConsolePage(bot, "version"))
 	}
 	return append(steps,
@@ -73,16 +74,16 @@ func Steps(ctx context.Context, home config.Home, bot config.Bot, created bool) 
 		"Add the bot to a group (a topic group suits it best) and mention it, or send it a direct message."), nil
 }
 
-// Subscriptions tells how to have events delivered. Feishu offers no call that checks it.
+// Subscriptions tells how to have events delivered.
 func Subscriptions(bot config.Bot) string {
 	return fmt.Sprintf("choose the long connection for both events and callbacks, and subscribe to %s and the callback %s: %s",
-		strings.Join(lark.NeededEvents(), ", "), lark.ClickEvent, ConsolePage(bot, "event"))
+		strings.Join(lark.Names(lark.NeededEvents()), ", "), lark.ClickEvent, ConsolePage(bot, "event"))
 }
 
-func scopeNames(scopes []lark.Scope) []string {
-	names := make([]string, len(scopes))
-	for i, scope := range scopes {
-		names[i] = scope.Name
+func listed(needs []lark.Need) string {
+	var lines strings.Builder
+	for _, need := range needs {
+		fmt.Fprintf(&lines, "\n     %s (for %s)", need.Name, need.For)
 	}
-	return names
+	return lines.String()
 }

@@ -27,8 +27,8 @@ func Register(ctx context.Context, bot config.Bot, show func(link string)) (Regi
 		Source: "botmux", AppID: bot.AppID, CreateOnly: bot.AppID == "",
 		Domain: bot.LarkBaseURL, LarkDomain: bot.LarkBaseURL,
 		Addons: &registration.AppAddons{
-			Scopes:    registration.AppAddonsScopes{Tenant: scopeNames(lark.NeededScopes())},
-			Events:    registration.AppAddonsEvents{Items: registration.AppAddonsEventItems{Tenant: lark.NeededEvents()}},
+			Scopes:    registration.AppAddonsScopes{Tenant: lark.Names(lark.NeededScopes())},
+			Events:    registration.AppAddonsEvents{Items: registration.AppAddonsEventItems{Tenant: lark.Names(lark.NeededEvents())}},
 			Callbacks: registration.AppAddonsCallbacks{Items: []string{lark.ClickEvent}},
 		},
 		OnQRCode: func(info *registration.QRCodeInfo) { show(info.URL) },

@@ -39,12 +39,14 @@ func (s *Set) Status(app string) (Status, bool) {
 
 // What a warning can be about, besides an API that refuses the app. Each begins its warning.
 const (
-	storing     = "new messages are refused, since they cannot be stored"
-	identifying = "the bot's own id"
-	scopes      = "scopes"
-	resolving   = "allowedUsers"
-	backfilling = "the search for missed messages"
-	quota       = "the tenant's monthly API quota is spent, so nothing can be sent"
+	storing       = "new messages are refused, since they cannot be stored"
+	identifying   = "the bot's own id"
+	scopes        = "scopes"
+	subscriptions = "events and callbacks over the long connection"
+	publishing    = "the app's version"
+	resolving     = "allowedUsers"
+	backfilling   = "the search for missed messages"
+	quota         = "the tenant's monthly API quota is spent, so nothing can be sent"
 )
 
 var errNoOperator = errors.New("it names nobody, so nobody operates this bot; the log shows the id of whoever writes to it")

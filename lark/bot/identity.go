@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"botmux/assets/texts"
@@ -14,7 +15,7 @@ import (
 	"botmux/store"
 )
 
-// toldMissing holds, by app, the missing scopes that the owner was last told of.
+// toldMissing holds, by app, the missing scopes and subscriptions that the owner was last told of.
 const toldMissing = store.Bucket[string]("scopes-told")
 
 // recollect starts from what the bot was last time, so that a restart waits for no call.
@@ -60,42 +61,58 @@ func (b *bot) identify(ctx context.Context) error {
 		return err
 	}
 	b.become(self)
-	b.checkScopes(ctx)
+	b.checkApp(ctx)
 	return nil
 }
 
-// checkScopes only ever warns. A missing scope to receive causes no error, just silence.
-func (b *bot) checkScopes(ctx context.Context) {
-	missing, err := b.client.MissingScopes(ctx)
+// checkApp only ever warns. A missing subscription or scope to receive causes no error, just silence.
+func (b *bot) checkApp(ctx context.Context) {
+	gaps, err := b.client.Gaps(ctx)
 	if ctx.Err() != nil {
 		return
 	}
-	var names, purposes []string
-	for _, scope := range missing {
-		names, purposes = append(names, scope.Name), append(purposes, scope.Name+" (for "+scope.For+")")
-	}
-	switch {
-	case err != nil:
+	if err != nil {
 		b.health.warn(scopes, fmt.Errorf("they could not be checked: %w", err))
-	case len(missing) > 0:
-		b.health.warn(scopes, fmt.Errorf("the app lacks %s; add them at %s and publish a version", strings.Join(purposes, ", "), b.client.ScopesURL()))
+		return
+	}
+	var notices []texts.Text
+	lacks := func(subject string, missing []lark.Need, page string, notice texts.Text) {
+		if len(missing) == 0 {
+			return
+		}
+		var purposes []string
+		for _, need := range missing {
+			purposes = append(purposes, need.Name+" (for "+need.For+")")
+		}
+		link := b.client.ConsolePage(page)
+		b.health.warn(subject, fmt.Errorf("the app lacks %s; add them at %s and publish a version", strings.Join(purposes, ", "), link))
+		notices = append(notices, notice.With(strings.Join(lark.Names(missing), "\n"), link))
+	}
+	lacks(scopes, gaps.Scopes, "auth", texts.ScopesMissing)
+	lacks(subscriptions, gaps.Subscriptions, "event", texts.SubscriptionsMissing)
+	if state := gaps.Publication(); state != "" {
+		b.health.warn(publishing, fmt.Errorf("%s; see %s", state, b.client.ConsolePage("version")))
+	}
+	if len(notices) > 0 {
 		_ = b.operators.settle(ctx) // it has its own warning
-		if err := b.tellOwner(strings.Join(names, "\n")); err != nil {
-			b.log.Warn("cannot tell the owner of the missing scopes", "error", err)
+		if err := b.tellOwner(strings.Join(lark.Names(slices.Concat(gaps.Scopes, gaps.Subscriptions)), "\n"), notices); err != nil {
+			b.log.Warn("cannot tell the owner what the app lacks", "error", err)
 		}
 	}
 }
 
-func (b *bot) tellOwner(missing string) error {
+func (b *bot) tellOwner(missing string, notices []texts.Text) error {
 	return b.set.DB.Update(func(tx *store.Tx) error {
 		access, err := rights.Access(tx, b.settings(), "")
 		told, _, _ := toldMissing.Get(tx, b.app)
 		if err != nil || access.Owner == "" || told == missing {
 			return err
 		}
-		return errors.Join(
-			toldMissing.Put(tx, b.app, missing),
-			b.set.Outbox.Say(tx, outbox.Place{App: b.app, User: access.Owner}, texts.ScopesMissing.With(missing, b.client.ScopesURL())),
-		)
+		for _, notice := range notices {
+			if err := b.set.Outbox.Say(tx, outbox.Place{App: b.app, User: access.Owner}, notice); err != nil {
+				return err
+			}
+		}
+		return toldMissing.Put(tx, b.app, missing)
 	})
 }

@@ -88,6 +88,20 @@ func TestMissingScopesAreNamedInStatusAndOnceToTheOwner(t *testing.T) {
 	}
 }
 
+func TestMissingSubscriptionsAndAnUnpublishedVersionAreNamedAtStart(t *testing.T) {
+	w := newWorld(t)
+	w.Unsubscribe(w.claude, "im.message.receive_v1", "card.action.trigger")
+	w.start()
+	warnings := strings.Join(w.status(w.claude, warns("im.message.receive_v1")).Warnings, "\n")
+	contains(t, warnings, "card.action.trigger")
+	contains(t, warnings, "/app/"+w.claude.AppID+"/event")
+	w.Wait(sim.In(w.DM(w.ann, w.claude)), sim.Containing("card.action.trigger"))
+	w.stop()
+	w.HoldForReview(w.claude)
+	w.start()
+	w.status(w.claude, warns("waits for an admin"))
+}
+
 func TestCallsAreCountedAndASpentQuotaShows(t *testing.T) {
 	w := newWorld(t).start()
 	w.ask(w.ann, "@Claude /help", "botmux commands")

@@ -45,11 +45,13 @@ type App struct {
 	*Account
 	Secret string
 
-	scopes []string
-	events []string
-	ticket string
-	token  *token
-	conns  []*connection
+	scopes    []string
+	events    []string
+	callbacks []string
+	inReview  bool
+	ticket    string
+	token     *token
+	conns     []*connection
 }
 
 // The tenant scopes that the simulator checks.
@@ -104,7 +106,8 @@ func (s *Server) addTemplateApp(name string) *App {
 			ScopeDMs, ScopeMentions, ScopeBotMentions, ScopeSend, ScopeUpdate, ScopeRead, ScopeResources,
 			ScopeReactions, ScopeChatRead, ScopeChatCreate, ScopeBotAccess, ScopeSelfManage,
 		},
-		events: []string{eventMessage, eventBotAdded, eventBotRemoved},
+		events:    []string{eventMessage, eventBotAdded, eventBotRemoved},
+		callbacks: []string{"card.action.trigger"},
 	}
 	s.apps[app.AppID] = app
 	s.accounts = append(s.accounts, app.Account)
@@ -121,6 +124,19 @@ func (s *Server) Grant(app *App, scopes ...string) {
 func (s *Server) Revoke(app *App, scopes ...string) {
 	defer s.edit()()
 	app.scopes = slices.DeleteFunc(app.scopes, func(scope string) bool { return slices.Contains(scopes, scope) })
+}
+
+// Unsubscribe takes events and callbacks from app. A click is delivered all the same.
+func (s *Server) Unsubscribe(app *App, names ...string) {
+	defer s.edit()()
+	named := func(name string) bool { return slices.Contains(names, name) }
+	app.events, app.callbacks = slices.DeleteFunc(app.events, named), slices.DeleteFunc(app.callbacks, named)
+}
+
+// HoldForReview has app report that its only version still waits for an admin.
+func (s *Server) HoldForReview(app *App) {
+	defer s.edit()()
+	app.inReview = true
 }
 
 func (a *App) has(scope string) bool { return slices.Contains(a.scopes, scope) }

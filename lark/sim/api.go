@@ -22,6 +22,7 @@ const (
 	Register    API = "register"
 	BotInfo     API = "bot info"
 	AppInfo     API = "app info"
+	AppVersion  API = "app version"
 	Send        API = "send"
 	Reply       API = "reply"
 	Patch       API = "patch"
@@ -74,6 +75,7 @@ func (s *Server) endpoints() []endpoint {
 		{Register, "POST /oauth/v1/app/registration", "", "", s.register},
 		{BotInfo, "GET /open-apis/bot/v3/info", "", "", s.botInfo},
 		{AppInfo, "GET /open-apis/application/v6/applications/{id}", ScopeSelfManage, "lang user_id_type", s.appInfo},
+		{AppVersion, "GET /open-apis/application/v6/applications/{id}/app_versions/{version}", ScopeSelfManage, "lang user_id_type", s.appVersion},
 		{Send, "POST" + im + "/messages", ScopeSend, "receive_id_type receive_id msg_type content uuid", s.send},
 		{Reply, "POST" + im + "/messages/{id}/reply", ScopeSend, "msg_type content reply_in_thread uuid", s.reply},
 		{Patch, "PATCH" + im + "/messages/{id}", ScopeUpdate, "content", s.patch},

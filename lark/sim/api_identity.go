@@ -67,18 +67,48 @@ func (s *Server) botInfo(r *request) (any, *Error) {
 	return bare{"code": 0, "msg": "ok", "bot": object{"open_id": r.app.OpenID(r.app), "app_name": r.app.Name, "activate_status": 2}}, nil
 }
 
-func (s *Server) appInfo(r *request) (any, *Error) {
+const onlyVersion = "oav_1"
+
+func (r *request) aboutOwnApp() *Error {
 	if id := r.PathValue("id"); id != r.app.AppID && id != "me" {
-		return nil, refuse(210508, "insufficient permission level")
+		return refuse(210508, "insufficient permission level")
 	}
 	if r.query("lang") == "" {
-		return nil, refuse(codeInvalidField, "field validation failed: lang is required")
+		return refuse(codeInvalidField, "field validation failed: lang is required")
+	}
+	return nil
+}
+
+func (s *Server) appVersion(r *request) (any, *Error) {
+	if err := r.aboutOwnApp(); err != nil {
+		return nil, err
+	}
+	if r.PathValue("version") != onlyVersion {
+		return nil, refuse(codeInvalidField, "field validation failed: no such version")
+	}
+	events := []object{}
+	for _, event := range r.app.events {
+		events = append(events, object{"event_type": event})
+	}
+	return object{"app_version": object{"version_id": onlyVersion, "event_infos": events}}, nil
+}
+
+func (s *Server) appInfo(r *request) (any, *Error) {
+	if err := r.aboutOwnApp(); err != nil {
+		return nil, err
+	}
+	published, inReview := onlyVersion, ""
+	if r.app.inReview {
+		published, inReview = "", onlyVersion
 	}
 	scopes := []object{}
 	for _, scope := range r.app.scopes {
 		scopes = append(scopes, object{"scope": scope})
 	}
-	return object{"app": object{"app_id": r.app.AppID, "app_name": r.app.Name, "scopes": scopes}}, nil
+	return object{"app": object{
+		"app_id": r.app.AppID, "app_name": r.app.Name, "scopes": scopes, "online_version_id": published, "unaudit_version_id": inReview,
+		"callback_info": object{"callback_type": "websocket", "subscribed_callbacks": r.app.callbacks},
+	}}, nil
 }
 
 // idAs is a's id of the type that r's query parameter asks for.

@@ -1,14 +1,9 @@
 package lark
 
-import (
-	"context"
-	"slices"
+import "slices"
 
-	larkcore "github.com/larksuite/oapi-sdk-go/v3/core"
-)
-
-// Scope is a permission that botmux asks of an app.
-type Scope struct {
+// Need is a scope, an event or a callback that botmux asks of an app.
+type Need struct {
 	Name      string
 	For       string   // what does not work without it
 	Essential bool     // the bot is of no use without it
@@ -16,9 +11,9 @@ type Scope struct {
 }
 
 // NeededScopes lists every scope that botmux uses.
-func NeededScopes() []Scope {
+func NeededScopes() []Need {
 	message, chat := []string{"im:message"}, []string{"im:chat", "im:chat:readonly"}
-	return []Scope{
+	return []Need{
 		{Name: "im:message.p2p_msg:readonly", For: "direct messages", Essential: true, Or: []string{"im:message.p2p_msg"}},
 		{Name: "im:message.group_at_msg:readonly", For: "mentions in groups", Essential: true, Or: []string{"im:message.group_at_msg", "im:message.group_msg"}},
 		{Name: "im:message:send_as_bot", For: "answers", Essential: true, Or: message},
@@ -38,28 +33,26 @@ func NeededScopes() []Scope {
 }
 
 // NeededEvents lists the events that the app must subscribe to, besides the callback [ClickEvent].
-func NeededEvents() []string {
-	return []string{messageEvent, recallEvent, joinedEvent, leftEvent}
+func NeededEvents() []Need {
+	return []Need{
+		{Name: messageEvent, For: "hearing any message", Essential: true},
+		{Name: recallEvent, For: "not running a recalled message"},
+		{Name: joinedEvent, For: "noticing that the bot joined a group"},
+		{Name: leftEvent, For: "noticing that the bot left a group"},
+	}
 }
 
-// MissingScopes returns those of NeededScopes that the app's published version lacks.
-func (c *Client) MissingScopes(ctx context.Context) ([]Scope, error) {
-	found, err := call[struct {
-		App struct {
-			Scopes []struct {
-				Name string `json:"scope"`
-			} `json:"scopes"`
-		} `json:"app"`
-	}](ctx, c, request{api: "GET /application/v6/applications/:id", params: byID(c.config.AppID), query: larkcore.QueryParams{"lang": {"zh_cn"}}})
-	if err != nil {
-		return nil, err
+// Names lists needs as the developer console calls them.
+func Names(needs []Need) []string {
+	names := make([]string, len(needs))
+	for i, need := range needs {
+		names[i] = need.Name
 	}
-	missing := NeededScopes()
-	for _, granted := range found.App.Scopes {
-		missing = slices.DeleteFunc(missing, func(s Scope) bool { return s.Name == granted.Name || slices.Contains(s.Or, granted.Name) })
-	}
-	return missing, nil
+	return names
 }
 
-// ScopesURL is the page of the developer console on which scopes are granted.
-func (c *Client) ScopesURL() string { return c.config.BaseURL + "/app/" + c.config.AppID + "/auth" }
+func unmet(needs []Need, had []string) []Need {
+	return slices.DeleteFunc(needs, func(need Need) bool {
+		return slices.ContainsFunc(had, func(name string) bool { return name == need.Name || slices.Contains(need.Or, name) })
+	})
+}
