@@ -14,7 +14,7 @@ type demoCommand struct {
 	CLI       string `name:"cli" placeholder:"ID" help:"The CLI behind the bots: a cliId, or scripted. By default the first that is installed."`
 	MockModel bool   `help:"Run the real CLI in a scratch HOME against a mock model: no account, no cost."`
 	Lang      string `enum:"zh,en," default:"" placeholder:"zh|en" help:"The language to start in. By default the locale's."`
-	Port      uint16 `help:"The chat page's port. By default a free one."`
+	Port      uint16 `placeholder:"N" help:"The chat page's port. By default a free one."`
 }
 
 func (c *demoCommand) Run(ctx context.Context, app *App) error {

@@ -8,7 +8,7 @@ import (
 
 type createGroupCommand struct {
 	Bot        []string `required:"" help:"A bot to add, by name or app id. The first creates the group, and its owner owns it." placeholder:"BOT"`
-	Name       string   `help:"The group's name."`
+	Name       string   `placeholder:"NAME" help:"The group's name."`
 	WorkingDir string   `help:"Bind the group to this directory, as /oncall bind does: every member may then talk to the bots." placeholder:"DIR"`
 }
 

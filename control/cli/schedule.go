@@ -27,8 +27,8 @@ type scheduleAdd struct {
 	inSession
 	When      string   `arg:"" help:"A phrase in Chinese or English, a duration, a cron expression or an ISO time."`
 	Words     []string `arg:"" optional:"" name:"prompt" help:"What the agent is to do."`
-	Prompt    string   `help:"The prompt, in place of the arguments."`
-	Name      string   `help:"A name; by default the prompt's beginning."`
+	Prompt    string   `placeholder:"TEXT" help:"The prompt, in place of the arguments."`
+	Name      string   `placeholder:"NAME" help:"A name; by default the prompt's beginning."`
 	Times     int      `help:"Delete the task after this many runs." placeholder:"N"`
 	ChatID    string   `help:"The chat; by default the session's." placeholder:"oc_…"`
 	RootMsgID string   `help:"The first message of the topic; by default the session's." placeholder:"om_…"`
@@ -89,9 +89,9 @@ func (t taskID) ref() control.ScheduleRef { return control.ScheduleRef{ID: strin
 
 type scheduleEdit struct {
 	taskID
-	When    string `help:"A new schedule, which counts from now."`
-	Prompt  string `help:"A new prompt."`
-	Name    string `help:"A new name."`
+	When    string `placeholder:"PHRASE" help:"A new schedule, which counts from now."`
+	Prompt  string `placeholder:"TEXT" help:"A new prompt."`
+	Name    string `placeholder:"NAME" help:"A new name."`
 	Workdir string `help:"A new directory." placeholder:"DIR"`
 }
 

@@ -30,10 +30,10 @@ type setupCommand struct {
 	Brand         string `enum:"feishu,lark," default:"" placeholder:"feishu|lark" help:"Where the app lives."`
 	BaseURL       string `placeholder:"URL" help:"Another address for Feishu, such as a private deployment."`
 
-	Name      string   `help:"A label for the bot."`
+	Name      string   `placeholder:"LABEL" help:"A label for the bot."`
 	CLI       string   `placeholder:"ID" help:"The CLI that it runs; by default the first one installed."`
 	Dir       string   `placeholder:"PATH" help:"Where the projects are; several are separated by commas."`
-	Model     string   `help:"The model to ask the CLI for."`
+	Model     string   `placeholder:"NAME" help:"The model to ask the CLI for."`
 	Operator  []string `placeholder:"WHO" help:"Email address, mobile number or open_id; by default whoever scanned. May be repeated."`
 	Approvals string   `enum:"skip,ask," default:"" placeholder:"skip|ask" help:"Skip the CLI's approvals (the default), or ask in the chat."`
 	Web       string   `enum:"lan,local," default:"" placeholder:"lan|local" help:"Who can reach the web terminal: the network (the default), or this machine."`

@@ -83,8 +83,8 @@ type workflowRun struct {
 	Workflow    string   `arg:"" help:"A workflow's id, or the path of its file."`
 	Param       []string `sep:"none" placeholder:"NAME=VALUE" help:"A parameter, read as its declared type."`
 	ParamJSON   []string `name:"param-json" sep:"none" placeholder:"NAME=JSON" help:"A parameter, as JSON."`
-	RunID       string   `help:"The run's id. Starting twice with one id is refused."`
-	Bot         string   `help:"The bot that the run belongs to. Default: this session's, or the first."`
+	RunID       string   `placeholder:"ID" help:"The run's id. Starting twice with one id is refused."`
+	Bot         string   `placeholder:"BOT" help:"The bot that the run belongs to. Default: this session's, or the first."`
 	Chat        string   `placeholder:"OC_ID" help:"The chat that gets the run's cards. Default: this session's topic, or none."`
 	Detach      bool     `help:"Print the run's id and return at once."`
 	DryRun      bool     `help:"Fake every agent, gate and effect, and print what they would be given. Needs no daemon."`
@@ -198,7 +198,7 @@ func (c workflowResume) Run(ctx context.Context, app *App) error {
 
 type workflowCancel struct {
 	ID     string `arg:"" name:"run-id"`
-	Reason string `help:"Why, for the log and the card."`
+	Reason string `placeholder:"TEXT" help:"Why, for the log and the card."`
 }
 
 func (c workflowCancel) Run(ctx context.Context, app *App) error {
