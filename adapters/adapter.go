@@ -103,6 +103,8 @@ type Instance struct {
 	RunDir       string            // as in the LaunchSpec; empty if botmux did not launch it
 	Started      time.Time         // or when it was adopted; what was recorded earlier is history
 	Adopted      bool
+	// Typed is a message of which an earlier Conn may have left all or part in the input box.
+	Typed string
 	// Cursor is from the last Batch that was checkpointed, possibly by an earlier
 	// process on the same conversation. It is nil if there is none.
 	Cursor json.RawMessage

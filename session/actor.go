@@ -178,7 +178,7 @@ func (a *actor) take(next call) error {
 }
 
 func (a *actor) start(ctx context.Context, work job) {
-	at := target{info: a.core.info, cursor: a.core.Cursor}
+	at := target{info: a.core.info, cursor: a.core.Cursor, begun: a.core.begun()}
 	if a.core.Process != nil {
 		at.process = *a.core.Process
 	}

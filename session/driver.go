@@ -38,6 +38,7 @@ type target struct {
 	info    Info
 	process process
 	cursor  json.RawMessage
+	begun   *typing // the message whose typing has begun and not ended
 }
 
 func (d *driver) do(ctx context.Context, work job, at target) (r result) {
@@ -80,9 +81,13 @@ func (d *driver) connect() (err error) {
 	if d.info.Foreign != nil {
 		env = d.foreignEnv()
 	}
+	var typed adapters.Submission
+	if d.begun != nil {
+		typed, _ = d.submission(*d.begun) // one that cannot be loaded is not typed again either
+	}
 	d.conn, err = d.adapter.Open(adapters.Instance{
 		PID: d.info.PID, Dir: d.process.Dir, Conversation: d.info.Conversation, Env: env, RunDir: d.process.RunDir,
-		Started: d.process.Started, Adopted: d.info.Adopted(), Cursor: d.cursor, Wake: d.wakeFiles, Files: d.files,
+		Started: d.process.Started, Adopted: d.info.Adopted(), Typed: typed.Text, Cursor: d.cursor, Wake: d.wakeFiles, Files: d.files,
 	})
 	return err
 }

@@ -125,6 +125,13 @@ func (c *core) typing(m *bridge.Message) typing {
 	return typing{message: *m, brief: brief, ahead: c.typesAhead(m), fresh: c.unpressed == m.Token, residue: c.Residue}
 }
 
+func (c *core) begun() *typing {
+	if m := c.Queue.First(func(m bridge.Message) bool { return m.Tries > 0 && m.Stage < bridge.Entered }); m != nil {
+		return new(c.typing(m))
+	}
+	return nil
+}
+
 func isSubmitted(m bridge.Message) bool { return m.Stage >= bridge.Entering }
 
 // pollAt is when the screen is next due by the clock alone, or zero for never.

@@ -11,6 +11,7 @@ import (
 
 	"botmux/adapters"
 	"botmux/assets/texts"
+	"botmux/bridge"
 	"botmux/terminal"
 )
 
@@ -72,6 +73,9 @@ func (a *adapter) Recognize(argv []string) bool { return adapters.Runs(argv, fil
 
 func (a *adapter) Open(instance adapters.Instance) (adapters.Conn, error) {
 	c := &conn{adapter: a}
+	if a.Screen.Prompt.Regexp == nil {
+		c.typed = instance.Typed
+	}
 	if a.Transcript != nil {
 		c.reader = a.Transcript.open(instance)
 	}
@@ -91,7 +95,12 @@ func (c *conn) Read(ctx context.Context, want adapters.Want) (adapters.Batch, er
 	if c.reader == nil {
 		return adapters.Batch{}, nil
 	}
-	return c.reader.Read(ctx, want)
+	batch, err := c.reader.Read(ctx, want)
+	opening, _, _ := strings.Cut(c.typed, "\n")
+	if slices.ContainsFunc(batch.Events, func(e bridge.Event) bool { return e.Kind == bridge.Prompt && strings.Contains(e.Text, opening) }) {
+		c.typed = "" // what the screen still shows of it is an echo
+	}
+	return batch, err
 }
 
 func (c *conn) Close() {
@@ -156,5 +165,23 @@ func (c *conn) Handover(argv []string) (adapters.Handover, error) {
 		return adapters.Handover{}, texts.CannotResume.With(c.Name)
 	}
 	joined := func(args []string) string { return "\x00" + strings.Join(args, "\x00") + "\x00" }
-	return adapters.Handover{Bypass: len(c.BypassArgs) > 0 && strings.Contains(joined(argv), joined(c.BypassArgs))}, nil
+	bypass := len(c.BypassArgs) > 0 && strings.Contains(joined(argv), joined(c.BypassArgs))
+	known := slices.Concat(c.Args, c.NewArgs, c.ResumeArgs, c.ModelArgs, c.InstructionsArgs)
+	if bypass {
+		known = append(known, c.BypassArgs...)
+	}
+	// A declaration does not say which flags restrict the CLI, so any that it does not name may.
+	program := slices.IndexFunc(argv, func(arg string) bool { return c.Recognize([]string{arg}) })
+	for _, arg := range argv[program+1:] {
+		flag := flagName(arg)
+		if strings.HasPrefix(flag, "-") && !slices.ContainsFunc(known, func(own string) bool { return flagName(own) == flag }) {
+			return adapters.Handover{}, texts.CannotCarry.With(flag)
+		}
+	}
+	return adapters.Handover{Bypass: bypass}, nil
+}
+
+func flagName(arg string) string {
+	name, _, _ := strings.Cut(arg, "=")
+	return name
 }

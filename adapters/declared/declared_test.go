@@ -2,6 +2,7 @@ package declared
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,6 +12,7 @@ import (
 
 	"botmux/adapters"
 	"botmux/adapters/adaptertest"
+	"botmux/assets/texts"
 	"botmux/terminal"
 )
 
@@ -127,6 +129,44 @@ func TestDialogAboveAStatusBarIsNotTypedInto(t *testing.T) {
 		if look.State != adapters.Blocked || !slices.Equal(look.Auto, c.auto) {
 			t.Errorf("%s: %+v", c.id, look)
 		}
+	}
+}
+
+func TestEchoAboveAShortDialogIsNoInputBox(t *testing.T) {
+	screen := adaptertest.Screen("> hello\n ╭─────╮\n │ Go on?\n │ › 1. Yes\n ╰─────╯")
+	if look := adaptertest.Open(t, qwen(t), adapters.Instance{}).Look(screen, time.Now()); look.State != adapters.Blocked {
+		t.Errorf("%+v", look)
+	}
+}
+
+func TestDraftsAreSeenWithNoInputBoxDeclared(t *testing.T) {
+	const typed = "[chat bmx-aaaaaaaaaa] one\nthe second line\nthe third line"
+	for _, c := range []struct {
+		typed, box string
+		cursor     int
+		want       string
+	}{
+		{"", "│ > half a thought", 18, "half a thought"},
+		{"", "│ > Ask me anything", 4, ""},
+		{typed, "│ >", 4, ""},
+		{typed, typed, 0, typed},
+		{typed, "  the second line", 0, "[chat bmx-aaaaaaaaaa] one"},
+	} {
+		screen := adaptertest.Screen(c.box + "\n⏵⏵")
+		screen.CursorX = c.cursor
+		if look := adaptertest.Open(t, builtIn(t, "coco"), adapters.Instance{Typed: c.typed}).Look(screen, time.Now()); look.Draft != c.want {
+			t.Errorf("%q: %+v", c.box, look)
+		}
+	}
+}
+
+func TestHandoverRefusesAFlagThatMayRestrict(t *testing.T) {
+	conn := adaptertest.Open(t, qwen(t), adapters.Instance{Conversation: "ID", Env: map[string]string{"HOME": t.TempDir()}})
+	if got, err := conn.Handover(strings.Fields("node --no-warnings /bin/qwen --model=big --yolo")); err != nil || !got.Bypass {
+		t.Errorf("%+v, %v", got, err)
+	}
+	if _, err := conn.Handover(strings.Fields("qwen --yolo --exclude-tools=shell")); !errors.Is(err, texts.CannotCarry.With("--exclude-tools")) {
+		t.Error(err)
 	}
 }
 

@@ -1,10 +1,13 @@
 package declared
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
+
+	"github.com/charmbracelet/x/ansi"
 
 	"botmux/adapters"
 	"botmux/bridge"
@@ -32,7 +35,7 @@ func (c *conn) Look(screen terminal.Screen, now time.Time) adapters.Look {
 		return look
 	}
 	if c.Screen.Prompt.Regexp == nil {
-		draft = c.stillTyped(rows)
+		draft = cmp.Or(c.stillTyped(rows), beforeCursor(screen))
 	} else if !boxed && !c.Screen.Busy.matches(lastRows(rows, statusRows)) {
 		return adapters.Look{}
 	}
@@ -87,8 +90,8 @@ func (c *conn) inputBox(rows []string) (top int, draft string, found bool) {
 	if border := slices.IndexFunc(rows[top:], isBorder); border >= 0 {
 		end = top + border
 	}
-	if strings.Count(lastRows(rows[end:], len(rows)), "\n") >= statusRows {
-		return len(rows), "", false // the echo of a prompt
+	if below := lastRows(rows[end:], len(rows)); strings.Count(below, "\n") >= statusRows || strings.HasPrefix(strings.TrimSpace(below), "╭") {
+		return len(rows), "", false // the echo of a prompt, above more text or a dialog
 	}
 	for i, row := range rows[top:end] {
 		if i == 0 {
@@ -108,14 +111,36 @@ func isBorder(row string) bool {
 
 func isFrame(r rune) bool { return r >= '─' && r <= '▟' || unicode.IsSpace(r) }
 
-// stillTyped stands in for an input box that was not declared: it is what we typed, once the screen shows its end.
+// stillTyped stands in for an input box that was not declared. It is what we typed, once
+// the screen shows its end, or its first line if the typing seems to have broken off.
 func (c *conn) stillTyped(rows []string) string {
-	const edge = 24
-	bottom := lastRows(rows, dialogRows)
+	const edge, telling = 24, 8
 	plain := func(text string) string { return strings.Join(strings.FieldsFunc(text, isFrame), "") }
-	typed := plain(c.typed)
-	if strings.Contains(plain(bottom), typed[max(0, len(typed)-edge):]) || c.Screen.Folded.matches(lastRows(rows, statusRows)) {
+	bottom := plain(lastRows(rows, dialogRows))
+	showsEnd := func(text string) bool {
+		text = plain(text)
+		return strings.Contains(bottom, text[max(0, len(text)-edge):])
+	}
+	lines := strings.Split(c.typed, "\n")
+	switch {
+	case showsEnd(c.typed) || c.Screen.Folded.matches(lastRows(rows, statusRows)):
 		return c.typed
+	case slices.ContainsFunc(lines, func(line string) bool { return len(plain(line)) >= telling && showsEnd(line) }):
+		return lines[0]
+	}
+	return ""
+}
+
+// beforeCursor finds a person's draft with no input box declared: the text between a prompt's mark and the cursor.
+func beforeCursor(screen terminal.Screen) string {
+	if screen.CursorY >= len(screen.Solid) {
+		return ""
+	}
+	row := strings.TrimLeftFunc(ansi.Truncate(screen.Solid[screen.CursorY], screen.CursorX, ""), isFrame)
+	for _, mark := range []string{">", "❯", "›", "→"} {
+		if draft, marked := strings.CutPrefix(row, mark); marked {
+			return strings.TrimSpace(draft)
+		}
 	}
 	return ""
 }
