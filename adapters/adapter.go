@@ -43,6 +43,8 @@ type Traits struct {
 	// InjectsContext: Launch passes on Instructions. Otherwise they go in the
 	// envelope of each conversation's first message, and again after compaction.
 	InjectsContext bool
+	// KeepsContext: a conversation keeps the instructions that it began with, so one that was taken over needs the envelope.
+	KeepsContext bool
 	// Direct: Submit hands a message to the CLI's API, and the input box is used only for slash commands.
 	Direct bool
 	// NoTranscript: answers come from `botmux send`, or else from the screen.
@@ -56,7 +58,7 @@ type Traits struct {
 	Settle time.Duration
 	// ResumeFailures are words with which the CLI exits when a conversation is gone.
 	ResumeFailures []string
-	// PathVars are the variables, besides HOME, that say where the CLI keeps its files.
+	// PathVars are the variables, besides HOME, that say where the CLI keeps its files and its restrictions.
 	PathVars []string
 	// Markers are the variables by which the CLI tells its children that they run
 	// inside it. If botmux has inherited one, they and every variable that starts

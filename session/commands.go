@@ -206,7 +206,7 @@ func (TakeOver) apply(c *core, _ time.Time) (*order, error) {
 			return texts.SessionIsBusy
 		}
 		c.info.KeepApprovals, c.Carried = !r.handover.Bypass, r.handover.Carried
-		c.Process.Ending, c.Used = toTakeOver, true
+		c.Process.Ending, c.Used, c.Taken = toTakeOver, true, true
 		return nil
 	}}, nil
 }

@@ -59,7 +59,7 @@ func (c *core) forgetConversation() {
 		c.notify(texts.ContextLost)
 	}
 	c.info.Conversation, c.Cursor = "", nil
-	c.Used, c.Briefed = false, false
+	c.Used, c.Briefed, c.Taken = false, false, false
 	c.Queue.Tokens = 0
 }
 

@@ -70,7 +70,7 @@ func (c *core) apply(event bridge.Event, now time.Time) {
 		c.Used, c.Blind, c.info.LastActive = true, false, now
 	case bridge.Rotated:
 		if c.info.Conversation != "" {
-			c.Used, c.Briefed = false, false
+			c.Used, c.Briefed, c.Taken = false, false, false
 		}
 		c.info.Conversation = event.ID
 	case bridge.Said, bridge.ToolCall:

@@ -121,7 +121,8 @@ func (c *core) beginPaste(m *bridge.Message, now time.Time) job {
 }
 
 func (c *core) typing(m *bridge.Message) typing {
-	brief := !c.Briefed && !c.traits.InjectsContext && !c.info.Adopted() && m.Command == ""
+	injected := c.traits.InjectsContext && (!c.Taken || !c.traits.KeepsContext)
+	brief := !c.Briefed && !injected && !c.info.Adopted() && m.Command == ""
 	return typing{message: *m, brief: brief, ahead: c.typesAhead(m), fresh: c.unpressed == m.Token, residue: c.Residue}
 }
 

@@ -53,6 +53,7 @@ type state struct {
 	Legible  bool `json:"legible,omitempty"`  // the transcript has shown the agent at work
 	FellBack bool `json:"fellBack,omitempty"` // the topic has been told that an answer came from the screen
 	Briefed  bool `json:"briefed,omitempty"`  // it has our instructions
+	Taken    bool `json:"taken,omitempty"`    // it began in a CLI that was taken over
 	Blind    bool `json:"blind,omitempty"`    // its transcript cannot be read
 
 	Cards    map[string]Status `json:"cards,omitempty"` // the turns whose View has begun and not ended

@@ -26,6 +26,7 @@ func (Adapter) Traits() adapters.Traits {
 	return adapters.Traits{
 		ID: "codex", Name: "Codex", Binary: "codex",
 		InjectsContext: true,
+		KeepsContext:   true,
 		Effort:         true,
 		Settle:         5 * time.Second,
 		ResumeFailures: []string{"No saved session found"},

@@ -27,7 +27,7 @@ func (Adapter) Traits() adapters.Traits {
 		ID: "gemini", Name: "Gemini CLI", Binary: "gemini",
 		Settle:         300 * time.Millisecond,
 		ResumeFailures: []string{"Error resuming session"},
-		PathVars:       []string{"GEMINI_CLI_HOME"},
+		PathVars:       []string{"GEMINI_CLI_HOME", "GEMINI_SANDBOX"},
 	}
 }
 

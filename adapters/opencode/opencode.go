@@ -43,7 +43,7 @@ func (Adapter) Traits() adapters.Traits {
 		Direct:         true,
 		Settle:         10 * time.Second,
 		ResumeFailures: []string{"Session not found"},
-		PathVars:       []string{"XDG_DATA_HOME", "OPENCODE_DB"},
+		PathVars:       []string{"XDG_DATA_HOME", "OPENCODE_DB", "XDG_CONFIG_HOME", "OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR", "OPENCODE_PERMISSION"},
 	}
 }
 

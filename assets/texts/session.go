@@ -49,7 +49,7 @@ var (
 	SessionIsBusy    = Text{Zh: "CLI 正在工作，或输入框里还有内容。请等它空闲后再试。", En: "The CLI is working, or has text in its input box. Try again when it is idle."}
 	NotAdopted       = Text{Zh: "这不是接入的会话。", En: "This is not an adopted session."}
 	NoConversationID = Text{Zh: "还不知道这个 CLI 的对话 ID，无法接管。请先发一条消息。", En: "The CLI's conversation is not known yet, so it cannot be taken over. Send it a message first."}
-	OtherFiles       = Text{Zh: "无法接管：那个 CLI 的 %s 与这个机器人的不同，新进程会找不到它的对话。可在 bots.json 的 env 里设成一样的。", En: "Cannot take over: that CLI has another %s than this bot, so a new process would not find its conversation. Set the same under env in bots.json."}
+	OtherFiles       = Text{Zh: "无法接管：那个 CLI 的 %s 与这个机器人的不同，新进程会找不到它的对话，或丢掉它的限制。可在 bots.json 的 env 里设成一样的。", En: "Cannot take over: that CLI has another %s than this bot, so a new process would lose its conversation or its restrictions. Set the same under env in bots.json."}
 	CannotCarry      = Text{Zh: "无法接管：那个 CLI 启动时带了 %s，新进程无法沿用它的限制。", En: "Cannot take over: that CLI was started with %s, whose restrictions a new process would lose."}
 	NothingRunning   = Text{Zh: "当前没有正在进行的任务。", En: "Nothing is running."}
 	MovedOn          = Text{Zh: "这张卡片已过期：终端里的内容已经变了，没有按下任何键。", En: "This card is out of date: the terminal has moved on, and no key was pressed."}

@@ -243,8 +243,8 @@ func TestAdoptionAndTakeover(t *testing.T) {
 			}
 			return ""
 		})
-		if !tr.exchange(t, chat, "raisin").Contains("quince") || chat.Info().PID == pid {
-			t.Error("the takeover lost the conversation, or kept the process")
+		if r := tr.exchange(t, chat, "raisin"); !r.Contains("quince") || !r.Contains(instructions) || chat.Info().PID == pid {
+			t.Error("the takeover lost the conversation, gave no instructions, or kept the process")
 		}
 		settledOnce(t, chat)
 	}, adoption)
