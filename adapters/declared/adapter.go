@@ -172,7 +172,9 @@ func (c *conn) Handover(argv []string) (adapters.Handover, error) {
 	}
 	// A declaration does not say which flags restrict the CLI, so any that it does not name may.
 	program := slices.IndexFunc(argv, func(arg string) bool { return c.Recognize([]string{arg}) })
-	for _, arg := range argv[program+1:] {
+	// A launcher may give the interpreter the program's name, and flags of its own before the script.
+	script := slices.IndexFunc(argv, func(arg string) bool { return filepath.IsAbs(arg) && filepath.Base(arg) == "index.js" })
+	for _, arg := range argv[max(program, script)+1:] {
 		flag := flagName(arg)
 		if strings.HasPrefix(flag, "-") && !slices.ContainsFunc(known, func(own string) bool { return flagName(own) == flag }) {
 			return adapters.Handover{}, texts.CannotCarry.With(flag)

@@ -162,8 +162,10 @@ func TestDraftsAreSeenWithNoInputBoxDeclared(t *testing.T) {
 
 func TestHandoverRefusesAFlagThatMayRestrict(t *testing.T) {
 	conn := adaptertest.Open(t, qwen(t), adapters.Instance{Conversation: "ID", Env: map[string]string{"HOME": t.TempDir()}})
-	if got, err := conn.Handover(strings.Fields("node --no-warnings /bin/qwen --model=big --yolo")); err != nil || !got.Bypass {
-		t.Errorf("%+v, %v", got, err)
+	for _, line := range []string{"node --no-warnings /bin/qwen --model=big --yolo", "qwen --no-warnings /lib/index.js --yolo"} {
+		if got, err := conn.Handover(strings.Fields(line)); err != nil || !got.Bypass {
+			t.Errorf("%s: %+v, %v", line, got, err)
+		}
 	}
 	if _, err := conn.Handover(strings.Fields("qwen --yolo --exclude-tools=shell")); !errors.Is(err, texts.CannotCarry.With("--exclude-tools")) {
 		t.Error(err)
