@@ -137,11 +137,15 @@ func TestTheDemoInABrowser(t *testing.T) {
 
 	b.write("#topic", "go on\n[[slow 200ms]] [[say one two three four five six seven eight survived]]")
 	b.see("#topic .card:has(header.blue)", "one")
+	terminal := evaluate[string](b, `document.querySelector("#topic .card a[href*='/s/']").href`)
 	b.click(".daemon button", "Crash it")
 	b.see(".daemon", "botmux is starting")
 	b.see("#topic .card:not(:has(header))", "survived")
 	b.gone("#topic .card header.blue", "")
 	expect(t, "answers after the crash", b.count("#topic .card:not(:has(header))", "survived"), 1)
+	status, err := control.GetStatus.Call(t.Context(), control.NewClient(d.home(), patience), control.None{})
+	must(t, err)
+	expectIn(t, terminal, status.WebURL+"/s/") // a link from before the crash still opens
 
 	b.click("#chat .ideas button", "Pair two bots")
 	b.click("#topic .card button", "Allow")

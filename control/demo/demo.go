@@ -80,7 +80,7 @@ func Run(ctx context.Context, options Options) (err error) {
 			return err
 		}
 	}
-	d.daemon = &daemonProcess{self: options.Self, dir: dir, env: env, crashes: make(chan struct{})}
+	d.daemon = &daemonProcess{self: options.Self, dir: dir, home: d.home, env: env, crashes: make(chan struct{})}
 	return d.serve(ctx, options)
 }
 

@@ -84,7 +84,7 @@ func (o Options) Describe() string {
 
 // environment returns the daemon's, which its CLIs inherit. Only a CLI on the user's own account gets the user's.
 func (d *demo) environment(dir, modelURL string, user []string) ([]string, error) {
-	ours := []string{"BOTMUX_HOME=" + d.home.Dir, "WEB_HOST=127.0.0.1", "BOTMUX_WEB_PROXY_BASE_PORT=0"}
+	ours := []string{"BOTMUX_HOME=" + d.home.Dir, "WEB_HOST=127.0.0.1", webPortVar + "=0"}
 	switch d.mode {
 	case modeScripted:
 		return append(ours, "HOME="+dir, "PATH="+os.Getenv("PATH"), "SHELL=/bin/sh", "LANG=C.UTF-8", scripted.ModelVar+"="+modelURL), nil

@@ -4,22 +4,28 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"net/url"
 	"os/exec"
 	"strings"
 	"syscall"
 	"time"
+
+	"botmux/control"
+	"botmux/store/config"
 )
 
 const (
 	// downTime is long enough to see, on the page, that the daemon is gone.
 	downTime    = 2 * time.Second
 	stopTimeout = 10 * time.Second
+	webPortVar  = "BOTMUX_WEB_PROXY_BASE_PORT"
 )
 
 // daemonProcess is `botmux run` as a child. Being a process of its own, it can
 // have an environment of its own, and be killed for real.
 type daemonProcess struct {
 	self, dir string
+	home      config.Home
 	env       []string
 	crashes   chan struct{}
 }
@@ -55,6 +61,7 @@ func (p *daemonProcess) runOnce(ctx context.Context) (crashed bool, err error) {
 	}()
 	select {
 	case <-p.crashes:
+		p.keepWebPort(ctx)
 		_ = cmd.Process.Kill()
 		<-ended
 		return true, nil
@@ -63,6 +70,14 @@ func (p *daemonProcess) runOnce(ctx context.Context) (crashed bool, err error) {
 			return false, nil
 		}
 		return false, fmt.Errorf("the daemon ended with %v: %s", cmd.ProcessState, strings.TrimSpace(output.String()))
+	}
+}
+
+// keepWebPort has the next daemon listen where this one happened to, so that the links on old cards still open.
+func (p *daemonProcess) keepWebPort(ctx context.Context) {
+	status, err := control.GetStatus.Call(ctx, control.NewClient(p.home, 0), control.None{})
+	if web, malformed := url.Parse(status.WebURL); err == nil && malformed == nil && web.Port() != "" {
+		p.env = append(p.env, webPortVar+"="+web.Port())
 	}
 }
 
