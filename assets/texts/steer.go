@@ -2,7 +2,7 @@ package texts
 
 // The commands and buttons that act on a session.
 var (
-	HelpTitle        = Text{Zh: "botmux 命令", En: "Botmux commands"}
+	HelpTitle        = Text{Zh: "botmux 命令", En: "botmux commands"}
 	HelpForOperators = Text{Zh: "管理员可用", En: "For operators"}
 	HelpPassthrough  = Text{Zh: "以下命令会原样交给 CLI：%s", En: "These go to the CLI as they are: %s"}
 	UsageTopic       = Text{Zh: "<内容>", En: "<text>"}
