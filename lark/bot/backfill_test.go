@@ -64,6 +64,22 @@ func TestWhatWasMissedIsFoundAfterAReconnectEvenIfTheListFailsAtFirst(t *testing
 	w.expectTexts("seen", "1", "2")
 }
 
+func TestANewMessageDoesNotOvertakeOneThatWasMissed(t *testing.T) {
+	w := newWorld(t).start()
+	live := w.Say(w.ann, w.topics, "@Claude seen")
+	w.input(w.claude, live)
+	w.WaitAcked()
+	w.stop()
+	w.miss(w.ann, w.topics, live, "@Claude missed")
+	lift := w.Inject(sim.Fault{API: sim.List, Stall: true})
+	w.start()
+	w.Reply(w.ann, live, "@Claude new")
+	w.WaitAcked()
+	w.Inject(sim.Fault{API: sim.List, Times: 1, OnHit: func() { time.Sleep(100 * time.Millisecond) }}) // a slow service
+	lift()
+	w.expectTexts("seen", "missed", "new")
+}
+
 func TestWithoutTheScopeOnlyDMsAreBackfilledWithAWarning(t *testing.T) {
 	w := newWorld(t).start()
 	dm := w.DM(w.ann, w.claude)

@@ -22,6 +22,9 @@ import (
 // ackWait is the most that an event's handler waits for anything. Feishu allows 3 seconds.
 const ackWait = 2 * time.Second
 
+// catchUpWait is the most that new messages wait, after a reconnect, for those that were missed.
+const catchUpWait = 3 * time.Second
+
 type login struct{ secret, url string }
 
 func loginOf(settings config.Bot) login { return login{settings.AppSecret, settings.BaseURL()} }
@@ -173,12 +176,14 @@ func (b *bot) Link(down error) {
 		b.gaps.Add(1)
 		return
 	}
+	b.inbox.Pause(catchUpWait)
 	b.identifying.hurry()
 	b.operators.hurry()
 	b.catchingUp.ask()
 }
 
 func (b *bot) catchUp(ctx context.Context) error {
+	defer b.inbox.Pause(0)
 	gaps, began := b.gaps.Load(), time.Now()
 	found, err := backfill.Find(ctx, b.set.DB, b.client, began)
 	for _, m := range found.Messages {

@@ -48,6 +48,7 @@ type Inbox struct {
 	start   func(*Item) // set while Run lasts
 	lanes   map[string]*lane
 	pending map[string]*Item // by message id, until handled
+	resume  time.Time        // no message is begun before it
 }
 
 type lane struct {
@@ -97,6 +98,16 @@ func (in *Inbox) Run(ctx context.Context) error {
 	in.mu.Unlock()
 	in.workers.Wait()
 	return nil
+}
+
+// Pause begins no message for d from now, so that older ones can still be added ahead of it. Zero ends a pause.
+func (in *Inbox) Pause(d time.Duration) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	in.resume = time.Now().Add(d)
+	for name := range in.lanes {
+		in.advance(name)
+	}
 }
 
 // Add stores a message, unless it has been seen. After an error it must not be acknowledged.
@@ -176,7 +187,7 @@ func (in *Inbox) advance(name string) {
 	if in.start == nil || !next.stored || opener != nil && opener.lane != name {
 		return
 	}
-	if wait := time.Until(next.due); wait > 0 {
+	if wait := max(time.Until(next.due), time.Until(in.resume)); wait > 0 {
 		time.AfterFunc(wait, func() {
 			in.mu.Lock()
 			defer in.mu.Unlock()
