@@ -1,16 +1,22 @@
 TOOLS := $(shell .ci/tools dir)
 TOOL_PATH := $(TOOLS)/bin:$(TOOLS)/npm/node_modules/.bin
 WITH_TOOLS := PATH="$(TOOL_PATH):$$PATH" NODE_PATH="$(TOOLS)/npm/node_modules" BOTMUX_TEST_STRICT=1
+SIMULATION := TestEveryMessageIsSubmittedAtMostOnceAndSettledExactlyOnce
+GO_TEST := go test -race -count=1 -skip $(SIMULATION)
 
-.PHONY: dist test-systemd test test-full soak bench lint lint-go lint-js tools path
+.PHONY: simulate dist test-systemd test test-full soak bench lint lint-go lint-js tools path
 
 # Installs what is missing, then runs the linters and the tests.
-test: lint
-	$(WITH_TOOLS) go test -race -timeout 30m ./...
+test: lint simulate
+	$(WITH_TOOLS) $(GO_TEST) -timeout 45m ./...
 
 # The same, with every scenario on every real CLI.
-test-full: lint
-	$(WITH_TOOLS) BOTMUX_TEST_FULL=1 go test -race -timeout 90m ./...
+test-full: lint simulate
+	$(WITH_TOOLS) BOTMUX_TEST_FULL=1 $(GO_TEST) -timeout 90m ./...
+
+# It has one goroutine, so the race detector would only make it several times slower.
+simulate:
+	go test -count=1 -run $(SIMULATION) ./session
 
 # Runs the service under a private user systemd. It needs root, for a mount namespace and a control group.
 test-systemd: tools

@@ -48,6 +48,7 @@ type bot struct {
 	checked                 atomic.Bool // identify has run
 	// gaps counts the times that events may have been missed, and filled is its value at the last catch-up.
 	gaps, filled atomic.Int64
+	linked       atomic.Bool
 
 	// spawn runs work for as long as the bot does, and is waited for.
 	spawn func(work func(context.Context))
@@ -98,6 +99,7 @@ func (b *bot) open(context.Context) (err error) {
 
 func (b *bot) listen(ctx context.Context) {
 	b.gaps.Add(1)
+	b.inbox.Pause(catchUpWait) // the last run may have stored a message and died before the one ahead of it
 	b.recollect()
 	b.identifying.ask()
 	b.spawn(func(ctx context.Context) { b.identifying.run(ctx, b.identify) })
@@ -120,6 +122,9 @@ func (b *bot) lane(m lark.Message) string {
 
 // Message stores a message. If that fails, as on a full disk, it is not acknowledged.
 func (b *bot) Message(m lark.Message) error {
+	if !b.linked.Load() {
+		b.inbox.Pause(catchUpWait) // an event can overtake the news that the link is up
+	}
 	err := b.inbox.Add(m)
 	b.health.warn(storing, err)
 	if err != nil {
@@ -174,9 +179,11 @@ func (b *bot) Link(down error) {
 	b.set.Changed(b.app)
 	if down != nil {
 		b.gaps.Add(1)
+		b.linked.Store(false)
 		return
 	}
 	b.inbox.Pause(catchUpWait)
+	b.linked.Store(true)
 	b.identifying.hurry()
 	b.operators.hurry()
 	b.catchingUp.ask()
