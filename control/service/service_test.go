@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -160,13 +161,13 @@ func TestLaunchdIsAskedAgainWhileItStillUnloads(t *testing.T) {
 	m := newMachine(t, map[string]string{"launchctl": `[ "$1" != bootstrap ] || [ "$(grep -c bootstrap calls)" -ge 3 ]`})
 	s := m.enable("/bin/botmux", "darwin")
 	ctx, stop := context.WithCancel(t.Context())
-	started := make(chan error)
-	go func() { started <- s.Start(ctx) }()
+	var starting sync.WaitGroup
+	starting.Go(func() { _ = s.Start(ctx) }) // no daemon ever answers
 	for deadline := time.Now().Add(30 * time.Second); strings.Count(m.calls(), "bootstrap") < 3 && time.Now().Before(deadline); {
 		time.Sleep(10 * time.Millisecond)
 	}
 	stop()
-	<-started
+	starting.Wait()
 	if calls := m.calls(); strings.Count(calls, "bootstrap") != 3 || !strings.Contains(calls, "bootout") {
 		t.Errorf("launchctl was called with:\n%s", calls)
 	}
