@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"syscall"
 	"testing"
 
@@ -89,11 +90,21 @@ func buildWorld(t testing.TB, cli string, model *mockmodel.Server, env []string,
 	return w
 }
 
+// nextPort counts through ports that the system never hands out by itself. One that it
+// does could go to any connection while a daemon is down, and the next daemon would find it taken.
+var nextPort atomic.Int32
+
 func freeAddress(t testing.TB) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(t, err)
-	defer listener.Close()
-	return listener.Addr().String()
+	const first, count = 10_000, 20_000
+	for range count {
+		address := fmt.Sprint("127.0.0.1:", first+(os.Getpid()*500+int(nextPort.Add(1)))%count)
+		if listener, err := net.Listen("tcp", address); err == nil {
+			must(t, listener.Close())
+			return address
+		}
+	}
+	t.Fatal("no port is free")
+	return ""
 }
 
 // addBot adds an app to the group and to bots.json. It runs the scripted CLI unless extra says otherwise.

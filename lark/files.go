@@ -55,7 +55,7 @@ type streamer struct {
 }
 
 func (s *streamer) Do(req *http.Request) (*http.Response, error) {
-	resp, err := s.client.Do(req) //nolint:gosec // the address is the operator's own setting
+	resp, err := s.client.Do(req)
 	if err != nil || s.sink == nil || !isDownload(resp) {
 		return resp, err
 	}

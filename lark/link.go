@@ -41,7 +41,7 @@ func (c *Client) Listen(ctx context.Context, h Handler) error {
 		select {
 		case <-ctx.Done():
 			return nil
-		case <-time.After(wait/2 + rand.N(wait/2)): //nolint:gosec // jitter
+		case <-time.After(wait/2 + rand.N(wait/2)): // jitter
 		}
 		wait = min(2*wait, lastRedial)
 	}

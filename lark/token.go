@@ -37,7 +37,7 @@ func (t *tokenCache) get(ctx context.Context, refused string, fetch func(context
 	return value, nil
 }
 
-const tokenAPI = "POST /auth/v3/tenant_access_token/internal" //nolint:gosec // a path, not a credential
+const tokenAPI = "POST /auth/v3/tenant_access_token/internal"
 
 func (c *Client) fetchToken(ctx context.Context) (string, time.Duration, error) {
 	var answer struct {

@@ -66,7 +66,7 @@ func settledOnce(t *testing.T, chat *sessiontest.Chat) {
 	seen := map[string]bool{}
 	for _, origins := range to {
 		if len(origins) == 0 {
-			t.Errorf("something was said to nobody: %+v", sessiontest.Heard[session.Notice](chat))
+			t.Errorf("something was said to nobody: %+v %+v", sessiontest.Heard[session.Answer](chat), sessiontest.Heard[session.Notice](chat))
 		}
 		for _, origin := range origins {
 			if seen[origin.Ref] {

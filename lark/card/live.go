@@ -195,7 +195,7 @@ func (s Session) footer(view session.View) Element {
 	switch {
 	case view.Started.IsZero():
 	case view.Finished.IsZero():
-		facts = append(facts, "⏱ "+texts.CardSince.With(view.Started.Format(time.TimeOnly)).In(s.Lang))
+		facts = append(facts, "⏱ "+texts.CardSince.With(view.Started.Format(time.TimeOnly+" MST")).In(s.Lang))
 	default:
 		facts = append(facts, "⏱ "+Duration(view.Finished.Sub(view.Started)))
 	}
