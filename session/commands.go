@@ -156,9 +156,7 @@ func (Restart) apply(c *core, _ time.Time) (*order, error) {
 	}
 	c.resume()
 	c.Revive, c.Exits = true, 0
-	if c.Process != nil {
-		c.Process.Ending = toRestart
-	}
+	c.endProcess(toRestart)
 	return nil, nil
 }
 
@@ -176,9 +174,7 @@ func (d ChangeDir) apply(c *core, _ time.Time) (*order, error) {
 	}
 	c.info.Dir = d.Dir
 	c.resume()
-	if c.Process != nil {
-		c.Process.Ending = toRest
-	}
+	c.endProcess(toRest)
 	return nil, nil
 }
 

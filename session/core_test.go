@@ -140,3 +140,17 @@ func TestAStopThatMissedItsTurnDoesNotSwallowTheNext(t *testing.T) {
 		t.Fatal("nothing was stopped")
 	}
 }
+
+func TestAnAnswerIsNotRepeatedWhenItsSessionIsClosedAndReopenedAtOnce(t *testing.T) {
+	const token = "bmx-aaaaaaaaaa"
+	c, now := &core{state: state{Process: &process{WasReady: true}}}, time.Now()
+	c.Queue.Messages = []bridge.Message{{Token: token, Stage: bridge.Entered, Tries: 1}}
+	c.observe(observation{events: []bridge.Event{{Kind: bridge.Early, ID: token, Text: "done"}}}, now)
+	c.command(Close{}, func(error) {}, now)
+	c.info.Closed = time.Time{} // reopened before the CLI has ended
+	late := []bridge.Event{{Kind: bridge.Prompt, Text: token}, {Kind: bridge.Said, Text: "done"}, {Kind: bridge.End}}
+	c.observe(observation{events: late, end: &processEnd{}}, now)
+	if answers := only[Answer](c.outputs); len(answers) != 1 || c.wantsProcess() {
+		t.Fatalf("answers: %+v; relaunching: %v", answers, c.wantsProcess())
+	}
+}

@@ -39,7 +39,7 @@ func (c *core) launchDone(job launchJob, r result, now time.Time) {
 	c.info.LastActive = now
 	c.woke(nil)
 	if c.closed() {
-		c.Process.Ending = toRest
+		c.Process.Ending = toClose
 		return
 	}
 	if !c.Cautioned {
@@ -63,6 +63,12 @@ func (c *core) forgetConversation() {
 	c.Queue.Tokens = 0
 }
 
+func (c *core) endProcess(why ending) {
+	if c.Process != nil && c.Process.Ending != toClose {
+		c.Process.Ending = why
+	}
+}
+
 func (c *core) processEnded(end processEnd, now time.Time) {
 	ended, adopted := *c.Process, c.info.Adopted()
 	cause := endCause(ended.Ending, end.exit)
@@ -79,7 +85,7 @@ func (c *core) processEnded(end processEnd, now time.Time) {
 	c.info.PID, c.info.Foreign = 0, nil
 	switch {
 	case ended.Ending != "":
-		c.Revive = c.Revive || ended.Ending != toRest
+		c.Revive = c.Revive || ended.Ending == toRestart || ended.Ending == toTakeOver
 	case !ended.WasReady && ended.Resumed && end.exit != nil && (!c.Used || c.resumeFailed(end.output)):
 		c.forgetConversation()
 		c.Revive = true
@@ -155,9 +161,7 @@ func (c *core) close(now time.Time) {
 	c.Revive, c.Halted = false, false
 	c.retireRequest()
 	c.abandon(now)
-	if c.Process != nil {
-		c.Process.Ending = toRest
-	}
+	c.endProcess(toClose)
 	c.woke(ErrClosed)
 	c.emit(Ended{})
 }

@@ -43,7 +43,7 @@ func (c *core) observe(o observation, now time.Time) {
 	if o.cursor != nil {
 		c.Cursor = o.cursor
 	}
-	if !c.closed() {
+	if c.Process.Ending != toClose {
 		for _, event := range o.events {
 			c.apply(event, now)
 		}
@@ -56,7 +56,7 @@ func (c *core) observe(o observation, now time.Time) {
 		c.processEnded(*o.end, now)
 	case o.more:
 		c.filesDue, c.current = true, false
-	case o.look != nil && !c.closed():
+	case o.look != nil && c.Process.Ending == "":
 		c.current = true
 		c.judgeQuiet(o, now)
 		c.reviewDialog(now)

@@ -79,7 +79,9 @@ type process struct {
 type ending string
 
 const (
-	toRest     ending = "rest" // closed, suspended, or moved to another directory
+	toRest ending = "rest" // suspended, or moved to another directory
+	// toClose outlasts a Reopen: the close has settled all that this process was doing, so what it still records is not news.
+	toClose    ending = "close"
 	toRestart  ending = "restart"
 	toTakeOver ending = "takeover"
 )
