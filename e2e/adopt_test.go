@@ -80,7 +80,15 @@ func (h byHand) takeOver(topic, card sim.Message) string {
 // firstTurn is a turn from before the adoption.
 func (h byHand) firstTurn() {
 	h.say("remember the walrus [[say said before]]")
-	eventually(h.t, "the first answer", func() bool { return strings.Count(h.shown(), "said before") >= 2 })
+	pressed := time.Now()
+	eventually(h.t, "the first answer", func() bool {
+		// Gemini takes an Enter that follows a paste closely for a line break.
+		if time.Since(pressed) > 2*time.Second && h.submissions("remember the walrus") == 0 {
+			h.keys("Enter")
+			pressed = time.Now()
+		}
+		return strings.Count(h.shown(), "said before") >= 2
+	})
 }
 
 func (h byHand) say(text string) {

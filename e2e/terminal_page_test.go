@@ -130,6 +130,11 @@ func TestPageShowsAndDrivesEveryKindOfPane(t *testing.T) {
 			b := &browser{t: t, ctx: b.ctx}
 			pane := start(t, pageScript)
 			panetest.Await(t, pane, "0 end")
+			defer func() {
+				if screen, err := pane.Screen(t.Context()); t.Failed() {
+					t.Logf("the pane ends in %q (%v)", screen.Lines[max(0, len(screen.Lines)-6):], err)
+				}
+			}()
 			b.desktop()
 			b.spend(onePane{pane}.serve(t))
 			onADesktop(t, b, kind != "adopted")
