@@ -117,7 +117,7 @@ printf '\033[?1h\033[?2004h\033[38;2;255;128;0m橙色🙂\033[m https://example.
 show() { dd bs=1 count=$1 2>/dev/null | tr '\033\r\t\003' 'ERTC'; echo; }
 show 1 >/dev/null; printf '\255文\n'
 show 3
-printf '\033]52;c;Y29waWVk\007'
+show 1 >/dev/null; printf '\033]52;c;Y29waWVk\007'
 show 39
 printf '\033[?1000h\033[?1006hfull screen\n'
 show 5; sleep 600`
@@ -154,6 +154,8 @@ func onADesktop(t *testing.T, b *browser, copies bool) {
 	expect(t, "replacement characters", b.count(gridRows, "\ufffd"), 0)
 	b.strike(kb.ArrowUp)
 	b.see(gridRows, "EOA") // the mode was set before the viewer came
+	// The copy waits for a key: tmux 3.3 misdraws text that it reads together with a copy.
+	b.strike("y")
 	if copies {
 		b.until(`window.copied === "copied"`)
 	}
