@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"time"
 
 	"botmux/lark/agent"
 )
@@ -27,8 +26,6 @@ func ServeAgent(mux *Mux, commands *agent.Commands) {
 	serveAgent(mux, Ask, commands.Ask)
 }
 
-const codeStopping = "stopping"
-
 func serveAgent[In, Out any](mux *Mux, route Route[In, Out], handler func(context.Context, In) (Out, error)) {
 	route.Serve(mux, func(ctx context.Context, in In) (Out, error) {
 		out, err := handler(ctx, in)
@@ -39,19 +36,4 @@ func serveAgent[In, Out any](mux *Mux, route Route[In, Out], handler func(contex
 		}
 		return out, err
 	})
-}
-
-// maxRestarts is how many restarts of the daemon one call outlasts.
-const maxRestarts = 10
-
-// Persist is Call for a request that may be repeated: it goes on after a restart of the daemon.
-func (r Route[In, Out]) Persist(ctx context.Context, c *Client, in In) (out Out, err error) {
-	for range maxRestarts {
-		out, err = r.Call(ctx, c, in)
-		if failure, _ := errors.AsType[*Error](err); !errors.Is(err, ErrInterrupted) && (failure == nil || failure.Code != codeStopping) {
-			break
-		}
-		time.Sleep(4 * redialInterval) // the old daemon's socket may still be there
-	}
-	return out, err
 }

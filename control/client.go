@@ -26,7 +26,13 @@ var (
 	ErrInterrupted = errors.New("the daemon stopped before it answered")
 )
 
-const redialInterval = 25 * time.Millisecond
+const (
+	redialInterval = 25 * time.Millisecond
+	// maxRestarts is how many restarts of the daemon one call outlasts.
+	maxRestarts = 10
+	// codeStopping marks the answer of a handler that the daemon's shutdown cut short.
+	codeStopping = "stopping"
+)
 
 // SocketPath is where a home's daemon listens.
 func SocketPath(home config.Home) string { return home.Socket("control") }
@@ -68,8 +74,28 @@ func (c *Client) dial(ctx context.Context, _, _ string) (net.Conn, error) {
 	}
 }
 
-// Call makes the call. A handler's error comes back as an *Error.
-func (r Route[In, Out]) Call(ctx context.Context, c *Client, in In) (out Out, err error) {
+// Call makes the call. A handler's error comes back as an *Error. A GET changes
+// nothing, so one that a stopping daemon drops is made again.
+func (r Route[In, Out]) Call(ctx context.Context, c *Client, in In) (Out, error) {
+	if strings.HasPrefix(string(r), http.MethodGet) {
+		return r.Persist(ctx, c, in)
+	}
+	return r.once(ctx, c, in)
+}
+
+// Persist is Call for a request that may be repeated: it goes on after a restart of the daemon.
+func (r Route[In, Out]) Persist(ctx context.Context, c *Client, in In) (out Out, err error) {
+	for range maxRestarts {
+		out, err = r.once(ctx, c, in)
+		if failure, _ := errors.AsType[*Error](err); !errors.Is(err, ErrInterrupted) && (failure == nil || failure.Code != codeStopping) {
+			break
+		}
+		time.Sleep(4 * redialInterval) // the old daemon's socket may still be there
+	}
+	return out, err
+}
+
+func (r Route[In, Out]) once(ctx context.Context, c *Client, in In) (out Out, err error) {
 	method, path, _ := strings.Cut(string(r), " ")
 	for name, field := range stringFields(reflect.ValueOf(in)) {
 		path = strings.Replace(path, "{"+name+"}", url.PathEscape(field.String()), 1)

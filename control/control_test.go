@@ -114,3 +114,26 @@ func TestAPatientClientWaitsOutARestartEvenInAVeryLongHome(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestOnlyAReadIsMadeAgainWhenTheDaemonStopsUnderIt(t *testing.T) {
+	home := config.Home{Dir: t.TempDir()}
+	stopAtTheNextCall := func() *control.Client {
+		listener, err := control.Listen(t.Context(), home)
+		if err != nil {
+			t.Fatal(err)
+		}
+		go func() {
+			conn, err := listener.Accept()
+			if _ = listener.Close(); err == nil {
+				_ = conn.Close()
+			}
+		}()
+		return control.NewClient(home, 0)
+	}
+	if _, err := control.GetStatus.Call(t.Context(), stopAtTheNextCall(), control.None{}); !errors.Is(err, control.ErrNoDaemon) {
+		t.Errorf("a read: %v", err)
+	}
+	if _, err := echo.Call(t.Context(), stopAtTheNextCall(), note{ID: "1"}); !errors.Is(err, control.ErrInterrupted) {
+		t.Errorf("a change: %v", err)
+	}
+}

@@ -207,8 +207,10 @@ func (w *world) botmux(args ...string) string {
 
 func (w *world) status() (status control.Status) {
 	w.t.Helper()
-	stdout, _, _ := w.try("status", "--json")
-	must(w.t, json.Unmarshal([]byte(stdout), &status))
+	stdout, stderr, _ := w.try("status", "--json")
+	if err := json.Unmarshal([]byte(stdout), &status); err != nil {
+		w.t.Fatalf("botmux status --json: %v\n%s%s", err, stdout, stderr)
+	}
 	return status
 }
 
