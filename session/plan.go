@@ -142,17 +142,22 @@ func (c *core) pollAt() time.Time {
 	case !c.Process.WasReady && c.lookedAt.Sub(c.Process.Started) < launchRush:
 		return c.lookedAt.Add(pollLaunching)
 	case c.Request != nil && c.Stop == nil:
-		return c.lookedAt.Add(pollBlocked)
+		return nextBeat(c.lookedAt, pollBlocked)
 	case c.Stop != nil || c.Queue.Turn != nil && c.look.State == adapters.Ready && !c.look.Background:
 		return c.lookedAt.Add(pollEnding)
 	case busy || c.look.State == adapters.Working:
-		return c.lookedAt.Add(pollBusy)
+		return nextBeat(c.lookedAt, pollBusy)
 	case !c.Process.WasReady || c.look.Background || c.agentAsks():
-		return c.lookedAt.Add(pollBlocked)
+		return nextBeat(c.lookedAt, pollBlocked)
 	case c.suspendAfter > 0 && !c.info.Adopted():
 		return later(c.info.LastActive.Add(c.suspendAfter), c.lookedAt.Add(min(c.suspendAfter, time.Minute)))
 	}
 	return time.Time{}
+}
+
+// nextBeat is the same moment for all sessions, so that a back end can read their screens together.
+func nextBeat(after time.Time, period time.Duration) time.Time {
+	return after.Add(period - time.Duration(after.UnixNano())%period)
 }
 
 // deadline is when next may have a job though nothing has happened, or zero for never.

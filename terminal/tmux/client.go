@@ -22,11 +22,12 @@ var errNoServer = errors.New("no tmux server answers")
 type client struct {
 	binary, socket string
 	poller         poller
+	batcher        batcher
 }
 
 func newClient(binary, socket string) *client {
 	c := &client{binary: binary, socket: socket}
-	c.poller.client = c
+	c.poller.client, c.batcher.client = c, c
 	return c
 }
 
