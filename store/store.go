@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"sync"
 	"time"
 
 	"go.etcd.io/bbolt"
@@ -25,7 +26,11 @@ var (
 const lockWait = time.Second
 
 // DB is the open database. It is safe for concurrent use.
-type DB struct{ bolt *bbolt.DB }
+type DB struct {
+	bolt *bbolt.DB
+	// queue lets one ordinary writer at a time wait for bbolt's own lock.
+	queue sync.Mutex
+}
 
 // Tx is one transaction. It is valid only inside the function that received it.
 type Tx struct{ bolt *bbolt.Tx }
@@ -72,7 +77,7 @@ func openIntact(path string) (db *DB, err error) {
 	case err != nil:
 		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
-	db = &DB{bolt}
+	db = &DB{bolt: bolt}
 	return db, bolt.View(func(tx *bbolt.Tx) error {
 		return tx.ForEach(func(_ []byte, b *bbolt.Bucket) error {
 			return b.ForEach(func(_, _ []byte) error { return nil })
@@ -98,6 +103,17 @@ func (db *DB) Close() error { return db.bolt.Close() }
 // Update runs fn in a write transaction, which is on disk when Update returns
 // nil. Writers take turns, so fn must not wait for anything or start another transaction.
 func (db *DB) Update(fn func(*Tx) error) error {
+	db.queue.Lock()
+	leave := sync.OnceFunc(db.queue.Unlock)
+	defer leave()
+	return db.UpdateFirst(func(tx *Tx) error {
+		leave()
+		return fn(tx)
+	})
+}
+
+// UpdateFirst is Update for a write that an acknowledgement waits for. It overtakes the writers that queue.
+func (db *DB) UpdateFirst(fn func(*Tx) error) error {
 	return db.bolt.Update(func(tx *bbolt.Tx) error { return fn(&Tx{tx}) })
 }
 

@@ -114,3 +114,18 @@ func TestAFailedTransactionLeavesNothingAndAPrefixIsOneKeyPart(t *testing.T) {
 		return nil
 	}))
 }
+
+func TestAnUrgentWriteDoesNotWaitForTheQueue(t *testing.T) {
+	db, err := Open(filepath.Join(t.TempDir(), "botmux.db"))
+	must(t, err)
+	defer db.Close()
+	db.queue.Lock() // as the first of many waiting writers does
+	queued := make(chan error)
+	go func() { queued <- notes.Save(db, "last", "ordinary") }()
+	must(t, db.UpdateFirst(func(tx *Tx) error { return notes.Put(tx, "last", "urgent") }))
+	db.queue.Unlock()
+	must(t, <-queued)
+	if last, _, _ := notes.Load(db, "last"); last != "ordinary" {
+		t.Errorf("the %s write came last", last)
+	}
+}
