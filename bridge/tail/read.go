@@ -105,8 +105,9 @@ func Rewind(path string, match func(line []byte) bool) (span Span, found bool, e
 				return Span{end, end}, false, nil
 			}
 			// Doubling keeps the copying linear in the length of a long line.
-			grown := make([]byte, min(start, int64(max(block, len(window)))), int64(2*len(window)+block))
-			start -= int64(len(grown))
+			step := min(start, int64(max(block, len(window))))
+			grown := make([]byte, step, step+int64(len(window)))
+			start -= step
 			if _, err := file.ReadAt(grown, start); err != nil {
 				return Span{}, false, err
 			}
