@@ -30,7 +30,7 @@ func BenchmarkLatency(b *testing.B) {
 		// The first launch trusts the directory and fills the CLI's caches.
 		topic := w.open("[[say warm]]")
 		w.answer(topic, "warm")
-		newTopics(b, w, alone)
+		newTopics(b, w.flush(), alone)
 		warmTurns(w, topic, alone)
 		streaming(w, topic)
 	})

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -115,6 +116,13 @@ func (w *world) holdings() string {
 	profile("heap") // pools are emptied by the second collection
 	return fmt.Sprintf("%.0f goroutines, %d descriptors, %.2f MB of heap",
 		number(w.t, profile("goroutine"), "total"), len(descriptors), number(w.t, profile("heap"), "# HeapAlloc =")/(1<<20))
+}
+
+// flush writes out what building and copying have left in memory. The system would do
+// that half a minute later, and hold up every fsync meanwhile.
+func (w *world) flush() *world {
+	syscall.Sync()
+	return w
 }
 
 // separateCLI has the scripted CLIs run a copy of the binary, or they would share, and so hide, the daemon's pages.

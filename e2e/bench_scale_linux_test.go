@@ -82,7 +82,7 @@ func scale(w *world, count int) {
 	}
 	w.separateCLI()
 	w.Configure(func(r *sim.Rules) { r.RateLimits = true })
-	w.start().Redeliver() // the bots were added to their groups while offline
+	w.flush().start().Redeliver() // the bots were added to their groups while offline
 	w.WaitAcked()
 
 	var acks, turns samples
