@@ -156,3 +156,14 @@ func TestGroupsAreCreatedFromTheChatAndTheShell(t *testing.T) {
 	expectIn(t, stderr, "no directory")
 	expect(t, "chats", len(w.Chats()), 3)
 }
+
+func TestABotThatIsMentionedAfterAStrangerSaysWhyItMakesNoGroup(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Join(w.group, w.AddApp("Alerts"), w.ann)
+	w.start()
+	for _, command := range []string{"/group", "/relay --create"} {
+		expectIn(t, w.answer(w.Say(w.ann, w.group, "@Alerts @Claude "+command), "请先 @ 我").Text, "Alerts")
+	}
+	expect(t, "chats", len(w.Chats()), 1)
+}

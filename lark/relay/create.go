@@ -19,7 +19,7 @@ import (
 )
 
 // Each bot that a command mentions receives it, checks the sender's right for
-// itself, and leaves an answer for the first of them, which then acts for all.
+// itself, and leaves an answer. The first of them then acts for all.
 // So nobody compares open_ids across apps, or moves a session of a bot that the sender may not operate.
 const answers = store.Bucket[answer]("relay-answers") // by the command's message and app
 
@@ -36,21 +36,48 @@ type member struct {
 	name string
 }
 
-// gather returns the command's bots, with this one first. A bot that is not the first gets none.
+func (m member) silent() bool { return m.Sender == "" }
+
+// gather returns the command's bots, with this one first. A bot that is not the
+// first gets none, and says so if no bot before it answers.
 func (r *Relay) gather(ctx context.Context, call *slash.Call) ([]member, error) {
 	mentions := call.Body.Mentions
-	isSelf := func(who lark.Person) bool { return who.ID == call.Self.ID || who.ID == call.Bot.AppID }
-	own := answer{App: call.Bot.AppID, Seat: slices.IndexFunc(mentions, isSelf), Sender: call.Sender.ID, At: time.Now()}
-	if slices.ContainsFunc(mentions[:max(own.Seat, 0)], func(who lark.Person) bool { return who.Bot }) {
-		return nil, call.Commit(func(tx *store.Tx) error { return answers.Put(tx, store.Key(call.Message.ID, own.App), own) })
+	own := answer{App: call.Bot.AppID, Seat: slices.IndexFunc(mentions, isSelf(call)), Sender: call.Sender.ID, At: time.Now()}
+	leave := func(tx *store.Tx) error { return answers.Put(tx, store.Key(call.Message.ID, own.App), own) }
+	first := slices.IndexFunc(mentions[:max(own.Seat, 0)], func(who lark.Person) bool { return who.Bot })
+	if first < 0 {
+		if err := r.DB.Update(leave); err != nil {
+			return nil, err
+		}
+		return r.await(ctx, call, own, func(members []member) bool { return !slices.ContainsFunc(members, member.silent) })
 	}
 
+	if err := call.Commit(leave); err != nil {
+		return nil, err
+	}
+	led := func(members []member) bool {
+		return slices.ContainsFunc(members, func(m member) bool { return !m.silent() && m.Seat < own.Seat })
+	}
+	members, err := r.await(ctx, call, own, led)
+	if err == nil && !led(members) {
+		err = texts.GroupNotFirst.With(mentions[first].Name)
+	}
+	return nil, err
+}
+
+func isSelf(call *slash.Call) func(lark.Person) bool {
+	return func(who lark.Person) bool { return who.ID == call.Self.ID || who.ID == call.Bot.AppID }
+}
+
+// await returns the command's bots once their answers are enough, or no more are to be expected.
+func (r *Relay) await(ctx context.Context, call *slash.Call, own answer, enough func([]member) bool) ([]member, error) {
 	const patience, lookEvery = 5 * time.Second, 20 * time.Millisecond
 	for deadline := time.Now().Add(patience); ; {
-		members := []member{{own, call.Self.Name}}
+		members, everyBot := []member{{own, call.Self.Name}}, false
 		err := r.DB.View(func(tx *store.Tx) error {
-			for seat, who := range mentions {
-				if who.Bot && !isSelf(who) {
+			everyBot = len(answers.Keys(tx, store.Key(call.Message.ID, ""))) >= len(r.Bots.Current().Bots)
+			for seat, who := range call.Body.Mentions {
+				if who.Bot && !isSelf(call)(who) {
 					other, err := answerOf(tx, call, seat)
 					if members = append(members, member{other, who.Name}); err != nil {
 						return err
@@ -59,7 +86,7 @@ func (r *Relay) gather(ctx context.Context, call *slash.Call) ([]member, error) 
 			}
 			return nil
 		})
-		if err != nil || time.Now().After(deadline) || !slices.ContainsFunc(members, func(m member) bool { return m.Sender == "" }) {
+		if err != nil || everyBot || enough(members) || time.Now().After(deadline) {
 			return members, err
 		}
 		select {
@@ -150,7 +177,7 @@ func (r *Relay) relayToNewGroup(ctx context.Context, call *slash.Call) (reply te
 
 // moveMember moves one bot's session at a place, and says what came of that.
 func (r *Relay) moveMember(tx *store.Tx, m member, from outbox.Place, chat string) (texts.Text, error) {
-	if m.Sender == "" {
+	if m.silent() {
 		return texts.RelayBotSilent, nil
 	}
 	from.App = m.App
