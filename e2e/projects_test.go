@@ -152,6 +152,7 @@ func TestTheRealClaudeCodeRemembersAfterCd(t *testing.T) {
 		w.start()
 		topic := w.open("remember the walrus [[say noted]]")
 		w.answer(topic, "noted")
+		w.settled(topic) // the answer comes ahead of the transcript
 		w.reply(topic, "/cd 另一个 project")
 		w.worksIn(topic, dir)
 		expect(t, "the model has the first message", w.lastRequest().Contains("remember the walrus"), true)

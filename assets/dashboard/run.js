@@ -103,7 +103,7 @@ const cancel = (run) =>
 /** @type {import("./widgets.js").Page<[Run, RunEvent[], Session[]]>} */
 export const run = {
   title: workflows.title,
-  follows: ["workflow-run"],
+  follows: ["workflow-run", "session"],
   load: (id) => Promise.all([call(path("workflow-runs", id)), call(path("workflow-runs", id, "events")), getSessions()]),
   draw: ([r, events, sessions]) => [
     heading(r.workflowId, badge(r.status), underWay(r) && button(t("终止运行", "Cancel run"), () => cancel(r), "danger")),
