@@ -19,7 +19,7 @@ import (
 // A Route is a method and a path, with the types of its request and response.
 // Declare one as a constant:
 //
-//	const CloseSession = Route[SessionRef, session.Info]("POST /api/sessions/{id}/close")
+//	const CloseSession = Route[SessionRef, Session]("POST /api/sessions/{id}/close")
 //
 // In is a struct and travels as JSON. A wildcard or a query parameter fills the
 // string field that has its name in JSON.
@@ -30,9 +30,8 @@ type None struct{}
 
 // Mux is the API. Routes are added before it serves.
 type Mux struct {
-	routes   *http.ServeMux
-	patterns []string
-	log      *slog.Logger
+	routes *http.ServeMux
+	log    *slog.Logger
 }
 
 // NewMux returns an API with no routes.
@@ -40,15 +39,11 @@ func NewMux(log *slog.Logger) *Mux {
 	return &Mux{routes: http.NewServeMux(), log: log}
 }
 
-// Patterns lists the routes that have been added.
-func (m *Mux) Patterns() []string { return m.patterns }
-
 func (m *Mux) ServeHTTP(w http.ResponseWriter, r *http.Request) { m.routes.ServeHTTP(w, r) }
 
 // Handle adds a route that writes its own response, such as a stream. It may
 // return an error only before it has written anything.
 func (m *Mux) Handle(pattern string, handler func(http.ResponseWriter, *http.Request) error) {
-	m.patterns = append(m.patterns, pattern)
 	m.routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 		if err := handler(w, r); err != nil {
 			failure := asError(err)

@@ -52,6 +52,7 @@ func TestCancellingAfterTheScanKeepsTheNewApp(t *testing.T) {
 	users.Await(t, "setup", "Which CLI does it run?")
 	users.Run(t, "send-keys", "-t", "setup", "C-c")
 	users.Await(t, "setup", "What is left")
+	expect(t, "the SDK's debugging line is shown", strings.Contains(users.Run(t, "capture-pane", "-p", "-S", "-", "-t", "setup"), "tenant brand"), false)
 	c, err := config.Load(config.Home{Dir: w.home})
 	must(t, err)
 	expect(t, "the secret", c.Bots[0].AppSecret, app.Secret)

@@ -13,6 +13,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -88,9 +89,7 @@ func Main(ctx context.Context, app *App, args []string) int {
 	if err == nil {
 		return 0
 	}
-	if message := err.Error(); message != "" {
-		app.Warnf("botmux: %s", message)
-	}
+	app.Warnf("botmux: %v", err)
 	if coded, ok := errors.AsType[exitCoder](err); ok {
 		return coded.ExitCode()
 	}
@@ -164,6 +163,20 @@ func (app *App) PrintJSON(result any) error {
 	return encoder.Encode(result)
 }
 
+func (app *App) printJSONLine(value any) {
+	encoder := json.NewEncoder(app.Stdout)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value)
+}
+
+// absolute makes a path mean the same to the daemon. It leaves "" as it is.
+func (app *App) absolute(path string) (string, error) {
+	if path == "" {
+		return "", nil
+	}
+	return filepath.Abs(app.Home.Expand(path))
+}
+
 // refuseInWorkflow guards a command with an effect that a workflow must gate.
 func (app *App) refuseInWorkflow(command string) error {
 	if app.Home.Env["BOTMUX_WORKFLOW"] != "1" {
@@ -177,7 +190,7 @@ type exitCoder interface {
 	ExitCode() int
 }
 
-// Exit gives err an exit status. With a nil err, nothing more is printed.
+// Exit gives err an exit status.
 func Exit(status int, err error) error { return exitError{status, err} }
 
 type exitError struct {
@@ -187,10 +200,4 @@ type exitError struct {
 
 func (e exitError) ExitCode() int { return e.status }
 func (e exitError) Unwrap() error { return e.err }
-
-func (e exitError) Error() string {
-	if e.err == nil {
-		return ""
-	}
-	return e.err.Error()
-}
+func (e exitError) Error() string { return e.err.Error() }

@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"context"
+	"errors"
 	"io/fs"
 	"os"
 	"strings"
@@ -106,7 +107,8 @@ func (r *running) ends(status int, wants ...string) string {
 
 func (o *owner) run(args ...string) *running { return o.start(o.t.Context(), args...) }
 
-const twoBots = `[{"larkAppId": "cli_a", "larkAppSecret": "a", "name": "one", "mine": 1}, {"larkAppId": "cli_b", "larkAppSecret": "b", "cliId": "nope"}]`
+const twoBots = `[{"larkAppId": "cli_a", "larkAppSecret": "a", "name": "one", "mine": 1}, {"larkAppId": "cli_b", "larkAppSecret": "b",
+	"cliId": "nope"}]`
 
 func TestHelpVersionAndMistakes(t *testing.T) {
 	o := newOwner(t)
@@ -126,8 +128,21 @@ func TestHelpVersionAndMistakes(t *testing.T) {
 func TestStatusWithoutADaemonStillJudgesTheFile(t *testing.T) {
 	o := newOwner(t)
 	o.write(o.home.BotsFile(), twoBots, 0o600)
-	o.run("status").ends(1, "botmux-one", "error: botmux-1: ", `"nope"`, `"mine" is not a setting`, "not running")
+	o.clis = append(o.clis, scripted.New("/bin/false"))
+	said := o.run("status").ends(1, "botmux-one", "error: botmux-1: ", "bots.json: entry 1, line 2: ", `"nope"`, "present", `"mine" is not a setting`, "not running")
+	if strings.Contains(said, scripted.ID) {
+		t.Errorf("the stand-in CLI is offered:\n%s", said)
+	}
 	o.run("status", "--json").ends(1, `"running": false`, `"cliId": "absent"`, `"state": "failed"`)
+}
+
+func TestValidateJudgesABotWithNoCLIIDByTheDefaultCLI(t *testing.T) {
+	o := newOwner(t)
+	o.write(o.home.BotsFile(), twoBots, 0o600)
+	file := o.home.Path("careful.workflow.json")
+	o.write(file, `{"workflowId": "careful", "version": 1, "nodes": {
+		"look": {"type": "subagent", "bot": "one", "prompt": "look", "toolPolicy": {"deny": ["Bash"]}}}}`, 0o600)
+	o.run("workflow", "validate", file).ends(0, "careful is valid")
 }
 
 func TestLangSetsTheDefaultAndOneBot(t *testing.T) {
@@ -155,7 +170,12 @@ func TestLogsShowOneBotsLastLinesAndFollowARotation(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	logs := o.start(ctx, "logs", "--lines", "2", "--bot", "0")
 	logs.await("n=4")
-	if err := os.WriteFile(log, []byte(o.read(log)+"n=5 bot=one\n"), 0o600); err != nil || os.Rename(log, log+".1") != nil {
+	file, err := os.OpenFile(log, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, err = file.WriteString("n=5 bot=one\n")
+	if err := errors.Join(err, file.Close(), os.Rename(log, log+".1")); err != nil {
 		t.Fatal(err)
 	}
 	o.write(log, "n=6 bot=1\nn=7 bot=one\n", 0o600)

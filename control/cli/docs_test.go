@@ -4,6 +4,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -76,9 +77,9 @@ func TestEveryCommandAndFlagIsInTheManual(t *testing.T) {
 
 func TestEverySettingIsInTheManual(t *testing.T) {
 	bots, settings, _ := strings.Cut(manual(t)["configuration.md"], "\n## config.json")
-	for section, keys := range map[string][]string{bots: config.Keys[config.Bot](), settings: config.Keys[config.Settings]()} {
-		for _, key := range keys {
-			if !regexp.MustCompile("(?m)^\\|[^|]*`" + key + "`").MatchString(section) {
+	for section, file := range map[string]reflect.Type{bots: reflect.TypeFor[config.Bot](), settings: reflect.TypeFor[config.Settings]()} {
+		for field := range file.Fields() {
+			if key := field.Tag.Get("json"); key != "-" && !regexp.MustCompile("(?m)^\\|[^|]*`"+key+"`").MatchString(section) {
 				t.Errorf("docs/configuration.md has no row for %s", key)
 			}
 		}

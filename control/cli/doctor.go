@@ -40,8 +40,8 @@ func (c *doctorCommand) Run(ctx context.Context, app *App) error {
 	if c.Probe {
 		d.Probe(ctx)
 	}
-	for _, bot := range d.Config.Bots {
-		if c.Live != "" {
+	if c.Live != "" {
+		for _, bot := range d.Config.Bots {
 			d.Live(ctx, bot, c.Live)
 		}
 	}
@@ -63,9 +63,9 @@ func (c *doctorCommand) doctor(ctx context.Context, app *App) (*doctor.Doctor, e
 		if !ok {
 			return nil, fmt.Errorf("no bot %q can run; without --bot, doctor says why", c.Bot)
 		}
-		files.Bots = []config.Bot{bot}
+		files.Bots, files.Refused = []config.Bot{bot}, nil
 	}
-	status, err := control.GetStatus.Call(ctx, app.Client(), control.None{})
+	status, err := app.settledStatus(ctx)
 	if err != nil && !errors.Is(err, control.ErrNoDaemon) {
 		return nil, err
 	}

@@ -24,10 +24,11 @@ func TestDoctorGivesEachProblemItsCure(t *testing.T) {
 		entryOf(f, well, sound),
 		entryOf(f, ill, `"cliId": "absent", "workingDir": "~/gone", "allowedUsers": ["nobody@x.com"]`),
 		entryOf(f, &sim.App{Account: locked.Account, Secret: "wrong"}, sound),
+		`{"larkAppId": "cli_refused"}`,
 	}, ",")+"]", 0o644)
 
 	said := o.run("doctor").ends(1,
-		"chmod 600", "only on this machine", "botmux start", "botmux autostart enable", "5 problem(s)",
+		"chmod 600", "only on this machine", "botmux start", "botmux autostart enable", "6 problem(s)",
 		"ok       botmux-well: CLI: ", "1.2.3", "ok       botmux-well: scopes",
 		"problem  botmux-ill: CLI: ", "problem  botmux-ill: directory: ", "problem  botmux-ill: operators: nobody@x.com",
 		"problem  botmux-ill: scopes: "+sim.ScopeSend+" is missing", "/app/"+ill.AppID+"/auth, then publish a version",

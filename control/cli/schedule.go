@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -143,14 +142,6 @@ func changeSchedule[In any](ctx context.Context, app *App, done string, route co
 	}
 	app.Printf("%s %s", done, strings.Join(task.Summary, "\n  "))
 	return nil
-}
-
-// absolute makes a directory mean the same to the daemon. It leaves "" as it is.
-func (app *App) absolute(dir string) (string, error) {
-	if dir == "" {
-		return "", nil
-	}
-	return filepath.Abs(app.Home.Expand(dir))
 }
 
 type schedulePreview struct {

@@ -2,12 +2,10 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -69,7 +67,8 @@ func (c sendCommand) Run(ctx context.Context, app *App) error {
 	} else {
 		app.Warnf("Delivered. Do not send it again, or repeat it in your answer.")
 	}
-	return json.NewEncoder(app.Stdout).Encode(result)
+	app.printJSONLine(result)
+	return nil
 }
 
 func (c sendCommand) checkMentions(app *App) error {
@@ -77,7 +76,7 @@ func (c sendCommand) checkMentions(app *App) error {
 	switch {
 	case chosen && c.NoMention:
 		return Exit(2, errors.New("--no-mention cannot go with --mention or --mention-back"))
-	case !chosen && !c.NoMention && !c.TopLevel && app.Home.Getenv("BOTMUX_REQUIRE_MENTION_DECISION") == "true":
+	case !chosen && !c.NoMention && !c.TopLevel && app.Home.IsOn("BOTMUX_REQUIRE_MENTION_DECISION"):
 		return Exit(2, errors.New("nothing was sent: choose one of --mention, --mention-back and --no-mention"))
 	}
 	return nil
@@ -113,7 +112,7 @@ func (c sendCommand) request(app *App) (r agent.SendRequest, err error) {
 // sendable checks the paths with the caller's own rights, and makes them absolute for the daemon.
 func sendable(app *App, paths []string) (absolute []string, err error) {
 	for _, path := range paths {
-		if path, err = filepath.Abs(app.Home.Expand(path)); err != nil {
+		if path, err = app.absolute(path); err != nil {
 			return nil, err
 		}
 		if err := agent.CheckFile(path); err != nil {

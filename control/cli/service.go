@@ -52,23 +52,27 @@ func (app *App) checkStartable(ctx context.Context) error {
 	return legacy.CheckStopped(ctx, app.Home)
 }
 
-// reportStart waits until each bot has connected or has met a problem.
-func (app *App) reportStart(ctx context.Context) error {
+// settledStatus waits until each bot has connected or has met a problem.
+func (app *App) settledStatus(ctx context.Context) (control.Status, error) {
+	undecided := func(b control.BotStatus) bool { return b.Checking }
 	for deadline := time.Now().Add(connectTimeout); ; time.Sleep(connectPoll) {
 		status, err := control.GetStatus.Call(ctx, app.Client(), control.None{})
-		if err != nil {
-			return err
+		if err != nil || !slices.ContainsFunc(status.Bots, undecided) || time.Now().After(deadline) {
+			return status, err
 		}
-		undecided := func(b control.BotStatus) bool { return b.Checking }
-		if slices.ContainsFunc(status.Bots, undecided) && time.Now().Before(deadline) {
-			continue
-		}
-		app.printStatus(status)
-		if slices.ContainsFunc(status.Bots, func(b control.BotStatus) bool { return b.State == control.BotFailed }) {
-			return errors.New("the daemon runs, but not every bot does; it picks up changes to bots.json by itself")
-		}
-		return nil
 	}
+}
+
+func (app *App) reportStart(ctx context.Context) error {
+	status, err := app.settledStatus(ctx)
+	if err != nil {
+		return err
+	}
+	app.printStatus(status)
+	if slices.ContainsFunc(status.Bots, func(b control.BotStatus) bool { return b.State == control.BotFailed }) {
+		return errors.New("the daemon runs, but not every bot does; it picks up changes to bots.json by itself")
+	}
+	return nil
 }
 
 type stopCommand struct{}

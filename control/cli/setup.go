@@ -132,7 +132,7 @@ func (r *setupRun) checkFlags(_ context.Context) (err error) {
 		return fmt.Errorf("there is already a bot %q; choose another --name, or change it with --edit", r.Name)
 	}
 	if r.CLI != "" && r.CLI != setup.Clear {
-		_, err = r.clis.Find(r.CLI)
+		err = daemon.CheckCLI(r.clis, r.CLI)
 	} else if r.entry == nil {
 		r.answers.CLI = cmp.Or(append(r.installed(), r.clis[0].Traits().ID)...)
 	}
@@ -184,6 +184,10 @@ func (r *setupRun) readSecret() (string, error) {
 }
 
 func (r *setupRun) scan(ctx context.Context) error {
+	if stdout := os.Stdout; r.app.Stdout == stdout {
+		os.Stdout = nil // the SDK prints a debugging line there, and has no switch for it
+		defer func() { os.Stdout = stdout }()
+	}
 	created, err := setup.Register(ctx, r.answers.Bot(r.entry), func(link string) {
 		if drawing, err := setup.QRCode(link); err == nil {
 			r.app.Warnf("%s", drawing)
@@ -226,6 +230,8 @@ func (r *setupRun) settings(context.Context) error {
 	return nil
 }
 
+const restartForWeb = "Run `botmux restart`, for the web terminal's address."
+
 func (r *setupRun) save(ctx context.Context) error {
 	var bot config.Bot
 	var saved setup.Answers
@@ -253,6 +259,8 @@ func (r *setupRun) save(ctx context.Context) error {
 		if err := r.printSteps(ctx, bot, saved); err != nil {
 			return err
 		}
+	} else if _, running := control.Running(r.app.Home); running && r.Web != "" {
+		r.app.Printf("%s", restartForWeb)
 	}
 	if err := setup.CheckOperators(saved.Operators); err != nil {
 		return fmt.Errorf("%w: botmux setup --edit %s --operator <who>", err, bot.AppID)
@@ -274,7 +282,7 @@ func (r *setupRun) printSteps(ctx context.Context, bot config.Bot, saved setup.A
 	if _, running := control.Running(r.app.Home); !running {
 		steps = slices.Insert(steps, 0, "Run `botmux start`. To have it start at login, first run `botmux autostart enable`.")
 	} else if r.Web != "" {
-		steps = slices.Insert(steps, 0, "Run `botmux restart`, for the web terminal's address.")
+		steps = slices.Insert(steps, 0, restartForWeb)
 	}
 	if cli := cmp.Or(saved.CLI, r.clis[0].Traits().ID); cli != scripted.ID && !slices.Contains(r.installed(), cli) {
 		steps = slices.Insert(steps, 0, "Install "+cli+", which is not on your PATH, and log in to it.")

@@ -12,7 +12,7 @@ import (
 	"charm.land/huh/v2"
 	"golang.org/x/term"
 
-	"botmux/adapters/scripted"
+	"botmux/control/daemon"
 	"botmux/control/setup"
 	"botmux/store/config"
 )
@@ -157,10 +157,10 @@ func (r *setupRun) askSettings() (err error) {
 func (r *setupRun) cliChoices() []string {
 	var present, absent []string
 	installed := r.installed()
-	for _, adapter := range r.clis {
+	for _, adapter := range daemon.Offered(r.clis) {
 		if traits := adapter.Traits(); slices.Contains(installed, traits.ID) {
 			present = append(present, traits.ID, traits.Name)
-		} else if traits.ID != scripted.ID {
+		} else {
 			absent = append(absent, traits.ID, traits.Name+" (not installed)")
 		}
 	}

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"botmux/adapters"
 	"botmux/control"
+	"botmux/control/daemon"
 	"botmux/store/config"
 	"botmux/workflow"
 	"botmux/workflow/agents"
@@ -50,7 +50,7 @@ func (c workflowValidate) Run(app *App) error {
 		return err
 	}
 	// A file may be meant for another installation, so its bots need not exist here.
-	if current, err := config.Load(app.Home); err == nil {
+	if current, err := daemon.Load(app.Home, app.Adapters); err == nil {
 		if err := app.checkWorkflowBots(def, current); err != nil {
 			return err
 		}
@@ -60,20 +60,21 @@ func (c workflowValidate) Run(app *App) error {
 }
 
 func (app *App) checkWorkflowBots(def *workflow.Definition, current *config.Config) (problems error) {
+	clis, _ := daemon.CLIs(app.Adapters, current.Settings)
 	for _, node := range def.Nodes {
 		if node.Kind != workflow.Subagent || node.Bot == workflow.Self {
 			continue
 		}
 		bot, found := current.Find(node.Bot)
 		if !found {
-			app.Warnf("warning: %s.bot: %q is not in bots.json", node.Path(), node.Bot)
+			app.Warnf("warning: %s.bot: bots.json has no working bot %q", node.Path(), node.Bot)
 			continue
 		}
-		cli := adapters.Traits{Name: bot.CLI}
-		if adapter, err := app.Adapters.Find(bot.CLI); err == nil {
-			cli = adapter.Traits()
+		cli, err := clis.Find(bot.CLI)
+		if err == nil {
+			err = agents.Check(node, cli.Traits())
 		}
-		problems = errors.Join(problems, agents.Check(node, cli))
+		problems = errors.Join(problems, err)
 	}
 	return problems
 }

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"strings"
 	"text/tabwriter"
@@ -64,12 +63,6 @@ func (c workflowList) Run(app *App) error {
 		row(r.ID, string(r.Status), fmt.Sprintf("%d/%d", r.Done, r.Total), updated, r.Chat.ID, r.Initiator.String(), failure)
 	}
 	return table.Flush()
-}
-
-func (app *App) printJSONLine(value any) {
-	encoder := json.NewEncoder(app.Stdout)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value)
 }
 
 type workflowShow struct {

@@ -52,7 +52,7 @@ type task struct {
 
 // Run serves a home until ctx ends. The CLIs in tmux outlive it.
 func Run(ctx context.Context, options Options) (err error) {
-	d := &daemon{Options: options, started: time.Now(), config: &config.Live{}, recheck: make(chan struct{}, 1)}
+	d := &daemon{Options: options, started: time.Now(), config: config.NewLive(&config.Config{}), recheck: make(chan struct{}, 1)}
 	first, err := Load(d.Home, d.Adapters)
 	if err != nil {
 		return err
@@ -81,7 +81,7 @@ func Run(ctx context.Context, options Options) (err error) {
 
 func (d *daemon) logger(file io.Writer) *slog.Logger {
 	options := &slog.HandlerOptions{}
-	if debug := d.Home.Getenv("DEBUG"); debug != "" && debug != "0" && debug != "false" {
+	if d.Home.IsOn("DEBUG") {
 		options.Level = slog.LevelDebug
 	}
 	handlers := []slog.Handler{slog.NewTextHandler(file, options)}

@@ -7,26 +7,10 @@ import (
 	"slices"
 
 	"botmux/adapters"
-	"botmux/adapters/declared"
 	"botmux/control"
 	"botmux/control/setup"
 	"botmux/store/config"
 )
-
-// CLIs returns the built-in CLIs and those that config.json declares, which
-// replace built-in ones of the same id. An error tells of declarations that were left out.
-func CLIs(builtIn adapters.Set, settings config.Settings) (adapters.Set, error) {
-	own, err := declared.Load(settings.CLIs)
-	clis := slices.Clone(builtIn)
-	for _, cli := range own {
-		if i := slices.Index(builtIn.IDs(), cli.Traits().ID); i >= 0 {
-			clis[i] = cli
-		} else {
-			clis = append(clis, cli)
-		}
-	}
-	return clis, err
-}
 
 // Load reads a home's files, and also refuses each bot whose CLI is unknown.
 func Load(home config.Home, builtIn adapters.Set) (*config.Config, error) {
@@ -38,10 +22,9 @@ func Load(home config.Home, builtIn adapters.Set) (*config.Config, error) {
 	if err != nil {
 		c.Warnings = append(c.Warnings, home.SettingsFile()+": "+err.Error())
 	}
-	c.Vet(func(bot *config.Bot) error {
+	c.Vet("cliId", func(bot *config.Bot) error {
 		bot.CLI = cmp.Or(append([]string{bot.CLI}, clis.IDs()...)...)
-		_, err := clis.Find(bot.CLI)
-		return err
+		return CheckCLI(clis, bot.CLI)
 	})
 	return c, nil
 }
@@ -51,7 +34,7 @@ func (d *daemon) followConfig(ctx context.Context) error {
 		current := d.config.Current()
 		next, err := Load(d.Home, d.Adapters)
 		if err == nil {
-			next.Vet(func(bot *config.Bot) error { return d.checkLogin(ctx, current, *bot) })
+			next.Vet("larkAppSecret", func(bot *config.Bot) error { return d.checkLogin(ctx, current, *bot) })
 		}
 		d.adopt(current.Then(next, err))
 		d.bots.Reload()
@@ -76,10 +59,7 @@ func (d *daemon) checkLogin(ctx context.Context, current *config.Config, bot con
 
 // adopt puts a configuration in force, and logs each of its faults once.
 func (d *daemon) adopt(next *config.Config) {
-	var known []string
-	if current := d.config.Current(); current != nil {
-		known = faults(current)
-	}
+	known := faults(d.config.Current())
 	for _, fault := range faults(next) {
 		if !slices.Contains(known, fault) {
 			d.log.Warn(fault)

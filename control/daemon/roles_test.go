@@ -104,7 +104,7 @@ func (s *stage) wireUp(t *testing.T, bots ...config.Bot) {
 	home := config.Home{Dir: dir, Env: map[string]string{"HOME": dir, "TMUX_TMPDIR": dir, "WEB_HOST": "127.0.0.1", "BOTMUX_WEB_PROXY_BASE_PORT": "0"}}
 	s.daemon = &daemon{
 		Options: Options{Home: home}, log: log, db: storetest.Open(t), api: control.NewMux(log),
-		config: &config.Live{},
+		config: config.NewLive(&config.Config{}),
 	}
 	s.adopt(&config.Config{Bots: bots})
 	if err := s.wire(t.Context()); err != nil {

@@ -44,7 +44,7 @@ func (c Chats) bot(ref string) (config.Bot, *lark.Client, error) {
 	bot, _ := c.Config.Current().Find(ref)
 	client, ok := c.Client(bot.AppID)
 	if !ok {
-		return bot, nil, control.NotFound(texts.DashboardNoBot.With(ref))
+		return bot, nil, control.NotFound(texts.NoSuchBot.With(ref))
 	}
 	return bot, client, nil
 }

@@ -3,7 +3,6 @@ package doctor
 import (
 	"cmp"
 	"context"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -12,6 +11,7 @@ import (
 	"botmux/control"
 	"botmux/control/setup"
 	"botmux/lark"
+	"botmux/lark/desk"
 	"botmux/store/config"
 )
 
@@ -44,7 +44,7 @@ func (d *Doctor) directories(bot config.Bot) {
 		dirs = append(dirs, chat.WorkingDir)
 	}
 	for _, dir := range slices.Compact(slices.Sorted(slices.Values(dirs))) {
-		if info, err := os.Stat(dir); dir != "" && (err != nil || !info.IsDir()) {
+		if dir != "" && !desk.IsDir(dir) {
 			d.report(Problem, "botmux-"+bot.Name+": directory", "%s is not a directory; create it, or correct it in bots.json", dir)
 		}
 	}

@@ -68,7 +68,7 @@ func (g Gate) index(w http.ResponseWriter, r *http.Request) {
 
 func (g Gate) guard(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !g.Admits(r) {
+		if !g.admits(r) {
 			http.Error(w, refusal, http.StatusUnauthorized)
 			return
 		}
@@ -76,8 +76,8 @@ func (g Gate) guard(next http.Handler) http.Handler {
 	})
 }
 
-// Admits reports whether r carries the current secret.
-func (g Gate) Admits(r *http.Request) bool {
+// admits reports whether r carries the current secret.
+func (g Gate) admits(r *http.Request) bool {
 	secret := g.Secret()
 	if cookie, err := r.Cookie(cookieName(secret)); err == nil && same(cookie.Value, secret) {
 		return true

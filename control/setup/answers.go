@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"net/mail"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"botmux/lark/desk"
 	"botmux/store/config"
 )
 
@@ -114,7 +114,7 @@ func CheckDirs(home config.Home, dirs string) (string, error) {
 	var checked []string
 	for _, dir := range config.SplitIDs(dirs) {
 		path, err := filepath.Abs(home.Expand(dir))
-		if info, statErr := os.Stat(path); err != nil || statErr != nil || !info.IsDir() {
+		if err != nil || !desk.IsDir(path) {
 			return "", fmt.Errorf("%s is not a directory", path)
 		}
 		if !strings.HasPrefix(dir, "~") {

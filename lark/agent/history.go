@@ -11,11 +11,11 @@ import (
 	"botmux/lark"
 )
 
-// MaxHistory is the most messages that one call returns.
-const MaxHistory = 1000
+// maxHistory is the most messages that one call returns.
+const maxHistory = 1000
 
 // maxPages bounds the calls spent on a chat in which most messages are left out.
-const maxPages = 2 * MaxHistory / lark.MaxPage
+const maxPages = 2 * maxHistory / lark.MaxPage
 
 // HistoryRequest is `botmux history`.
 type HistoryRequest struct {
@@ -64,8 +64,8 @@ func describe(m lark.Message, body lark.Body) Message {
 
 // History returns the newest messages of the caller's conversation, oldest first.
 func (c *Commands) History(ctx context.Context, r HistoryRequest) (History, error) {
-	if r.Limit < 1 || r.Limit > MaxHistory {
-		return History{}, fmt.Errorf("--limit must be from 1 to %d", MaxHistory)
+	if r.Limit < 1 || r.Limit > maxHistory {
+		return History{}, fmt.Errorf("--limit must be from 1 to %d", maxHistory)
 	}
 	s, err := c.seat(r.Caller)
 	if err != nil {

@@ -20,6 +20,9 @@ type Config struct {
 	Warnings []string
 	// Stale is why the files could not be read again, if this is an earlier reading.
 	Stale error
+
+	file    string           // that the bots came from
+	entries []jsonfile.Value // by Bot.Index
 }
 
 // Refusal is an entry of bots.json that cannot be used.
@@ -35,10 +38,13 @@ func (c *Config) Bot(appID string) (Bot, bool) {
 
 // Find returns the bot that a person means by an app id, a name, a display name or an index.
 func (c *Config) Find(ref string) (Bot, bool) {
+	if ref == "" {
+		return Bot{}, false
+	}
 	for _, matches := range []func(Bot) bool{
 		func(b Bot) bool { return b.AppID == ref },
 		func(b Bot) bool { return b.Name == ref || "botmux-"+b.Name == ref },
-		func(b Bot) bool { return b.DisplayName == ref && ref != "" },
+		func(b Bot) bool { return b.DisplayName == ref },
 		func(b Bot) bool { return strconv.Itoa(b.Index) == ref },
 	} {
 		if bot, ok := c.first(matches); ok {
@@ -66,19 +72,40 @@ func Load(home Home) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Config{Settings: settings, Warnings: warnings}
+	c := &Config{Settings: settings, Warnings: warnings, file: path, entries: entries}
+	for _, line := range home.skipped {
+		c.Warnings = append(c.Warnings, fmt.Sprintf("%s: line %d is ignored; write it as NAME=value, or begin it with #", home.Path(".env"), line))
+	}
 	for index, source := range entries {
 		bot, warnings, err := readBot(home, settings, index, source)
 		if err = cmp.Or(err, c.clash(bot, source)); err != nil {
-			c.Refused = append(c.Refused, Refusal{bot, fmt.Errorf("%s: entry %d, %w", path, index, err)})
+			c.Refused = append(c.Refused, Refusal{bot, c.inEntry(bot, err)})
 			continue
 		}
 		c.Bots = append(c.Bots, bot)
 		for _, warning := range warnings {
-			c.Warnings = append(c.Warnings, fmt.Sprintf("%s: entry %d, %v", path, index, warning))
+			c.Warnings = append(c.Warnings, c.inEntry(bot, warning).Error())
 		}
 	}
 	return c, nil
+}
+
+// Vet lets check complete each bot, and refuses those that it finds fault with,
+// at the line of key. It is for a Config that Load has just returned.
+func (c *Config) Vet(key string, check func(*Bot) error) {
+	var sound []Bot
+	for _, bot := range c.Bots {
+		if err := check(&bot); err != nil {
+			c.Refused = append(c.Refused, Refusal{bot, c.inEntry(bot, at(c.entries[bot.Index], key).Errorf("%v", err))})
+			continue
+		}
+		sound = append(sound, bot)
+	}
+	c.Bots = sound
+}
+
+func (c *Config) inEntry(bot Bot, fault error) error {
+	return fmt.Errorf("%s: entry %d, %w", c.file, bot.Index, fault)
 }
 
 func (c *Config) clash(bot Bot, source jsonfile.Value) error {
@@ -133,5 +160,10 @@ func dotEnvBot(variables map[string]string) (jsonfile.Value, error) {
 	if err != nil {
 		return jsonfile.Value{}, err
 	}
-	return jsonfile.Parse(data)
+	entry, err := jsonfile.Parse(data)
+	entry.Line = 0 // its lines are not those of .env
+	for i := range entry.Children {
+		entry.Children[i].Line = 0
+	}
+	return entry, err
 }

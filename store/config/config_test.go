@@ -159,10 +159,29 @@ func TestDotEnvYieldsToTheEnvironmentAndCanHoldTheOnlyBot(t *testing.T) {
 	}
 }
 
+func TestNoLineOfDotEnvIsLostInSilence(t *testing.T) {
+	home := newHome(t, map[string]string{
+		"bots.json": entry("cli_a", ""),
+		".env":      "A='two\nlines' # note\n\nWEB_HOST＝127.0.0.1\nB=\"open\nC=\"c\"\nexport\tD: d\u200b\nset E=e\n  # F=f\nhttp://x?G=g",
+	})
+	if diff := cmp.Diff(map[string]string{"A": "two\nlines", "B": `"open`, "C": "c", "D": "d"}, home.DotEnv); diff != "" {
+		t.Error(diff)
+	}
+	c, err := config.Load(home)
+	if err != nil || len(c.Warnings) != 3 {
+		t.Fatalf("got %+v, %v", c, err)
+	}
+	for i, line := range []int{4, 8, 10} {
+		if !strings.Contains(c.Warnings[i], fmt.Sprintf(".env: line %d is ignored", line)) {
+			t.Errorf("line %d: %s", line, c.Warnings[i])
+		}
+	}
+}
+
 func TestSettings(t *testing.T) {
 	files := map[string]string{
 		"bots.json":   "[" + entry("cli_a", `"idleSuspendMinutes": 0.5`) + "," + entry("cli_b", `"lang": "zh"`) + "]",
-		"config.json": `{"lang": "en", "scheduleTimeZone": "Europe/Oslo", "clis": {"mine": {"command": "x",},}}`,
+		"config.json": `{"lang": "en", "scheduleTimeZone": "Europe/Oslo", "clis": {"Mine": {"command": "x",},}}`,
 	}
 	c, err := config.Load(newHome(t, files))
 	if err != nil {

@@ -148,11 +148,6 @@ func fieldsOf(structure reflect.Type) map[string]reflect.StructField {
 	return fields
 }
 
-// Keys lists the keys that a Bot or Settings can have in its file.
-func Keys[T Bot | Settings]() []string {
-	return slices.Sorted(maps.Keys(fieldsOf(reflect.TypeFor[T]())))
-}
-
 // trim also drops the invisible characters that come along when an id is copied from a web page.
 func trim(text string) string {
 	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })

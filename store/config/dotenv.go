@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"strings"
+	"unicode"
 
 	"botmux/store/jsonfile"
 )
@@ -24,35 +25,62 @@ func dotEnvText(path string) (string, error) {
 	return string(data), nil
 }
 
-// parseDotEnv follows Node's dotenv: a line that is no assignment is skipped, and $ is not expanded.
-func parseDotEnv(text string) map[string]string {
-	variables := map[string]string{}
-	for text != "" {
+// parseDotEnv follows Node's dotenv: $ is not expanded, and a line that is no
+// assignment is skipped. It returns the numbers of those that are no comment either.
+func parseDotEnv(text string) (variables map[string]string, skipped []int) {
+	variables = map[string]string{}
+	for number := 1; text != ""; {
 		line, rest, _ := strings.Cut(text, "\n")
-		key, _, assigns := strings.Cut(line, "=")
-		name := strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(key), "export "))
-		if assigns && name != "" && !strings.ContainsAny(name, "# \t") {
-			variables[name], rest = dotEnvValue(text[len(key)+1:])
+		if name, valueAt := dotEnvName(line); name != "" {
+			variables[name], rest = dotEnvValue(text[valueAt:])
+		} else if !isBlankOrComment(line) {
+			skipped = append(skipped, number)
 		}
+		number += strings.Count(text[:len(text)-len(rest)], "\n")
 		text = rest
 	}
-	return variables
+	return variables, skipped
+}
+
+func isBlankOrComment(line string) bool {
+	line = trim(line)
+	return line == "" || line[0] == '#'
+}
+
+// dotEnvName returns the variable that a line sets, as NAME=value or NAME: value, or "".
+func dotEnvName(line string) (name string, valueAt int) {
+	end := strings.IndexAny(line, "=:")
+	if end < 0 || line[end] == ':' && !strings.HasPrefix(line[end:], ": ") {
+		return "", 0
+	}
+	words := strings.Fields(trim(line[:end]))
+	if len(words) == 2 && words[0] == "export" {
+		words = words[1:]
+	}
+	foreign := func(r rune) bool {
+		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_.-", r)
+	}
+	if len(words) != 1 || strings.ContainsFunc(words[0], foreign) {
+		return "", 0
+	}
+	return words[0], end + 1
 }
 
 // dotEnvValue reads the value at the start of text. A quoted one may span lines.
 func dotEnvValue(text string) (value, rest string) {
 	text = strings.TrimLeft(text, " \t")
 	for _, quote := range []string{`"`, "'", "`"} {
-		if body, quoted := strings.CutPrefix(text, quote); quoted && strings.Contains(body, quote) {
-			value, rest, _ = strings.Cut(body, quote)
+		body, opens := strings.CutPrefix(text, quote)
+		value, rest, closes := strings.Cut(body, quote)
+		// With more after it, that quote opens a later value, and this one was never closed.
+		if after, rest, _ := strings.Cut(rest, "\n"); opens && closes && isBlankOrComment(after) {
 			if quote == `"` {
 				value = strings.ReplaceAll(value, `\n`, "\n")
 			}
-			_, rest, _ = strings.Cut(rest, "\n")
 			return value, rest
 		}
 	}
 	value, rest, _ = strings.Cut(text, "\n")
 	value, _, _ = strings.Cut(value, "#")
-	return strings.TrimSpace(value), rest
+	return trim(value), rest
 }

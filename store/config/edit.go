@@ -145,7 +145,7 @@ func SetDotEnv(home Home, key, value string) error {
 		text, err := dotEnvText(home.Path(".env"))
 		var kept strings.Builder
 		for line := range strings.Lines(text) {
-			if _, sets := parseDotEnv(line)[key]; !sets {
+			if name, _ := dotEnvName(line); name != key {
 				kept.WriteString(strings.TrimSuffix(line, "\n") + "\n")
 			}
 		}

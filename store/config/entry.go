@@ -52,19 +52,19 @@ func readBot(home Home, settings Settings, index int, source jsonfile.Value) (bo
 }
 
 // at is the member named key, or else the bot itself, for the line number.
-func (e *entry) at(key string) jsonfile.Value {
-	if member, ok := e.source.Member(key); ok {
+func at(bot jsonfile.Value, key string) jsonfile.Value {
+	if member, ok := bot.Member(key); ok {
 		return member
 	}
-	return e.source
+	return bot
 }
 
 func (e *entry) refuse(key, format string, args ...any) {
-	e.errs = append(e.errs, e.at(key).Errorf(format, args...))
+	e.errs = append(e.errs, at(e.source, key).Errorf(format, args...))
 }
 
 func (e *entry) warn(key, format string, args ...any) {
-	e.warnings = append(e.warnings, e.at(key).Errorf(format, args...))
+	e.warnings = append(e.warnings, at(e.source, key).Errorf(format, args...))
 }
 
 func (e *entry) unknownKey(member jsonfile.Value, known []string) {
@@ -108,7 +108,7 @@ func (e *entry) launch() {
 	b := &e.bot
 	b.CLI = strings.ToLower(b.CLI)
 	b.CLIPath, b.LaunchShell = e.home.Expand(b.CLIPath), e.home.Expand(b.LaunchShell)
-	if b.Backend = cmp.Or(b.Backend, e.home.Getenv("BACKEND_TYPE")); !slices.Contains([]string{"", "tmux", "pty"}, b.Backend) {
+	if b.Backend = cmp.Or(b.Backend, strings.ToLower(e.home.Getenv("BACKEND_TYPE"))); !slices.Contains([]string{"", "tmux", "pty"}, b.Backend) {
 		e.refuse("backendType", `"backendType", and the variable BACKEND_TYPE, must be one of: tmux, pty`)
 	}
 	b.IdleSuspendMinutes = min(b.IdleSuspendMinutes, maxIdleMinutes)

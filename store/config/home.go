@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -18,6 +19,8 @@ type Home struct {
 	Dir    string            // absolute
 	Env    map[string]string // the process's
 	DotEnv map[string]string // from .env
+
+	skipped []int // the lines of .env that make no sense
 }
 
 // FindHome returns BOTMUX_HOME, or else ~/.botmux. It creates nothing.
@@ -35,12 +38,17 @@ func FindHome(environ []string) (Home, error) {
 		return home, err
 	}
 	dotEnv, err := dotEnvText(home.Path(".env"))
-	home.DotEnv = parseDotEnv(dotEnv)
+	home.DotEnv, home.skipped = parseDotEnv(dotEnv)
 	return home, err
 }
 
 // Getenv returns a variable from the environment, or else from .env.
 func (h Home) Getenv(key string) string { return cmp.Or(h.Env[key], h.DotEnv[key]) }
+
+// IsOn reports whether a variable that is a switch is set, and not to a word for off.
+func (h Home) IsOn(key string) bool {
+	return !slices.Contains([]string{"", "0", "false", "no", "off"}, strings.ToLower(h.Getenv(key)))
+}
 
 // Variables returns, as NAME=value, the home and those settings that came from
 // the environment, so that another botmux process can be given the same. None is a secret.

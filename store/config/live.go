@@ -32,20 +32,6 @@ func (l *Live) Bot(appID string) (Bot, bool) { return l.Current().Bot(appID) }
 // Set puts next in force.
 func (l *Live) Set(next *Config) { l.current.Store(next) }
 
-// Vet lets check complete each bot, and refuses those that it finds fault with.
-// It is for a Config that is not shared yet.
-func (c *Config) Vet(check func(*Bot) error) {
-	var sound []Bot
-	for _, bot := range c.Bots {
-		if err := check(&bot); err != nil {
-			c.Refused = append(c.Refused, Refusal{bot, err})
-			continue
-		}
-		sound = append(sound, bot)
-	}
-	c.Bots = sound
-}
-
 // Then returns what follows c once the files have been loaded again, so that a
 // bad edit stops nothing: a bot whose entry is now refused keeps its settings.
 func (c *Config) Then(next *Config, err error) *Config {

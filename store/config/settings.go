@@ -6,7 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"reflect"
+	"slices"
+	"strings"
 	"time"
 	_ "time/tzdata" // a minimal system has no zone files
 
@@ -43,6 +46,11 @@ func LoadSettings(home Home) (Settings, []string, error) {
 		if d.decode("the file", file, reflect.ValueOf(&settings).Elem()); d.err() != nil {
 			return settings, nil, fmt.Errorf("%s: %w", path, d.err())
 		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(settings.CLIs)) { // in lower case, as every cliId is
+		declaration := settings.CLIs[id]
+		delete(settings.CLIs, id)
+		settings.CLIs[strings.ToLower(id)] = declaration
 	}
 	settings.Lang = cmp.Or(settings.Lang, texts.Zh)
 	zone := cmp.Or(home.Getenv("BOTMUX_SCHEDULE_TIMEZONE"), settings.ScheduleTimeZone, defaultZone)

@@ -20,11 +20,16 @@ const (
 
 // Error is a fault at a line of a file.
 type Error struct {
-	Line  int
+	Line  int // 0 if it is not known
 	Cause string
 }
 
-func (e *Error) Error() string { return fmt.Sprintf("line %d: %s", e.Line, e.Cause) }
+func (e *Error) Error() string {
+	if e.Line == 0 {
+		return e.Cause
+	}
+	return fmt.Sprintf("line %d: %s", e.Line, e.Cause)
+}
 
 // Value is a JSON value that knows where it stood.
 type Value struct {

@@ -1,14 +1,12 @@
 package daemon
 
 import (
-	"context"
 	"log/slog"
-	"maps"
-	"time"
+	"slices"
 
 	"botmux/adapters"
+	"botmux/adapters/declared"
 	"botmux/adapters/scripted"
-	"botmux/control"
 	"botmux/session"
 	"botmux/session/shellenv"
 	"botmux/store/config"
@@ -16,41 +14,33 @@ import (
 	"botmux/terminal/pty"
 )
 
-// recheckPause keeps a caller of status from having the user's shell run again and again.
-const recheckPause = 2 * time.Second
-
-// checkCLIs finds each bot's CLI at the start and whenever it is asked to. That
-// also has the user's shell probed before the first message needs it.
-func (d *daemon) checkCLIs(ctx context.Context) error {
-	for {
-		before, problems := d.cliProblems.Load(), map[string]error{}
-		for _, bot := range d.config.Current().Bots {
-			_, _, err := d.sessions.Check(bot.AppID)
-			if problems[bot.AppID] = err; err != nil && (before == nil || (*before)[bot.AppID] == nil) {
-				d.log.Error("cannot start its CLI", "bot", bot.Name, "error", err)
-			}
-		}
-		if d.cliProblems.Store(&problems); before == nil || !maps.EqualFunc(*before, problems, func(a, b error) bool { return (a == nil) == (b == nil) }) {
-			d.events.Publish(control.BotChanged, "")
-		}
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-time.After(recheckPause):
-		}
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-d.recheck:
+// CLIs returns the built-in CLIs and those that config.json declares, which
+// replace built-in ones of the same id. An error tells of declarations that were left out.
+func CLIs(builtIn adapters.Set, settings config.Settings) (adapters.Set, error) {
+	own, err := declared.Load(settings.CLIs)
+	clis := slices.Clone(builtIn)
+	for _, cli := range own {
+		if i := slices.Index(builtIn.IDs(), cli.Traits().ID); i >= 0 {
+			clis[i] = cli
+		} else {
+			clis = append(clis, cli)
 		}
 	}
+	return clis, err
 }
 
-func (d *daemon) recheckCLIs() {
-	select {
-	case d.recheck <- struct{}{}:
-	default:
+// Offered leaves out the stand-in CLI, which is no choice for a real bot.
+func Offered(clis adapters.Set) adapters.Set {
+	return slices.DeleteFunc(slices.Clone(clis), func(cli adapters.Adapter) bool { return cli.Traits().ID == scripted.ID })
+}
+
+// CheckCLI refuses an id that is none of clis, and names those on offer.
+func CheckCLI(clis adapters.Set, id string) error {
+	if slices.Contains(clis.IDs(), id) {
+		return nil
 	}
+	_, err := Offered(clis).Find(id)
+	return err
 }
 
 // Locator finds a CLI as a launch would, for a command that has no daemon. It
@@ -81,8 +71,8 @@ func (l *Locator) Locate(bot config.Bot) (argv, environ []string, err error) {
 // Installed returns the ids of the real CLIs that the user's shell finds.
 func Installed(clis adapters.Set, environ []string) (ids []string) {
 	env := shellenv.New(environ, clis, slog.New(slog.DiscardHandler)).Env("")
-	for _, cli := range clis {
-		if cli.Traits().ID != scripted.ID && env.LookPath(cli.Traits().Binary) != "" {
+	for _, cli := range Offered(clis) {
+		if env.LookPath(cli.Traits().Binary) != "" {
 			ids = append(ids, cli.Traits().ID)
 		}
 	}
