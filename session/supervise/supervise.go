@@ -8,6 +8,8 @@ import (
 	"runtime/debug"
 	"sync"
 	"time"
+
+	"botmux/session/backoff"
 )
 
 const (
@@ -56,20 +58,19 @@ func (g *Group) Wait() {
 
 // Keep runs one child until it is done or ctx ends.
 func Keep(ctx context.Context, log *slog.Logger, name string, child Child) {
-	for pause := firstPause; ctx.Err() == nil; pause = min(2*pause, longestPause) {
+	pauses := backoff.Pauses{First: firstPause, Longest: longestPause}
+	for ctx.Err() == nil {
 		began := time.Now()
 		err := Guard(func() error { return child(ctx) })
 		if err == nil || ctx.Err() != nil {
 			return
 		}
 		if time.Since(began) > healthyAfter {
-			pause = firstPause
+			pauses.Reset()
 		}
+		pause := pauses.Next()
 		log.Error("failed, and will be restarted", "child", name, "in", pause, "error", err)
-		select {
-		case <-ctx.Done():
-		case <-time.After(pause):
-		}
+		backoff.Sleep(ctx, pause)
 	}
 }
 
