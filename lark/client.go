@@ -98,14 +98,15 @@ func call[T any](ctx context.Context, c *Client, req request) (T, error) {
 }
 
 func (c *Client) do(ctx context.Context, req request, answer any) error {
-	if err := c.limiter(req.api).Wait(ctx); err != nil {
-		return &Error{API: req.api, Kind: Transient, cause: err}
-	}
 	var refused string
 	for {
 		token, err := c.token.get(ctx, refused, c.fetchToken)
 		if err != nil {
 			return err
+		}
+		// After the token, or the calls that waited for it would all leave at once.
+		if err := c.limiter(req.api).Wait(ctx); err != nil {
+			return &Error{API: req.api, Kind: Transient, cause: err}
 		}
 		err = c.attempt(ctx, req, token, answer)
 		if KindOf(err) != BadToken || refused != "" {

@@ -2,6 +2,7 @@ package lark
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +12,8 @@ import (
 	"time"
 
 	larkcore "github.com/larksuite/oapi-sdk-go/v3/core"
+
+	"botmux/session/backoff"
 )
 
 // Kind says what can be done about an Error.
@@ -72,6 +75,19 @@ func KindOf(err error) Kind {
 func Retryable(err error) bool {
 	kind := KindOf(err)
 	return kind == Transient || kind == RateLimited || kind == CardLocked || kind == BadToken
+}
+
+// Persist gives a passing failure of call two more chances, for a caller that cannot wait long.
+// A call that has timed out has used up the time.
+func Persist(ctx context.Context, call func() error) error {
+	err := call()
+	for _, wait := range []time.Duration{300 * time.Millisecond, 2 * time.Second} {
+		if !Retryable(err) || errors.Is(err, context.DeadlineExceeded) || !backoff.Sleep(ctx, wait) {
+			break
+		}
+		err = call()
+	}
+	return err
 }
 
 func decodeAnswer(resp *larkcore.ApiResp, answer any) *Error {

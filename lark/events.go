@@ -89,10 +89,13 @@ func newDispatcher() *dispatcher.EventDispatcher {
 			return l.Membership(chat, member)
 		})
 	}
-	// The SDK fails any event that has no handler. New apps subscribe to these by themselves.
+	// The SDK fails an event that has no handler, and offers no catch-all. Feishu then
+	// sends it four more times, to no harm. These are what an app is likely to subscribe to besides ours.
 	for _, event := range []string{
 		"im.message.reaction.created_v1", "im.message.reaction.deleted_v1", "im.message.message_read_v1",
-		"im.chat.access_event.bot_p2p_chat_entered_v1", "p2p_chat_create", "drive.notice.comment_add_v1",
+		"im.chat.access_event.bot_p2p_chat_entered_v1", "p2p_chat_create", "im.chat.updated_v1", "im.chat.disbanded_v1",
+		"im.chat.member.user.added_v1", "im.chat.member.user.deleted_v1", "im.chat.member.user.withdrawn_v1",
+		"application.bot.menu_v6", "drive.notice.comment_add_v1",
 	} {
 		on(event, func(listener, []byte) error { return nil })
 	}

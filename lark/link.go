@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"math/rand/v2"
 	"time"
 
 	"github.com/larksuite/oapi-sdk-go/v3/ws"
+
+	"botmux/session/backoff"
 )
 
 const (
@@ -26,7 +27,7 @@ func (c *Client) Listen(ctx context.Context, h Handler) error {
 	unused := ws.NewClient(c.config.AppID, c.config.Secret,
 		ws.WithDomain(c.config.BaseURL), ws.WithAutoReconnect(false), ws.WithOnReady(func() { h.Link(nil) }),
 		ws.WithEventHandler(events), ws.WithLogger(sdkLog{c.config.Log}))
-	wait := firstRedial
+	pauses := backoff.Pauses{First: firstRedial, Longest: lastRedial, Jitter: true}
 	for {
 		dialled := time.Now()
 		// A ws.Client serves one connection, and each NewClient leaves a goroutine behind for good.
@@ -36,14 +37,11 @@ func (c *Client) Listen(ctx context.Context, h Handler) error {
 		}
 		h.Link(c.linkError(err))
 		if time.Since(dialled) > steadyLink {
-			wait = firstRedial
+			pauses.Reset()
 		}
-		select {
-		case <-ctx.Done():
+		if !backoff.Sleep(ctx, pauses.Next()) {
 			return nil
-		case <-time.After(wait/2 + rand.N(wait/2)): // jitter
 		}
-		wait = min(2*wait, lastRedial)
 	}
 }
 

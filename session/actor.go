@@ -203,7 +203,11 @@ func (a *actor) commit(work job) error {
 	audience := a.manager.audience(c.info.Audience)
 	changed := !reflect.DeepEqual(c.info, a.stored)
 	if changed || c.mustCommit(work) {
-		if err := a.manager.DB.Update(func(tx *store.Tx) error { return a.checkpoint(tx, audience) }); err != nil {
+		var records []func(*store.Tx) error
+		for _, out := range c.outputs {
+			records = append(records, audience.Prepare(c.info, out))
+		}
+		if err := a.manager.DB.Update(func(tx *store.Tx) error { return a.checkpoint(tx, records) }); err != nil {
 			return err
 		}
 		if a.stored = c.info; changed {
@@ -220,7 +224,7 @@ func (a *actor) commit(work job) error {
 	return nil
 }
 
-func (a *actor) checkpoint(tx *store.Tx, audience Audience) error {
+func (a *actor) checkpoint(tx *store.Tx, records []func(*store.Tx) error) error {
 	c := &a.core
 	errs := []error{states.Put(tx, a.id, c.state)}
 	// Once a session is stored as closed, its Info belongs to Reopen and Prune.
@@ -230,8 +234,8 @@ func (a *actor) checkpoint(tx *store.Tx, audience Audience) error {
 	for _, key := range c.settled {
 		errs = append(errs, inputs.Delete(tx, key))
 	}
-	for _, out := range c.outputs {
-		errs = append(errs, audience.Record(tx, c.info, out))
+	for _, record := range records {
+		errs = append(errs, record(tx))
 	}
 	unseen := func() bool {
 		keys := inputs.Keys(tx, store.Key(a.id, ""))

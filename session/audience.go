@@ -12,9 +12,10 @@ import (
 // An Audience hears what a session has to say. It is called from the actor's
 // loop, so it must not wait for the network or call the Manager's commands.
 type Audience interface {
-	// Record stores out in the transaction that checkpoints the session, so each
-	// output is recorded exactly once, in order. An error undoes the checkpoint.
-	Record(tx *store.Tx, info Info, out Output) error
+	// Prepare does the slow part of telling out, which would hold up every writer, and
+	// returns the rest. That runs in the transaction that checkpoints the session, so
+	// each output is recorded exactly once, in order. An error undoes the checkpoint.
+	Prepare(info Info, out Output) (record func(*store.Tx) error)
 	// Show offers a newer frame of a turn whose View was recorded before. Frames may be dropped.
 	Show(info Info, view View)
 }

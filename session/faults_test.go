@@ -194,15 +194,17 @@ type panicky struct {
 
 func (p *panicky) Show(session.Info, session.View) {}
 
-func (p *panicky) Record(tx *store.Tx, _ session.Info, out session.Output) error {
-	if answer, ok := out.(session.Answer); ok {
-		if !p.panicked {
-			p.panicked = true
-			panic("a bug in a card")
+func (p *panicky) Prepare(_ session.Info, out session.Output) func(*store.Tx) error {
+	return func(tx *store.Tx) error {
+		if answer, ok := out.(session.Answer); ok {
+			if !p.panicked {
+				p.panicked = true
+				panic("a bug in a card")
+			}
+			tx.OnCommit(func() { p.answers <- answer.Text })
 		}
-		tx.OnCommit(func() { p.answers <- answer.Text })
+		return nil
 	}
-	return nil
 }
 
 func TestAPanicRestartsOneSessionFromItsCheckpoint(t *testing.T) {

@@ -240,8 +240,8 @@ func (m *Manager) audience(name string) Audience {
 // absent stands for an Audience that nobody has named. It fails, so that nothing is said to nobody.
 type absent string
 
-func (name absent) Record(*store.Tx, Info, Output) error {
-	return errors.New("no audience is called " + string(name))
+func (name absent) Prepare(Info, Output) func(*store.Tx) error {
+	return func(*store.Tx) error { return errors.New("no audience is called " + string(name)) }
 }
 
 func (absent) Show(Info, View) {}

@@ -16,6 +16,10 @@ var (
 		Zh: "这个应用没有通过长连接订阅以下事件或回调，相应的消息或点击会收不到：\n%s\n请到 %s 添加，发布新版本后运行 botmux restart。",
 		En: "This app does not get these events or callbacks over the long connection, so I will not hear them:\n%s\nAdd them at %s, publish a version, and run botmux restart.",
 	}
+	CommandCutOff = Text{
+		Zh: "botmux 在处理 %s 时中断了，命令可能没有生效。如有需要，请再发一次。",
+		En: "botmux was cut off while it ran %s, which may not have taken effect. Send it again if need be.",
+	}
 	NoSessionForCommand = Text{Zh: "这里还没有会话，CLI 命令无处可发。请先发一条普通消息。", En: "There is no session here to take a CLI command. Send an ordinary message first."}
 	NoSuchDirectory     = Text{Zh: "目录 %s 不存在。请先创建它，或换一个目录。", En: "There is no directory %s. Create it, or choose another."}
 	ChainStopped        = Text{

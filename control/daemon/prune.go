@@ -41,8 +41,10 @@ func (d *daemon) prune(now time.Time) error {
 		d.sessions.Prune(now, func(tx *store.Tx, info session.Info) error { return topic.Forget(tx, info.ID) }),
 		d.runs().Prune(now.Add(-session.KeepClosed)),
 		compose.PruneAttachments(d.Home.AttachmentsDir(), now),
+		bot.Prune(d.db, now),
+		outbox.Prune(d.db, now),
 	)
-	for _, rule := range []func(*store.Tx, time.Time) error{bot.Prune, team.Prune, outbox.Prune, schedule.Prune, relay.Prune, d.projects.Prune, web.Prune, d.agent.Prune} {
+	for _, rule := range []func(*store.Tx, time.Time) error{team.Prune, schedule.Prune, relay.Prune, d.projects.Prune, web.Prune, d.agent.Prune} {
 		err = errors.Join(err, d.db.Update(func(tx *store.Tx) error { return rule(tx, now) }))
 	}
 	return err

@@ -158,11 +158,11 @@ func (s *search) spend(chat string) bool {
 // failed passes over a chat or topic that is gone.
 func (s *search) failed(err error) bool {
 	switch kind := lark.KindOf(err); {
-	case lark.Retryable(err), kind == lark.BadCredentials:
+	case lark.Retryable(err), kind == lark.BadCredentials, kind == lark.QuotaSpent:
 		s.err = err
-	case kind == lark.NoPermission, kind == lark.QuotaSpent:
+	case kind == lark.NoPermission:
 		// An external group is refused with the same code as a missing scope.
-		s.Denied, s.noGroups = err, s.noGroups || kind == lark.QuotaSpent || strings.Contains(err.Error(), "scope")
+		s.Denied, s.noGroups = err, s.noGroups || strings.Contains(err.Error(), "scope")
 	}
 	return err != nil
 }

@@ -64,6 +64,17 @@ func TestWhatWasMissedIsFoundAfterAReconnectEvenIfTheListFailsAtFirst(t *testing
 	w.expectTexts("seen", "1", "2")
 }
 
+func TestWhatWasMissedIsFoundOnceASpentQuotaIsBack(t *testing.T) {
+	w := newWorld(t).start()
+	live := w.Say(w.ann, w.topics, "@Claude seen")
+	w.input(w.claude, live)
+	w.stop()
+	missed := w.miss(w.ann, w.topics, live, "@Claude missed")
+	w.Inject(sim.Fault{API: sim.List, Times: 1, Code: 99991403})
+	w.start()
+	w.input(w.claude, missed)
+}
+
 func TestANewMessageDoesNotOvertakeOneThatWasMissed(t *testing.T) {
 	w := newWorld(t).start()
 	live := w.Say(w.ann, w.topics, "@Claude seen")

@@ -12,7 +12,9 @@ import (
 	"botmux/lark"
 	"botmux/lark/backfill"
 	"botmux/lark/chats"
+	"botmux/lark/desk"
 	"botmux/lark/inbox"
+	"botmux/lark/outbox"
 	"botmux/lark/route"
 	"botmux/lark/topic"
 	"botmux/store"
@@ -89,7 +91,7 @@ func (b *bot) start(ctx context.Context) (stop func()) {
 
 func (b *bot) open(context.Context) (err error) {
 	if err = backfill.Begin(b.set.DB, b.app, time.Now()); err == nil {
-		b.inbox, err = inbox.Open(inbox.Config{App: b.app, DB: b.set.DB, Log: b.log, Lane: b.lane, Note: b.note, Handle: b.handle})
+		b.inbox, err = inbox.Open(inbox.Config{App: b.app, DB: b.set.DB, Log: b.log, Lane: b.lane, Urgent: b.urgent, Note: b.note, Handle: b.handle})
 	}
 	if err != nil {
 		b.health.link(err)
@@ -118,6 +120,21 @@ func (b *bot) lane(m lark.Message) string {
 		return m.ID
 	}
 	return m.Chat
+}
+
+// urgent is false while the session is idle: a /stop is then meant for the message ahead of it.
+func (b *bot) urgent(m lark.Message) (busy bool) {
+	name := route.CommandOf(m, route.Facts{Bot: b.settings(), Self: b.identity(), Rules: b.set.Table.Rules()})
+	if command, _ := b.set.Table.Command(name); !command.Urgent {
+		return false
+	}
+	place := outbox.Place{App: b.app, Root: b.lane(m)}
+	_ = b.set.DB.View(func(tx *store.Tx) error { // after an error it keeps its place
+		info, err := desk.SessionAt(tx, place)
+		busy = info.Status.Busy()
+		return err
+	})
+	return busy
 }
 
 // Message stores a message. If that fails, as on a full disk, it is not acknowledged.

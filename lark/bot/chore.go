@@ -5,6 +5,9 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"botmux/session/backoff"
+	"botmux/terminal"
 )
 
 const (
@@ -19,12 +22,12 @@ type chore struct{ asked, hurried chan struct{} }
 func newChore() chore { return chore{make(chan struct{}, 1), make(chan struct{}, 1)} }
 
 func (c chore) ask() {
-	signal(c.asked)
+	terminal.Nudge(c.asked)
 	c.hurry()
 }
 
 // hurry cuts short the wait before a retry.
-func (c chore) hurry() { signal(c.hurried) }
+func (c chore) hurry() { terminal.Nudge(c.hurried) }
 
 func (c chore) run(ctx context.Context, work func(context.Context) error) {
 	for {
@@ -50,12 +53,13 @@ func drain(c chan struct{}) {
 
 // retry reports whether work succeeded before ctx ended.
 func retry(ctx context.Context, hurried <-chan struct{}, work func(context.Context) error) bool {
-	for wait := firstRetry; work(ctx) != nil; wait = min(2*wait, lastRetry) {
+	pauses := backoff.Pauses{First: firstRetry, Longest: lastRetry}
+	for work(ctx) != nil {
 		select {
 		case <-ctx.Done():
 			return false
 		case <-hurried:
-		case <-time.After(wait):
+		case <-time.After(pauses.Next()):
 		}
 	}
 	return true

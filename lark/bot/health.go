@@ -12,6 +12,7 @@ import (
 
 	"botmux/lark"
 	"botmux/store"
+	"botmux/terminal"
 )
 
 // Status is how a bot is doing.
@@ -34,6 +35,9 @@ func (s *Set) Status(app string) (Status, bool) {
 	}
 	status := b.health.status()
 	status.Self, status.Checking = b.identity(), !b.checked.Load()
+	if waiting, cause := s.Outbox.Stuck(app); waiting > 0 {
+		status.Warnings = append(status.Warnings, fmt.Sprintf("messages that wait to be delivered: %d; they go out once this is mended: %v", waiting, cause))
+	}
 	return status, true
 }
 
@@ -46,7 +50,7 @@ const (
 	publishing    = "the app's version"
 	resolving     = "allowedUsers"
 	backfilling   = "the search for missed messages"
-	quota         = "the tenant's monthly API quota is spent, so nothing can be sent"
+	quota         = "the tenant's monthly API quota is spent, so nothing can be sent until the 1st or an upgrade"
 )
 
 var errNoOperator = errors.New("it names nobody, so nobody operates this bot; the log shows the id of whoever writes to it")
@@ -127,7 +131,7 @@ func (h *health) called(call lark.Call) {
 		h.mu.Lock()
 		defer h.mu.Unlock()
 		h.unsaved++
-		signal(h.counted)
+		terminal.Nudge(h.counted)
 	}
 }
 

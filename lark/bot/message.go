@@ -175,13 +175,21 @@ func (d *delivery) act(ctx context.Context) (reply texts.Text, err error) {
 		return d.decision.Why, nil
 	case route.Run, route.Pass, route.Prompt:
 	}
-	if age := time.Since(d.Message.Created); age > tooOld && !d.item.Confirmed {
+	if age := time.Since(d.Message.Created); age > tooOld && !d.item.Confirmed && !d.item.Begun {
 		return reply, d.park(age)
 	}
 	if d.decision.Verdict != route.Run {
 		return reply, d.submit(ctx)
 	}
 	command, _ := d.bot.set.Table.Command(d.decision.Rule)
+	if command.AtMostOnce {
+		if d.item.Begun {
+			return texts.CommandCutOff.With(command.Name), nil
+		}
+		if err := d.item.Begin(); err != nil {
+			return reply, err
+		}
+	}
 	d.Args = d.decision.Text
 	return command.Run(ctx, &d.Call)
 }

@@ -123,6 +123,7 @@ func TestWhenNoMentionIsNeeded(t *testing.T) {
 	w.configure(w.claude, func(b *config.Bot) { b.MentionMode = config.MentionTopic })
 	w.Reply(w.ann, w.Say(w.ann, w.topics, "not for the bot"), "nor this")
 	opener := w.Say(w.ann, w.topics, "@Claude a")
+	w.WaitAcked()
 	w.Reply(w.ann, opener, "b")
 	w.expectTexts("a", "b")
 
@@ -139,6 +140,7 @@ func TestASecondBotEndsAGroupOfTwoAtOnce(t *testing.T) {
 	w.expectTexts("alone")
 	w.Join(pair, outsider, w.ann)
 	w.Say(w.ann, pair, "@Outsider only you")
+	w.WaitAcked()
 	w.Say(w.ann, pair, "for nobody")
 	w.Say(w.ann, pair, "@Claude you")
 	w.expectTexts("alone", "you")

@@ -19,6 +19,7 @@ import (
 	"botmux/lark/slash"
 	"botmux/store"
 	"botmux/store/config"
+	"botmux/terminal"
 )
 
 // Config is what the bots share.
@@ -69,14 +70,7 @@ func (s *Set) Reload() {
 		next[settings.AppID] = b
 	}
 	s.bots = next
-	signal(s.changed)
-}
-
-func signal(c chan struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
+	terminal.Nudge(s.changed)
 }
 
 // Run keeps every bot connected until ctx ends.
@@ -125,6 +119,8 @@ func (s *Set) Client(app string) (*lark.Client, bool) {
 }
 
 // Prune drops what the bots have stored about messages, chats and peers that are long past.
-func Prune(tx *store.Tx, now time.Time) error {
-	return errors.Join(inbox.Prune(tx, now), chats.Prune(tx, now), peers.Prune(tx, now), desk.Prune(tx, now))
+func Prune(db *store.DB, now time.Time) error {
+	return errors.Join(inbox.Prune(db, now), db.Update(func(tx *store.Tx) error {
+		return errors.Join(chats.Prune(tx, now), peers.Prune(tx, now), desk.Prune(tx, now))
+	}))
 }

@@ -102,15 +102,19 @@ func TestMissingSubscriptionsAndAnUnpublishedVersionAreNamedAtStart(t *testing.T
 	w.status(w.claude, warns("waits for an admin"))
 }
 
-func TestCallsAreCountedAndASpentQuotaShows(t *testing.T) {
+func TestCallsAreCountedAndASpentQuotaShowsAndLosesNoAnswer(t *testing.T) {
 	w := newWorld(t).start()
 	w.ask(w.ann, "@Claude /help", "botmux commands")
 	w.status(w.claude, func(s bot.Status) bool { return s.Calls > 0 && s.Calls == w.QuotaUsed() })
 	w.Configure(func(r *sim.Rules) { r.Quota = 1 })
-	w.Say(w.ann, w.topics, "@Claude /help")
+	unanswered := w.Say(w.ann, w.topics, "@Claude /help")
+	w.status(w.claude, warns("wait to be delivered: 1"))
 	counted := w.status(w.claude, warns("quota is spent")).Calls
 	w.stop()
 	if status, _ := bot.NewSet(w.bots).Status(w.claude.AppID); status.Calls < counted {
 		t.Errorf("%d of %d calls were stored", status.Calls, counted)
 	}
+	w.Configure(func(r *sim.Rules) { r.Quota = 0 })
+	w.start()
+	w.Wait(sim.Under(unanswered), sim.Containing("botmux commands"))
 }

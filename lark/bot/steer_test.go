@@ -69,6 +69,40 @@ func TestCommandsSteerTheSession(t *testing.T) {
 	}
 }
 
+func TestStopDoesNotWaitForADownload(t *testing.T) {
+	w := newWorld(t).start()
+	w.rig.Run()
+	opener := w.Say(w.ann, w.topics, "@Claude [[wait never]]")
+	id := w.input(w.claude, opener).session.ID
+	w.await(id, func(info session.Info) bool { return info.Status == session.Working })
+	lift := w.Inject(sim.Fault{API: sim.Download, Stall: true})
+	slow := w.Send(sim.Draft{From: w.ann, ReplyTo: opener.ID, InThread: true, Content: sim.Captioned("@Claude next", sim.NewFile("a.log", []byte("x")))})
+	w.WaitAcked()
+	w.follow(w.ann, opener, "@Claude /stop", "Stopping")
+	w.await(id, ready)
+	lift()
+	w.input(w.claude, slow)
+}
+
+func TestACommandThatMustNotRepeatIsReportedAfterACrash(t *testing.T) {
+	w := newWorld(t)
+	var runs atomic.Int32
+	w.table.Add(slash.Rows{Commands: []slash.Command{{Name: "/once", Right: route.Talk, AtMostOnce: true, Run: func(ctx context.Context, _ *slash.Call) (texts.Text, error) {
+		runs.Add(1)
+		<-ctx.Done()
+		return texts.Text{}, nil
+	}}}})
+	w.start()
+	asked := w.Say(w.ann, w.topics, "@Claude /once")
+	w.eventually("the command to run", func() bool { return runs.Load() > 0 })
+	w.stop()
+	w.start()
+	w.Wait(sim.Under(asked), sim.Containing(texts.CommandCutOff.With("/once").En))
+	if runs.Load() != 1 {
+		t.Errorf("it ran %d times", runs.Load())
+	}
+}
+
 func TestButtonsActOnlyOnTheirOwnSessionAndForTheRightPeople(t *testing.T) {
 	w := newWorld(t).start()
 	w.rig.Run()

@@ -3,6 +3,7 @@ package card
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
@@ -34,10 +35,9 @@ type outline struct {
 	breaks  []int    // where the top-level blocks and their list items start
 }
 
-// parse reads source without HTML, links or emphasis. We escape the first two,
-// so this is the structure that Feishu will see.
-func parse(source string) outline {
-	document := parser.NewParser(
+// blockParser knows no HTML, links or emphasis. We escape the first two, so it finds the structure that Feishu will see.
+var blockParser = sync.OnceValue(func() parser.Parser {
+	return parser.NewParser(
 		parser.WithBlockParsers(
 			util.Prioritized(parser.NewSetextHeadingParser(), 1),
 			util.Prioritized(parser.NewThematicBreakParser(), 2),
@@ -50,7 +50,11 @@ func parse(source string) outline {
 			util.Prioritized(parser.NewParagraphParser(), 9),
 		),
 		parser.WithInlineParsers(util.Prioritized(parser.NewCodeSpanParser(), 1)),
-	).Parse(text.NewReader([]byte(source)))
+	)
+})
+
+func parse(source string) outline {
+	document := blockParser().Parse(text.NewReader([]byte(source)))
 
 	var o outline
 	_ = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) {

@@ -86,7 +86,7 @@ func (b *builder) save(ctx context.Context, message string, resource lark.Resour
 	}
 	defer func() { _, _ = draft.Close(), os.Remove(draft.Name()) }()
 	fetch := func(from string) error {
-		return persist(ctx, func() error {
+		return lark.Persist(ctx, func() error {
 			_, err := draft.Seek(0, 0)
 			if err := errors.Join(err, draft.Truncate(0)); err != nil {
 				return err
@@ -132,23 +132,6 @@ func safeName(name string) string {
 	}
 	ext := filepath.Ext(name)
 	return card.Head(strings.TrimSuffix(name, ext), maxStem) + card.Head(ext, maxExt)
-}
-
-// persist gives a passing failure two more chances. The topic's later messages wait meanwhile.
-func persist(ctx context.Context, call func() error) error {
-	err := call()
-	for _, wait := range []time.Duration{300 * time.Millisecond, 2 * time.Second} {
-		if !lark.Retryable(err) || errors.Is(err, context.DeadlineExceeded) {
-			break
-		}
-		select {
-		case <-ctx.Done():
-			return err
-		case <-time.After(wait):
-			err = call()
-		}
-	}
-	return err
 }
 
 // PruneAttachments removes the attachments that were saved under dir more than 30 days ago.

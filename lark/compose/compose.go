@@ -88,7 +88,7 @@ type builder struct {
 }
 
 func (b *builder) read(ctx context.Context, m lark.Message) (body lark.Body, err error) {
-	err = persist(ctx, func() error {
+	err = lark.Persist(ctx, func() error {
 		body, err = b.Client.Read(ctx, m, b.Lang)
 		return err
 	})
@@ -107,7 +107,7 @@ func (b *builder) quoted(ctx context.Context) (quote, []saved) {
 		return quote{}, nil
 	}
 	var m lark.Message
-	err := persist(ctx, func() (err error) {
+	err := lark.Persist(ctx, func() (err error) {
 		m, err = b.Client.Get(ctx, id)
 		return err
 	})

@@ -3,8 +3,9 @@
 //
 // A message is on disk when Add returns, and is taken in only once. Messages in
 // one lane are handled one at a time, oldest first, and after the message that
-// the lane is named for; lanes never wait for each other. Nothing is dropped: a
-// message whose handler fails is tried again, and so is any left by a crash.
+// the lane is named for; only an urgent one may leave its lane. Lanes never wait
+// for each other. Nothing is dropped: a message whose handler fails is tried
+// again, and so is any left by a crash.
 package inbox
 
 import (
@@ -16,12 +17,15 @@ import (
 	"time"
 
 	"botmux/lark"
+	"botmux/session/backoff"
 	"botmux/store"
 )
 
 const (
 	// hold lets a neighbour catch up: the SDK gives each event a goroutine of its own.
-	hold       = 10 * time.Millisecond
+	hold = 10 * time.Millisecond
+	// patience is how long even an urgent message keeps its place.
+	patience   = time.Second
 	firstRetry = 200 * time.Millisecond
 	lastRetry  = 30 * time.Second
 )
@@ -33,6 +37,8 @@ type Config struct {
 	Log *slog.Logger
 	// Lane names a message's lane: its topic's opener, or its chat while its topic is not known.
 	Lane func(lark.Message) string
+	// Urgent is asked about a message that has waited in its lane for a second. If so, it is handled at once.
+	Urgent func(lark.Message) bool
 	// Note runs in the transaction that stores a new message.
 	Note func(*store.Tx, lark.Message) error
 	// Handle must commit the Item's Done before it returns nil.
@@ -140,6 +146,9 @@ func (in *Inbox) admit(e entry, write func() error) error {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	if item.stored = item.err == nil; item.stored {
+		if l := in.lanes[item.lane]; l.busy != nil || l.waiting[0] != item {
+			time.AfterFunc(patience, func() { in.overtake(item) })
+		}
 		in.advance(item.lane)
 	} else {
 		in.remove(item)
@@ -199,6 +208,29 @@ func (in *Inbox) advance(name string) {
 	in.start(next)
 }
 
+// overtake starts an urgent item that is still in its lane.
+func (in *Inbox) overtake(item *Item) {
+	waits := func() bool {
+		return in.start != nil && in.lanes[item.lane] != nil && slices.Contains(in.lanes[item.lane].waiting, item)
+	}
+	in.mu.Lock()
+	held := waits()
+	in.mu.Unlock()
+	if !held || !in.config.Urgent(item.Message) {
+		return
+	}
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if waits() {
+		in.lanes[item.lane].drop(item)
+		in.start(item)
+	}
+}
+
+func (l *lane) drop(item *Item) {
+	l.waiting = slices.DeleteFunc(l.waiting, func(other *Item) bool { return other == item })
+}
+
 // vacate takes an item out of its lane. in.mu is held.
 func (in *Inbox) vacate(item *Item) {
 	l := in.lanes[item.lane]
@@ -207,7 +239,7 @@ func (in *Inbox) vacate(item *Item) {
 	case l.busy == item:
 		l.busy = nil
 	case !item.stored:
-		l.waiting = slices.DeleteFunc(l.waiting, func(other *Item) bool { return other == item })
+		l.drop(item)
 	}
 	in.advance(item.lane)
 }
@@ -230,7 +262,8 @@ func (item *Item) OpensTopic() {
 }
 
 func (in *Inbox) work(ctx context.Context, item *Item) {
-	for wait := firstRetry; ; wait = min(2*wait, lastRetry) {
+	pauses := backoff.Pauses{First: firstRetry, Longest: lastRetry}
+	for {
 		err := in.config.Handle(ctx, item)
 		if ctx.Err() != nil {
 			return
@@ -239,10 +272,8 @@ func (in *Inbox) work(ctx context.Context, item *Item) {
 			break
 		}
 		in.config.Log.Error("a message could not be handled, and will be tried again", "message", item.Message.ID, "error", err)
-		select {
-		case <-ctx.Done():
+		if !backoff.Sleep(ctx, pauses.Next()) {
 			return
-		case <-time.After(wait):
 		}
 	}
 	in.mu.Lock()

@@ -43,8 +43,9 @@ func (f *fixture) must(err error) {
 func (f *fixture) open(app string) *Inbox {
 	in, err := Open(Config{
 		App: app, DB: f.db, Log: slog.New(slog.DiscardHandler), Handle: f.handle,
-		Lane: func(m lark.Message) string { return cmp.Or(m.Topic(), m.Chat) },
-		Note: func(*store.Tx, lark.Message) error { return f.noteErr },
+		Lane:   func(m lark.Message) string { return cmp.Or(m.Topic(), m.Chat) },
+		Urgent: func(m lark.Message) bool { return m.ID == "urgent" },
+		Note:   func(*store.Tx, lark.Message) error { return f.noteErr },
 	})
 	f.must(err)
 	return in
@@ -110,7 +111,7 @@ func TestAMessageIsTakenOncePerBot(t *testing.T) {
 		stop()
 
 		time.Sleep(7 * time.Hour)
-		f.must(f.db.Update(func(tx *store.Tx) error { return Prune(tx, time.Now()) }))
+		f.must(Prune(f.db, time.Now()))
 		in, _ = f.run("a")
 		renamed, saidAgain := m, m
 		renamed.ID, saidAgain.ID, saidAgain.Created = "renamed", "said again", m.Created.Add(time.Second)
@@ -152,6 +153,27 @@ func TestASlowMessageHoldsUpOnlyItsOwnTopic(t *testing.T) {
 		f.must(in.Add(message("other topic", "t", 7)))
 		f.expect(time.Second, "same chat", "other topic")
 		f.expect(time.Minute, "same chat", "other topic", "opener", "2", "3")
+		if len(in.lanes)+len(in.pending) > 0 {
+			f.t.Errorf("an idle inbox holds %v and %v", in.lanes, in.pending)
+		}
+	})
+}
+
+func TestOnlyAnUrgentMessagePassesASlowOne(t *testing.T) {
+	bubble(t, func(f *fixture) {
+		f.before = func(_ context.Context, item *Item) error {
+			if item.Message.ID == "slow" {
+				time.Sleep(time.Minute)
+			}
+			return nil
+		}
+		in, _ := f.run("a")
+		for i, id := range []string{"slow", "before", "urgent", "after"} {
+			f.must(in.Add(message(id, "t", i)))
+		}
+		f.expect(patience / 2)
+		f.expect(patience, "urgent")
+		f.expect(time.Minute, "urgent", "slow", "before", "after")
 		if len(in.lanes)+len(in.pending) > 0 {
 			f.t.Errorf("an idle inbox holds %v and %v", in.lanes, in.pending)
 		}
@@ -231,12 +253,12 @@ func TestTheSeenSetIsBoundedByAgeAndNumber(t *testing.T) {
 		at   time.Time
 		want int
 	}{{now, maxSeen}, {now.Add(Memory + 1000*time.Second), maxSeen - 500}} {
-		f.must(f.db.Update(func(tx *store.Tx) error {
-			err := Prune(tx, c.at)
+		f.must(Prune(f.db, c.at))
+		f.must(f.db.View(func(tx *store.Tx) error {
 			if left := len(seen.Keys(tx, "")); left != c.want {
 				t.Errorf("%d are left, want %d", left, c.want)
 			}
-			return err
+			return nil
 		}))
 	}
 }

@@ -29,6 +29,8 @@ type entry struct {
 	Message lark.Message `json:"message"`
 	// Confirmed means that a person asked for it to run, however old it is.
 	Confirmed bool `json:"confirmed,omitempty"`
+	// Begun means that an earlier attempt may have had its effect.
+	Begun bool `json:"begun,omitempty"`
 }
 
 type sighting struct {
@@ -70,6 +72,20 @@ func (item *Item) Done(tx *store.Tx) error {
 		return ErrGone
 	}
 	return entries.Delete(tx, key)
+}
+
+// Begin marks the message as Begun, ahead of an effect that Done cannot be committed with.
+func (item *Item) Begin() error {
+	key, begun := item.inbox.key(item.Message.ID), item.entry
+	begun.Begun = true
+	err := item.inbox.config.DB.Update(func(tx *store.Tx) error {
+		if !entries.Has(tx, key) {
+			return ErrGone
+		}
+		return entries.Put(tx, key, begun)
+	})
+	item.Begun = err == nil
+	return err
 }
 
 // Went records at which anchor the message became a prompt, for Recall.
@@ -125,11 +141,13 @@ func (in *Inbox) Recall(tx *store.Tx, id string) (anchor string, err error) {
 }
 
 // Prune forgets, for all bots, the messages that can no longer come again or be confirmed.
-func Prune(tx *store.Tx, now time.Time) error {
+func Prune(db *store.DB, now time.Time) error {
 	var times []int64
-	err := seen.Each(tx, "", func(_ string, s sighting) error {
-		times = append(times, s.Created)
-		return nil
+	err := db.View(func(tx *store.Tx) error {
+		return seen.Each(tx, "", func(_ string, s sighting) error {
+			times = append(times, s.Created)
+			return nil
+		})
 	})
 	if err != nil {
 		return err
@@ -140,7 +158,7 @@ func Prune(tx *store.Tx, now time.Time) error {
 		oldest = max(oldest, times[len(times)-maxSeen])
 	}
 	return errors.Join(
-		seen.DeleteFunc(tx, "", func(_ string, s sighting) bool { return s.Created < oldest }),
-		parked.DeleteFunc(tx, "", func(_ string, e entry) bool { return now.Sub(e.Message.Created) > parkedFor }),
+		seen.Sweep(db, func(_ *store.Tx, _ string, s sighting) bool { return s.Created < oldest }),
+		parked.Sweep(db, func(_ *store.Tx, _ string, e entry) bool { return now.Sub(e.Message.Created) > parkedFor }),
 	)
 }

@@ -8,16 +8,18 @@ import (
 	"slices"
 
 	"botmux/lark"
+	"botmux/session/backoff"
 )
 
 const codeTopicGone = 230019
 
 // send makes one attempt to get d into its place.
-func (o *Outbox) send(ctx context.Context, d *delivery) (lark.Message, error) {
+func (o *Outbox) send(ctx context.Context, d *delivery, uuid string) (lark.Message, error) {
 	out, err := d.Treatment.outgoing(ctx, d.bot, d.Message)
 	if err != nil {
 		return lark.Message{}, err
 	}
+	out.UUID = uuid
 	if d.Place.Root != "" {
 		return o.sendToTopic(ctx, d, out)
 	}
@@ -32,7 +34,7 @@ func (o *Outbox) send(ctx context.Context, d *delivery) (lark.Message, error) {
 }
 
 func (o *Outbox) awaitSlot(ctx context.Context, d *delivery) {
-	sleep(ctx, o.chats.reserve(cmp.Or(d.Place.Chat, d.trail.Chat, d.Place.Anchor())))
+	backoff.Sleep(ctx, o.chats.reserve(cmp.Or(d.Place.Chat, d.trail.Chat, d.Place.Anchor())))
 }
 
 func (o *Outbox) reply(ctx context.Context, d *delivery, to string, inThread bool, out lark.Outgoing) (lark.Message, error) {

@@ -188,8 +188,8 @@ func TestPruneForgetsOnlyWhatIsOld(t *testing.T) {
 	f.setCard("start")
 	f.waitIdle()
 	for _, days := range []int{29, 31} {
+		err := Prune(f.db, time.Now().AddDate(0, 0, days))
 		f.update(func(tx *store.Tx) error {
-			err := Prune(tx, time.Now().AddDate(0, 0, days))
 			if thread, _ := Thread(tx, f.place); HasCard(tx, "live") != (days < 30) || (thread == f.opener.ThreadID) != (days < 30) {
 				t.Errorf("after %d days: card %v, thread %q", days, HasCard(tx, "live"), thread)
 			}

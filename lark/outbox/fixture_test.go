@@ -132,14 +132,28 @@ func (f *fixture) frame(text string) {
 	f.outbox.Frame("live", func() card.Card { return liveCardOf(text) })
 }
 
+func (f *fixture) eventually(what string, done func() bool) {
+	f.t.Helper()
+	for deadline := time.Now().Add(time.Minute); !done(); time.Sleep(5 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			f.t.Fatalf("waited in vain for %s\n%s", what, f.Dump())
+		}
+	}
+}
+
+func (f *fixture) awaitBan() {
+	f.t.Helper()
+	f.eventually("a ban", func() bool {
+		f.outbox.mu.Lock()
+		defer f.outbox.mu.Unlock()
+		return len(f.outbox.bans) > 0
+	})
+}
+
 // waitIdle waits until nothing is stored and no goroutine is left.
 func (f *fixture) waitIdle() {
 	f.t.Helper()
-	for deadline := time.Now().Add(time.Minute); !f.idle(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			f.t.Fatalf("the outbox is still busy\n%s", f.Dump())
-		}
-	}
+	f.eventually("the outbox to be idle", f.idle)
 }
 
 func (f *fixture) idle() bool {

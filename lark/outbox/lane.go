@@ -5,61 +5,102 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
+	"slices"
 	"sync"
+	"time"
 
 	"botmux/lark"
 	"botmux/store"
+	"botmux/terminal"
+)
+
+// How long a message fails before it counts as stuck, before plainer forms are
+// tried against a server's error, and before a notice is among them.
+const (
+	stuckAfter    = time.Minute
+	sidestepAfter = 2 * time.Minute
+	noticeAfter   = time.Hour
 )
 
 // A lane is the goroutine that serves one place's queue.
 type lane struct {
-	woken bool          // something was added since it last looked
+	woken chan struct{} // something was added since it last looked
 	clear chan struct{} // closed once card updates need not wait: it is done, or stuck
 	yield func()
+	stuck error // guarded by Outbox.mu
 }
 
 func (o *Outbox) wakeLane(name string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if l := o.lanes[name]; l != nil {
-		l.woken = true
+		terminal.Nudge(l.woken)
 	} else if o.spawn != nil {
-		l = &lane{clear: make(chan struct{})}
+		l = &lane{woken: make(chan struct{}, 1), clear: make(chan struct{})}
 		l.yield = sync.OnceFunc(func() { close(l.clear) })
 		o.lanes[name] = l
 		o.spawn(func(ctx context.Context) { o.serveLane(ctx, name, l) })
 	}
 }
 
+func drain(c chan struct{}) {
+	select {
+	case <-c:
+	default:
+	}
+}
+
 func (o *Outbox) serveLane(ctx context.Context, name string, l *lane) {
 	defer l.yield()
-	var delay backoff
+	pauses := retryPauses()
+	var failingKey string // the entry that has failed ever since
+	var since time.Time
 	for ctx.Err() == nil {
+		drain(l.woken)
 		d, err := o.head(name)
-		if err == nil && d == nil {
+		if err == nil && d.key == "" {
 			if o.retireLane(name, l) {
 				return
 			}
 			continue
 		}
-		if err == nil {
+		if d.key != failingKey {
+			failingKey, since = d.key, o.now()
+		}
+		if d.failingFor = o.now().Sub(since); err == nil {
 			err = o.advance(ctx, d)
 		}
-		if err == nil {
-			delay = backoff{}
-		} else if ctx.Err() == nil {
-			l.yield()
-			o.log.Warn("a message is not delivered yet", "to", store.SplitKey(name), "error", err)
-			delay.wait(ctx, err)
+		if ctx.Err() != nil {
+			return
 		}
+		if o.noteTrouble(l, d, err); err == nil {
+			pauses.Reset()
+			continue
+		}
+		l.yield()
+		o.log.Warn("a message is not delivered yet", "to", store.SplitKey(name), "error", err)
+		if _, banned := scopeOf(d.Place, err); banned {
+			failingKey = "" // the time under a ban says nothing of the message
+		}
+		o.awaitRetry(ctx, d.Place, err, &pauses, l.woken)
 	}
+}
+
+// noteTrouble records for Stuck how an attempt ended.
+func (o *Outbox) noteTrouble(l *lane, d *delivery, err error) {
+	if _, banned := scopeOf(d.Place, err); !banned && d.failingFor < stuckAfter {
+		err = nil
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	l.stuck = err
 }
 
 func (o *Outbox) retireLane(name string, l *lane) bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if l.woken {
-		l.woken = false
+	if len(l.woken) > 0 {
 		return false
 	}
 	delete(o.lanes, name)
@@ -70,19 +111,21 @@ func (o *Outbox) retireLane(name string, l *lane) bool {
 type delivery struct {
 	key string
 	entry
-	trail trail
-	bot   Bot
+	trail      trail
+	bot        Bot
+	failingFor time.Duration
 }
 
-func (o *Outbox) head(name string) (d *delivery, err error) {
-	err = o.config.DB.View(func(tx *store.Tx) error {
-		return queue.Each(tx, store.Key(name, ""), func(key string, e entry) error {
-			t, _, err := trails.Get(tx, name)
-			d = &delivery{key: key, entry: e, trail: t}
+// head returns a delivery without a key if the queue is empty.
+func (o *Outbox) head(name string) (*delivery, error) {
+	d := &delivery{}
+	return d, o.config.DB.View(func(tx *store.Tx) error {
+		return queue.Each(tx, store.Key(name, ""), func(key string, e entry) (err error) {
+			d.key, d.entry = key, e
+			d.trail, _, err = trails.Get(tx, name)
 			return cmp.Or(err, store.ErrStop)
 		})
 	})
-	return d, err
 }
 
 // advance takes one step: d is delivered, made plainer, or given up. An error means "try again later".
@@ -101,11 +144,13 @@ func (o *Outbox) advance(ctx context.Context, d *delivery) (err error) {
 		return o.lookBack(ctx, d)
 	}
 
-	sent, err := o.send(ctx, d)
+	sent, err := o.send(ctx, d, d.Treatment.uuid(d.Message))
 	switch {
 	case err == nil:
 		return o.settle(d, sent, nil)
-	case mayPass(err):
+	case serverStatus(err) != 0 && d.failingFor > sidestepAfter:
+		return o.sidestep(ctx, d, err)
+	case mayPass(err), lark.KindOf(err) == lark.NoPermission && d.Treatment.Form != asFile: // an upload may need a scope of its own
 		return err
 	case isBadMention(err) && d.Message.MustMention:
 		return o.settle(d, lark.Message{}, fmt.Errorf("%w: %w", ErrMention, err))
@@ -127,8 +172,40 @@ func (o *Outbox) advance(ctx context.Context, d *delivery) (err error) {
 	return nil
 }
 
-// mayPass reports whether the same call can succeed later. A wrong secret may be mended meanwhile.
-func mayPass(err error) bool { return lark.Retryable(err) || lark.KindOf(err) == lark.BadCredentials }
+// sidestep tries the plainer forms of a message on which the server keeps failing, in case its content is the cause.
+// The cause may also be an outage, so nothing is stored unless one gets through, and all share a uuid.
+func (o *Outbox) sidestep(ctx context.Context, d *delivery, cause error) error {
+	uuid, ladder := d.Treatment.uuid(d.Message), d.ladder()
+	d.Treatment.Code = cmp.Or(codeOf(cause), serverStatus(cause))
+	for _, form := range ladder[slices.Index(ladder, d.Treatment.Form)+1:] {
+		if form == asNotice && d.failingFor < noticeAfter || form != asNotice && d.Treatment.Audited {
+			continue
+		}
+		d.Treatment.Form = form
+		sent, err := o.send(ctx, d, uuid)
+		switch {
+		case err == nil:
+			o.log.Warn("Feishu kept failing on a message, so it went in another form", "to", d.Place.Anchor(), "form", form, "error", cause)
+			if form == asNotice {
+				o.tellWaiter(d.key, result{err: cause})
+			}
+			return o.settle(d, sent, nil)
+		case lark.KindOf(err) == lark.Audited:
+			d.Treatment.Audited = true
+		case mayPass(err) && serverStatus(err) == 0:
+			return err
+		}
+	}
+	return cause
+}
+
+// serverStatus returns the 5xx with which Feishu answered, or 0.
+func serverStatus(err error) int {
+	if failure, ok := errors.AsType[*lark.Error](err); ok && failure.Kind == lark.Transient && failure.Status >= http.StatusInternalServerError {
+		return failure.Status
+	}
+	return 0
+}
 
 // settle takes d off its queue, as sent or as failed for good.
 func (o *Outbox) settle(d *delivery, sent lark.Message, failure error) error {
@@ -161,8 +238,10 @@ func (o *Outbox) settle(d *delivery, sent lark.Message, failure error) error {
 	if err != nil {
 		return err
 	}
-	if failure != nil {
-		o.log.Error("a message cannot be delivered", "app", d.Place.App, "to", d.Place.Anchor(), "error", failure)
+	if app := d.Place.App; failure == nil {
+		o.lift(banScope{app, lark.QuotaSpent, ""}, banScope{app, lark.NoPermission, ""}, banScope{app, lark.NoPermission, d.Place.Chat})
+	} else {
+		o.log.Error("a message cannot be delivered", "app", app, "to", d.Place.Anchor(), "error", failure)
 	}
 	o.tellWaiter(d.key, result{Receipt{sent.ID, sent.Chat, sent.Thread, sent.Quoted()}, failure})
 	return nil

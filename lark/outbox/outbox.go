@@ -19,6 +19,7 @@ import (
 
 	"botmux/assets/texts"
 	"botmux/lark"
+	"botmux/session/backoff"
 	"botmux/store"
 )
 
@@ -27,7 +28,7 @@ var (
 	ErrPending = errors.New("the message is stored and will be delivered, but Feishu has not taken it yet")
 	ErrGone    = errors.New("the topic no longer exists")
 	ErrMention = errors.New("Feishu does not know an open_id that the message mentions")
-	ErrExpired = errors.New("the message could not be delivered for a week")
+	ErrExpired = errors.New("the message could not be delivered for five weeks")
 )
 
 // Bot is what the outbox needs of a bot.
@@ -54,6 +55,7 @@ type Outbox struct {
 	log    *slog.Logger
 	now    func() time.Time
 	pace   func(age time.Duration) time.Duration
+	probes backoff.Pauses // between two attempts under a ban
 	chats  chatLimit
 
 	workers sync.WaitGroup
@@ -61,6 +63,7 @@ type Outbox struct {
 	spawn   func(work func(context.Context)) // nil unless Run runs
 	lanes   map[string]*lane
 	cards   map[string]*liveCard
+	bans    map[banScope]*ban
 	waiters map[string]chan<- result // by entry key
 	held    map[string]int           // clicks being answered, by message id
 }
@@ -74,6 +77,7 @@ type result struct {
 func New(config Config) *Outbox {
 	return &Outbox{
 		config: config, log: cmp.Or(config.Log, slog.New(slog.DiscardHandler)), now: time.Now, pace: framePace,
+		probes: backoff.Pauses{First: firstProbe, Longest: lastProbe}, bans: map[banScope]*ban{},
 		lanes: map[string]*lane{}, cards: map[string]*liveCard{}, waiters: map[string]chan<- result{}, held: map[string]int{},
 	}
 }
@@ -90,6 +94,7 @@ func (o *Outbox) Run(ctx context.Context) error {
 		defer o.mu.Unlock()
 		clear(o.lanes)
 		clear(o.cards)
+		clear(o.bans)
 	}()
 
 	err := o.config.DB.View(func(tx *store.Tx) error {

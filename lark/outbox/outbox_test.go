@@ -5,12 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"botmux/lark"
 	"botmux/lark/card"
 	"botmux/lark/sim"
+	"botmux/session/backoff"
 	"botmux/store"
 )
 
@@ -84,11 +87,84 @@ func TestAnotherMessageOfOursIsNotTakenForAnOldOne(t *testing.T) {
 	}
 }
 
-func TestAMessageIsGivenUpAfterAWeek(t *testing.T) {
+func TestAMessageIsGivenUpAfterFiveWeeks(t *testing.T) {
 	f := newFixture(t)
 	f.post(Place{App: "cli_removed", Chat: f.chat.ID}, Text("for a bot that is no more"))
-	f.pass(8 * 24 * time.Hour)
+	f.pass(36 * 24 * time.Hour)
 	f.expect()
+}
+
+func TestMessagesWaitOutASpentQuotaOrAMissingScope(t *testing.T) {
+	for _, code := range []int{99991403, 99991672, 230027} {
+		t.Run(fmt.Sprint(code), func(t *testing.T) {
+			f := newFixture(t)
+			f.stop()
+			var refused atomic.Int32
+			lift := f.Inject(sim.Fault{API: sim.Reply, Code: code, OnHit: func() { refused.Add(1) }})
+			f.post(f.place, Text("one"), Text("two"))
+			f.start()
+			f.awaitBan()
+			if waiting, cause := f.outbox.Stuck(f.bot.AppID); waiting != 2 || codeOf(cause) != code {
+				t.Errorf("%d messages wait, for %v", waiting, cause)
+			}
+			lift()
+			f.pass(30 * 24 * time.Hour)
+			_, elsewhere := f.newTopic()
+			f.post(elsewhere, Text("the proof"))
+			f.expect("the proof", "one", "two")
+			if refused.Load() != 1 {
+				t.Errorf("it was tried %d times while that could not help", refused.Load())
+			}
+		})
+	}
+}
+
+func TestAProbeFindsThatTheQuotaIsBack(t *testing.T) {
+	f := newFixture(t)
+	f.outbox.probes = backoff.Pauses{First: time.Millisecond, Longest: time.Millisecond}
+	f.setCard("start")
+	f.waitIdle()
+	f.Inject(sim.Fault{Code: 99991403, Times: 4})
+	f.post(f.place, Text("answer"))
+	f.finishCard("final")
+	f.expect("final", "answer")
+}
+
+func TestAMessageOnWhichTheServerAlwaysFailsHoldsUpItsTopicOnlyForAWhile(t *testing.T) {
+	for name, c := range map[string]struct {
+		fault  sim.Fault
+		passes time.Duration
+		want   string
+		taken  bool
+	}{
+		"as a card":       {sim.Fault{Containing: `"interactive"`}, sidestepAfter, "poison", false},
+		"in any form":     {sim.Fault{Containing: "poison"}, noticeAfter, "code 500", false},
+		"having taken it": {sim.Fault{Containing: `"interactive"`}, sidestepAfter, "poison", true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			messages := markdown("poison")
+			if messages[0].UUID = "fixed"; c.taken {
+				f.mustSend(f.place, messages...)
+			}
+			c.fault.API, c.fault.Status = sim.Reply, 500
+			hit, _ := f.hold(c.fault)
+			f.Inject(sim.Fault{API: sim.UploadFile, Status: 500})
+			f.post(f.place, append(messages, Text("the next"))...)
+			hit()
+			f.pass(c.passes + time.Second)
+			f.expect(c.want, "the next")
+		})
+	}
+}
+
+func TestAnOutageLeavesAMessageAsItWasWritten(t *testing.T) {
+	f := newFixture(t)
+	f.Inject(sim.Fault{API: sim.Reply, Status: 500, Times: 1, OnHit: func() { f.ahead.Add(int64(2 * sidestepAfter)) }})
+	f.Inject(sim.Fault{API: sim.Reply, Status: 500, Times: 3}) // the card, the text and the file
+	if sent := f.mustSend(f.place, markdown("answer")...); sent.Card == nil || len(f.Calls(sim.UploadFile)) != 1 {
+		t.Errorf("got %v\n%s", sent, f.Dump())
+	}
 }
 
 func TestAStuckTopicHoldsUpNoOther(t *testing.T) {
@@ -120,20 +196,17 @@ func TestAllBotsTogetherKeepToAChatsRate(t *testing.T) {
 }
 
 func TestTheChatLimitAllowsFiveInAnyWindow(t *testing.T) {
-	var limit chatLimit
-	var slots []time.Time
-	for range 17 {
-		wait := limit.reserve("oc_1")
-		slots = append(slots, time.Now().Add(wait))
-	}
-	for i := chatBurst; i < len(slots); i++ {
-		if gap := slots[i].Sub(slots[0]); gap < time.Duration(i/chatBurst)*time.Second {
-			t.Errorf("slot %d is only %v after the first", i, gap)
+	synctest.Test(t, func(t *testing.T) {
+		var limit chatLimit
+		for i := range 17 {
+			if wait := limit.reserve("oc_1"); wait != time.Duration(i/chatBurst)*chatWindow {
+				t.Errorf("slot %d waits %v", i, wait)
+			}
 		}
-	}
-	if wait := limit.reserve("oc_2"); wait != 0 {
-		t.Errorf("another chat waits %v", wait)
-	}
+		if wait := limit.reserve("oc_2"); wait != 0 {
+			t.Errorf("another chat waits %v", wait)
+		}
+	})
 }
 
 func TestSendReturnsTheMessageOrTheFailure(t *testing.T) {
@@ -146,15 +219,9 @@ func TestSendReturnsTheMessageOrTheFailure(t *testing.T) {
 		t.Errorf("the DM went to %v", dm)
 	}
 
-	for code, want := range map[int]lark.Kind{99991403: lark.QuotaSpent, 99991672: lark.NoPermission, 230002: lark.Unreachable} {
-		before := len(f.Calls(sim.Reply))
-		f.Inject(sim.Fault{API: sim.Reply, Code: code, Times: 1})
-		if _, err := f.send(f.place, Text("refused")); lark.KindOf(err) != want {
-			t.Errorf("code %d: got %v", code, err)
-		}
-		if f.waitIdle(); len(f.Calls(sim.Reply)) != before+1 {
-			t.Errorf("code %d was retried", code)
-		}
+	f.Inject(sim.Fault{API: sim.Reply, Code: 230002, Times: 1})
+	if _, err := f.send(f.place, Text("refused")); lark.KindOf(err) != lark.Unreachable {
+		t.Errorf("got %v", err)
 	}
 
 	ctx, cancel := context.WithCancel(t.Context())

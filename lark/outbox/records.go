@@ -2,6 +2,7 @@ package outbox
 
 import (
 	"cmp"
+	"errors"
 	"time"
 
 	"botmux/lark/card"
@@ -16,7 +17,7 @@ const (
 )
 
 const (
-	giveUpAfter = 7 * 24 * time.Hour
+	giveUpAfter = 35 * 24 * time.Hour // a spent quota can last a month
 	keepFor     = 30 * 24 * time.Hour
 )
 
@@ -52,6 +53,9 @@ type postedCard struct {
 	Written   time.Time `json:"written"` // when a stored state last landed
 }
 
+// unborn reports whether the card is still in its queue.
+func (p postedCard) unborn() bool { return p.MessageID == "" && !p.Lost }
+
 // An update is the state that a keyed card must reach.
 type update struct {
 	Card   *card.Card `json:"card,omitempty"` // nil withdraws it
@@ -66,12 +70,11 @@ func Thread(tx *store.Tx, place Place) (string, error) {
 
 // Prune forgets the cards and places that nothing was written to for 30 days.
 // Feishu stops updating a card after 14.
-func Prune(tx *store.Tx, now time.Time) error {
-	err := posted.DeleteFunc(tx, "", func(key string, p postedCard) bool {
-		return now.Sub(p.Written) > keepFor && !updates.Has(tx, key)
-	})
-	if err != nil {
-		return err
-	}
-	return trails.DeleteFunc(tx, "", func(_ string, t trail) bool { return now.Sub(t.At) > keepFor })
+func Prune(db *store.DB, now time.Time) error {
+	return errors.Join(
+		posted.Sweep(db, func(tx *store.Tx, key string, p postedCard) bool {
+			return now.Sub(p.Written) > keepFor && !p.unborn() && !updates.Has(tx, key)
+		}),
+		trails.Sweep(db, func(_ *store.Tx, _ string, t trail) bool { return now.Sub(t.At) > keepFor }),
+	)
 }

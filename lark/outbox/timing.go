@@ -1,20 +1,12 @@
 package outbox
 
 import (
-	"context"
-	"errors"
 	"maps"
-	"math/rand/v2"
 	"sync"
 	"time"
-
-	"botmux/lark"
 )
 
 const (
-	firstRetry = 200 * time.Millisecond
-	lastRetry  = 30 * time.Second
-
 	// A chat takes five messages a second from all bots together, and a card five updates.
 	chatBurst  = 5
 	chatWindow = 1050 * time.Millisecond
@@ -35,27 +27,6 @@ func framePace(age time.Duration) time.Duration {
 		return 20 * time.Second
 	}
 	return time.Minute
-}
-
-type backoff struct{ last time.Duration }
-
-func (b *backoff) wait(ctx context.Context, cause error) {
-	b.last = min(max(2*b.last, firstRetry), lastRetry)
-	delay := b.last + rand.N(b.last/4)
-	if failure, ok := errors.AsType[*lark.Error](cause); ok {
-		delay = max(delay, min(failure.RetryAfter, time.Minute))
-	}
-	sleep(ctx, delay)
-}
-
-func sleep(ctx context.Context, d time.Duration) {
-	if d <= 0 {
-		return
-	}
-	select {
-	case <-time.After(d):
-	case <-ctx.Done():
-	}
 }
 
 // chatLimit is a sliding window per chat. A token bucket that allowed the same

@@ -123,13 +123,15 @@ func (t treatment) text(m Message, lang texts.Lang) string {
 	return m.plain()
 }
 
-// outgoing renders m. Each treatment has a uuid of its own, since a repeated one would return the first message.
-func (t treatment) outgoing(ctx context.Context, bot Bot, m Message) (lark.Outgoing, error) {
-	out := lark.Outgoing{UUID: m.UUID}
-	if t != (treatment{}) {
-		out.UUID = uuid.NewSHA1(uuid.NameSpaceOID, fmt.Appendf(nil, "%s %s %t %t", m.UUID, t.Form, t.Masked, t.NoMentions)).String()
+// uuid differs for each treatment of m, since a repeated one would return the first message.
+func (t treatment) uuid(m Message) string {
+	if t == (treatment{}) {
+		return m.UUID
 	}
-	var err error
+	return uuid.NewSHA1(uuid.NameSpaceOID, fmt.Appendf(nil, "%s %s %t %t", m.UUID, t.Form, t.Masked, t.NoMentions)).String()
+}
+
+func (t treatment) outgoing(ctx context.Context, bot Bot, m Message) (out lark.Outgoing, err error) {
 	switch {
 	case m.Card != nil && t.isCard():
 		out.Type, out.Content = "interactive", t.card(*m.Card, bot.Lang).JSON()

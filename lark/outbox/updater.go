@@ -7,7 +7,9 @@ import (
 
 	"botmux/lark"
 	"botmux/lark/card"
+	"botmux/session/backoff"
 	"botmux/store"
+	"botmux/terminal"
 )
 
 // yieldAtMost is how long a card's update waits for the messages of its place.
@@ -51,10 +53,7 @@ func (o *Outbox) resumeCard(key string) {
 }
 
 func (o *Outbox) kick(key string, live *liveCard) {
-	select {
-	case live.wake <- struct{}{}:
-	default:
-	}
+	terminal.Nudge(live.wake)
 	if !live.serving {
 		live.serving = true
 		o.spawn(func(ctx context.Context) { o.serveCard(ctx, key, live) })
@@ -72,10 +71,7 @@ type cardState struct {
 func (s cardState) over() bool { return s.Final || s.Lost || s.Created.IsZero() }
 
 func (o *Outbox) readCard(key string, live *liveCard) (s cardState, err error) {
-	select {
-	case <-live.wake:
-	default:
-	}
+	drain(live.wake)
 	s.key = key
 	err = o.config.DB.View(func(tx *store.Tx) error {
 		state, pending, err := updates.Get(tx, key)
@@ -97,11 +93,10 @@ func (o *Outbox) readCard(key string, live *liveCard) (s cardState, err error) {
 }
 
 func (o *Outbox) serveCard(ctx context.Context, key string, live *liveCard) {
-	var delay backoff
+	pauses := retryPauses()
 	for ctx.Err() == nil {
 		s, err := o.readCard(key, live)
-		unborn := s.MessageID == "" && !s.Lost
-		if err == nil && (unborn || s.stored == nil && s.frame == nil) {
+		if err == nil && (s.unborn() || s.stored == nil && s.frame == nil) {
 			if o.retireCard(s, live) {
 				return
 			}
@@ -114,10 +109,10 @@ func (o *Outbox) serveCard(ctx context.Context, key string, live *liveCard) {
 			err = o.updateCard(ctx, s, live)
 		}
 		if err == nil {
-			delay = backoff{}
+			pauses.Reset()
 		} else if ctx.Err() == nil {
 			o.log.Warn("a card is not updated yet", "card", key, "error", err)
-			delay.wait(ctx, err)
+			o.awaitRetry(ctx, s.Place, err, &pauses, nil)
 		}
 	}
 }
@@ -220,13 +215,15 @@ func (o *Outbox) write(ctx context.Context, s cardState, live *liveCard, c *card
 	}
 	for {
 		treated := live.treatment.card(*c, bot.Lang)
-		if digest(&treated) == live.shown {
+		wanted := digest(&treated)
+		if wanted == live.shown {
 			return nil
 		}
 		err := bot.Client.Patch(ctx, s.MessageID, treated.JSON())
 		live.shown, live.written = "", time.Now()
 		if err == nil {
-			live.shown = digest(&treated)
+			live.shown = wanted
+			o.lift(banScope{app: s.Place.App, kind: lark.QuotaSpent})
 			return nil
 		}
 		plainer, possible := live.treatment.after(err, Message{Card: c}, cardLadder())
@@ -234,7 +231,7 @@ func (o *Outbox) write(ctx context.Context, s cardState, live *liveCard, c *card
 			return err
 		}
 		live.treatment = plainer
-		sleep(ctx, updateGap)
+		backoff.Sleep(ctx, updateGap)
 	}
 }
 

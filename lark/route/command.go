@@ -23,6 +23,11 @@ func OpensTopic(m lark.Message) bool {
 	return parse(Event{Message: m, Body: m.Body("")}, Facts{}).opensTopic
 }
 
+// CommandOf returns the name of the command that a message holds, whoever sent it, or "".
+func CommandOf(m lark.Message, f Facts) string {
+	return parse(Event{Message: m, Body: m.Body("")}, f).rule.Name
+}
+
 // utterance is what a message asks for, whoever sent it and wherever.
 type utterance struct {
 	Decision

@@ -37,7 +37,11 @@ type Command struct {
 	Multiline bool // its argument may have several lines
 	Mentioned bool // in a group it needs an @, whatever the bot's mention mode
 	Quiet     bool // a sender without the right gets no answer
-	Run       Handler
+	// Urgent lets it pass a slow message ahead of it while the session is busy.
+	Urgent bool
+	// AtMostOnce is for an effect that cannot go into Call.Commit. After a crash the sender is told, and it is not run again.
+	AtMostOnce bool
+	Run        Handler
 }
 
 // Button is a button, a menu or a form's submit button.

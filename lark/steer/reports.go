@@ -58,10 +58,7 @@ func (s *Steering) status(ctx context.Context, call *slash.Call) (texts.Text, er
 		add(texts.StatusLink.With(link))
 	}
 	return texts.Text{}, call.Commit(func(tx *store.Tx) error {
-		open := 0
-		if err := topic.Each(tx, call.Bot.AppID, func(string, outbox.Place) error { open++; return nil }); err != nil {
-			return err
-		}
+		open := topic.Count(tx)[call.Bot.AppID]
 		return s.Outbox.Say(tx, call.Place, texts.Lines.With(report, texts.StatusSessions.With(open)))
 	})
 }

@@ -40,8 +40,8 @@ func (s *Steering) Rows() slash.Rows {
 		Commands: []slash.Command{
 			{Name: "/help", Help: texts.HelpHelp, Right: route.Talk, Run: s.help},
 			{Name: "/status", Help: texts.HelpStatus, Right: route.Operate, Run: inSession(s.status)},
-			{Name: "/stop", Help: texts.HelpStop, Right: route.Concerned, Concerns: asker, Run: inSession(s.stop)},
-			{Name: "/restart", Help: texts.HelpRestart, Right: route.Operate, Run: inSession(s.restart)},
+			{Name: "/stop", Help: texts.HelpStop, Right: route.Concerned, Concerns: asker, Urgent: true, AtMostOnce: true, Run: inSession(s.stop)},
+			{Name: "/restart", Help: texts.HelpRestart, Right: route.Operate, AtMostOnce: true, Run: inSession(s.restart)},
 			{Name: "/close", Help: texts.HelpClose, Right: route.Operate, Run: inSession(s.close)},
 			{Name: "/card", Help: texts.HelpCard, Right: route.Operate, Run: inSession(s.card)},
 		},

@@ -2,11 +2,13 @@ package topic
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"botmux/assets/texts"
+	"botmux/bridge"
 	"botmux/lark/card"
 	"botmux/lark/outbox"
 	"botmux/session"
@@ -35,7 +37,7 @@ func (s Settings) wantsCard(place outbox.Place, view session.View) bool {
 	return !s.NoCard && !slices.Contains(s.NoCardChats, place.Chat) && (!view.Local || !s.NoLocalTurns)
 }
 
-// Config is what Topics works with. Its functions are called inside transactions.
+// Config is what Topics works with. Its functions may be called inside transactions.
 type Config struct {
 	DB       *store.DB
 	Outbox   *outbox.Outbox
@@ -64,66 +66,81 @@ func (t *Topics) cards(info session.Info, app string) card.Session {
 	return s
 }
 
-// Record implements [session.Audience]. It looks the place up each time, so output follows a session that moved.
-func (t *Topics) Record(tx *store.Tx, info session.Info, out session.Output) error {
-	h, found, err := homes.Get(tx, info.ID)
-	if !found {
-		return cmp.Or(err, fmt.Errorf("session %s has no place in Feishu", info.ID))
+// A recorder stores, for a session that lives at h, what was drawn before the transaction.
+type recorder func(tx *store.Tx, h home) error
+
+// Prepare implements [session.Audience]. The place is looked up each time, so output follows a session that moved.
+func (t *Topics) Prepare(info session.Info, out session.Output) func(*store.Tx) error {
+	record := t.draw(info, out)
+	return func(tx *store.Tx) error {
+		h, found, err := homes.Get(tx, info.ID)
+		if !found {
+			return cmp.Or(err, fmt.Errorf("session %s has no place in Feishu", info.ID))
+		}
+		return record(tx, h)
 	}
+}
+
+func (t *Topics) draw(info session.Info, out session.Output) recorder {
 	switch out := out.(type) {
 	case session.View:
-		return t.recordView(tx, info, h.Place, out)
+		live := t.Cards(info).Live(out)
+		return func(tx *store.Tx, h home) error { return t.recordView(tx, info, h.Place, out, live) }
 	case session.Answer:
-		return t.answer(tx, h, out)
+		return t.reply(answer(t.config.Settings(info.Bot), out), out.To)
 	case session.Notice:
-		return t.notice(tx, h, out)
+		return t.reply(notice(t.config.Settings(info.Bot).Lang, out), out.To)
 	case session.Request:
-		return t.Request(tx, info, h.Place, out)
+		return t.request(info, info.Bot, out)
 	case session.Ended:
-		if err := Vacate(tx, info.ID); err != nil {
-			return err
+		closed := outbox.Card(t.Cards(info).Closed())
+		return func(tx *store.Tx, h home) error {
+			return errors.Join(Vacate(tx, info.ID), t.outbox.Post(tx, h.Place, closed))
 		}
-		return t.outbox.Post(tx, h.Place, outbox.Card(t.Cards(info).Closed()))
 	}
-	return nil
+	return t.reply(nil, nil)
 }
 
-func (t *Topics) answer(tx *store.Tx, h home, answer session.Answer) error {
-	settings := t.config.Settings(h.Place.App)
-	reply := card.Reply{Markdown: answer.Text, Brand: settings.BrandLabel(), Embeds: card.Embeds{People: card.Humans(answer.To...)}}
-	if answer.Verbatim {
-		reply.Markdown = card.Fence("", answer.Text)
-	}
-	if answer.Local {
-		if settings.NoLocalTurns && len(answer.To) == 0 {
+// reply posts messages, of which the first quotes the last of those that they answer.
+func (t *Topics) reply(messages []outbox.Message, to []bridge.Origin) recorder {
+	return func(tx *store.Tx, h home) error {
+		if len(messages) == 0 {
 			return nil
 		}
-		reply.Title, reply.Color, reply.Quote = texts.CardLocalTurn.In(settings.Lang), card.Grey, answer.Prompt
+		if len(to) > 0 {
+			messages[0].Quote = h.quote(to[len(to)-1].Ref)
+		}
+		return t.outbox.Post(tx, h.Place, messages...)
 	}
-	messages := outbox.Markdown(reply)
-	if len(answer.To) > 0 {
-		messages[0].Quote = h.quote(answer.To[len(answer.To)-1].Ref)
-	}
-	return t.outbox.Post(tx, h.Place, messages...)
 }
 
-func (t *Topics) notice(tx *store.Tx, h home, notice session.Notice) error {
-	lang := t.config.Settings(h.Place.App).Lang
-	words := notice.Text.In(lang)
-	messages := []outbox.Message{outbox.Text(words)}
-	if notice.Failed || strings.TrimSpace(notice.Detail) != "" {
-		reply := card.Reply{Markdown: card.Escape(words)}
-		if strings.TrimSpace(notice.Detail) != "" {
-			reply.Markdown += "\n\n" + card.Fence("", notice.Detail)
-		}
-		if notice.Failed {
-			reply.Title, reply.Color, reply.Embeds.People = texts.CardFailure.In(lang), card.Red, card.Humans(notice.To...)
-		}
-		messages = outbox.Markdown(reply)
-		messages[0].Text = strings.Replace(messages[0].Text, card.Escape(words), words, 1)
+func answer(settings Settings, said session.Answer) []outbox.Message {
+	reply := card.Reply{Markdown: said.Text, Brand: settings.BrandLabel(), Embeds: card.Embeds{People: card.Humans(said.To...)}}
+	if said.Verbatim {
+		reply.Markdown = card.Fence("", said.Text)
 	}
-	if len(notice.To) > 0 {
-		messages[0].Quote = h.quote(notice.To[len(notice.To)-1].Ref)
+	if said.Local {
+		if settings.NoLocalTurns && len(said.To) == 0 {
+			return nil
+		}
+		reply.Title, reply.Color, reply.Quote = texts.CardLocalTurn.In(settings.Lang), card.Grey, said.Prompt
 	}
-	return t.outbox.Post(tx, h.Place, messages...)
+	return outbox.Markdown(reply)
+}
+
+func notice(lang texts.Lang, said session.Notice) []outbox.Message {
+	words, detailed := said.Text.In(lang), strings.TrimSpace(said.Detail) != ""
+	if !said.Failed && !detailed {
+		return []outbox.Message{outbox.Text(words)}
+	}
+	reply := card.Reply{Markdown: card.Escape(words)}
+	if detailed {
+		reply.Markdown += "\n\n" + card.Fence("", said.Detail)
+	}
+	if said.Failed {
+		reply.Title, reply.Color, reply.Embeds.People = texts.CardFailure.In(lang), card.Red, card.Humans(said.To...)
+	}
+	messages := outbox.Markdown(reply)
+	messages[0].Text = strings.Replace(messages[0].Text, card.Escape(words), words, 1)
+	return messages
 }

@@ -38,7 +38,7 @@ func (l lastCard) keyFor(turn string) string {
 	return "turn:" + turn
 }
 
-func (t *Topics) recordView(tx *store.Tx, info session.Info, place outbox.Place, view session.View) error {
+func (t *Topics) recordView(tx *store.Tx, info session.Info, place outbox.Place, view session.View, live card.Card) error {
 	last, _, err := lastCards.Get(tx, info.ID)
 	if err != nil {
 		return err
@@ -48,12 +48,12 @@ func (t *Topics) recordView(tx *store.Tx, info session.Info, place outbox.Place,
 		return nil
 	}
 	if last.Turn != view.Turn && last.Status.Busy() && !view.Status.Busy() { // an earlier turn ends behind the live one
-		return t.outbox.FinishCard(tx, key, place, t.Cards(info).Live(view))
+		return t.outbox.FinishCard(tx, key, place, live)
 	}
-	return t.setCard(tx, info, place, view, key)
+	return t.setCard(tx, info, place, view, key, live)
 }
 
-func (t *Topics) setCard(tx *store.Tx, info session.Info, place outbox.Place, view session.View, key string) error {
+func (t *Topics) setCard(tx *store.Tx, info session.Info, place outbox.Place, view session.View, key string, live card.Card) error {
 	err := lastCards.Put(tx, info.ID, lastCard{
 		Turn: view.Turn, Key: key, Title: view.Title, Status: view.Status, Local: view.Local,
 		Steps: view.Steps, Earlier: view.Earlier, Started: view.Started,
@@ -62,9 +62,9 @@ func (t *Topics) setCard(tx *store.Tx, info session.Info, place outbox.Place, vi
 		return err
 	}
 	if view.Status.Busy() {
-		return t.outbox.SetCard(tx, key, place, t.Cards(info).Live(view))
+		return t.outbox.SetCard(tx, key, place, live)
 	}
-	return t.outbox.FinishCard(tx, key, place, t.Cards(info).Live(view))
+	return t.outbox.FinishCard(tx, key, place, live)
 }
 
 // Show implements [session.Audience].
@@ -95,7 +95,7 @@ func (t *Topics) Repost(tx *store.Tx, info session.Info, view session.View) erro
 	if err != nil {
 		return err
 	}
-	return t.setCard(tx, info, place, view, "repost:"+uuid.NewString())
+	return t.setCard(tx, info, place, view, "repost:"+uuid.NewString(), t.Cards(info).Live(view))
 }
 
 // Move takes a session to another place, or fails with ErrOccupied. The card that it leaves behind loses its buttons.

@@ -65,6 +65,15 @@ func Each(tx *store.Tx, app string, fn func(id string, place outbox.Place) error
 	})
 }
 
+// Count returns how many open sessions each app has, without reading any of them.
+func Count(tx *store.Tx) map[string]int {
+	counts := map[string]int{}
+	for _, key := range occupants.Keys(tx, "") {
+		counts[store.SplitKey(key)[1]]++
+	}
+	return counts
+}
+
 // PlaceOf returns where a session lives, or lived until it was closed.
 func PlaceOf(tx *store.Tx, id string) (place outbox.Place, found bool, err error) {
 	h, found, err := homes.Get(tx, id)
@@ -98,6 +107,11 @@ func Bind(tx *store.Tx, id string, place outbox.Place) error {
 		return err
 	}
 	return occupants.Put(tx, anchorKey(place), id)
+}
+
+// Remember records where a session lived that arrives closed, so that it can be resumed there.
+func Remember(tx *store.Tx, id string, place outbox.Place) error {
+	return homes.Put(tx, id, home{Place: place})
 }
 
 // Vacate frees a session's place for another. Its outputs still go there.

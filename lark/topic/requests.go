@@ -1,6 +1,8 @@
 package topic
 
 import (
+	"errors"
+
 	"botmux/lark/card"
 	"botmux/lark/outbox"
 	"botmux/session"
@@ -12,28 +14,28 @@ const openRequests = store.Bucket[session.Request]("topic_requests") // by sessi
 // Request posts the card of a request to place, or brings it up to date. It is
 // for any session, also one of another audience: clicks on the card answer it.
 func (t *Topics) Request(tx *store.Tx, info session.Info, place outbox.Place, request session.Request) error {
-	key, cardKey := store.Key(info.ID, request.ID), "request:"+request.ID
-	c := t.cards(info, place.App).Request(request)
-	if request.Outcome != "" {
-		if err := openRequests.Delete(tx, key); err != nil {
-			return err
-		}
-		return t.outbox.FinishCard(tx, cardKey, place, c)
-	}
+	return t.request(info, place.App, request)(tx, home{Place: place})
+}
 
-	before, _, err := openRequests.Get(tx, key)
-	if err != nil {
-		return err
-	}
-	if whole := card.Overflow(request.Dialog); whole != "" && before.Dialog.Detail != request.Dialog.Detail {
-		if err := t.outbox.Post(tx, place, outbox.Markdown(card.Reply{Markdown: whole})...); err != nil {
-			return err
+func (t *Topics) request(info session.Info, app string, request session.Request) recorder {
+	key, cardKey := store.Key(info.ID, request.ID), "request:"+request.ID
+	c := t.cards(info, app).Request(request)
+	if request.Outcome != "" {
+		return func(tx *store.Tx, h home) error {
+			return errors.Join(openRequests.Delete(tx, key), t.outbox.FinishCard(tx, cardKey, h.Place, c))
 		}
 	}
-	if err := openRequests.Put(tx, key, request); err != nil {
-		return err
+	var whole []outbox.Message
+	if markdown := card.Overflow(request.Dialog); markdown != "" {
+		whole = outbox.Markdown(card.Reply{Markdown: markdown})
 	}
-	return t.outbox.SetCard(tx, cardKey, place, c)
+	return func(tx *store.Tx, h home) error {
+		before, _, err := openRequests.Get(tx, key)
+		if err == nil && whole != nil && before.Dialog.Detail != request.Dialog.Detail {
+			err = t.outbox.Post(tx, h.Place, whole...)
+		}
+		return errors.Join(err, openRequests.Put(tx, key, request), t.outbox.SetCard(tx, cardKey, h.Place, c))
+	}
 }
 
 // OpenRequest returns a session's request as its card shows it, unless it has ended.

@@ -76,7 +76,7 @@ func (f *fixture) record(outputs ...session.Output) {
 	f.t.Helper()
 	f.update(func(tx *store.Tx) (err error) {
 		for _, out := range outputs {
-			err = errors.Join(err, f.topics.Record(tx, f.info, out))
+			err = errors.Join(err, f.topics.Prepare(f.info, out)(tx))
 		}
 		return err
 	})

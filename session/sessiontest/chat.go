@@ -41,14 +41,16 @@ func (e *ears) of(id string) *heard {
 	return h.(*heard)
 }
 
-func (e *ears) Record(tx *store.Tx, info session.Info, out session.Output) error {
+func (e *ears) Prepare(info session.Info, out session.Output) func(*store.Tx) error {
 	h := e.of(info.ID)
-	tx.OnCommit(func() {
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		h.outputs = append(h.outputs, out)
-	})
-	return nil
+	return func(tx *store.Tx) error {
+		tx.OnCommit(func() {
+			h.mu.Lock()
+			defer h.mu.Unlock()
+			h.outputs = append(h.outputs, out)
+		})
+		return nil
+	}
 }
 
 func (e *ears) Show(info session.Info, view session.View) {

@@ -152,8 +152,12 @@ func (a *Agents) Forget(run string) error {
 	})
 }
 
-// Record implements session.Audience.
-func (a *Agents) Record(tx *store.Tx, info session.Info, out session.Output) error {
+// Prepare implements session.Audience.
+func (a *Agents) Prepare(info session.Info, out session.Output) func(*store.Tx) error {
+	return func(tx *store.Tx) error { return a.record(tx, info, out) }
+}
+
+func (a *Agents) record(tx *store.Tx, info session.Info, out session.Output) error {
 	attempt := info.Env[attemptVariable]
 	e, found, err := errands.Get(tx, attempt)
 	if err != nil || !found || e.Session != info.ID {
