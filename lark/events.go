@@ -27,11 +27,11 @@ const (
 // returns nil; after an error Feishu delivers it again later.
 type Handler interface {
 	Message(m Message) error
-	Recalled(chat, message string) error
+	Recalled(message string) error
 	// Membership says that the bot was added to a group, or removed from it.
 	Membership(chat string, member bool) error
 	// Click is never delivered again. The card is locked until it returns.
-	Click(ctx context.Context, click Click) Toast
+	Click(click Click) Toast
 	// Link reports each change of the connection: nil once it is up, otherwise why it is down.
 	Link(down error)
 }
@@ -82,12 +82,9 @@ func newDispatcher() *dispatcher.EventDispatcher {
 		})
 	}
 	on(messageEvent, listener.message)
-	on(recallEvent, func(l listener, payload []byte) error { return l.Recalled(subject(payload)) })
+	on(recallEvent, func(l listener, payload []byte) error { return l.Recalled(subject(payload).ID) })
 	for event, member := range map[string]bool{joinedEvent: true, leftEvent: false} {
-		on(event, func(l listener, payload []byte) error {
-			chat, _ := subject(payload)
-			return l.Membership(chat, member)
-		})
+		on(event, func(l listener, payload []byte) error { return l.Membership(subject(payload).Chat, member) })
 	}
 	// The SDK fails an event that has no handler, and offers no catch-all. Feishu then
 	// sends it four more times, to no harm. These are what an app is likely to subscribe to besides ours.
@@ -112,17 +109,17 @@ func (l listener) message(payload []byte) error {
 }
 
 // subject returns what a small event is about. Whatever is unreadable is empty, and so matches nothing.
-func subject(payload []byte) (chat, message string) {
+func subject(payload []byte) wireMessage {
 	var wire struct {
 		Event wireMessage `json:"event"`
 	}
 	_ = json.Unmarshal(payload, &wire)
-	return wire.Event.Chat, wire.Event.ID
+	return wire.Event
 }
 
 func answerClick(ctx context.Context, event *callback.CardActionTriggerEvent) (*callback.CardActionTriggerResponse, error) {
 	answer := &callback.CardActionTriggerResponse{}
-	if toast := listenerOf(ctx).Click(ctx, parseClick(event.Body)); toast.Text != "" {
+	if toast := listenerOf(ctx).Click(parseClick(event.Body)); toast.Text != "" {
 		answer.Toast = &callback.Toast{Type: "info", Content: toast.Text}
 		if toast.Failed {
 			answer.Toast.Type = "error"

@@ -1,7 +1,6 @@
 package lark_test
 
 import (
-	"context"
 	"errors"
 	"net/http"
 	"net/http/httptest"
@@ -31,10 +30,10 @@ func (r *recorder) Message(m lark.Message) error {
 	}
 }
 
-func (*recorder) Recalled(_, _ string) error                   { return nil }
-func (*recorder) Membership(string, bool) error                { return nil }
-func (*recorder) Click(context.Context, lark.Click) lark.Toast { return lark.Toast{} }
-func (r *recorder) Link(down error)                            { r.links <- down }
+func (*recorder) Recalled(string) error         { return nil }
+func (*recorder) Membership(string, bool) error { return nil }
+func (*recorder) Click(lark.Click) lark.Toast   { return lark.Toast{} }
+func (r *recorder) Link(down error)             { r.links <- down }
 
 func listen(t *testing.T, client *lark.Client) *recorder {
 	t.Helper()

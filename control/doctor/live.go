@@ -132,10 +132,10 @@ type deafListener struct {
 	stop func()
 }
 
-func (deafListener) Message(lark.Message) error                   { return control.ErrNoDaemon }
-func (deafListener) Recalled(string, string) error                { return control.ErrNoDaemon }
-func (deafListener) Membership(string, bool) error                { return control.ErrNoDaemon }
-func (deafListener) Click(context.Context, lark.Click) lark.Toast { return lark.Toast{} }
+func (deafListener) Message(lark.Message) error    { return control.ErrNoDaemon }
+func (deafListener) Recalled(string) error         { return control.ErrNoDaemon }
+func (deafListener) Membership(string, bool) error { return control.ErrNoDaemon }
+func (deafListener) Click(lark.Click) lark.Toast   { return lark.Toast{} }
 
 func (l deafListener) Link(down error) {
 	select {

@@ -161,9 +161,9 @@ func (b *bot) note(tx *store.Tx, m lark.Message) error {
 }
 
 // Recalled keeps a message from running, wherever it waits.
-func (b *bot) Recalled(_, message string) error {
+func (b *bot) Recalled(message string) error {
 	var id string
-	err := b.set.DB.Update(func(tx *store.Tx) error {
+	err := b.set.DB.UpdateFirst(func(tx *store.Tx) error {
 		anchor, err := b.inbox.Recall(tx, message)
 		if err != nil || anchor == "" {
 			return err
@@ -187,7 +187,7 @@ func (b *bot) Membership(chat string, member bool) error {
 		return nil
 	}
 	b.set.chats.Crowded(chat)
-	return b.set.DB.Update(func(tx *store.Tx) error { return chats.SetMember(tx, b.app, chat, member, time.Now()) })
+	return b.set.DB.UpdateFirst(func(tx *store.Tx) error { return chats.SetMember(tx, b.app, chat, member, time.Now()) })
 }
 
 // Link starts a catch-up whenever the connection comes up.

@@ -25,14 +25,14 @@ import (
 const doubleClick = 3 * time.Second
 
 // Click answers within ackWait. Work that takes longer goes on, and reports in a message.
-func (b *bot) Click(_ context.Context, click lark.Click) lark.Toast {
+func (b *bot) Click(click lark.Click) lark.Toast {
 	defer b.set.Outbox.Hold(click.Card)()
 	type outcome struct {
 		text   texts.Text
 		failed bool
 	}
 	call := &slash.Call{
-		Bot: b.settings(), Self: b.identity(), Client: b.client, Sender: click.Operator, Click: click, Commit: b.set.DB.Update,
+		Bot: b.settings(), Self: b.identity(), Client: b.client, Sender: click.Operator, Click: click, Commit: b.set.DB.UpdateFirst,
 		Place: outbox.Place{App: b.app, Chat: click.Chat, Root: click.Card},
 	}
 	lang, answered, late := call.Bot.Lang, make(chan outcome), make(chan struct{})

@@ -122,7 +122,7 @@ func (in *Inbox) Add(m lark.Message) error {
 		m.Created = time.Now()
 	}
 	err := in.admit(entry{Message: m}, func() error {
-		return in.config.DB.Update(func(tx *store.Tx) error { return in.store(tx, m) })
+		return in.config.DB.UpdateFirst(func(tx *store.Tx) error { return in.store(tx, m) })
 	})
 	if errors.Is(err, errSeen) {
 		return nil

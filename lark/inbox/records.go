@@ -121,7 +121,7 @@ func (in *Inbox) Confirm(id string, also func(*store.Tx) error) error {
 
 // Dismiss drops a parked message. also runs in the same transaction.
 func (in *Inbox) Dismiss(id string, also func(*store.Tx) error) error {
-	return in.config.DB.Update(func(tx *store.Tx) error {
+	return in.config.DB.UpdateFirst(func(tx *store.Tx) error {
 		if !parked.Has(tx, in.key(id)) {
 			return ErrGone
 		}
