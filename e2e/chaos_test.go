@@ -34,7 +34,8 @@ func TestAKillAfterAnyTmuxCallOfASubmitFinishesTheTurn(t *testing.T) {
 	c.say("")
 	c.check()
 	betweenPasteAndEnter := 0
-	for calls := 1; calls <= 7; calls++ {
+	// A submit takes seven calls, or more when the CLI is slow to draw or a poll comes between.
+	for calls := 1; calls <= 7 || betweenPasteAndEnter == 0 && calls <= 20; calls++ {
 		c.killAfterTmuxCalls(calls)
 		marker := c.say("[[wait " + strconv.Itoa(calls) + "]]")
 		c.reap()
