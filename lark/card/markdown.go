@@ -55,6 +55,9 @@ func Safe(markdown string) string { return Embeds{}.safe(fenceExtraTables(markdo
 
 // fenceExtraTables turns the tables that are too many for one card into code.
 func fenceExtraTables(markdown string) string {
+	if strings.Count(markdown, "|") <= maxTables { // spares most texts a parse
+		return markdown
+	}
 	var out strings.Builder
 	done := 0
 	for _, r := range parse(markdown).extraTables() {
