@@ -35,12 +35,15 @@ func (t Text) In(lang Lang) string {
 
 func (t Text) Error() string { return t.En }
 
+// Verbatim is a Text that reads the same in both languages.
+func Verbatim(words string) Text { return Text{Zh: words, En: words} }
+
 // Of returns the Text inside err, or else err's own words for both languages.
 func Of(err error) Text {
 	if text, ok := errors.AsType[Text](err); ok {
 		return text
 	}
-	return Text{Zh: err.Error(), En: err.Error()}
+	return Verbatim(err.Error())
 }
 
 func fill(format string, lang Lang, args []any) string {

@@ -10,8 +10,9 @@ import (
 	"botmux/assets/texts"
 )
 
-// cronTable is a parsed cron expression. The cron parser inside gocron lacks
-// "L" and 7 for Sunday, and drops or doubles a run when the clocks change.
+// cronTable is a parsed cron expression, which phrases are also built into and described from.
+// gocron's parser would not do: it keeps its fields to itself, lacks "L" and 7 for
+// Sunday, refuses in English only, and drops or doubles a run when the clocks change.
 type cronTable struct{ minutes, hours, days, months, weekdays set }
 
 const (

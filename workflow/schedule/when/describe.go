@@ -12,7 +12,7 @@ import (
 func (r Rule) Describe(zone *time.Location) texts.Text {
 	switch r.Kind {
 	case Once:
-		return verbatim(Format(r.At.In(zone)))
+		return texts.Verbatim(Format(r.At.In(zone)))
 	case Interval:
 		return texts.WhenEvery.With(describeSpan(r.Minutes))
 	default:
@@ -21,11 +21,9 @@ func (r Rule) Describe(zone *time.Location) texts.Text {
 				return words
 			}
 		}
-		return verbatim(r.Expr)
+		return texts.Verbatim(r.Expr)
 	}
 }
-
-func verbatim(s string) texts.Text { return texts.Text{Zh: s, En: s} }
 
 func describeSpan(minutes int) (span texts.Text) {
 	for _, part := range []struct {
@@ -55,7 +53,7 @@ func (c cronTable) describe() (texts.Text, bool) {
 		return days, false
 	}
 	return texts.WhenAt.With(days, list(c.hours.members(), func(hour int) texts.Text {
-		return verbatim(fmt.Sprintf("%02d:%02d", hour, c.minutes.lowest()))
+		return texts.Verbatim(fmt.Sprintf("%02d:%02d", hour, c.minutes.lowest()))
 	})), true
 }
 

@@ -174,6 +174,19 @@ func (l *lexer) chineseDigit() (n int) {
 	return n
 }
 
+// word consumes a run of letters and digits, or else one character, and reports whether there was any.
+func (l *lexer) word() bool {
+	start := l.next()
+	if start == len(l.folded) {
+		return false
+	}
+	for l.pos = start; isLetter(l.at(l.pos)) || isDigit(l.at(l.pos)); {
+		l.pos++
+	}
+	l.pos = max(l.pos, start+1)
+	return true
+}
+
 // spaced reports whether a space comes next.
 func (l *lexer) spaced() bool { return l.at(l.pos) == ' ' }
 

@@ -135,11 +135,8 @@ func found[T any](production func() (T, bool)) func() bool {
 }
 
 func (p *parser) phrase() Rule {
-	if rule, ok := firstOf(p, p.cron); ok {
-		return rule
-	}
 	p.refuseZone()
-	rule, ok := firstOf(p, p.timestamp, p.delay, p.pace, p.calendar)
+	rule, ok := firstOf(p, p.cron, p.timestamp, p.delay, p.pace, p.calendar)
 	if !ok {
 		p.refuse(NoSchedule, texts.WhenNotUnderstood)
 	}

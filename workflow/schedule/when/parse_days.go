@@ -258,7 +258,7 @@ func (p *parser) monthDay() (int, bool) {
 		return lastDay, true
 	}
 	if p.has("第一天|第1天|first|first day") {
-		return 1, true
+		return 1, !p.ahead(found(p.weekdays)) // the first Monday
 	}
 	n, ok := p.number()
 	marked := p.has(dayMark) || p.sharesMark(dayMark)

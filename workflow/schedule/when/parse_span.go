@@ -36,7 +36,17 @@ func (p *parser) span() (s span, ok bool) {
 		return true
 	})
 	s.text = p.since(start)
+	if s.unit == time.Hour && p.ahead(p.bareMinutes) {
+		p.refuse(BadTime, texts.WhenWhereItEnds.With(p.nextWord()))
+	}
 	return s, true
+}
+
+// bareMinutes finds the 30 of "1 hour 30".
+func (p *parser) bareMinutes() bool {
+	n, length := p.digits()
+	_, counted := take(&p.lexer, units)
+	return length == 2 && n < 60 && !counted && p.spaced() && !p.sees(counters)
 }
 
 func (p *parser) term() (span, bool) {
@@ -254,6 +264,9 @@ func (p *parser) refuseAnchor(each step) {
 		p.has(comma)
 		if p.has("at") {
 			return p.has(":") || found(p.number)() || found(p.times)()
+		}
+		if each.length >= day && p.has("凌晨|早上|上午|中午|下午|晚上") {
+			return !p.sees(possessive)
 		}
 		glued := !p.spaced()
 		return found(p.times)() && !p.sees(possessive) && (glued || each.length >= day || p.atBreak() || p.sees(limited) || p.sees(to))

@@ -74,8 +74,11 @@ func (p *parser) resolve(times []timeOfDay, inherited period) (offsets []time.Du
 		case !ok || t.minute > 59:
 			p.refuse(BadTime, texts.WhenNoSuchTime.With(t.text))
 		case in == 0 && t.bare && 0 < hour && hour <= nightEnds,
+			i == 0 && inherited == morning && hour > 12, // 早晚8点
 			in != t.period && i > 0 && offset <= offsets[i-1]:
 			p.refuse(BadTime, texts.WhenWhichHalf.With(t.text))
+		case in == pm && i > 0 && inherited == 0 && offsets[i-1]+day/2 < offset: // 8 and 10pm
+			p.refuse(BadTime, texts.WhenWhichHalf.With(times[i-1].text))
 		}
 		offsets, inherited = append(offsets, offset), in
 	}

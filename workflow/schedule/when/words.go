@@ -44,7 +44,7 @@ const (
 	notWorkday class = "工作日志|工作日报|工作日程"
 	notBefore  class = "前端|前台|前往|前置|前一|前天|前沿|后端|后台|后续|后备|后天"
 	// openers begin a prompt, and never complete a word that begins with 分.
-	openers class = "提醒|通知|告诉|叫|帮|给|把|请|检查|查|看|执行|运行|跑"
+	openers class = "提醒|通知|告诉|叫|帮|给|把|请|检查|查|看|统计|记录|执行|运行|跑"
 	// counters make the number before them a quantity.
 	counters class = "个|台|份|件|篇|遍|次|号|条|项|张|位|名|种|轮|楼|分钟|小时|秒|%"
 	// adjectives may name the days, as in "9am daily", or begin a prompt, as in "9am daily report".
@@ -53,8 +53,9 @@ const (
 
 // Words that carry a schedule on in ways that no Rule can express.
 const (
-	roughly class = "前|之前|以前|后|之后|以后|过后"
-	minus   class = "差|past"
+	roughly     class = "前|之前|以前|后|之后|以后|过后"
+	thereabouts class = "多|内|之内|以内|过|一过|刚过|许|来钟|出头|左右|前后|二刻|两刻|起"
+	minus       class = "差|past"
 	// restricting words limit a rule even when the prompt follows with no break.
 	restricting class = "除了|除去|不含|不包括|跳过|仅|仅限|仅在|只在|直到|持续|连续|共|一共|重复"
 	// qualifying words change a rule by themselves.
@@ -64,9 +65,34 @@ const (
 		"except|except on|except for|excluding|but not|not|only|until|till|through|starting|starting from|beginning|from|between|during|for"
 	limited  class = "除外|以外|之外|外|不执行|不用|跳过|开始|起|为止|止|only|excepted"
 	holidays class = "节假日|法定节假日|假期|假日|工作时间|上班时间|月底|年底|holidays|business hours|working hours"
-	zones    class = "utc|gmt|pst|pdt|est|edt|cst|cdt|mst|mdt|cet|cest|bst|ist|jst|kst|sgt|hkt|pt|et|" +
-		"pacific time|eastern time|central time|beijing time|london time|new york time|tokyo time|local time|europe/|america/|asia/|" +
-		"北京时间|美国时间|美东时间|美西时间|日本时间|东京时间|英国时间|伦敦时间|纽约时间|太平洋时间|当地时间"
+
+	// binding words tie the rule to something, whatever follows them.
+	binding class = "except|excluding|apart from|other than|but|until|till|before|after|prior to|or so|and again|" +
+		"today|tonight|tomorrow|yesterday|overnight|the week after|a day|a week|a month"
+	// An aside begins with a linking word, has padding, and names one of timeWords or a day or a time.
+	linking class = "in|on|at|for|of|from|during|over|through|between|within|by|up to|max|unless|only|not|skip|skipping|starting|beginning|ending|" +
+		"and|or|then|every|each|this|next|per|once|twice|repeat|repeating|从|自|到|一直到|截止|截至"
+	padding class = "the|a|an|all|it's|it is|its|other|even|odd|alternate|first|second|third|fourth|last|coming|following|rest|end|start|half|" +
+		"public|bank|business|working|work|office|" +
+		"的|和|跟|及|、|在|于|每|每个|个|这|本|下|第|最后|半|整|初|底|份|内|里|外|前|后|之前|之后|以后|期间|开始|起|止|为止|" +
+		"除|除了|除外|仅|仅限|限|只|非|不|也|都|别|用|包含|包括|遇|逢|最多|为期|坚持|持续|重复|执行|运行|跑|休息|暂停|停止|跳过|顺延|提前|过|差"
+	timeWords class = holidays + "|minute|minutes|mins|hour|hours|day|days|nights|mornings|evenings|week|weeks|month|months|quarter|year|years|times|" +
+		"holiday|spring|summer|autumn|winter|christmas|" +
+		"秒|分|分钟|小时|天|日|号|周|星期|礼拜|月|季度|年|次|白天|农历|阴历|春节|国庆|元旦|过年|寒假|暑假"
+	determiners class = "the|a|an|this|that|these|those|my|our|your|their|its|each|every|all|any|one|order|case"
+)
+
+// Words that name a time zone.
+const (
+	inZone   class = "in|in the|按|按照|以|tz=|cron_tz="
+	zoneWord class = "时间|时区|time|timezone|time zone|standard time|daylight time"
+	zones    class = "utc|gmt|pst|pdt|est|edt|cst|cdt|mst|mdt|cet|cest|eet|eest|bst|ist|jst|kst|sgt|hkt|msk|aest|aedt|nzst|nzdt|pt|et|" +
+		"my time|our time|your time|local time|server time|my timezone|my time zone|central time|mountain time|us time|" +
+		"europe/|america/|asia/|australia/|africa/|pacific/|us/|etc/|当地时间|本地时间|东八区|东九区|东七区|西八区|西五区|零时区"
+	places class = "pacific|eastern|beijing|shanghai|china|hong kong|taipei|tokyo|japan|seoul|korea|singapore|india|dubai|sydney|" +
+		"london|uk|berlin|germany|paris|moscow|us|usa|new york|nyc|california|san francisco|los angeles|seattle|" +
+		"北京|上海|中国|香港|台北|东京|日本|首尔|韩国|新加坡|印度|迪拜|悉尼|澳洲|伦敦|英国|柏林|德国|巴黎|法国|欧洲|莫斯科|" +
+		"美国|美东|美西|纽约|加州|旧金山|洛杉矶|西雅图|太平洋"
 )
 
 var chineseDigits = lexicon[int]{
