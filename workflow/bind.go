@@ -7,7 +7,7 @@ import (
 
 // bind resolves the references in value, which stands at path in st's node.
 func (s *State) bind(st *step, path string, value any) (any, *Failure) {
-	b := binder{state: s, round: st.round, outputs: map[*step]any{}, params: decode(s.origin.Input)}
+	b := binder{state: s, round: st.round, outputs: map[*step]any{}}
 	var f findings
 	bound := substitute(&f, path, value, b.lookup)
 	if len(f.errors) > 0 {
@@ -29,13 +29,13 @@ func (s *State) bindPrompt(st *step, path string, value any) (string, *Failure) 
 func (s *State) input(node *Node, st *step) (json.RawMessage, *Failure) {
 	if node.Kind == Subagent {
 		prompt, failure := s.bindPrompt(st, node.Path()+".prompt", node.Prompt)
-		return encode(node.askForOutput(prompt)), failure
+		return Encode(node.askForOutput(prompt)), failure
 	}
 	bound, failure := s.bind(st, node.Path()+".input", node.Input)
 	if failure != nil {
 		return nil, failure
 	}
-	input := encode(bound)
+	input := Encode(bound)
 	if _, err := node.Executor.read(input); err != nil {
 		return nil, Fail(InputValidationFailed, "%v", err)
 	}
@@ -45,7 +45,6 @@ func (s *State) input(node *Node, st *step) (json.RawMessage, *Failure) {
 type binder struct {
 	state   *State
 	round   int
-	params  any
 	outputs map[*step]any // each is decoded once
 	size    int
 }
@@ -55,7 +54,7 @@ func (b *binder) lookup(ref reference) (any, error) {
 		return "", nil // already reported
 	}
 	value, err := b.find(ref)
-	if b.size += len(encode(value)); b.size > MaxValue {
+	if b.size += len(Encode(value)); b.size > MaxValue {
 		return "", fmt.Errorf("takes the result over the limit of %d bytes", MaxValue)
 	}
 	return value, err
@@ -65,7 +64,7 @@ func (b *binder) find(ref reference) (any, error) {
 	var st *step
 	switch ref.source {
 	case fromParams:
-		return descend(b.params, ref.path)
+		return descend(b.state.params, ref.path)
 	case fromRun:
 		if ref.path[0] == runID {
 			return b.state.id, nil

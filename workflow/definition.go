@@ -40,7 +40,8 @@ type Definition struct {
 	Warnings       Problems
 	Source         []byte // strict JSON, which parses to this Definition again
 
-	byID map[string]*Node
+	byID       map[string]*Node
+	paramTypes map[string]string // by name
 }
 
 // Node returns the node with this id, or nil.
@@ -106,8 +107,10 @@ type Node struct {
 	Terminator string
 	OutputFrom string
 
-	index      int // in file order
-	dependants []*Node
+	index      int     // in file order
+	members    []*Node // of its Body
+	needs      int     // how many nodes it waits for, within its loop if it is in one
+	dependants []*Node // those that count it among their needs
 	refs       []reference
 	final      bool // it is outside any loop, and nothing depends on it
 }

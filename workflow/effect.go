@@ -57,17 +57,18 @@ func (Task) effect()    {}
 // read checks an input whose references have been resolved.
 func (e Executor) read(input json.RawMessage) (Effect, error) {
 	var f findings
-	o := f.object("input", decode(input))
-	var effect Effect
-	if e == Schedule {
-		effect = readTask(o)
-	} else {
-		effect = readMessage(o, e)
-	}
+	effect := e.effectOf(f.object("input", decode(input)))
 	if len(f.errors) > 0 {
 		return nil, f.errors
 	}
 	return effect, nil
+}
+
+func (e Executor) effectOf(o *fields) Effect {
+	if e == Schedule {
+		return readTask(o)
+	}
+	return readMessage(o, e)
 }
 
 func readMessage(o *fields, e Executor) Message {
@@ -92,11 +93,11 @@ func readTask(o *fields) Task {
 	task := Task{
 		Name: o.text("name"), Prompt: o.text("prompt"), Dir: o.text("workingDir"), Phrase: o.text("schedule"),
 		App: o.text("larkAppId"), Chat: o.text("chatId"), Root: o.text("rootMessageId"),
-		Scope: o.oneOf("scope", "thread", "chat"), Deliver: o.text("deliver"),
+		Scope: o.oneOf("scope", "thread", "chat"), Deliver: o.oneOf("deliver", "origin", "local", "new-topic"),
 		Times: o.child("repeat").integer("times", 1),
 	}
 	if parsed := o.child("parsed"); parsed.values != nil {
-		if err := json.Unmarshal(encode(parsed.values), &task.Rule); err != nil {
+		if err := json.Unmarshal(Encode(parsed.values), &task.Rule); err != nil {
 			o.fail(parsed.path, "is not a schedule: %v", err)
 		}
 	}

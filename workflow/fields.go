@@ -176,7 +176,7 @@ func describe(value any) string {
 	case "null":
 		return kind
 	default:
-		return fmt.Sprintf("the %s %.40s", kind, encode(value))
+		return fmt.Sprintf("the %s %.40s", kind, Encode(value))
 	}
 }
 
@@ -191,11 +191,11 @@ func decode(raw []byte) any {
 	return value
 }
 
-// encode is the canonical form of a decoded value: compact, with sorted keys.
-func encode(value any) json.RawMessage {
+// Encode is the canonical form of a value that can be JSON: compact, with sorted keys, and with <, > and & readable.
+func Encode(value any) json.RawMessage {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // what was decoded can be encoded
+	_ = encoder.Encode(value)
 	return bytes.TrimSpace(out.Bytes())
 }

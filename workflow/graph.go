@@ -11,21 +11,28 @@ type graph struct {
 	*findings
 	def *Definition
 	// before holds, for each visited node, one bit for every node that it waits for.
+	// It is nil while the node is being visited.
 	before map[string]*big.Int
-	trail  []string // the nodes being visited
-	cyclic bool
+	// entries holds the same for the beginning of each loop's body.
+	entries map[string]*big.Int
+	edges   map[edge]bool
+	trail   []string // the nodes being visited
+	cyclic  bool
 }
 
+type edge struct{ node, dependsOn string }
+
 func checkGraph(def *Definition, f *findings) {
-	g := graph{findings: f, def: def, before: map[string]*big.Int{}}
+	g := graph{findings: f, def: def, before: map[string]*big.Int{}, entries: map[string]*big.Int{}, edges: map[edge]bool{}}
 	for i, node := range def.Nodes {
 		node.index, node.final = i, true
 	}
 	for _, node := range def.Nodes {
 		g.claimBody(node)
-		for _, id := range slices.Concat(node.Depends, node.Body) {
+		for _, id := range node.Depends {
+			g.edges[edge{node.ID, id}] = true
 			if other := def.Node(id); other != nil {
-				other.final, other.dependants = false, append(other.dependants, node)
+				other.final = false
 			}
 		}
 	}
@@ -49,6 +56,23 @@ func checkGraph(def *Definition, f *findings) {
 	}
 }
 
+// link tells each node of a valid definition whom it holds up. A decision waits for the
+// whole of its round, and what a body needs from outside has ended before its loop begins.
+func (d *Definition) link() {
+	for _, node := range d.Nodes {
+		needs := node.Depends
+		if node.Kind == Decision {
+			needs = d.Node(node.InLoop).Body
+		}
+		for _, id := range needs {
+			if other := d.Node(id); other != node && other.InLoop == node.InLoop {
+				node.needs++
+				other.dependants = append(other.dependants, node)
+			}
+		}
+	}
+}
+
 // Path is the node's JSON path in its file.
 func (n *Node) Path() string { return memberPath("$.nodes", n.ID) }
 
@@ -63,7 +87,7 @@ func (g *graph) claimBody(loop *Node) {
 		case member.InLoop != "":
 			g.fail(path, "%q is already in the body of %q", id, member.InLoop)
 		default:
-			member.InLoop = loop.ID
+			member.InLoop, member.final, loop.members = loop.ID, false, append(loop.members, member)
 		}
 	}
 }
@@ -79,41 +103,46 @@ func (g *graph) checkDepends(node *Node) {
 		case other.InLoop == node.InLoop:
 		case other.InLoop != "":
 			g.fail(path, "%q is in the body of %q: depend on that loop from outside, never on its body", id, other.InLoop)
-		case !slices.Contains(g.def.Node(node.InLoop).Depends, id):
+		case !g.edges[edge{node.InLoop, id}]:
 			g.fail(path, "%q is outside the loop, so %q must depend on it too", id, node.InLoop)
 		}
 	}
 }
 
-// waitsFor adds what is implied to node's dependencies: a loop ends after its body, which begins after the loop's dependencies.
-func (g *graph) waitsFor(node *Node) []string {
-	if node.InLoop != "" {
-		return slices.Concat(node.Depends, g.def.Node(node.InLoop).Depends)
-	}
-	return slices.Concat(node.Depends, node.Body)
-}
-
+// visit adds what is implied to node's dependencies: a loop ends after its body, which begins after the loop's dependencies.
 func (g *graph) visit(node *Node) *big.Int {
-	if known := g.before[node.ID]; known != nil {
+	switch known, seen := g.before[node.ID]; {
+	case known != nil:
 		return known
-	}
-	before := new(big.Int)
-	if start := slices.Index(g.trail, node.ID); start >= 0 {
+	case seen:
 		if !g.cyclic {
-			g.fail(node.Path()+".depends", "forms a cycle: %s -> %s", strings.Join(g.trail[start:], " -> "), node.ID)
+			cycle := g.trail[slices.Index(g.trail, node.ID):]
+			g.fail(node.Path()+".depends", "forms a cycle: %s -> %s", strings.Join(cycle, " -> "), node.ID)
 		}
 		g.cyclic = true
-		return before
+		return new(big.Int)
 	}
-	g.trail = append(g.trail, node.ID)
-	for _, id := range g.waitsFor(node) {
+	g.trail, g.before[node.ID] = append(g.trail, node.ID), nil
+	before := g.reach(node, slices.Concat(node.Depends, node.Body))
+	if loop := g.def.Node(node.InLoop); node.InLoop != "" {
+		if g.entries[loop.ID] == nil {
+			g.entries[loop.ID] = g.reach(loop, loop.Depends)
+		}
+		before.Or(before, g.entries[loop.ID])
+	}
+	g.trail, g.before[node.ID] = g.trail[:len(g.trail)-1], before
+	return before
+}
+
+// reach returns the nodes that node names, and all that those wait for.
+func (g *graph) reach(node *Node, ids []string) *big.Int {
+	reached := new(big.Int)
+	for _, id := range ids {
 		if other := g.def.Node(id); other != nil && other != node {
-			before.Or(before, g.visit(other)).SetBit(before, other.index, 1)
+			reached.Or(reached, g.visit(other)).SetBit(reached, other.index, 1)
 		}
 	}
-	g.trail = g.trail[:len(g.trail)-1]
-	g.before[node.ID] = before
-	return before
+	return reached
 }
 
 func (g *graph) follows(node *Node, earlier string) bool {
@@ -152,7 +181,7 @@ func (g *graph) checkReference(node *Node, ref reference) {
 	switch other := g.def.Node(ref.node); {
 	case ref.source == fromRun:
 	case ref.source == fromParams:
-		if g.def.param(ref.path[0]) == nil {
+		if _, declared := g.def.paramTypes[ref.path[0]]; !declared {
 			g.fail(ref.at, "refers to the parameter %q, which is not declared", ref.path[0])
 		}
 	case other == nil:

@@ -50,7 +50,7 @@ func (p *planner) work(node *Node, st *step) {
 	switch {
 	case a.sent == 0 && job.Cancel:
 		p.Record = append(p.Record, job.Cancelled())
-	case a.sent != 0 && a.input != nil && hash(encode(decode(a.input))) != a.inputHash:
+	case a.sent != 0 && a.input != nil && hash(Encode(decode(a.input))) != a.inputHash:
 		p.Record = append(p.Record, job.Failed(Fail(IdempotencyInputMismatch, "the saved input is not the one that was sent")))
 	case err != nil:
 		p.Record = append(p.Record, job.Failed(Fail(InputUnrecoverable, "the saved input is missing or damaged")))
@@ -59,7 +59,7 @@ func (p *planner) work(node *Node, st *step) {
 		if key == "" {
 			key = effectKey(p.def.ID, p.def.Revision, p.id, node.ID, a.id, fmt.Sprint(p.created))
 		}
-		p.record(st, EffectAttempted, Payload{Attempt: a.id, Provider: node.Executor, Key: key, InputHash: hash(encode(decode(a.input)))})
+		p.record(st, EffectAttempted, Payload{Attempt: a.id, Provider: node.Executor, Key: key, InputHash: hash(Encode(decode(a.input)))})
 	default:
 		job.Effect, job.Key = effect, st.key
 		p.Jobs = append(p.Jobs, job)

@@ -26,22 +26,17 @@ func (s *State) Next(now Millis) Actions {
 		return Actions{}
 	case !s.started:
 		return Actions{Record: []Event{{Type: RunStarted}}}
+	case s.open == 0:
+		return Actions{Record: []Event{s.conclusion()}}
 	}
 	p := planner{State: s, now: now, busyBots: map[string]bool{}}
-	for _, node := range s.frontier {
-		if s.step(node).working() {
-			p.occupy(node)
+	for _, active := range s.agenda.active {
+		if s.step(active.node).working() {
+			p.occupy(active.node)
 		}
 	}
-	unfinished := false
-	for _, node := range s.frontier {
-		if st := s.step(node); st.status == "" && (node.InLoop == "" || st.round > 0) {
-			unfinished = true
-			p.advance(node, st)
-		}
-	}
-	if !unfinished {
-		p.Record = append(p.Record, s.conclusion())
+	for _, candidate := range p.candidates() {
+		p.advance(candidate.node, s.step(candidate.node))
 	}
 	return p.Actions
 }
@@ -95,49 +90,22 @@ func (p *planner) advance(node *Node, st *step) {
 }
 
 func (p *planner) begin(node *Node, st *step) {
-	switch ready, hopeless := p.readiness(node); {
+	switch _, hopeless := p.readiness(node); {
 	case hopeless:
 		p.record(st, NodeSkipped, Payload{})
-	case !ready:
 	case node.Kind == Loop && st.began == 0:
 		p.record(st, LoopStarted, Payload{})
 	case node.Kind == Loop:
 		p.record(st, RoundStarted, Payload{Iteration: 1})
-	case node.Gate == nil || p.passGate(node, st):
+	case node.Kind != Decision && st.cleared(node):
 		p.attempt(node, st)
+	default:
+		p.tendGate(node, st)
 	}
 }
 
-// readiness looks at what node waits for. A decision waits for the whole of its
-// round, and a round in which one node has failed starts nothing more.
-func (p *planner) readiness(node *Node) (ready, hopeless bool) {
-	needs := node.Depends
-	if node.InLoop != "" {
-		if p.failureIn(node.InLoop) != nil {
-			return false, true
-		}
-		if node.Kind == Decision {
-			needs = p.def.Node(node.InLoop).Body
-		}
-	}
-	ready = true
-	for _, id := range needs {
-		if status := p.step(p.def.Node(id)).status; id != node.ID && status != Succeeded {
-			ready, hopeless = false, hopeless || status.Finished()
-		}
-	}
-	return ready, hopeless
-}
-
-func (s *State) failureIn(loop string) *step {
-	if i := slices.IndexFunc(s.failures, func(st *step) bool { return s.def.Node(st.node).InLoop == loop }); i >= 0 {
-		return s.failures[i]
-	}
-	return nil
-}
-
-// passGate reports whether node's work may begin.
-func (p *planner) passGate(node *Node, st *step) bool {
+// tendGate moves a gate on that is a decision, or has not cleared its node.
+func (p *planner) tendGate(node *Node, st *step) {
 	switch gate := st.gate; {
 	case gate == nil:
 		p.openGate(node, st)
@@ -145,19 +113,16 @@ func (p *planner) passGate(node *Node, st *step) bool {
 		if gate.Deadline != 0 && p.due(gate.Deadline) {
 			p.record(st, WaitExpired, Payload{})
 		}
-	case gate.Resolution == Expired && !node.Gate.PassOnTimeout:
+	case gate.Resolution == Expired:
 		p.fail(st, Fail(WaitDeadlineExceeded, "nobody decided within %v", node.Gate.Deadline))
 	case node.Kind == Decision:
 		verdict := map[string]any{"resolution": gate.Resolution, "by": cmp.Or(gate.By.ID, gate.By.Name), "comment": gate.Comment}
-		p.record(st, NodeSucceeded, Payload{Output: encode(verdict)})
-	case gate.Resolution == Rejected && gate.Comment == "":
+		p.record(st, NodeSucceeded, Payload{Output: Encode(verdict)})
+	case gate.Comment == "":
 		p.fail(st, Fail(InputValidationFailed, "rejected by %v", gate.By))
-	case gate.Resolution == Rejected:
-		p.fail(st, Fail(InputValidationFailed, "rejected by %v: %s", gate.By, gate.Comment))
 	default:
-		return true
+		p.fail(st, Fail(InputValidationFailed, "rejected by %v: %s", gate.By, gate.Comment))
 	}
-	return false
 }
 
 func (p *planner) openGate(node *Node, st *step) {
@@ -225,10 +190,7 @@ func (r RetryPolicy) delay(failed *attempt) time.Duration {
 }
 
 func (p *planner) loop(node *Node, st *step) {
-	if slices.ContainsFunc(node.Body, func(id string) bool { return p.step(p.def.Node(id)).status == "" }) {
-		return
-	}
-	decision, failed := p.step(p.def.Node(node.Terminator)), p.failureIn(node.ID)
+	decision, failed := p.step(p.def.Node(node.Terminator)), st.firstFailed
 	switch {
 	case st.inRound:
 		p.record(st, RoundFinished, Payload{Iteration: st.rounds})
@@ -273,5 +235,5 @@ func (s *State) conclusion() Event {
 	for _, node := range sinks {
 		outputs[node.ID] = s.step(node).output
 	}
-	return Event{Type: RunSucceeded, Payload: Payload{Output: encode(outputs)}}
+	return Event{Type: RunSucceeded, Payload: Payload{Output: Encode(outputs)}}
 }

@@ -318,11 +318,34 @@ func TestACancelStopsAgentsAndClosesGates(t *testing.T) {
 	equal(t, len(p.s.Cancel(Person{}, "")), 0)
 }
 
+func TestAStepOfAWideRunLooksAtFewNodes(t *testing.T) {
+	const each = `AGENT,"prompt":"p","humanGate":{GATE,"deadlineMs":9000},"retryPolicy":{"maxAttempts":2,"backoff":"fixed","baseMs":100}`
+	p := begin(t, wide(200, each, `"join":{"type":"subagent","bot":"b","prompt":"p","depends":[IDS]}`), `{}`)
+	looksAtFew := func() {
+		t.Helper()
+		if n := len((&planner{State: p.s, now: p.now}).candidates()); n > 2 {
+			t.Fatalf("%d nodes are looked at", n)
+		}
+	}
+	for _, gate := range p.s.gates {
+		looksAtFew()
+		equal(t, p.decide(*gate, true, "ou_a", ""), nil)
+	}
+	for len(p.Jobs) > 0 {
+		looksAtFew()
+		p.fail(p.Jobs[0].Node.ID, WorkerCrashed)
+	}
+	for p.wait(100); len(p.Jobs) > 0; p.done(p.Jobs[0].Node.ID, `1`) {
+		looksAtFew()
+	}
+	equal(t, p.s.Report().Status, Succeeded)
+}
+
 func drawGraph(t *rapid.T) []byte {
 	nodes, ids := []string{body + `"e":{SEND,"humanGate":{GATE}},"l":{ENDS,"body":["a","e","d"],"output":{"from":"a"}}`}, []string{"l"}
 	for i := range rapid.IntRange(0, 6).Draw(t, "nodes") {
 		kind := rapid.SampledFrom([]string{`AGENT,"prompt":"p"`, `"type":"subagent","bot":"c","prompt":"p"`, `SEND,"humanGate":{GATE,"deadlineMs":30}`}).Draw(t, "kind")
-		depends := encode(rapid.SliceOfN(rapid.SampledFrom(ids), 0, 2).Draw(t, "depends"))
+		depends := Encode(rapid.SliceOfN(rapid.SampledFrom(ids), 0, 2).Draw(t, "depends"))
 		ids = append(ids, fmt.Sprint("n", i))
 		nodes = append(nodes, fmt.Sprintf(`"n%d":{%s,"depends":%s}`, i, kind, depends))
 	}

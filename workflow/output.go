@@ -20,7 +20,7 @@ func (n *Node) askForOutput(prompt string) string {
 	}
 	prompt += "\n\nA program reads your answer. End it with exactly one JSON value between " + OutputOpen + " and " + OutputClose + "."
 	if n.Schema != nil {
-		prompt += " The value must match this JSON Schema: " + string(encode(n.Schema.Schema()))
+		prompt += " The value must match this JSON Schema: " + string(Encode(n.Schema.Schema()))
 	}
 	return prompt
 }
@@ -37,7 +37,7 @@ func Output(answer, prompt string) (json.RawMessage, error) {
 	// The value's own strings may mention the marker, and then the block began earlier.
 	for tries := 0; start >= 0 && tries < 8; tries++ {
 		if body := blockBody(answer[start:end]); json.Valid(body) {
-			return encode(decode(body)), nil
+			return Encode(decode(body)), nil
 		}
 		start = strings.LastIndex(answer[:start], OutputOpen)
 	}

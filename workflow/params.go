@@ -28,34 +28,25 @@ func ParseArgument(word string, isJSON bool) (Argument, error) {
 	return Argument{Name: name, Value: value, JSON: isJSON}, nil
 }
 
-func (d *Definition) param(name string) *Param {
-	if i := slices.IndexFunc(d.Params, func(p Param) bool { return p.Name == name }); i >= 0 {
-		return &d.Params[i]
-	}
-	return nil
-}
-
 // Bind returns a run's parameters as a JSON object. Its error is a texts.Text that names every mistake.
 func (d *Definition) Bind(args []Argument) (json.RawMessage, error) {
 	var mistakes []texts.Text
 	values := map[string]any{}
 	for _, arg := range args {
 		_, repeated := values[arg.Name]
-		switch param := d.param(arg.Name); {
-		case param == nil:
+		switch want, declared := d.paramTypes[arg.Name]; {
+		case !declared:
 			mistakes = append(mistakes, texts.WorkflowUnknownParam.With(arg.Name))
 		case repeated:
 			mistakes = append(mistakes, texts.WorkflowRepeatedParam.With(arg.Name))
 		default:
-			values[arg.Name] = arg.read(param.Type)
-			if typeOf(values[arg.Name]) != param.Type {
-				mistakes = append(mistakes, texts.WorkflowParamType.With(arg.Name, texts.WorkflowType(param.Type), arg.Value))
+			values[arg.Name] = arg.read(want)
+			if typeOf(values[arg.Name]) != want {
+				mistakes = append(mistakes, texts.WorkflowParamType.With(arg.Name, texts.WorkflowType(want), arg.Value))
 			}
 		}
 	}
-	declared := map[string]bool{}
 	for _, param := range d.Params {
-		declared[param.Name] = true
 		switch _, given := values[param.Name]; {
 		case given:
 		case param.Default != nil:
@@ -66,12 +57,12 @@ func (d *Definition) Bind(args []Argument) (json.RawMessage, error) {
 	}
 	if len(mistakes) > 0 {
 		takes := texts.WorkflowTakesNothing.With(d.ID)
-		if len(declared) > 0 {
-			takes = texts.WorkflowTakes.With(d.ID, strings.Join(slices.Sorted(maps.Keys(declared)), ", "))
+		if len(d.Params) > 0 {
+			takes = texts.WorkflowTakes.With(d.ID, strings.Join(slices.Sorted(maps.Keys(d.paramTypes)), ", "))
 		}
 		return nil, texts.WorkflowLines(append(mistakes, takes))
 	}
-	return encode(values), nil
+	return Encode(values), nil
 }
 
 // read returns nil for a value that cannot be of the wanted type.
@@ -89,7 +80,7 @@ func (a Argument) read(want string) any {
 			if json.Valid([]byte(word)) {
 				return json.Number(word)
 			}
-			return decode(encode(n))
+			return decode(Encode(n))
 		}
 	case slices.Contains([]string{"true", "1", "yes", "y"}, word):
 		return true

@@ -25,8 +25,9 @@ func Parse(data []byte) (*Definition, error) {
 	if len(p.errors) > 0 {
 		return nil, p.errors
 	}
+	def.link()
 	def.Source, def.Warnings = file.Raw, p.warnings
-	def.Revision = "sha256:" + hash(encode(document))
+	def.Revision = "sha256:" + hash(Encode(document))
 	return def, nil
 }
 
@@ -48,14 +49,16 @@ func (p *parser) keysOf(name string) (keys []string) {
 
 func (p *parser) definition(o *fields) *Definition {
 	o.require("workflowId", "version", "nodes")
-	def := &Definition{ID: o.text("workflowId"), Version: o.integer("version", 1), Description: o.text("description"), byID: map[string]*Node{}}
+	def := &Definition{ID: o.text("workflowId"), Version: o.integer("version", 1), Description: o.text("description")}
+	def.byID, def.paramTypes = map[string]*Node{}, map[string]string{}
 	if def.ID != "" {
 		p.checkID(o.at("workflowId"), def.ID)
 	}
 
 	params := o.child("params")
 	for _, name := range p.keysOf("params") {
-		def.Params = append(def.Params, p.param(name, p.object(params.at(name), params.values[name])))
+		param := p.param(name, p.object(params.at(name), params.values[name]))
+		def.Params, def.paramTypes[name] = append(def.Params, param), param.Type
 	}
 
 	defaults := o.child("defaults")
@@ -99,7 +102,7 @@ func (p *parser) param(name string, o *fields) Param {
 		Format:      o.text("format"),
 	}
 	if value := o.get("default"); value != nil {
-		param.Default = encode(value)
+		param.Default = Encode(value)
 		if param.Type != "" && typeOf(value) != param.Type {
 			p.fail(o.at("default"), "must be of type %s, not %s", param.Type, describe(value))
 		}
@@ -159,7 +162,7 @@ func (p *parser) work(o *fields, node *Node) (ungated bool) {
 	p.limits(o, node)
 	if value := o.get("outputSchema"); value != nil {
 		var schema jsonschema.Schema
-		err := json.Unmarshal(encode(value), &schema)
+		err := json.Unmarshal(Encode(value), &schema)
 		if err == nil {
 			schema.Schema = supportedDraft(schema.Schema)
 			node.Schema, err = schema.Resolve(nil)
@@ -200,6 +203,12 @@ func (p *parser) hostExecutor(o *fields, node *Node) {
 	node.Executor = Executor(o.oneOf("executor", string(FeishuSend), string(FeishuReply), string(Schedule)))
 	node.Input = o.get("input")
 	p.noteReferences(o.at("input"), node.Input, node)
+	if values, ok := node.Input.(map[string]any); ok && !isRefObject(values) && node.Executor != "" {
+		// Values can be judged only once they are resolved, but a misspelt key need not wait for an approval.
+		input := new(findings).object(o.at("input"), values)
+		node.Executor.effectOf(input)
+		input.others(p.warn, "is not a known key")
+	}
 	if ungated := p.work(o, node); node.Gate == nil && !ungated {
 		p.fail(o.path, `has a side effect, so it needs a "humanGate" or "unsafeAllowUngated": true`)
 	}
@@ -234,7 +243,11 @@ func (p *parser) gate(owner *fields, node *Node) {
 		PassOnTimeout: o.oneOf("onTimeout", "fail", "success") == "success",
 	}
 	for i, approver := range node.Gate.Approvers {
-		p.refuseReference(itemPath(o.at("approvers"), i), approver)
+		path := itemPath(o.at("approvers"), i)
+		p.refuseReference(path, approver)
+		if !strings.HasPrefix(approver, "ou_") {
+			p.warn(path, `matches nobody: an approver is an open_id, which begins with "ou_"`)
+		}
 	}
 	o.ignoreOthers()
 }

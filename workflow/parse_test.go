@@ -114,11 +114,15 @@ func TestAllMistakesAreReportedTogether(t *testing.T) {
 }
 
 func TestDoubtfulThingsAreWarnedAbout(t *testing.T) {
-	def := mustParse(t, file(`"a":{AGENT,"prompt":"p","timeoutMS":5},"b":{AGENT,"prompt":"${a.output.x}","toolPolicy":{"allow":[]}}`))
+	def := mustParse(t, file(`"a":{AGENT,"prompt":"{{params.p}}","timeoutMS":5,"humanGate":{GATE,"approvers":["Ann"]}},"b":{AGENT,"prompt":"${a.output.x}","toolPolicy":{"allow":[]}},
+		"s":{"type":"hostExecutor","executor":"botmux-schedule","humanGate":{GATE},"input":{"rootMessageID":"om_1"}}`))
 	for _, want := range []string{
 		`$.nodes.a.timeoutMS: is not a known key, and is ignored; did you mean "timeoutMs"?`,
 		`$.nodes.b.prompt: refers to "a", which may not have run yet`,
 		`$.nodes.b.toolPolicy.allow: is empty`,
+		`$.nodes.a.prompt: has "{params.", which stays as it is`,
+		`$.nodes.a.humanGate.approvers[0]: matches nobody`,
+		`$.nodes.s.input.rootMessageID: is not a known key; did you mean "rootMessageId"?`,
 	} {
 		if !strings.Contains(def.Warnings.Error(), want) {
 			t.Errorf("no warning %q in:\n%v", want, def.Warnings)
@@ -289,15 +293,34 @@ func FuzzOutput(f *testing.F) {
 	})
 }
 
-func BenchmarkChain(b *testing.B) {
-	for _, nodes := range []int{MaxNodes / 10, MaxNodes} {
-		b.Run(fmt.Sprint(nodes), func(b *testing.B) {
-			def := mustParse(b, chain(nodes))
-			for b.Loop() {
-				if _, err := def.Rehearse(nil, 1); err != nil {
-					b.Fatal(err)
+// wide makes n nodes in all: a last one, and others that need nothing. In last, IDS names those.
+func wide(n int, each, last string) []byte {
+	var nodes, ids []string
+	for i := range n - strings.Count(last, `"type"`) - strings.Count(last, "ENDS") {
+		nodes, ids = append(nodes, fmt.Sprintf(`"n%d":{%s}`, i, each)), append(ids, fmt.Sprintf(`"n%d"`, i))
+	}
+	return file(strings.Join(nodes, ",") + "," + strings.ReplaceAll(last, "IDS", strings.Join(ids, ",")))
+}
+
+func BenchmarkCheckAndPlan(b *testing.B) {
+	const (
+		join = `"join":{"type":"subagent","bot":"b","prompt":"p","depends":[IDS]}`
+		loop = `"d":{"type":"decision","humanGate":{GATE}},"l":{ENDS,"body":[IDS,"d"],"output":{"from":"n0"}}`
+	)
+	for _, n := range []int{MaxNodes / 10, MaxNodes} {
+		for shape, data := range map[string][]byte{
+			"chain":   chain(n),
+			"agents":  wide(n, `AGENT,"prompt":"p"`, join),
+			"effects": wide(n, `SEND,"humanGate":{GATE,"deadlineMs":5}`, join),
+			"loop":    wide(n, `AGENT,"prompt":"p"`, loop),
+		} {
+			b.Run(fmt.Sprint(shape, "/", n), func(b *testing.B) {
+				for b.Loop() {
+					if events, err := mustParse(b, data).Rehearse(nil, 1); err != nil || events[len(events)-1].Type != RunSucceeded {
+						b.Fatal("the run did not succeed: ", err)
+					}
 				}
-			}
-		})
+			})
+		}
 	}
 }

@@ -124,6 +124,9 @@ func interpolate(f *findings, path, text string, lookup func(reference) (any, er
 	for {
 		before, rest, opened := strings.Cut(text, "${")
 		out.WriteString(before)
+		if lookalike := nearReference(before); lookalike != "" {
+			f.warn(path, `has %q, which stays as it is: a reference is written "${params.name}"`, lookalike)
+		}
 		if !opened {
 			return out.String()
 		}
@@ -138,10 +141,20 @@ func interpolate(f *findings, path, text string, lookup func(reference) (any, er
 		case []any, map[string]any:
 			f.fail(path, "%q is %s, which cannot be put into text", written, describe(value))
 		default:
-			out.Write(encode(value))
+			out.Write(Encode(value))
 		}
 		text = after
 	}
+}
+
+// nearReference finds the beginning of a reference as other tools, or a Chinese keyboard, write it.
+func nearReference(text string) string {
+	for _, opening := range [...]string{"{params.", "{ params.", "$params.", "￥{", "¥{", "＄{", "｛params."} {
+		if strings.Contains(text, opening) {
+			return opening
+		}
+	}
+	return ""
 }
 
 func resolve(f *findings, place reference, written string, lookup func(reference) (any, error)) any {

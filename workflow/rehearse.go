@@ -15,8 +15,8 @@ func (d *Definition) Rehearse(params json.RawMessage, now Millis) ([]Event, erro
 	s := NewState(d, d.ID+"-"+fake)
 	origin := Payload{Workflow: d.ID, Revision: d.Revision, Input: params, Chat: Chat{App: "cli_" + fake, ID: "oc_" + fake, Root: "om_" + fake}}
 	var log []Event
-	asked := d.askedOfOutputs()
-	for next := []Event{{Type: RunCreated, Payload: origin}}; len(next) > 0; next = s.pretend(now, asked) {
+	r := rehearsal{State: s, asked: d.askedOfOutputs()}
+	for next := []Event{{Type: RunCreated, Payload: origin}}; len(next) > 0; next = r.pretend(now) {
 		for _, e := range next {
 			stamped, err := s.Append(e, now)
 			if err != nil {
@@ -28,20 +28,28 @@ func (d *Definition) Rehearse(params json.RawMessage, now Millis) ([]Event, erro
 	return log, nil
 }
 
-func (s *State) pretend(now Millis, asked map[string][][]string) []Event {
-	actions := s.Next(now)
+type rehearsal struct {
+	*State
+	asked     map[string][][]string
+	gatesSeen int
+}
+
+func (r *rehearsal) pretend(now Millis) []Event {
+	actions := r.Next(now)
 	if len(actions.Record) > 0 {
 		return actions.Record
 	}
 	var events []Event
 	for _, job := range actions.Jobs {
-		events = append(events, job.event(ActivitySucceeded, Payload{Output: encode(sample(job.Node, asked[job.Node.ID]))}))
+		events = append(events, job.event(ActivitySucceeded, Payload{Output: Encode(sample(job.Node, r.asked[job.Node.ID]))}))
 	}
-	for _, node := range s.frontier {
-		if st := s.step(node); st.waiting() {
-			events = append(events, st.event(WaitResolved, Payload{Resolution: Approved, By: Person{Name: "rehearsal"}}))
+	for _, gate := range r.gates[r.gatesSeen:] {
+		if gate.Resolution == "" {
+			approval := Payload{Node: gate.Node, Round: gate.Round, Resolution: Approved, By: Person{Name: "rehearsal"}}
+			events = append(events, Event{Type: WaitResolved, Payload: approval})
 		}
 	}
+	r.gatesSeen = len(r.gates)
 	return events
 }
 

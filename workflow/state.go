@@ -41,7 +41,10 @@ type State struct {
 	status  Status  // empty until the run ends
 	ending  Payload // of the event that ended it
 
-	frontier frontier
+	params   any // origin.Input, decoded
+	open     int // the nodes outside any loop body that have not ended
+	agenda   agenda
+	tallies  map[stepKey]tally
 	steps    map[stepKey]*step
 	gates    []*Gate // oldest first
 	failures []*step // oldest first
@@ -70,8 +73,10 @@ type step struct {
 	doubt *attempt
 
 	// Of a loop.
-	rounds  int
-	inRound bool
+	rounds      int
+	inRound     bool
+	open        int   // the nodes of this round that have not ended
+	firstFailed *step // of its body
 }
 
 type attempt struct {
@@ -104,7 +109,16 @@ type Gate struct {
 
 // NewState is the state of a run with an empty log.
 func NewState(def *Definition, id string) *State {
-	return &State{def: def, id: id, steps: map[stepKey]*step{}}
+	s := &State{
+		def: def, id: id, steps: map[stepKey]*step{}, tallies: map[stepKey]tally{},
+		agenda: agenda{queued: map[lane]*list{}, slots: map[*Node]slot{}},
+	}
+	for _, node := range def.Nodes {
+		if node.InLoop == "" {
+			s.open++
+		}
+	}
+	return s
 }
 
 // Finished reports whether the run has ended.
@@ -136,9 +150,9 @@ func (s *State) Apply(e Event) error {
 	if err != nil {
 		return fmt.Errorf("event %d (%s) does not fit: %w", s.seq+1, e.Type, err)
 	}
-	s.moveFrontier(e)
 	s.seq++
 	s.updated = e.Time
+	s.follow(e)
 	return nil
 }
 
@@ -150,7 +164,7 @@ func (s *State) applyToRun(e Event) error {
 		if e.Payload.Revision != s.def.Revision {
 			return errors.New("the run's copy of the workflow has been changed")
 		}
-		s.origin, s.created = e.Payload, e.Time
+		s.origin, s.params, s.created = e.Payload, decode(e.Payload.Input), e.Time
 	case RunStarted:
 		s.started = true
 	case ResumeStarted:
@@ -264,6 +278,11 @@ func (st *step) end(status Status, e Event) {
 }
 
 func (st *step) waiting() bool { return st.gate != nil && st.gate.Resolution == "" }
+
+// cleared reports whether no gate stands before node's work.
+func (st *step) cleared(node *Node) bool {
+	return node.Gate == nil || st.gate != nil && (st.gate.Resolution == Approved || st.gate.Resolution == Expired && node.Gate.PassOnTimeout)
+}
 
 func (st *step) working() bool { return st.attempt != nil && st.attempt.status == "" }
 

@@ -109,7 +109,7 @@ func decodeLine(dir string, text []byte) (workflow.Event, error) {
 			return stored.Event, err
 		}
 	}
-	return stored.Event, json.Unmarshal(marshal(stored.Payload), &stored.Event.Payload)
+	return stored.Event, json.Unmarshal(workflow.Encode(stored.Payload), &stored.Event.Payload)
 }
 
 func readBlob(dir string, stored json.RawMessage) (json.RawMessage, error) {
@@ -132,9 +132,9 @@ func refTo(value []byte) blobRef {
 
 // encodeLine stores the event's largest fields as blobs until the rest fits.
 func encodeLine(dir string, event workflow.Event) ([]byte, error) {
-	payload := marshal(event.Payload)
+	payload := workflow.Encode(event.Payload)
 	if len(payload) <= maxPayload {
-		return append(marshal(event), '\n'), nil
+		return append(workflow.Encode(event), '\n'), nil
 	}
 	stored := line{Event: event}
 	if err := json.Unmarshal(payload, &stored.Payload); err != nil {
@@ -142,26 +142,17 @@ func encodeLine(dir string, event workflow.Event) ([]byte, error) {
 	}
 	largestFirst := func(a, b string) int { return len(stored.Payload[b]) - len(stored.Payload[a]) }
 	for _, field := range slices.SortedFunc(maps.Keys(stored.Payload), largestFirst) {
-		if len(marshal(stored.Payload)) <= maxPayload {
+		if len(workflow.Encode(stored.Payload)) <= maxPayload {
 			break
 		}
 		ref := refTo(stored.Payload[field])
 		if err := config.WriteFile(filepath.Join(dir, ref.Path), stored.Payload[field], 0o600); err != nil {
 			return nil, err
 		}
-		stored.Payload[field+refSuffix] = marshal(ref)
+		stored.Payload[field+refSuffix] = workflow.Encode(ref)
 		delete(stored.Payload, field)
 	}
-	return append(marshal(stored), '\n'), nil
-}
-
-// marshal is for values that always encode. It leaves <, > and & readable.
-func marshal(value any) json.RawMessage {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value)
-	return bytes.TrimSpace(out.Bytes())
+	return append(workflow.Encode(stored), '\n'), nil
 }
 
 // mendTail cuts off a torn last line, and ends a whole one that lacks only its line feed.

@@ -90,7 +90,7 @@ func (w worker) bringAbout(ctx context.Context) workflow.Event {
 		}
 		output, err := w.submit(ctx)
 		if err == nil {
-			return job.Done(marshal(output))
+			return job.Done(workflow.Encode(output))
 		}
 		failure := workflow.FailureOf(err, workflow.NetworkError)
 		if !job.Resumed || failure.Class != workflow.Retryable {
