@@ -17,6 +17,7 @@ const (
 	previewSize = 1024
 	outputSize  = 6 << 10
 	maxNodes    = 30
+	maxMentions = 30
 	maxLine     = 80
 )
 
@@ -85,7 +86,7 @@ func (d drawing) nodeLines() string {
 	var lines []string
 	for _, node := range d.Nodes[first:min(first+maxNodes, len(d.Nodes))] {
 		icon, _, status := look(node.Status)
-		words := []string{icon + " " + nodeName(node), d.say(status)}
+		words := []string{icon + " " + d.nodeName(node), d.say(status)}
 		if node.Kind == workflow.Loop && node.Round > 0 {
 			words = append(words, d.say(texts.WorkflowRoundOf.With(node.Round, node.MaxRounds)))
 		}
@@ -100,11 +101,11 @@ func (d drawing) nodeLines() string {
 	return strings.Join(lines, "\n")
 }
 
-func nodeName(node workflow.NodeReport) string {
+func (d drawing) nodeName(node workflow.NodeReport) string {
 	if node.Description == "" {
 		return card.Line(node.ID, maxLine)
 	}
-	return card.Line(node.ID+": "+node.Description, maxLine)
+	return card.Line(node.ID+": "+d.say(texts.WorkflowDescription(node.Description)), maxLine)
 }
 
 // by shows a phrase about a person, who takes the place of its {@}.
@@ -121,7 +122,7 @@ func fitsOnCard(prompt string) bool {
 
 func (d drawing) gate(gate workflow.Gate) card.Card {
 	node := d.Nodes[slices.IndexFunc(d.Nodes, func(n workflow.NodeReport) bool { return n.ID == gate.Node })]
-	c := card.Card{Title: d.say(texts.WorkflowGateTitle.With(d.Workflow)), Subtitle: nodeName(node), Color: card.Orange}
+	c := card.Card{Title: d.say(texts.WorkflowGateTitle.With(d.Workflow)), Subtitle: d.nodeName(node), Color: card.Orange}
 	if gate.Round > 0 {
 		c.Subtitle += " · " + d.say(texts.WorkflowRound.With(gate.Round))
 	}
@@ -185,7 +186,7 @@ func (d drawing) notify(people ...string) card.Element {
 		people = []string{d.Initiator.ID}
 	}
 	people = slices.DeleteFunc(slices.Clone(people), func(id string) bool { return !card.IsOpenID(id) })
-	return card.Mention("", people[:min(len(people), maxNodes)]...)
+	return card.Mention("", people[:min(len(people), maxMentions)]...)
 }
 
 // hasNews reports whether the run's end deserves a message, since an update notifies

@@ -25,7 +25,10 @@ const (
 	argGate       = "gate"
 )
 
-const maxListed = 30
+const (
+	maxListed      = 30
+	maxDescription = 200
+)
 
 // Commands lets operators start, watch and steer runs.
 type Commands struct {
@@ -140,7 +143,8 @@ func (c Commands) list(_ context.Context, call *slash.Call) (texts.Text, error) 
 		if entry.Error != "" {
 			lines = append(lines, texts.WorkflowListInvalid.With(entry.Name))
 		} else {
-			lines = append(lines, texts.WorkflowListEntry.With(usage(entry), card.Line(entry.Description, 200)))
+			description := texts.WorkflowDescription(card.Line(entry.Description, maxDescription))
+			lines = append(lines, texts.WorkflowListEntry.With(usage(entry), description))
 		}
 	}
 	if len(entries) > maxListed {

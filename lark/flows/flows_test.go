@@ -9,6 +9,7 @@ import (
 	"sync"
 	"testing"
 	"time"
+	"unicode/utf8"
 
 	"botmux/assets/texts"
 	"botmux/lark"
@@ -19,6 +20,7 @@ import (
 	"botmux/store/config"
 	"botmux/store/storetest"
 	"botmux/workflow"
+	"botmux/workflow/run"
 	"botmux/workflow/schedule"
 )
 
@@ -46,6 +48,22 @@ func FuzzWords(f *testing.F) {
 			t.Fatalf("%q grew into %q", text, words)
 		}
 	})
+}
+
+func TestTheBuiltInWorkflowsAreDescribedInChineseToo(t *testing.T) {
+	var descriptions []string
+	for _, entry := range (run.Library{t.TempDir()}).List() {
+		descriptions = append(descriptions, texts.WorkflowDescription(entry.Description).Zh)
+		for _, node := range entry.Nodes {
+			if node.Description != "" {
+				descriptions = append(descriptions, drawing{lang: texts.Zh}.nodeName(workflow.NodeReport{NodeOutline: node}))
+			}
+		}
+	}
+	english := func(text string) bool { return len(text) == utf8.RuneCountInString(text) }
+	if len(descriptions) == 0 || slices.ContainsFunc(descriptions, english) {
+		t.Errorf("got %q", descriptions)
+	}
 }
 
 type fixture struct {
