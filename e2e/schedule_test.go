@@ -13,6 +13,8 @@ import (
 	"botmux/workflow/schedule"
 )
 
+const defaultZone = "Asia/Shanghai"
+
 func (w *world) tasks() (tasks []control.Schedule) {
 	w.t.Helper()
 	must(w.t, json.Unmarshal([]byte(w.botmux("schedule", "list", "--json")), &tasks))
@@ -25,6 +27,17 @@ func (w *world) onlyTask() control.Schedule {
 	expect(w.t, "tasks", len(tasks), 1)
 	return tasks[0]
 }
+
+// farHour is an hour of the day in zone that is too far off for a task to fall due during a test.
+func (w *world) farHour(zone string) string {
+	w.t.Helper()
+	location, err := time.LoadLocation(zone)
+	must(w.t, err)
+	return time.Now().In(location).Add(12 * time.Hour).Format("15:00")
+}
+
+// daily is a phrase for a task that runs every day, but not during the test.
+func (w *world) daily() string { return "每天" + w.farHour(defaultZone) }
 
 // dueSoon has a task fire by the clock in a moment, and returns when.
 func (w *world) dueSoon(id string) (due time.Time) {
@@ -41,8 +54,9 @@ func TestTheRealClaudeCodeAddsATaskThatFiresInItsTopic(t *testing.T) {
 	t.Parallel()
 	withRealCLI(t, "claude-code", "claude", func(t *testing.T, w *world) {
 		w.start()
-		topic := w.open(`[[run botmux schedule add "every day at 9" "feed the walrus"]]`)
-		w.answer(topic, "every day at 09:00 (Asia/Shanghai)")
+		rule := "every day at " + w.farHour(defaultZone)
+		topic := w.open(`[[run botmux schedule add "` + rule + `" "feed the walrus"]]`)
+		w.answer(topic, rule+" (Asia/Shanghai)")
 		expect(t, "the agent was taught the command", w.lastRequest().Contains("`botmux schedule add"), true)
 		cli, task := w.pane(), w.onlyTask()
 		expect(t, "the task's topic", task.Target.Root, topic.ID)
@@ -61,10 +75,11 @@ func TestAFiringWaitsBehindATurnAndSurvivesAKill(t *testing.T) {
 	w := newWorld(t).start()
 	topic := w.open("[[wait busy]] [[say turn done]]")
 	w.reach("busy")
-	w.reply(topic, "/schedule 每天9点 巡检：\n1. 磁盘 [[say task done]]")
+	hour := w.farHour(defaultZone)
+	w.reply(topic, "/schedule 每天"+hour+" 巡检：\n1. 磁盘 [[say task done]]")
 	added := w.answer(topic, "已添加定时任务")
 	task := w.onlyTask()
-	for _, fact := range []string{task.ID, "每天 09:00", "Asia/Shanghai", task.Upcoming[1].Format("2006-01-02 15:04"), w.work} {
+	for _, fact := range []string{task.ID, "每天 " + hour, "Asia/Shanghai", task.Upcoming[1].Format("2006-01-02 15:04"), w.work} {
 		expectIn(t, added.Text, fact)
 	}
 
@@ -108,7 +123,7 @@ func TestATaskWithNoTopicToGoToOpensOne(t *testing.T) {
 	w := newWorld(t)
 	plain := w.AddChat("Plain", sim.Group, w.ann, w.bot)
 	w.start()
-	gone := w.open("/schedule 每天9点 [[say moved on]] and list the reviews")
+	gone := w.open("/schedule " + w.daily() + " [[say moved on]] and list the reviews")
 	must(t, w.Recall(w.answer(gone, "已添加定时任务").ID))
 	must(t, w.Recall(gone.ID))
 	w.botmux("schedule", "run", w.onlyTask().ID)
@@ -131,7 +146,7 @@ func TestAFiringIntoTheDeletedTopicOfAnOpenSessionFailsVisibly(t *testing.T) {
 	gone := w.open("[[say hello]]")
 	w.answer(gone, "hello")
 	w.settled(gone)
-	w.botmux("schedule", "add", "每天9点", "[[say moved on]]", "--chat-id", w.group.ID, "--root-msg-id", gone.ID)
+	w.botmux("schedule", "add", w.daily(), "[[say moved on]]", "--chat-id", w.group.ID, "--root-msg-id", gone.ID)
 	for _, message := range append(w.Messages(sim.Under(gone), sim.Not(sim.Is(gone))), gone) {
 		must(t, w.Recall(message.ID))
 	}
@@ -171,9 +186,10 @@ func TestTasksAreManagedOnlyFromTheirOwnChat(t *testing.T) {
 	w.reply(elsewhere, "@Claude /schedule remove "+id)
 	w.answer(elsewhere, "没有编号为")
 
+	hour := w.farHour(defaultZone)
 	for _, step := range [][2]string{
 		{"每天25:00 x", "bad-time"}, {"edit " + id + " 明天", "no-time"}, {"禁用 " + id, "已暂停定时任务"}, {"列表", "⏸️"},
-		{"edit " + id + " 工作日18:30", "每个工作日 18:30"}, {"enable [" + id + "]", "已启用"}, {"删除 " + id, "已删除"},
+		{"edit " + id + " 工作日" + hour, "每个工作日 " + hour}, {"enable [" + id + "]", "已启用"}, {"删除 " + id, "已删除"},
 	} {
 		asked := w.reply(topic, "@Claude /schedule "+step[0])
 		w.Wait(sim.Under(topic), sim.After(asked), sim.Containing(step[1]))
@@ -194,8 +210,8 @@ func TestTheScheduleCommandRefusesBadInputAndChangesNothing(t *testing.T) {
 	expect(t, "its status", status, 1)
 
 	w.start()
-	chat := "--chat-id=" + w.group.ID
-	expectIn(t, w.botmux("schedule", "add", "9am", "every", "weekday", "check", "it", chat), "every weekday at 09:00 (Europe/Berlin)")
+	chat, hour := "--chat-id="+w.group.ID, w.farHour("Europe/Berlin")
+	expectIn(t, w.botmux("schedule", "add", hour, "every", "weekday", "check", "it", chat), "every weekday at "+hour+" (Europe/Berlin)")
 	before := w.botmux("schedule", "list")
 	id := w.onlyTask().ID
 	for cause, args := range map[string][]string{

@@ -121,24 +121,21 @@ func TestRatesQuotaAndAudit(t *testing.T) {
 	codex := newBot(t, w.Feishu, "Codex")
 	w.Join(w.chat, codex, w.ann)
 	w.Configure(func(r *sim.Rules) { r.RateLimits, r.Audit = true, true })
-	// Setting the clock back after each call keeps a slow machine inside the window.
-	frozen := func(call func() response) response {
-		start := time.Now()
-		defer func() { w.Advance(-time.Since(start)) }()
-		return call()
-	}
 	for range 5 {
-		equal(t, "within the chat's rate", frozen(func() response { return w.bot.say(w.chat, "x") }).Code, 0)
+		equal(t, "within the chat's rate", w.bot.say(w.chat, "x").Code, 0)
 	}
-	equal(t, "another bot's sixth", frozen(func() response { return codex.say(w.chat, "x") }).Code, 230020)
-	w.Advance(2 * time.Second)
+	w.Advance(-time.Hour) // however slow the machine, the next call is inside the window
+	equal(t, "another bot's sixth", codex.say(w.chat, "x").Code, 230020)
+	w.Advance(time.Hour + time.Second)
 	equal(t, "an address", codex.say(w.chat, "by ann@example.com").Code, 230028)
 	equal(t, "a number in a card", codex.send(w.chat, "interactive", cardOf(markdown("13800138000"))).Code, 230028)
 
-	var last response
-	for range 51 {
-		last = frozen(func() response { return w.bot.call("GET", "/im/v1/chats/"+w.chat.ID, nil) })
+	getChat := func() response { return w.bot.call("GET", "/im/v1/chats/"+w.chat.ID, nil) }
+	for range 50 {
+		equal(t, "within the API's rate", getChat().Code, 0)
 	}
+	w.Advance(-time.Hour)
+	last := getChat()
 	if last.Code != 99991400 || last.status != http.StatusTooManyRequests || last.header.Get("x-ogw-ratelimit-reset") == "" {
 		t.Errorf("the 51st call in a second gave %+v", last)
 	}

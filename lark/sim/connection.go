@@ -57,11 +57,10 @@ func (s *Server) clientConfig() object {
 }
 
 func (s *Server) connectionAddress(r *request) (any, *Error) {
-	app := s.apps[field[string](r.body, "AppID")]
-	if app == nil || app.Secret != field[string](r.body, "AppSecret") {
+	app := r.app
+	if app == nil || app.Secret != r.text("AppSecret") {
 		return nil, refuse(codeBadConnectionCredentials, "app_id or app_secret is invalid")
 	}
-	r.app = app
 	url := fmt.Sprintf("ws://%s/ws/v2?device_id=1&service_id=%d&access_key=%s&ticket=%s", r.Host, serviceID, app.AppID, app.ticket)
 	return object{"URL": url, "ClientConfig": s.clientConfig()}, nil
 }

@@ -76,6 +76,7 @@ func New() *Server {
 		mux:      http.NewServeMux(),
 		rules:    Rules{AckDeadline: 3 * time.Second, PingInterval: 90, ReconnectInterval: 90, ReconnectNonce: 25},
 		changed:  make(chan struct{}),
+		issued:   map[string]int{},
 		apps:     map[string]*App{},
 		tokens:   map[string]*token{},
 		uploads:  map[string]*Resource{},
@@ -197,9 +198,6 @@ func setIf(o object, key, value string) {
 
 // nextID repeats for tenants that are built in the same order, so that data stored against one fits another.
 func (s *Server) nextID(prefix string) string {
-	if s.issued == nil {
-		s.issued = map[string]int{}
-	}
 	s.issued[prefix]++
 	return fmt.Sprintf("%s%.8x", prefix, sha256.Sum256(fmt.Append(nil, prefix, s.issued[prefix])))
 }
