@@ -146,7 +146,7 @@ func TestPageBehindAProxyOutlivesTheDaemonButNotItsAccess(t *testing.T) {
 	operators := w.bots[0]["allowedUsers"]
 	w.bots[0]["allowedUsers"] = []string{w.AddUser("Bob").OpenID(w.bot)}
 	w.saveBots()
-	b.see("#refusal", "不再是这个机器人的操作者")
+	b.see("#refusal", "不再是这个机器人的管理员")
 	w.bots[0]["allowedUsers"] = operators
 	w.saveBots()
 

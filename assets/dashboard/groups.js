@@ -15,7 +15,7 @@ const create = (bots) =>
     [
       labelled(t("群名称", "Name"), h("input", { class: "field", name: "name", required: true, maxlength: 60 })),
       ...bots.map((bot, i) => h("label", { class: "row" }, h("input", { type: "checkbox", name: "bots", value: bot.larkAppId, checked: i === 0 }), bot.name)),
-      h("small", {}, t("群主是第一个机器人的主人。", "The first bot's owner will own the group.")),
+      h("small", {}, t("群主是第一个机器人的所有者。", "The first bot's owner will own the group.")),
     ],
     (values) => call("api/groups", { name: values.get("name"), bots: values.getAll("bots") }),
   );

@@ -45,6 +45,6 @@ var (
 	GroupBotUnknown  = Text{Zh: "不知道它的应用 ID，请在群设置里手动添加。", En: "Its app id is not known. Add it in the group's settings."}
 	GroupNotFirst    = Text{Zh: "群由第一个被 @ 的机器人来建，但我联系不上 %s。要让我来建，请先 @ 我。", En: "The first bot that you mention makes the group, and I have not heard from %s. To have me make it, mention me first."}
 	GroupNeedsBot    = Text{Zh: "建群至少要有一个机器人。", En: "A group needs at least one bot."}
-	GroupNeedsOwner  = Text{Zh: "机器人 %s 还没有主人，群里会一个人都没有。请先在 allowedUsers 里加上自己。", En: "The bot %s has no owner, so nobody would be in the group. Add yourself to its allowedUsers."}
+	GroupNeedsOwner  = Text{Zh: "机器人 %s 还没有所有者，群里会一个人都没有。请先在 allowedUsers 里加上自己。", En: "The bot %s has no owner, so nobody would be in the group. Add yourself to its allowedUsers."}
 	GroupTooManyBots = Text{Zh: "建群时最多带 %d 个机器人。", En: "A new group takes at most %d bots."}
 )

@@ -26,7 +26,7 @@ var (
 		Zh: "这个操作链接已过期。请在话题的卡片上点击「获取操作链接」再领一个。",
 		En: "This link has expired. For a new one, click “Get write link” on the card in the topic.",
 	}
-	LinkRevoked     = Text{Zh: "你已不再是这个机器人的操作者。", En: "You are no longer an operator of this bot."}
+	LinkRevoked     = Text{Zh: "你已不再是这个机器人的管理员。", En: "You are no longer an operator of this bot."}
 	LinkClosed      = Text{Zh: "会话已关闭。", En: "The session is closed."}
 	LinkOtherOrigin = Text{Zh: "请求来自其他网站，已拒绝。", En: "The request came from another site, and was refused."}
 	TooManyViewers  = Text{Zh: "一个终端最多同时打开 %d 个页面，请先关掉一个。", En: "A terminal takes at most %d viewers. Close one first."}
