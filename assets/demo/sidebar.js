@@ -46,7 +46,7 @@ function speakers() {
           "button",
           { "aria-current": person.id === state.me && "true", onclick: () => update({ me: person.id }) },
           h("strong", {}, person.name),
-          h("small", {}, person.operator ? t("管理员", "Operator") : t("未授权的同事", "No rights yet")),
+          h("small", {}, person.operator ? t("管理员", "Operator") : t("普通同事", "Colleague")),
         ),
       ),
     ),
