@@ -39,6 +39,8 @@ func TestARelayedClaudeCodeKeepsItsProcessAndMemory(t *testing.T) {
 		picker := w.selectOnlySession(target)
 		expectIn(t, picker.Text, "Dev")
 		w.Click(w.ann, picker, "确认接力")
+		// A slow click is answered before it has had its effect.
+		eventually(t, "the move", func() bool { return strings.Contains(w.botmux("list", "--json"), target.ID) })
 		w.kill()
 		w.start()
 		w.Wait(sim.In(target), sim.Containing("已从「Dev」接力到这里"))
