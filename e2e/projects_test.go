@@ -44,6 +44,7 @@ func TestHeldMessagesSurviveAKillAndGoAsOnePrompt(t *testing.T) {
 	w := newWorld(t)
 	root := w.withProjects("api", "team/web 前端")
 	w.start()
+	w.Redeliver() // the bot joined the group while it was offline, and that ack is waited for below
 	topic := w.open("first")
 	picker := w.repoPicker(topic)
 	recalled := w.reply(topic, "never mind")
