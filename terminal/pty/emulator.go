@@ -2,7 +2,6 @@ package pty
 
 import (
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -11,12 +10,8 @@ import (
 	"botmux/terminal"
 )
 
-const (
-	// historyRows are kept as strings. As the library's cells they would take a hundred times the memory.
-	historyRows = 2000
-	// maxReplies is how many answers to terminal queries wait for a program that does not read them.
-	maxReplies = 32
-)
+// maxReplies is how many answers to terminal queries wait for a program that does not read them.
+const maxReplies = 32
 
 // An emulator keeps a pane's screen. It wraps a library that blocks on terminal
 // queries, can panic on odd output and misreads some titles.
@@ -26,6 +21,7 @@ type emulator struct {
 	relayed chan struct{} // closed when vt is no longer read
 	osc     oscFilter
 	history []string
+	unswept int // bytes written to the alternate screen since its last sweep
 	modes   map[terminal.Mode]bool
 	title   string
 	// clipboard is the program's latest request to copy, and copies counts them.
@@ -48,6 +44,7 @@ func (e *emulator) build() {
 		EnableMode:  func(mode ansi.Mode) { e.setMode(mode, true) },
 		DisableMode: func(mode ansi.Mode) { e.setMode(mode, false) },
 	})
+	screen.RegisterCsiHandler('J', e.eraseHistory)
 	go func() {
 		defer close(relayed)
 		buf := make([]byte, 256)
@@ -102,15 +99,8 @@ func (e *emulator) write(output []byte) {
 			e.build()
 		}
 	}()
-	_, _ = e.vt.Write(e.osc.filter(output))
-	for _, line := range e.vt.Scrollback().Lines() {
-		e.history = append(e.history, line.Render())
-	}
-	e.vt.ClearScrollback()
-	if extra := len(e.history) - historyRows; extra > 0 {
-		clear(e.history[:extra])
-		e.history = e.history[extra:]
-	}
+	_, _ = e.vt.Write(e.sweepWithin(e.osc.filter(output)))
+	e.takeHistory()
 }
 
 func (e *emulator) picture() terminal.Picture {
@@ -119,22 +109,4 @@ func (e *emulator) picture() terminal.Picture {
 	cursor, modes := e.vt.CursorPosition(), maps.Clone(e.modes)
 	modes[terminal.ModeShowCursor] = !e.vt.CursorHidden()
 	return terminal.Picture{Rows: rows, Cols: terminal.Cols, CursorX: cursor.X, CursorY: cursor.Y, Modes: modes}
-}
-
-func (e *emulator) scrollback(n int) []string {
-	return slices.Concat(e.history[max(0, len(e.history)-n):], e.picture().Rows)
-}
-
-// joinWrapped takes a row that is full to have wrapped, since the library does not tell.
-func joinWrapped(rows []string) []string {
-	var lines []string
-	var line strings.Builder
-	for i, row := range rows {
-		line.WriteString(row)
-		if ansi.StringWidth(row) < terminal.Cols || i == len(rows)-1 {
-			lines = append(lines, line.String())
-			line.Reset()
-		}
-	}
-	return lines
 }

@@ -14,7 +14,7 @@ import (
 )
 
 // lastWordsWait is how long output is awaited after the exit, if a child keeps the terminal open.
-const lastWordsWait = 200 * time.Millisecond
+const lastWordsWait = 2 * time.Second
 
 type pane struct {
 	cmd     *exec.Cmd
