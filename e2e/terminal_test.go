@@ -139,7 +139,7 @@ func TestPageBehindAProxyOutlivesTheDaemonButNotItsAccess(t *testing.T) {
 	w.tmux("send-keys", "-t", w.pane().id, "-l", "[[say during]]")
 	w.start()
 	b.see(gridRows, "[[say during]]")
-	expect(t, "copies of the old answer", b.count(gridRows, "● before"), 1)
+	b.until(matching(gridRows, "● before") + ".length === 1")
 	b.strike("\r")
 	w.answer(topic, "during")
 

@@ -5,6 +5,21 @@ import { h } from "../ui/dom.js";
 import { t } from "../ui/page.js";
 
 const afterText = 150; // ms; some CLIs take an Enter that follows a paste at once for part of it
+const echoPatience = 1000; // ms
+
+/**
+ * Resolves once the program has shown what it was sent, so that a slow network cannot join that to the next key.
+ * @param {import("@xterm/xterm").Terminal} terminal
+ */
+async function echo(terminal) {
+  /** @type {import("@xterm/xterm").IDisposable | undefined} */
+  let listener;
+  await new Promise((resume) => {
+    listener = terminal.onWriteParsed(resume);
+    setTimeout(resume, echoPatience);
+  });
+  listener?.dispose();
+}
 
 /** @param {import("./stage.js").Stage} stage */
 export function keyBar(stage) {
@@ -24,10 +39,11 @@ export function keyBar(stage) {
     const text = box.value;
     box.value = "";
     if (text) {
-      turn = turn.then(() => {
+      turn = turn.then(async () => {
         if (text.length > 1) terminal.paste(text);
         else connection.type(text); // as a key, which can answer a menu
-        return new Promise((resume) => setTimeout(resume, afterText));
+        await echo(terminal);
+        await new Promise((resume) => setTimeout(resume, afterText));
       });
     }
     send(keys);

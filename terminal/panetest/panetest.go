@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -14,6 +15,7 @@ import (
 	"golang.org/x/term"
 
 	"botmux/terminal"
+	"botmux/terminal/process"
 	"botmux/terminal/pty"
 	"botmux/terminal/testtool"
 	"botmux/terminal/tmux"
@@ -155,11 +157,17 @@ func (s Socket) Await(t testing.TB, target, text string) {
 	})
 }
 
-// KillServer ends the server and its panes.
+// KillServer ends the server, and waits until nothing of its panes is left to write to the test's directories.
 func (s Socket) KillServer() {
-	if s != "" {
-		_ = s.command("kill-server").Run() // it may never have started
-		_ = os.Remove(string(s))
+	if s == "" {
+		return
+	}
+	leaders, _ := s.command("list-panes", "-a", "-F", "#{?pane_dead,,#{pane_pid}}").Output() // it may never have started
+	_ = s.command("kill-server").Run()
+	_ = os.Remove(string(s))
+	for leader := range strings.FieldsSeq(string(leaders)) {
+		pid, _ := strconv.Atoi(leader)
+		_ = process.EndSession(context.Background(), pid, false)
 	}
 }
 

@@ -80,19 +80,21 @@ func liveHeap() int64 {
 // flood has a pane write while one viewer reads and another has stopped.
 func flood(t *testing.T, backend terminal.Backend, megabytes int, memory func() int64) {
 	s := newSite(t, backend)
-	script := `echo ready; while read n; do od -An -v -tx8 /dev/urandom | head -c $n; echo; echo wrote $n bytes; done`
+	script := `stty -echo; printf +; while read n mark; do od -An -v -tx8 /dev/urandom | head -c $n; echo; echo $mark; done`
 	pane := panetest.Shell(t, backend, "a", script)
-	newBrowser(t).open(s.ReadLink("a")).await("ready")
+	// Each mark is one character, because tmux may draw a longer one in parts.
+	panetest.Await(t, pane, "+")
+	newBrowser(t).open(s.ReadLink("a")).await("+")
 	reading := newBrowser(t).open(s.ReadLink("a"))
-	reading.await("ready")
-	write := func(bytes int) {
-		must(t, pane.Type(t.Context(), fmt.Sprint(bytes)))
+	reading.await("+")
+	write := func(bytes int, mark string) {
+		must(t, pane.Type(t.Context(), fmt.Sprint(bytes, " ", mark)))
 		must(t, pane.Press(t.Context(), terminal.Enter))
-		reading.await(fmt.Sprint("wrote ", bytes, " bytes"))
+		reading.await(mark)
 	}
-	write(300_000) // fills the scrollback
+	write(300_000, "%") // fills the scrollback
 	before := memory()
-	write(megabytes << 20)
+	write(megabytes<<20, "&")
 	grown := memory() - before
 	if t.Logf("memory grew by %d KB", grown>>10); grown > 4<<20 {
 		t.Errorf("memory grew by %d KB", grown>>10)
