@@ -28,15 +28,3 @@ func Switches(argv []string, names ...string) []string {
 	}
 	return slices.DeleteFunc(slices.Clone(argv), func(arg string) bool { return !slices.Contains(names, arg) })
 }
-
-// Subject picks from a tool's arguments the one that says most about the call.
-func Subject(arguments map[string]any) string {
-	for _, key := range []string{
-		"command", "cmd", "file_path", "filePath", "pattern", "query", "url", "dir_path", "path", "description", "prompt",
-	} {
-		if text, _ := arguments[key].(string); text != "" {
-			return text
-		}
-	}
-	return ""
-}

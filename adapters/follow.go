@@ -85,12 +85,13 @@ func (f *Follower) Read(want Want) (events []bridge.Event, more bool, err error)
 		return events, more, err
 	}
 	offset := int64(-1)
+	lost := f.Offset == 0 && (evidence.Process == "" || evidence.Process != f.Conversation)
 	switch {
 	case len(f.Stated) > 0:
 		evidence.Stated, since = f.Stated[0].Conversation, f.Stated[0].At
 		f.Stated = f.Stated[1:]
 	case len(events) > 0:
-	case len(want.Tokens) > 0 && (f.Offset == 0 || time.Since(want.Since) > searchAfter):
+	case len(want.Tokens) > 0 && (lost || time.Since(want.Since) > searchAfter):
 		evidence.Token, offset = f.search(want)
 	case f.source.Alone != nil && (want.Unexplained || f.recap && f.Conversation == ""):
 		evidence.Newest, evidence.Alone = f.newest(), f.source.Alone()

@@ -104,6 +104,16 @@ func TestTheOldFileIsDrainedAndAStaleIDCannotPullBack(t *testing.T) {
 	f.expect(follower, Want{}, "the second of the new")
 }
 
+func TestOtherFilesAreNotSearchedAtOnceIfTheProcessConfirmsItsConversation(t *testing.T) {
+	f := newFolder(t)
+	f.process = "ours"
+	follower := f.follow(Instance{Conversation: "ours", Started: f.now()}, Position{})
+	typed := f.now()
+	f.turn("other", "token", "to token")
+	f.expect(follower, Want{Tokens: []string{"token"}, Since: time.Now().Add(50 * time.Second)})
+	f.expect(follower, Want{Tokens: []string{"token"}, Since: typed}, "-> other", "to token")
+}
+
 func TestMovesMadeWhileTheDaemonWasDownAreFollowedInOrder(t *testing.T) {
 	f := newFolder(t)
 	f.turn("resumed", "long ago", "history")
@@ -138,12 +148,6 @@ func TestAnAdoptedCLIBeginsWithItsLastExchange(t *testing.T) {
 	f.turn("theirs", "x", "history")
 	f.turn("theirs", "y", "the last")
 	f.expect(f.follow(Instance{Adopted: true, Started: f.now()}, Position{}), Want{}, "-> theirs", "the last")
-}
-
-func TestTypableKeepsWordsAndEmojiAndDropsWhatActs(t *testing.T) {
-	if got, want := Typable("a\r\nb\tc\x1b[201~\x03\u200b\u202e👩\u200d💻"), "a\nb\tc[201~👩\u200d💻"; got != want {
-		t.Fatalf("got %q, want %q", got, want)
-	}
 }
 
 func TestATranscriptThatMovesIsReadOnFromTheSameLine(t *testing.T) {

@@ -2,8 +2,6 @@ package adapters
 
 import (
 	"context"
-	"strings"
-	"unicode"
 
 	"botmux/terminal"
 )
@@ -35,19 +33,31 @@ func (Keyboard) Interrupt(ctx context.Context, pane terminal.Pane) error {
 // list (after `@name` or `/name`) nor as a line break (after a backslash).
 func Padded(text string) string { return text + " " }
 
-// Typable removes what a TUI would act on or stumble over: control characters
-// other than LF and tab, and invisible formatting other than the joiners within words and emoji.
-func Typable(text string) string {
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(strings.ToValidUTF8(text, "\uFFFD"))
-	return strings.Map(func(r rune) rune {
+// A Step is one input on the way through a dialog.
+type Step struct {
+	Keys        []terminal.Key
+	Type, Paste string
+	Then        string // what the screen must show before the next Step
+}
+
+// Steps takes the steps in order, and stops at the first that does not lead where it should.
+func Steps(ctx context.Context, pane terminal.Pane, steps ...Step) error {
+	for _, step := range steps {
+		var err error
 		switch {
-		case r == '\n' || r == '\t' || unicode.Is(unicode.Join_Control, r):
-			return r
-		case r == '\u2028' || r == '\u2029':
-			return '\n'
-		case unicode.IsControl(r) || unicode.Is(unicode.Cf, r):
-			return -1
+		case step.Type != "":
+			err = pane.Type(ctx, step.Type)
+		case step.Paste != "":
+			err = pane.Paste(ctx, step.Paste)
+		default:
+			err = pane.Press(ctx, step.Keys...)
 		}
-		return r
-	}, text)
+		if err == nil && step.Then != "" {
+			err = AwaitScreen(ctx, pane, func(s terminal.Screen) bool { return Shows(s.Lines, step.Then) })
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -80,7 +80,7 @@ func shortenRules(line string) string {
 		if run++; r != last {
 			last, run = r, 1
 		}
-		if run <= longest || r != ' ' && (r < '─' || r > '▟') {
+		if run <= longest || r != ' ' && !terminal.IsDrawing(r) {
 			out.WriteRune(r)
 		}
 	}

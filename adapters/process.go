@@ -5,59 +5,46 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/shirou/gopsutil/v4/process"
+	"botmux/terminal/process"
 )
 
-// Runs reports whether a command line runs a program with one of the given
-// names, directly or as the script of an interpreter.
-func Runs(argv []string, names ...string) bool {
-	named := func(arg string) bool {
-		base := filepath.Base(arg)
-		return slices.Contains(names, strings.TrimSuffix(base, filepath.Ext(base)))
-	}
+// Program returns what a command line runs, directly or as the script of an interpreter, or else "".
+func Program(argv []string) string {
 	if len(argv) == 0 {
-		return false
+		return ""
 	}
 	switch filepath.Base(argv[0]) {
 	case "node", "nodejs", "bun", "deno", "python", "python3", "sh", "bash":
-		script := slices.IndexFunc(argv[1:], func(arg string) bool { return !strings.HasPrefix(arg, "-") })
-		return script >= 0 && named(argv[1+script])
+		if script := slices.IndexFunc(argv[1:], func(arg string) bool { return !strings.HasPrefix(arg, "-") }); script >= 0 {
+			return argv[1+script]
+		}
+		return ""
 	}
-	return named(argv[0])
+	return argv[0]
 }
 
-// Depth returns how many levels below ancestor the process pid is: 0 for the
-// ancestor itself, and -1 if it is not within a few wrappers of it.
-func Depth(pid, ancestor int) int {
-	const deepest = 4
-	for depth := 0; depth <= deepest && pid > 1; depth++ {
-		if pid == ancestor {
-			return depth
-		}
-		parent, err := (&process.Process{Pid: int32(pid)}).Ppid()
-		if err != nil {
-			break
-		}
-		pid = int(parent)
-	}
-	return -1
+// Runs reports whether a command line's Program has one of the names, with or without an extension.
+func Runs(argv []string, names ...string) bool {
+	base := filepath.Base(Program(argv))
+	return slices.Contains(names, base) || slices.Contains(names, strings.TrimSuffix(base, filepath.Ext(base)))
 }
 
 // Alone reports whether instance is the only process of its CLI in its directory.
 func Alone(adapter Adapter, instance Instance) bool {
-	all, err := process.Processes()
+	table, err := process.List()
 	if err != nil {
 		return false
 	}
-	dir := RealPath(instance.Dir)
-	return !slices.ContainsFunc(all, func(p *process.Process) bool {
-		argv, _ := p.CmdlineSlice()
-		if !adapter.Recognize(argv) || Depth(int(p.Pid), instance.PID) >= 0 || Depth(instance.PID, int(p.Pid)) >= 0 {
+	ours, wrappers := RealPath(instance.Dir), process.Lineage(instance.PID)
+	for pid := range table.All() {
+		if !adapter.Recognize(process.Args(pid)) || slices.Contains(wrappers, pid) || slices.Contains(process.Lineage(pid), instance.PID) {
+			continue
+		}
+		if dir, err := process.Dir(pid); err != nil || dir == ours {
 			return false
 		}
-		cwd, err := p.Cwd()
-		return err != nil || cwd == dir
-	})
+	}
+	return true
 }
 
 // RealPath resolves symbolic links, as a CLI does before it names files after its directory.

@@ -208,8 +208,8 @@ func adoptAndTakeOver(t *testing.T, w *world, cli handCLI) {
 	for _, text := range posted {
 		expect(t, "answers with "+text, w.answers(topic, text), 1)
 	}
-	argv, _, err := process.ID{PID: w.pane().pid}.Command()
-	must(t, err)
+	argv := process.Args(w.pane().pid)
+	expect(t, "the new CLI's arguments can be read", len(argv) > 0, true)
 	expect(t, "approvals are skipped", slices.ContainsFunc(argv, func(arg string) bool {
 		return strings.HasPrefix(arg, "--dangerously") && !strings.Contains(arg, "hook")
 	}), false)

@@ -8,6 +8,7 @@ import (
 
 	"botmux/adapters"
 	"botmux/bridge"
+	"botmux/terminal"
 )
 
 // The two ways in which typed text begins. Either keeps a leading `!` or `/` from acting.
@@ -28,7 +29,7 @@ var ownTags = []string{
 // the last line, since an input box shows only one end of a long text.
 func envelope(input storedInput, instructions string) string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "%s%s\">\n%s\n</user_message>\n", envelopeOpening, input.Token, disarm(adapters.Typable(input.Text)))
+	fmt.Fprintf(&out, "%s%s\">\n%s\n</user_message>\n", envelopeOpening, input.Token, disarm(terminal.Pasteable(input.Text)))
 	if sender := input.Sender; sender.ID != "" {
 		kind := "user"
 		if sender.Bot {
@@ -43,13 +44,13 @@ func envelope(input storedInput, instructions string) string {
 		fmt.Fprintf(&out, "<botmux_routing>\n%s\n</botmux_routing>\n", strings.TrimSpace(instructions))
 	}
 	fmt.Fprintf(&out, "<message_end id=\"%s\" />", input.Token)
-	return adapters.Typable(out.String())
+	return terminal.Pasteable(out.String())
 }
 
 // sharedEnvelope is the least that still marks a message as ours.
 func sharedEnvelope(input storedInput) string {
-	text := disarm(adapters.Typable(input.Text)) + "\n" + input.Context
-	return adapters.Typable(sharedOpening + input.Token + "] " + strings.TrimSpace(text))
+	text := disarm(terminal.Pasteable(input.Text)) + "\n" + input.Context
+	return terminal.Pasteable(sharedOpening + input.Token + "] " + strings.TrimSpace(text))
 }
 
 func attribute(value string) string {

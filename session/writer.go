@@ -67,7 +67,7 @@ func takesInput(look adapters.Look) bool {
 
 func (d *driver) submission(t typing) (adapters.Submission, error) {
 	if t.message.Command != "" {
-		return adapters.Submission{Text: adapters.Typable(t.message.Command)}, nil
+		return adapters.Submission{Text: terminal.Pasteable(t.message.Command)}, nil
 	}
 	input, _, err := inputs.Load(d.DB, t.message.Key)
 	if err != nil || input.Token == "" {

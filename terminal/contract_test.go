@@ -111,8 +111,8 @@ func TestLongPasteArrivesInBracketedPiecesWithoutControlBytes(t *testing.T) {
 		var want strings.Builder
 		for i := range 1200 {
 			piece := fmt.Sprintf("-%d 行\t~ \"$HOME\" '#{pid}' %%if } \\;\n  # x", i)
-			pieces = append(pieces, piece+"\x1b\r\x03\x00\u009b", "", "\x1b")
-			want.WriteString(bracketed(piece))
+			pieces = append(pieces, piece+"\r\x1b\x03\x00\u009b", "", "\x1b")
+			want.WriteString(bracketed(piece + "\n"))
 		}
 		whole := strings.Repeat("整段文字🙂\n", 12000)
 		must(t, pane.Paste(t.Context(), pieces...))

@@ -68,9 +68,9 @@ func undecorate(line string) string {
 		return ""
 	}
 	// A frame's sides and a logo go; bars between a table's columns stay.
-	line = strings.TrimRightFunc(line, isDrawingOrSpace)
-	if isDrawing(firstRune(line)) {
-		line = strings.TrimLeftFunc(line, isDrawingOrSpace)
+	line = strings.TrimRightFunc(line, IsDrawingOrSpace)
+	if IsDrawing(firstRune(line)) {
+		line = strings.TrimLeftFunc(line, IsDrawingOrSpace)
 	}
 	if bullet := firstRune(line); slices.Contains([]rune("●⏺✦⎿"), bullet) {
 		line = strings.TrimLeftFunc(strings.Replace(line, string(bullet), "", 1), unicode.IsSpace)
@@ -80,7 +80,7 @@ func undecorate(line string) string {
 
 func isRule(line string) bool {
 	line = strings.TrimSpace(line)
-	return utf8.RuneCountInString(line) >= 10 && !strings.ContainsFunc(line, func(r rune) bool { return !isDrawing(r) })
+	return utf8.RuneCountInString(line) >= 10 && !strings.ContainsFunc(line, func(r rune) bool { return !IsDrawing(r) })
 }
 
 // isSpinnerLine spares a list item that merely starts with a spinner's dot.
@@ -93,10 +93,11 @@ func isSpinner(r rune) bool {
 	return strings.ContainsRune("·✢✳✶✻✽", r) || r > 0x2800 && r <= 0x28FF
 }
 
-// isDrawing covers box drawing and block elements.
-func isDrawing(r rune) bool { return r >= 0x2500 && r <= 0x259F }
+// IsDrawing reports whether r is a box-drawing character or a block element.
+func IsDrawing(r rune) bool { return r >= 0x2500 && r <= 0x259F }
 
-func isDrawingOrSpace(r rune) bool { return isDrawing(r) || unicode.IsSpace(r) }
+// IsDrawingOrSpace reports whether r may be part of a frame or of its padding.
+func IsDrawingOrSpace(r rune) bool { return IsDrawing(r) || unicode.IsSpace(r) }
 
 func firstRune(line string) rune {
 	r, _ := utf8.DecodeRuneInString(strings.TrimSpace(line))

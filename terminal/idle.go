@@ -3,7 +3,6 @@ package terminal
 import (
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -23,8 +22,6 @@ type IdleDetector struct {
 	// Completion, if set, matches a line that the CLI prints when a turn ends. One
 	// that was on the first screen belongs to an earlier turn.
 	Completion *regexp.Regexp
-	// Ready, if set, must match the screen before it counts as idle.
-	Ready *regexp.Regexp
 
 	lines     []string
 	marks     []string
@@ -33,28 +30,27 @@ type IdleDetector struct {
 	completed time.Time
 }
 
-// Observe takes the screen as it is at now and reports whether the CLI is idle.
+// Observe takes a screen's lines as they are at now, and reports whether the CLI is idle.
 // Call it a few times a second: what happens between calls goes unseen.
-func (d *IdleDetector) Observe(screen Screen, now time.Time) (idle bool) {
-	if first := d.changed.IsZero(); first || !slices.Equal(screen.Lines, d.lines) {
-		marks := d.marksIn(screen.Lines)
-		if !first && spinnerMoved(d.lines, screen.Lines) {
+func (d *IdleDetector) Observe(lines []string, now time.Time) (idle bool) {
+	if first := d.changed.IsZero(); first || !slices.Equal(lines, d.lines) {
+		marks := d.marksIn(lines)
+		if !first && spinnerMoved(d.lines, lines) {
 			d.spun, d.completed = now, time.Time{}
 		}
-		if len(marks) == 0 {
+		if len(marks) == 0 || d.confirmed(now) { // what follows a turn's end may be the next turn
 			d.completed = time.Time{}
-		} else if !first && hasNewMark(d.marks, marks) {
+		}
+		if !first && hasNewMark(d.marks, marks) {
 			d.completed = now
 		}
-		d.lines, d.marks, d.changed = screen.Lines, marks, now
+		d.lines, d.marks, d.changed = lines, marks, now
 	}
-	if d.Ready != nil && !d.Ready.MatchString(strings.Join(screen.Lines, "\n")) {
-		return false
-	}
-	if !d.completed.IsZero() && now.Sub(d.completed) >= completionWait {
-		return true
-	}
-	return now.Sub(d.changed) >= quietWait && now.Sub(d.spun) >= spinnerWait
+	return d.confirmed(now) || now.Sub(d.changed) >= quietWait && now.Sub(d.spun) >= spinnerWait
+}
+
+func (d *IdleDetector) confirmed(now time.Time) bool {
+	return !d.completed.IsZero() && now.Sub(d.completed) >= completionWait
 }
 
 func (d *IdleDetector) marksIn(lines []string) []string {

@@ -11,7 +11,7 @@ import (
 
 func TestIdleDetector(t *testing.T) {
 	const never, tick = -1, 100
-	done, prompt := regexp.MustCompile(`Worked for \d+s`), regexp.MustCompile(`(?m)^> $`)
+	done := regexp.MustCompile(`Worked for \d+s`)
 	for name, c := range map[string]struct {
 		detector terminal.IdleDetector
 		screens  map[int]string // from this millisecond on
@@ -38,19 +38,13 @@ func TestIdleDetector(t *testing.T) {
 			detector: terminal.IdleDetector{Completion: done},
 			screens:  map[int]string{0: "", 100: "Worked for 1s", 300: "Worked for 1s\n⠋ more"}, idleAt: 3300,
 		},
-		"a quiet banner is not ready": {
-			detector: terminal.IdleDetector{Ready: prompt}, screens: map[int]string{0: "banner"}, idleAt: never,
-		},
-		"a ready mark that is never redrawn": {
-			detector: terminal.IdleDetector{Ready: prompt}, screens: map[int]string{0: "banner\n> "}, idleAt: 2000,
-		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			start, got := time.Now(), never
-			var screen terminal.Screen
+			var screen []string
 			for ms := 0; ms < 20000 && got == never; ms += tick {
 				if text, ok := c.screens[ms]; ok {
-					screen.Lines = strings.Split(text, "\n")
+					screen = strings.Split(text, "\n")
 				}
 				if c.detector.Observe(screen, start.Add(time.Duration(ms)*time.Millisecond)) {
 					got = ms

@@ -93,9 +93,9 @@ type Pane interface {
 	Screen(ctx context.Context) (Screen, error)
 	// History is the screen and up to n lines above it, with wrapped lines joined.
 	History(ctx context.Context, n int) ([]string, error)
-	// Paste sends each piece as one bracketed paste, without control characters other than LF and tab.
+	// Paste sends each piece as one bracketed paste, having made it Pasteable.
 	Paste(ctx context.Context, pieces ...string) error
-	// Type sends one line as plain keystrokes, without control characters.
+	// Type sends one line as plain keystrokes, having made it Typeable.
 	Type(ctx context.Context, line string) error
 	// Press sends keys in order.
 	Press(ctx context.Context, keys ...Key) error
@@ -134,30 +134,4 @@ type Exit struct {
 // ExitBySignal is the Exit of a process that the signal killed.
 func ExitBySignal(signal syscall.Signal) *Exit {
 	return &Exit{Status: -1, Signal: unix.SignalName(signal)}
-}
-
-// Key names a key. The names appear in card buttons and in CLI declarations.
-type Key string
-
-// The keys that botmux presses.
-const (
-	Enter     Key = "enter"
-	AltEnter  Key = "alt+enter"
-	Escape    Key = "esc"
-	Tab       Key = "tab"
-	ShiftTab  Key = "shift+tab"
-	Space     Key = "space"
-	Backspace Key = "backspace"
-	Up        Key = "up"
-	Down      Key = "down"
-	Left      Key = "left"
-	Right     Key = "right"
-	CtrlC     Key = "ctrl+c"
-	CtrlJ     Key = "ctrl+j"
-	CtrlU     Key = "ctrl+u"
-)
-
-// Keys lists them.
-func Keys() []Key {
-	return []Key{Enter, AltEnter, Escape, Tab, ShiftTab, Space, Backspace, Up, Down, Left, Right, CtrlC, CtrlJ, CtrlU}
 }

@@ -72,7 +72,7 @@ func (a Adapter) Launch(spec adapters.LaunchSpec) (adapters.Launch, error) {
 	}
 	if spec.Bypass && !refused {
 		add("--dangerously-skip-permissions")
-	} else if !slices.ContainsFunc(spec.Carried, isFlag("--permission-mode")) {
+	} else if len(adapters.Flags(spec.Carried, "--permission-mode")) == 0 {
 		add("--permission-mode", "manual") // the default would leave approvals to a classifier
 	}
 	for _, option := range [][2]string{
@@ -131,33 +131,4 @@ func (a Adapter) Recognize(argv []string) bool {
 	}
 	packaged := func(arg string) bool { return strings.Contains(arg, "@anthropic-ai/claude-code") }
 	return adapters.Runs(argv, "claude") || adapters.Runs(argv, "cli") && slices.ContainsFunc(argv, packaged)
-}
-
-// Handover implements adapters.Conn.
-func (c *conn) Handover(argv []string) (adapters.Handover, error) {
-	if pid := twin(c.statusPath); pid != 0 {
-		return adapters.Handover{}, texts.AdoptOpenElsewhere.With(pid)
-	}
-	handover := adapters.Handover{Bypass: c.bypassing}
-	for _, name := range []string{"--disallowedTools", "--disallowed-tools", "--tools", "--setting-sources", "--strict-mcp-config"} {
-		if i := slices.IndexFunc(argv, isFlag(name)); i >= 0 {
-			end := i + 1
-			for end < len(argv) && !strings.HasPrefix(argv[end], "-") {
-				end++
-			}
-			handover.Carried = append(handover.Carried, argv[i:end]...)
-		}
-	}
-	if c.planning {
-		handover.Carried = append(handover.Carried, "--permission-mode", "plan")
-	}
-	// Its own settings may restrict it, and ours would take their place.
-	if slices.ContainsFunc(argv, isFlag("--settings")) {
-		return handover, texts.CannotCarry.With("--settings")
-	}
-	return handover, nil
-}
-
-func isFlag(name string) func(string) bool {
-	return func(arg string) bool { return arg == name || strings.HasPrefix(arg, name+"=") }
 }

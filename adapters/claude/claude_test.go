@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,16 +14,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"botmux/adapters"
+	"botmux/adapters/adaptertest"
 	"botmux/bridge"
 	"botmux/terminal"
 )
-
-func recording(t testing.TB, name string) []byte {
-	t.Helper()
-	content, err := os.ReadFile(filepath.Join("testdata", name))
-	must(t, err)
-	return content
-}
 
 func must(t testing.TB, err error) {
 	t.Helper()
@@ -69,8 +62,8 @@ func TestRecordedTranscriptsSettleEachMessage(t *testing.T) {
 				queue.Messages = append(queue.Messages, bridge.Message{Token: token, Origin: bridge.Origin{Ref: token}, Stage: bridge.Entered, Tries: 1})
 			}
 			var got []string
-			for line := range bytes.Lines(append([]byte("not JSON\n"), recording(t, name+".jsonl")...)) {
-				for _, event := range parse(line) {
+			for line := range strings.Lines("not JSON\n" + adaptertest.File(t, name+".jsonl")) {
+				for _, event := range parse([]byte(line)) {
 					for _, s := range queue.Apply(event, time.Time{}) {
 						got = append(got, describe(s))
 					}
@@ -96,8 +89,8 @@ func describe(s bridge.Settlement) string {
 }
 
 func FuzzTranscriptLines(f *testing.F) {
-	for line := range bytes.Lines(recording(f, "paste-variants.jsonl")) {
-		f.Add(line)
+	for line := range strings.Lines(adaptertest.File(f, "paste-variants.jsonl")) {
+		f.Add([]byte(line))
 	}
 	f.Fuzz(func(t *testing.T, line []byte) {
 		events := parse(line)
@@ -135,7 +128,7 @@ func TestRecordedScreensAreRead(t *testing.T) {
 		"paste-while-dialog-open":         {State: adapters.Blocked, Dialog: adapters.Permission, Draft: "no please do not"},
 		"dialog-trust-folder":             {State: adapters.Blocked, Dialog: adapters.Unknown, Auto: []terminal.Key{terminal.Down}},
 	} {
-		look := open(t, adapters.Instance{}).Look(screenOf(string(recording(t, "screen-"+name+".txt"))), time.Now())
+		look := open(t, adapters.Instance{}).Look(screenOf(adaptertest.File(t, "screen-"+name+".txt")), time.Now())
 		if diff := cmp.Diff(want, reading{look.State, look.Draft, look.Dialog.Kind, look.Auto}); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}
@@ -173,7 +166,7 @@ func TestAnAnswerCannotImitateTheInputBox(t *testing.T) {
 
 func FuzzScreens(f *testing.F) {
 	for _, name := range []string{"ready", "dialog-permission", "working-streaming", "paste-while-dialog-open"} {
-		f.Add(string(recording(f, "screen-"+name+".txt")), 2, 10)
+		f.Add(adaptertest.File(f, "screen-"+name+".txt"), 2, 10)
 	}
 	c := open(f, adapters.Instance{})
 	f.Fuzz(func(t *testing.T, text string, x, y int) {
@@ -202,8 +195,8 @@ func FuzzPiecesAreNeverWrappedOrTakenForImages(f *testing.F) {
 
 func replayHooks(t *testing.T, name string, count int) []bridge.Event {
 	dir := t.TempDir()
-	for _, line := range slices.Collect(bytes.Lines(recording(t, name)))[:count] {
-		must(t, runHook(dir, bytes.NewReader(line), nil))
+	for _, line := range slices.Collect(strings.Lines(adaptertest.File(t, name)))[:count] {
+		must(t, runHook(dir, strings.NewReader(line), nil))
 	}
 	batch, err := open(t, adapters.Instance{RunDir: dir}).Read(t.Context(), adapters.Want{})
 	must(t, err)
@@ -224,7 +217,7 @@ func TestHooksStreamTextAndStateTheAnswerEarly(t *testing.T) {
 func TestAMessageTypedAheadDoesNotClaimTheRunningTurnsAnswer(t *testing.T) {
 	const name = "type-ahead-during-text.hooks.jsonl"
 	var claims []string
-	for _, event := range replayHooks(t, name, bytes.Count(recording(t, name), []byte("\n"))) {
+	for _, event := range replayHooks(t, name, strings.Count(adaptertest.File(t, name), "\n")) {
 		if event.Kind == bridge.Early {
 			claims = append(claims, event.ID)
 		}
@@ -275,5 +268,19 @@ func TestApprovalsAreSkippedOnlyWhereTheCLIAllowsIt(t *testing.T) {
 	}
 	if skips, warned := launch(false, nil); skips || warned {
 		t.Error("approvals were not kept")
+	}
+}
+
+func TestHandoverCarriesEveryRestrictionAndNoPrompt(t *testing.T) {
+	for line, want := range map[string]string{
+		"claude --disallowedTools Bash Edit --verbose --disallowedTools Write": "--disallowedTools Bash Edit --disallowedTools Write",
+		"claude --tools=Read prompt":           "--tools=Read",
+		"claude --setting-sources user prompt": "--setting-sources user",
+		"claude --strict-mcp-config prompt":    "--strict-mcp-config",
+		"claude -- --tools":                    "",
+	} {
+		if got, err := open(t, adapters.Instance{}).Handover(strings.Fields(line)); err != nil || strings.Join(got.Carried, " ") != want {
+			t.Errorf("%s: %+v, %v", line, got, err)
+		}
 	}
 }

@@ -150,8 +150,3 @@ func (c *conn) readHooks() (events []bridge.Event, more bool, err error) {
 	}
 	return events, more, err
 }
-
-func firstLine(text string) string {
-	line, _, _ := strings.Cut(text, "\n")
-	return bridge.Shorten(line, 200)
-}

@@ -2,8 +2,10 @@ package claude
 
 import (
 	"encoding/json"
+	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -83,23 +85,29 @@ func readStatus(path string) (s status) {
 // findStatus returns the status file of the CLI that is nearest to the pane's
 // process, which may be a wrapper. One that the agent started lies deeper.
 func (f files) findStatus(instance adapters.Instance) (path string) {
+	var launched time.Time
+	if instance.RunDir != "" {
+		launched = instance.Started.Add(-time.Second)
+	}
+	usable := func(path string) bool {
+		s := readStatus(path)
+		// A killed CLI leaves its file behind, and its pid is used again.
+		return s.Conversation != "" && !time.UnixMilli(s.StartedAt).Before(launched) && (s.Kind == "" || s.Kind == "interactive")
+	}
 	dir := filepath.Join(f.config, "sessions")
+	if own := filepath.Join(dir, strconv.Itoa(instance.PID)+".json"); usable(own) {
+		return own
+	}
 	entries, _ := os.ReadDir(dir)
-	nearest := -1
+	nearest := math.MaxInt
 	for _, entry := range entries {
 		pid, err := strconv.Atoi(strings.TrimSuffix(entry.Name(), ".json"))
-		if err != nil {
+		// A file's age is far cheaper to learn than a process's ancestors, and rules out most other topics' CLIs.
+		if info, infoErr := entry.Info(); err != nil || infoErr != nil || info.ModTime().Before(launched) {
 			continue
 		}
-		depth := adapters.Depth(pid, instance.PID)
-		if depth < 0 || nearest >= 0 && depth >= nearest {
-			continue
-		}
-		candidate := filepath.Join(dir, entry.Name())
-		s := readStatus(candidate)
-		// A killed CLI leaves its file behind, and its pid is used again.
-		leftBehind := instance.RunDir != "" && time.UnixMilli(s.StartedAt).Before(instance.Started.Add(-time.Second))
-		if s.Conversation != "" && !leftBehind && (s.Kind == "" || s.Kind == "interactive") {
+		depth := slices.Index(process.Lineage(pid), instance.PID)
+		if candidate := filepath.Join(dir, entry.Name()); depth >= 0 && depth < nearest && usable(candidate) {
 			path, nearest = candidate, depth
 		}
 	}

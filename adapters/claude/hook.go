@@ -7,9 +7,11 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"botmux/adapters"
+	"botmux/bridge"
 )
 
 // HookCommand is the botmux subcommand that the CLI runs for each hook.
@@ -86,6 +88,11 @@ func runHook(runDir string, in io.Reader, out io.Writer) error {
 	}
 	_, err = log.Write(append(line, '\n'))
 	return errors.Join(err, log.Close())
+}
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	return bridge.Shorten(line, 200)
 }
 
 // awaitAnswer holds nothing up: the dialog is on screen meanwhile, and the first answer wins.

@@ -24,6 +24,8 @@ func isRule(line string) bool {
 	return strings.HasPrefix(line, "──") && strings.Contains(line, "──────────")
 }
 
+func inFirstColumn(line string) bool { return line != "" && line[0] != ' ' }
+
 func cut(screen terminal.Screen) layout {
 	lines := screen.Lines
 	bottom := adapters.LastRow(lines, isRule)
@@ -72,7 +74,7 @@ func (l layout) dialog() []string {
 
 // awaitsAgents reports background work, for which the CLI calls itself busy though no turn runs.
 func (l layout) awaitsAgents() bool {
-	last := adapters.LastRow(l.above, func(line string) bool { return line != "" && line[0] != ' ' })
+	last := adapters.LastRow(l.above, inFirstColumn)
 	return has(l.footer, "● main") || last >= 0 && strings.HasPrefix(l.above[last], "✻ Waiting for ")
 }
 
@@ -112,15 +114,15 @@ func (c *conn) Look(screen terminal.Screen, now time.Time) adapters.Look {
 
 // output is what stands between the last prompt that has an answer under it and the input box.
 func output(above []string) string {
-	answer := adapters.LastRow(above, func(line string) bool { return strings.HasPrefix(line, "●") || strings.HasPrefix(line, "⏺") })
-	prompt := adapters.LastRow(above, func(line string) bool { return strings.HasPrefix(line, promptMark) })
+	answer := adapters.LastRow(above, adapters.Starting("●", "⏺"))
+	prompt := adapters.LastRow(above, adapters.Starting(promptMark))
 	if answer < prompt {
 		return ""
 	}
 	rest := above[prompt+1:]
 	if prompt >= 0 {
 		// The rest of the prompt is indented, and the answer begins in the first column.
-		rest = rest[slices.IndexFunc(rest, func(line string) bool { return line != "" && line[0] != ' ' }):]
+		rest = rest[slices.IndexFunc(rest, inFirstColumn):]
 	}
 	return terminal.Markdown(terminal.Filter(rest))
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"botmux/adapters"
+	"botmux/adapters/adaptertest"
 	"botmux/assets/texts"
 	"botmux/terminal/testtool"
 )
@@ -33,6 +34,23 @@ func TestTheStatusFileIsTheCLIsOwnAndNotANestedOnes(t *testing.T) {
 	writeStatus(t, c, os.Getpid(), "own", "idle")
 	if got := c.status().Conversation; got != "own" {
 		t.Fatal(got)
+	}
+}
+
+func TestAStatusFileFromBeforeOurLaunchIsNotTheCLIs(t *testing.T) {
+	for _, pane := range []int{os.Getpid(), os.Getppid()} {
+		started := time.Now()
+		c := open(t, adapters.Instance{PID: pane, RunDir: t.TempDir(), Started: started})
+		for _, file := range []struct {
+			age  time.Duration
+			want string
+		}{{time.Hour, ""}, {0, "id"}} {
+			adaptertest.Write(t, filepath.Join(c.files.config, "sessions", fmt.Sprint(os.Getpid(), ".json")),
+				fmt.Sprintf(`{"sessionId":"id","startedAt":%d}`, started.Add(-file.age).UnixMilli()))
+			if got := c.status().Conversation; got != file.want {
+				t.Errorf("a file that is %v old gives %q", file.age, got)
+			}
+		}
 	}
 }
 
@@ -64,7 +82,7 @@ func TestScheduledPromptsCountAsJobs(t *testing.T) {
 		must(t, runHook(dir, strings.NewReader(`{"hook_event_name":"Stop","session_crons":`+crons+`}`), nil))
 		_, err := c.Read(t.Context(), adapters.Want{})
 		must(t, err)
-		if look := c.Look(screenOf(string(recording(t, "screen-ready.txt"))), time.Now()); look.Jobs != (crons != `[]`) {
+		if look := c.Look(screenOf(adaptertest.File(t, "screen-ready.txt")), time.Now()); look.Jobs != (crons != `[]`) {
 			t.Errorf("after %s: %+v", crons, look)
 		}
 	}
@@ -72,7 +90,7 @@ func TestScheduledPromptsCountAsJobs(t *testing.T) {
 
 func TestNoKeyAnswersADialogWhileTheBoxWouldTakeIt(t *testing.T) {
 	c := open(t, adapters.Instance{})
-	look := c.Look(screenOf(string(recording(t, "screen-paste-while-dialog-open.txt"))), time.Now())
+	look := c.Look(screenOf(adaptertest.File(t, "screen-paste-while-dialog-open.txt")), time.Now())
 	if err := c.Decide(t.Context(), nil, look.Dialog, adapters.Decision{Allow: true}); !errors.Is(err, texts.SessionIsBusy) {
 		t.Fatal(err)
 	}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/google/uuid"
-	psutil "github.com/shirou/gopsutil/v4/process"
 
 	"botmux/adapters"
 	"botmux/terminal/process"
@@ -100,7 +99,7 @@ func (r *rollouts) current() (conversation string, since time.Time) {
 	return conversation, since
 }
 
-// held lists the rollouts that the process has open. Only Linux tells.
+// held lists the rollouts that the process has open.
 func (r *rollouts) held() (paths []string) {
 	if r.pid == 0 {
 		r.pid = nativeBelow(r.instance.PID)
@@ -108,10 +107,9 @@ func (r *rollouts) held() (paths []string) {
 	if r.pid == 0 {
 		return nil
 	}
-	files, _ := (&psutil.Process{Pid: int32(r.pid)}).OpenFiles()
-	for _, file := range files {
-		if name := filepath.Base(file.Path); strings.HasPrefix(name, "rollout-") && filepath.Ext(name) == ".jsonl" {
-			paths = append(paths, file.Path)
+	for _, path := range process.OpenFiles(r.pid) {
+		if name := filepath.Base(path); strings.HasPrefix(name, "rollout-") && filepath.Ext(name) == ".jsonl" {
+			paths = append(paths, path)
 		}
 	}
 	return paths
@@ -120,7 +118,7 @@ func (r *rollouts) held() (paths []string) {
 func nativeBelow(root int) int {
 	table, _ := process.List()
 	for pids := []int{root}; len(pids) > 0; pids = append(pids[1:], table.Children(pids[0])...) {
-		argv, _ := (&psutil.Process{Pid: int32(pids[0])}).CmdlineSlice()
+		argv := process.Args(pids[0])
 		if len(argv) > 0 && filepath.Base(argv[0]) == "codex" && (Adapter{}).Recognize(argv) {
 			return pids[0]
 		}

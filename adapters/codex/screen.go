@@ -15,7 +15,7 @@ const pointer = "›"
 
 // Look implements adapters.Conn.
 func (c *conn) Look(screen terminal.Screen, _ time.Time) adapters.Look {
-	rows := screen.Lines[:adapters.LastRow(screen.Lines, func(row string) bool { return row != "" })+1]
+	rows := terminal.TrimBlank(screen.Lines)
 	if len(rows) == 0 {
 		return adapters.Look{}
 	}

@@ -69,10 +69,14 @@ func (a *adapter) ResumeCommand(conversation string) []string {
 	return append([]string{a.Command}, fill(a.ResumeArgs, conversationMark, conversation)...)
 }
 
-func (a *adapter) Recognize(argv []string) bool { return adapters.Runs(argv, filepath.Base(a.Command)) }
+// Recognize follows links, with which an installer may add a name that other programs bear too.
+func (a *adapter) Recognize(argv []string) bool {
+	name, program := filepath.Base(a.Command), adapters.Program(argv)
+	return adapters.Runs(argv, name) || filepath.IsAbs(program) && filepath.Base(adapters.RealPath(program)) == name
+}
 
 func (a *adapter) Open(instance adapters.Instance) (adapters.Conn, error) {
-	c := &conn{adapter: a}
+	c := &conn{adapter: a, idle: a.idleDetector()}
 	if a.Screen.Prompt.Regexp == nil {
 		c.typed = instance.Typed
 	}
@@ -80,6 +84,10 @@ func (a *adapter) Open(instance adapters.Instance) (adapters.Conn, error) {
 		c.reader = a.Transcript.open(instance)
 	}
 	return c, nil
+}
+
+func (a *adapter) idleDetector() terminal.IdleDetector {
+	return terminal.IdleDetector{Completion: a.Screen.Done.Regexp}
 }
 
 type conn struct {
@@ -140,7 +148,7 @@ func (c *conn) typeLines(ctx context.Context, pane terminal.Pane, text string) e
 }
 
 func (c *conn) Submit(ctx context.Context, pane terminal.Pane, message adapters.Submission) error {
-	c.typed, c.token, c.idle = "", message.Token, terminal.IdleDetector{}
+	c.typed, c.token, c.idle = "", message.Token, c.idleDetector()
 	return pane.Press(ctx, terminal.Enter)
 }
 

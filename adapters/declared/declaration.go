@@ -45,6 +45,7 @@ type declaration struct {
 type screenRules struct {
 	Ready       pattern `json:"ready"`
 	Busy        pattern `json:"busy"`
+	Done        pattern `json:"done"`
 	Dialog      pattern `json:"dialog"`
 	Prompt      pattern `json:"prompt"`
 	Placeholder pattern `json:"placeholder"`
@@ -152,6 +153,7 @@ func (d declaration) check() error {
 	}
 	need(d.Command != "" && !strings.Contains(d.Command, " "), `"command" must name the program, with its arguments in "args"`)
 	need(d.Screen.Ready.Regexp != nil, `"screen.ready" must say what the screen shows when the CLI takes input`)
+	need(d.Screen.Done.Regexp == nil || d.Screen.Busy.Regexp == nil, `"screen.done" has no effect beside "screen.busy"`)
 	marked("newArgs", d.NewArgs, conversationMark)
 	marked("resumeArgs", d.ResumeArgs, conversationMark)
 	marked("modelArgs", d.ModelArgs, modelMark)

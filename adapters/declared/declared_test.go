@@ -41,6 +41,7 @@ func TestBadDeclarationIsLeftOutAloneAndSaysWhy(t *testing.T) {
 		`{"screen": {"ready": ">"}}`:                                  `"command" must name the program`,
 		`{"command": "x"}`:                                            `"screen.ready" must say`,
 		`{"command": "x", "screen": {"ready": "("}}`:                  "missing closing )",
+		`{"command": "x", "screen": {"busy": "a", "done": "b"}}`:      `"screen.done" has no effect`,
 		`{` + sound + `, "resumeArg": []}`:                            `unknown field "resumeArg"`,
 		`{` + sound + `, "resumeArgs": ["--continue"]}`:               `"resumeArgs" must hold {conversation}`,
 		`{` + sound + `, "typing": {"newline": "enter"}}`:             `cannot be "enter"`,
@@ -160,6 +161,29 @@ func TestDraftsAreSeenWithNoInputBoxDeclared(t *testing.T) {
 	}
 }
 
+func TestADoneMarkEndsTheWaitForQuietUntilTheScreenMovesAgain(t *testing.T) {
+	set, err := Load(map[string]json.RawMessage{"x": []byte(`{"command": "x", "screen": {"ready": "^>$", "done": "^Took \\d+s$"}}`)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	conn, now := adaptertest.Open(t, set[0], adapters.Instance{}), time.Now()
+	for i, step := range []struct {
+		screen string
+		want   adapters.State
+	}{
+		{"one\n>", adapters.Working},
+		{"one\nTook 1s\n>", adapters.Working},
+		{"one\nTook 1s\n>", adapters.Ready},
+		{"one\nTook 1s\ntwo\n>", adapters.Working},
+		{"one\nTook 1s\ntwo\n>", adapters.Working},
+	} {
+		now = now.Add(600 * time.Millisecond)
+		if look := conn.Look(adaptertest.Screen(step.screen), now); look.State != step.want {
+			t.Errorf("step %d: %+v", i, look)
+		}
+	}
+}
+
 func TestHandoverRefusesAFlagThatMayRestrict(t *testing.T) {
 	conn := adaptertest.Open(t, qwen(t), adapters.Instance{Conversation: "ID", Env: map[string]string{"HOME": t.TempDir()}})
 	for _, line := range []string{"node --no-warnings /bin/qwen --model=big --yolo", "qwen --no-warnings /lib/index.js --yolo"} {
@@ -169,6 +193,21 @@ func TestHandoverRefusesAFlagThatMayRestrict(t *testing.T) {
 	}
 	if _, err := conn.Handover(strings.Fields("qwen --yolo --exclude-tools=shell")); !errors.Is(err, texts.CannotCarry.With("--exclude-tools")) {
 		t.Error(err)
+	}
+}
+
+func TestACLIIsKnownThroughALinkButNotByTheLinksName(t *testing.T) {
+	dir := t.TempDir()
+	target, link, namesake := filepath.Join(dir, "versions/cursor-agent"), filepath.Join(dir, "agent"), filepath.Join(dir, "other/agent")
+	adaptertest.Write(t, target, "")
+	adaptertest.Write(t, namesake, "")
+	if err := os.Symlink(target, link); err != nil {
+		t.Fatal(err)
+	}
+	for program, want := range map[string]bool{link: true, namesake: false, "agent": false} {
+		if got := builtIn(t, "cursor").Recognize([]string{program, "--use-system-ca", "/versions/index.js"}); got != want {
+			t.Errorf("%s: %t", program, got)
+		}
 	}
 }
 

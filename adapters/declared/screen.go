@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -45,7 +44,7 @@ func (c *conn) Look(screen terminal.Screen, now time.Time) adapters.Look {
 	switch {
 	case c.Screen.Busy.matches(status):
 		look.State = adapters.Working
-	case c.Screen.Busy.Regexp == nil && c.typed == "" && !c.idle.Observe(terminal.Screen{Lines: rows[:top]}, now):
+	case c.Screen.Busy.Regexp == nil && c.typed == "" && !c.idle.Observe(rows[:top], now):
 		if c.started || ready { // with no sign of work declared, any change is one
 			look.State = adapters.Working
 		}
@@ -97,7 +96,7 @@ func (c *conn) inputBox(rows []string) (top int, draft string, found bool) {
 		if i == 0 {
 			row = row[c.Screen.Prompt.FindStringIndex(row)[1]:]
 		}
-		draft += strings.Trim(adapters.Typable(row), " │") + "\n"
+		draft += strings.Trim(terminal.Pasteable(row), " │") + "\n"
 	}
 	if draft = strings.TrimSpace(draft); c.Screen.Placeholder.matches(draft) {
 		draft = ""
@@ -106,16 +105,14 @@ func (c *conn) inputBox(rows []string) (top int, draft string, found bool) {
 }
 
 func isBorder(row string) bool {
-	return strings.ContainsAny(row, "─▀━") && !strings.ContainsFunc(row, func(r rune) bool { return !isFrame(r) })
+	return strings.ContainsAny(row, "─▀━") && !strings.ContainsFunc(row, func(r rune) bool { return !terminal.IsDrawingOrSpace(r) })
 }
-
-func isFrame(r rune) bool { return r >= '─' && r <= '▟' || unicode.IsSpace(r) }
 
 // stillTyped stands in for an input box that was not declared. It is what we typed, once
 // the screen shows its end, or its first line if the typing seems to have broken off.
 func (c *conn) stillTyped(rows []string) string {
 	const edge, telling = 24, 8
-	plain := func(text string) string { return strings.Join(strings.FieldsFunc(text, isFrame), "") }
+	plain := func(text string) string { return strings.Join(strings.FieldsFunc(text, terminal.IsDrawingOrSpace), "") }
 	bottom := plain(lastRows(rows, dialogRows))
 	showsEnd := func(text string) bool {
 		text = plain(text)
@@ -136,7 +133,7 @@ func beforeCursor(screen terminal.Screen) string {
 	if screen.CursorY >= len(screen.Solid) {
 		return ""
 	}
-	row := strings.TrimLeftFunc(ansi.Truncate(screen.Solid[screen.CursorY], screen.CursorX, ""), isFrame)
+	row := strings.TrimLeftFunc(ansi.Truncate(screen.Solid[screen.CursorY], screen.CursorX, ""), terminal.IsDrawingOrSpace)
 	for _, mark := range []string{">", "❯", "›", "→"} {
 		if draft, marked := strings.CutPrefix(row, mark); marked {
 			return strings.TrimSpace(draft)

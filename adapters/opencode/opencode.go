@@ -139,7 +139,7 @@ func (Adapter) Recognize(argv []string) bool {
 }
 
 // Open implements adapters.Adapter.
-func (a Adapter) Open(instance adapters.Instance) (adapters.Conn, error) {
+func (Adapter) Open(instance adapters.Instance) (adapters.Conn, error) {
 	base := common{instance: instance, history: resume(instance)}
 	if instance.RunDir == "" {
 		return &typedConn{common: base}, nil

@@ -13,12 +13,11 @@ import (
 	"strings"
 	"time"
 
-	psutil "github.com/shirou/gopsutil/v4/process"
-
 	"botmux/adapters"
 	"botmux/assets/texts"
 	"botmux/bridge"
 	"botmux/terminal"
+	"botmux/terminal/process"
 )
 
 // typedConn is a process with no API. Its database is read through `opencode db`,
@@ -132,7 +131,7 @@ func literal(text string) string { return "'" + strings.ReplaceAll(text, "'", "'
 
 // query runs the program that the process itself runs, so that the database meets no other version.
 func (c *typedConn) query(ctx context.Context, rows any, sql string) error {
-	program, _ := (&psutil.Process{Pid: int32(c.instance.PID)}).Exe()
+	program := process.Executable(c.instance.PID)
 	if !strings.Contains(filepath.Base(program), "opencode") {
 		return errors.New("the pane's process is not OpenCode itself")
 	}

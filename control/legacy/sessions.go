@@ -172,8 +172,7 @@ func (im *importer) survivor(info session.Info, s nodeSession, bot config.Bot, p
 func findCLI(adapter adapters.Adapter, first int) (process.ID, bool) {
 	table, _ := process.List()
 	for queue := []int{first}; len(queue) > 0; queue = append(queue[1:], table.Children(queue[0])...) {
-		id, err := process.Identify(queue[0])
-		if argv, _, _ := id.Command(); err == nil && adapter.Recognize(argv) {
+		if id, err := process.Identify(queue[0]); err == nil && adapter.Recognize(process.Args(id.PID)) {
 			return id, true
 		}
 	}

@@ -225,7 +225,7 @@ func TestAdoptionAndTakeover(t *testing.T) {
 		id, err := process.Identify(pid)
 		panetest.Must(t, err)
 		panetest.Eventually(t, func() string {
-			if argv, _, _ := id.Command(); !tr.adapter.Recognize(argv) {
+			if argv := process.Args(pid); !tr.adapter.Recognize(argv) {
 				return "not recognized: " + strings.Join(argv, " ")
 			}
 			return ""

@@ -76,13 +76,14 @@ func (s Scanner) findCLI(table process.Table, first int) candidate {
 
 // recognize accepts only a process that has the keyboard. It looks through a script to the program that the script starts.
 func recognize(table process.Table, pid int, clis adapters.Set) (candidate, bool) {
-	id, err := process.Identify(pid)
-	if err != nil {
+	argv := process.Args(pid)
+	i := slices.IndexFunc(clis, func(cli adapters.Adapter) bool { return cli.Recognize(argv) })
+	if i < 0 {
 		return candidate{}, false
 	}
-	argv, dir, err := id.Command()
-	i := slices.IndexFunc(clis, func(cli adapters.Adapter) bool { return len(argv) > 0 && cli.Recognize(argv) })
-	if err != nil || i < 0 || !id.Reading() {
+	id, idErr := process.Identify(pid)
+	dir, dirErr := process.Dir(pid)
+	if idErr != nil || dirErr != nil || !id.Reading() {
 		return candidate{}, false
 	}
 	if isScript := !clis[i].Recognize(argv[:1]); isScript {

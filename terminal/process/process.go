@@ -2,8 +2,9 @@
 package process
 
 import (
-	"context"
 	"fmt"
+	"iter"
+	"maps"
 	"os"
 	"slices"
 	"syscall"
@@ -13,14 +14,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const (
-	// startSlack allows for start times being derived from the boot time, which wobbles.
-	startSlack = 5 * time.Second
-	// exitGrace is how long a process gets to save its state and go by itself.
-	exitGrace = 3 * time.Second
-	// killWait is how long the system gets to remove a killed process.
-	killWait = 10 * time.Second
-)
+// startSlack allows for start times being derived from the boot time, which wobbles.
+const startSlack = 5 * time.Second
 
 // ID names one process for good, although pids are reused.
 type ID struct {
@@ -65,24 +60,40 @@ func (id ID) is(state string) bool {
 }
 
 // Under reports whether the process is pid or descends from it.
-func (id ID) Under(pid int) bool {
-	for current := id.PID; current > 1; {
-		if current == pid {
-			return true
-		}
-		parent, _ := handle(current).Ppid()
-		current = int(parent)
+func (id ID) Under(pid int) bool { return slices.Contains(Lineage(id.PID), pid) }
+
+// Lineage returns pid, its parent and so on, short of the system's first process.
+func Lineage(pid int) (pids []int) {
+	for pid > 1 {
+		pids = append(pids, pid)
+		parent, _ := handle(pid).Ppid() // the line ends at one that is gone
+		pid = int(parent)
 	}
-	return false
+	return pids
 }
 
-// Command returns the process's arguments and working directory.
-func (id ID) Command() (argv []string, dir string, err error) {
-	if argv, err = handle(id.PID).CmdlineSlice(); err != nil {
-		return nil, "", err
+// Args returns a process's command line, or nil if it cannot be read.
+func Args(pid int) []string {
+	argv, _ := handle(pid).CmdlineSlice()
+	return argv
+}
+
+// Dir returns a process's working directory.
+func Dir(pid int) (string, error) { return handle(pid).Cwd() }
+
+// Executable returns the file that a process runs, or "" if it cannot be told.
+func Executable(pid int) string {
+	path, _ := handle(pid).Exe()
+	return path
+}
+
+// OpenFiles returns the paths that a process holds open. Only Linux tells.
+func OpenFiles(pid int) (paths []string) {
+	files, _ := handle(pid).OpenFiles()
+	for _, file := range files {
+		paths = append(paths, file.Path)
 	}
-	dir, err = handle(id.PID).Cwd()
-	return argv, dir, err
+	return paths
 }
 
 // Table is the machine's processes at one moment, without this one, which no
@@ -111,86 +122,8 @@ func List() (Table, error) {
 	return t, nil
 }
 
+// All returns the pids, in no order.
+func (t Table) All() iter.Seq[int] { return maps.Keys(t.session) }
+
 // Children returns the pids whose parent is pid.
 func (t Table) Children(pid int) []int { return t.children[pid] }
-
-func (t Table) withDescendants(pids []int) []int {
-	for i := 0; i < len(pids); i++ {
-		for _, child := range t.children[pids[i]] {
-			if !slices.Contains(pids, child) {
-				pids = append(pids, child)
-			}
-		}
-	}
-	return pids
-}
-
-// EndSession ends everything that was started in the terminal whose first
-// process was leader, orphans and detached children included.
-func EndSession(ctx context.Context, leader int, exited bool) error {
-	t, err := List()
-	if err != nil {
-		return err
-	}
-	if _, taken := t.session[leader]; leader <= 0 || taken && exited && !(ID{PID: leader}).is(psutil.Zombie) {
-		return nil // a pid is reused only once its session is empty
-	}
-	var members []int
-	for pid, session := range t.session {
-		if session == leader || pid == leader {
-			members = append(members, pid)
-		}
-	}
-	return end(ctx, t.withDescendants(members))
-}
-
-// End ends the process and its descendants in the same terminal. One that has
-// detached itself may serve the user's other programs, and is left alone.
-func (id ID) End(ctx context.Context) error {
-	if !id.Alive() {
-		return nil
-	}
-	t, err := List()
-	if err != nil {
-		return err
-	}
-	return end(ctx, slices.DeleteFunc(t.withDescendants([]int{id.PID}), func(pid int) bool {
-		return t.session[pid] != t.session[id.PID]
-	}))
-}
-
-func end(ctx context.Context, pids []int) error {
-	var left []ID
-	for _, pid := range pids {
-		if id, err := Identify(pid); err == nil {
-			left = append(left, id)
-		}
-	}
-	left = signalAndWait(ctx, left, syscall.SIGTERM, exitGrace)
-	if err := ctx.Err(); err != nil && len(left) > 0 {
-		return err
-	}
-	if left = signalAndWait(ctx, left, syscall.SIGKILL, killWait); len(left) > 0 {
-		return fmt.Errorf("process %d survived being killed", left[0].PID)
-	}
-	return nil
-}
-
-// signalAndWait returns the processes that outlived the wait.
-func signalAndWait(ctx context.Context, ids []ID, signal syscall.Signal, limit time.Duration) []ID {
-	ctx, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
-	for _, id := range ids {
-		_ = syscall.Kill(id.PID, signal) // a failure shows as a survivor
-	}
-	for pause := time.Millisecond; ; pause = min(2*pause, 50*time.Millisecond) {
-		if ids = slices.DeleteFunc(ids, func(id ID) bool { return !id.Alive() }); len(ids) == 0 {
-			return nil
-		}
-		select {
-		case <-ctx.Done():
-			return ids
-		case <-time.After(pause):
-		}
-	}
-}

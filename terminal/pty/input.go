@@ -32,7 +32,7 @@ func (p *pane) Paste(ctx context.Context, pieces ...string) error {
 		start, end = terminal.PasteStart, terminal.PasteEnd
 	}
 	var input strings.Builder
-	for _, piece := range terminal.Pasteable(pieces) {
+	for _, piece := range terminal.PasteablePieces(pieces) {
 		input.WriteString(start + piece + end)
 	}
 	return p.write(ctx, input.String())

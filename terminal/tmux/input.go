@@ -23,7 +23,7 @@ const piecesPerCall = 500
 
 func (p *pane) Paste(ctx context.Context, pieces ...string) error {
 	buffer := "botmux-" + rand.Text()
-	for batch := range slices.Chunk(terminal.Pasteable(pieces), piecesPerCall) {
+	for batch := range slices.Chunk(terminal.PasteablePieces(pieces), piecesPerCall) {
 		var commands strings.Builder
 		for _, piece := range batch {
 			fmt.Fprintf(&commands, "set-buffer -b %s -- %s\npaste-buffer -dpr -b %[1]s -t %[3]s\n", buffer, quote(piece), quote(p.id))
