@@ -17,20 +17,21 @@ import (
 func TestSafe(t *testing.T) {
 	table := "| a |\n|---|\n| 1 |\n\n"
 	for name, c := range map[string]struct{ in, want string }{
-		"ordinary Markdown":   {"**a** [b](https://example.com) `<c>`\n\n> d\n\n- e", "**a** [b](https://example.com) `<c>`\n\n> d\n\n- e"},
-		"a mention":           {"<at id=all></at>", "&#60;at id=all>&#60;/at>"},
-		"an escaped tag":      {`\<b> \\<b>`, `&#60;b> \\&#60;b>`},
-		"a mention in code":   {"`<at id=all>` `<atom>`", "`<\u200bat id=all>` `<atom>`"},
-		"an image":            {"![x](https://example.com/a.png)", "!&#91;x](https://example.com/a.png)"},
-		"a local link":        {"[log](/var/log)", "[log&#93;(/var/log)"},
-		"a local reference":   {"[log]\n\n[log]: /var/log", "[log]\n\n[log&#93;: /var/log"},
-		"an autolink":         {"<https://example.com/a_b>", "[https://example.com/a&#95;b](https://example.com/a_b)"},
-		"headings":            {"# a\n### b\n###### c", "#### a\n##### b\n###### c"},
-		"an open fence":       {"a\n```go\nif a < b {", "a\n\n```go\nif a < b {\n```"},
-		"a fence in a list":   {"1. a\n   ```sh\n   ls\n     x\n   ```\n2. b", "1. a\n\n```sh\nls\n  x\n```\n2. b"},
-		"a fence in a fence":  {"~~~\n```\n~~~", "````\n```\n````"},
-		"a fence inside HTML": {"<div>\n```\n<b>\n```", "&#60;div>\n\n```\n<b>\n```"},
-		"a fourth table":      {strings.Repeat(table, 4), strings.Repeat(table, 3) + "```\n| a |\n|---|\n| 1 |\n```"},
+		"ordinary Markdown":      {"**a** [b](https://example.com) `<c>`\n\n> d\n\n- e", "**a** [b](https://example.com) `<c>`\n\n> d\n\n- e"},
+		"a mention":              {"<at id=all></at>", "&#60;at id=all>&#60;/at>"},
+		"an escaped tag":         {`\<b> \\<b>`, `&#60;b> \\&#60;b>`},
+		"a mention in code":      {"`<at id=all>` `<atom>`", "`<\u200bat id=all>` `<atom>`"},
+		"an image":               {"![x](https://example.com/a.png)", "!&#91;x](https://example.com/a.png)"},
+		"a local link":           {"[log](/var/log)", "[log&#93;(/var/log)"},
+		"a local reference":      {"[log]\n\n[log]: /var/log", "[log]\n\n[log&#93;: /var/log"},
+		"an autolink":            {"<https://example.com/a_b>", "[https://example.com/a&#95;b](https://example.com/a_b)"},
+		"headings":               {"# a\n### b\n###### c", "#### a\n##### b\n###### c"},
+		"an open fence":          {"a\n```go\nif a < b {", "a\n\n```go\nif a < b {\n```"},
+		"a fence in a list":      {"1. a\n   ```sh\n   ls\n     x\n   ```\n2. b", "1. a\n\n```sh\nls\n  x\n```\n2. b"},
+		"a fence in a fence":     {"~~~\n```\n~~~", "````\n```\n````"},
+		"a fence inside HTML":    {"<div>\n```\n<b>\n```", "&#60;div>\n\n```\n<b>\n```"},
+		"code in endless quotes": {strings.Repeat(">", 99) + " `<b>`", strings.Repeat(">", 99) + " `&#60;b>`"},
+		"a fourth table":         {strings.Repeat(table, 4), strings.Repeat(table, 3) + "```\n| a |\n|---|\n| 1 |\n```"},
 	} {
 		if got := Safe(c.in); got != c.want {
 			t.Errorf("%s:\n got %q\nwant %q", name, got, c.want)

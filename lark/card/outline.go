@@ -41,20 +41,40 @@ var blockParser = sync.OnceValue(func() parser.Parser {
 		parser.WithBlockParsers(
 			util.Prioritized(parser.NewSetextHeadingParser(), 1),
 			util.Prioritized(parser.NewThematicBreakParser(), 2),
-			util.Prioritized(parser.NewListParser(), 3),
+			util.Prioritized(shallow{parser.NewListParser()}, 3),
 			util.Prioritized(parser.NewListItemParser(), 4),
 			util.Prioritized(parser.NewCodeBlockParser(), 5),
 			util.Prioritized(parser.NewATXHeadingParser(), 6),
 			util.Prioritized(parser.NewFencedCodeBlockParser(), 7),
-			util.Prioritized(parser.NewBlockquoteParser(), 8),
+			util.Prioritized(shallow{parser.NewBlockquoteParser()}, 8),
 			util.Prioritized(parser.NewParagraphParser(), 9),
 		),
 		parser.WithInlineParsers(util.Prioritized(parser.NewCodeSpanParser(), 1)),
 	)
 })
 
+// maxNesting bounds quotes and lists, whose cost in goldmark is the square of their depth.
+const maxNesting = 64
+
+var tooDeep = parser.NewContextKey()
+
+// shallow opens no block below maxNesting, and notes that there was one.
+type shallow struct{ parser.BlockParser }
+
+func (s shallow) Open(parent ast.Node, reader text.Reader, context parser.Context) (ast.Node, parser.State) {
+	if len(context.OpenedBlocks()) >= maxNesting {
+		context.Set(tooDeep, true)
+		return nil, parser.NoChildren
+	}
+	return s.BlockParser.Open(parent, reader, context)
+}
+
 func parse(source string) outline {
-	document := blockParser().Parse(text.NewReader([]byte(source)))
+	context := parser.NewContext()
+	document := blockParser().Parse(text.NewReader([]byte(source)), parser.WithContext(context))
+	if context.Get(tooDeep) != nil {
+		return outline{} // nothing is known to be code, so all of it is escaped
+	}
 
 	var o outline
 	_ = ast.Walk(document, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
