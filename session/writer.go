@@ -8,6 +8,7 @@ import (
 
 	"botmux/adapters"
 	"botmux/assets/texts"
+	"botmux/session/backoff"
 	"botmux/terminal"
 )
 
@@ -47,16 +48,15 @@ func (d *driver) firstLook(ctx context.Context) (adapters.Look, error) {
 // await reads the screen until it satisfies wanted or limit has passed, and returns the last look.
 func (d *driver) await(ctx context.Context, limit time.Duration, wanted func(adapters.Look) bool) (adapters.Look, error) {
 	deadline := time.Now().Add(limit)
-	for pause := time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
+	pauses := backoff.Pauses{First: time.Millisecond, Longest: 100 * time.Millisecond}
+	for {
 		late := time.Now().After(deadline)
 		look, err := d.look(ctx)
 		if err != nil || wanted(look) || late {
 			return look, err
 		}
-		select {
-		case <-ctx.Done():
+		if !backoff.Sleep(ctx, pauses.Next()) {
 			return look, ctx.Err()
-		case <-time.After(pause):
 		}
 	}
 }
