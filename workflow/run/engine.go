@@ -45,8 +45,8 @@ type Config struct {
 	Archive Archive
 	Agents  Agents
 	Effects Effects
-	// Show is told of each change, once it is on disk. before is what it was last
-	// told, and is empty after a restart, so it must bear being told a thing twice.
+	// Show is told of changes once they are on disk, in a large run several at a time. before is
+	// what it was last told, and is empty after a restart, so it must bear being told a thing twice.
 	Show func(before, now workflow.Report) error
 	Log  *slog.Logger
 }

@@ -125,6 +125,21 @@ func TestLargeValuesAreBlobsAndComeBackWhole(t *testing.T) {
 	})
 }
 
+func TestALargeRunIsNotShownAtEveryStepButItsLastStateIs(t *testing.T) {
+	inWorld(t, func(w *world) {
+		nodes := gatedSend
+		for i := range showNodes {
+			nodes += strings.Replace(","+ungatedSend, `"s"`, fmt.Sprintf(`"n%d"`, i), 1)
+		}
+		w.start("r", nodes)
+		time.Sleep(showPause)
+		w.want("r", "waiting")
+		if w.showings != 2 || w.shown.Done != showNodes {
+			t.Errorf("shown %d times, last as %+v", w.showings, w.shown.Summary)
+		}
+	})
+}
+
 func TestListingAndPruning(t *testing.T) {
 	inWorld(t, func(w *world) {
 		month := 30 * 24 * time.Hour

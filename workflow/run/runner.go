@@ -15,6 +15,9 @@ const (
 	troublePause = 10 * time.Second
 	// longestNap makes a deadline follow the wall clock: timers stand still while the machine sleeps.
 	longestNap = time.Minute
+	// A report costs as much as its run has nodes, so a large run waits showPause after one for each showNodes of them.
+	showPause = 100 * time.Millisecond
+	showNodes = 100
 )
 
 // A runner is the one writer of a run's log.
@@ -62,6 +65,8 @@ type pass struct {
 	state   *workflow.State
 	unsaved []workflow.Event
 	shown   workflow.Report
+	current bool              // shown is up to date
+	showAt  workflow.Millis   // not before
 	workers map[string]func() // by attempt: asks the worker to give up
 	results chan workflow.Event
 	working sync.WaitGroup
@@ -105,16 +110,32 @@ func (p *pass) advance(ctx context.Context) (wake <-chan time.Time, err error) {
 	for _, job := range actions.Jobs {
 		p.keepInHand(ctx, job)
 	}
-	if report := p.state.Report(); report.Events != p.shown.Events {
-		if err := p.Show(p.shown, report); err != nil {
-			return nil, err
-		}
-		p.shown = report
+	if err := p.show(); err != nil {
+		return nil, err
+	}
+	if !p.current && (actions.Wake == 0 || p.showAt < actions.Wake) {
+		actions.Wake = p.showAt
 	}
 	if actions.Wake != 0 {
 		wake = time.After(min(time.Until(actions.Wake.Time()), longestNap))
 	}
 	return wake, nil
+}
+
+func (p *pass) show() error {
+	now := time.Now()
+	if p.current || workflow.At(now) < p.showAt && !p.state.Finished() {
+		return nil
+	}
+	report := p.state.Report()
+	if err := p.Show(p.shown, report); err != nil {
+		return err
+	}
+	p.shown, p.current = report, true
+	if report.Total >= showNodes {
+		p.showAt = workflow.At(now.Add(time.Duration(report.Total/showNodes) * showPause))
+	}
+	return nil
 }
 
 func (p *pass) await(ctx context.Context, wake <-chan time.Time) error {
@@ -151,7 +172,7 @@ func (p *pass) record(events ...workflow.Event) error {
 		if err != nil {
 			return err
 		}
-		p.unsaved = append(p.unsaved, stamped)
+		p.unsaved, p.current = append(p.unsaved, stamped), false
 	}
 	return nil
 }

@@ -31,6 +31,7 @@ type world struct {
 	effects   map[string]string // by key: what was sent or scheduled
 	calls     int
 	shown     workflow.Report
+	showings  int
 	showError error
 }
 
@@ -125,6 +126,7 @@ func (w *world) show(_, now workflow.Report) error {
 	defer w.mu.Unlock()
 	if w.showError == nil {
 		w.shown = now
+		w.showings++
 	}
 	return w.showError
 }
