@@ -161,9 +161,10 @@ func useSessions(w *world, b *browser) {
 
 func useSchedules(w *world, b *browser) {
 	b.see(".empty", "No tasks")
-	opener := w.Say(w.ann, w.group, "@Claude /schedule 每天9点 summarise yesterday's commits [[say the summary]]")
+	hour := w.farHour(defaultZone)
+	opener := w.Say(w.ann, w.group, "@Claude /schedule 每天"+hour+" summarise yesterday's commits [[say the summary]]")
 	b.see("tr:has(.badge.green)", "summarise yesterday")
-	b.see(`td[data-label="Next run"]`, "09:00") // in the task's zone, not the browser's
+	b.see(`td[data-label="Next run"]`, hour) // in the task's zone, not the browser's
 	b.click("td button", "Pause")
 	b.see("td .badge", "Paused")
 	b.click("td button", "Resume")

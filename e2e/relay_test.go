@@ -32,7 +32,7 @@ func TestARelayedClaudeCodeKeepsItsProcessAndMemory(t *testing.T) {
 		topic := w.open("remember the walrus [[say noted]]")
 		w.answer(topic, "noted")
 		w.settled(topic)
-		w.reply(topic, "/schedule 每天9点 [[say task followed]]")
+		w.reply(topic, "/schedule "+w.daily()+" [[say task followed]]")
 		w.answer(topic, "已添加定时任务")
 		cli := w.pane()
 

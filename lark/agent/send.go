@@ -125,7 +125,7 @@ func compose(ctx context.Context, s seat, r SendRequest, at audience) ([]outbox.
 	embeds := card.Embeds{People: slices.Concat(at.named, at.asker)}
 	text, files := r.Text, r.Files
 	for i, path := range r.Images {
-		key, err := upload(path, lark.MaxImage, func(image io.Reader) (string, error) { return s.client.UploadImage(ctx, image) })
+		key, err := upload(ctx, path, lark.MaxImage, func(image io.Reader) (string, error) { return s.client.UploadImage(ctx, image) })
 		if kind := lark.KindOf(err); errors.Is(err, errTooLarge) || kind == lark.TooLarge || kind == lark.BadContent {
 			files, err = append(files, path), nil // too large, or in a format that Feishu does not show
 		}
@@ -148,7 +148,7 @@ func compose(ctx context.Context, s seat, r SendRequest, at audience) ([]outbox.
 		messages = append(messages, outbox.Markdown(card.Reply{Markdown: text, Embeds: embeds, Brand: brand})...)
 	}
 	for _, path := range files {
-		key, err := upload(path, lark.MaxFile, func(file io.Reader) (string, error) { return s.client.UploadFile(ctx, filepath.Base(path), file) })
+		key, err := upload(ctx, path, lark.MaxFile, func(file io.Reader) (string, error) { return s.client.UploadFile(ctx, filepath.Base(path), file) })
 		if err != nil {
 			return nil, err
 		}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"time"
 
 	"botmux/lark"
 )
@@ -19,15 +18,11 @@ func CheckFile(path string) error {
 	return err
 }
 
-const uploadAttempts = 3
-
-func upload(path string, limit int64, put func(io.Reader) (string, error)) (key string, err error) {
-	for attempt := range uploadAttempts {
-		time.Sleep(time.Duration(attempt) * 500 * time.Millisecond)
-		if key, err = withFile(path, limit, put); !lark.Retryable(err) || errors.Is(err, context.Canceled) {
-			break
-		}
-	}
+func upload(ctx context.Context, path string, limit int64, put func(io.Reader) (string, error)) (key string, err error) {
+	err = lark.Persist(ctx, func() (err error) {
+		key, err = withFile(path, limit, put)
+		return err
+	})
 	return key, err
 }
 
