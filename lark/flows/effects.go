@@ -10,6 +10,7 @@ import (
 	"botmux/bridge"
 	"botmux/lark"
 	"botmux/lark/card"
+	"botmux/session/backoff"
 	"botmux/store"
 	"botmux/store/config"
 	"botmux/workflow"
@@ -67,10 +68,8 @@ func (e Effects) Send(ctx context.Context, job workflow.Job, m workflow.Message)
 		if lark.KindOf(err) != lark.RateLimited || waits == rateLimitWaits {
 			return sent.ID, classify(err)
 		}
-		select {
-		case <-ctx.Done():
+		if !backoff.Sleep(ctx, max(limited.RetryAfter, time.Second)) {
 			return "", classify(err)
-		case <-time.After(max(limited.RetryAfter, time.Second)):
 		}
 	}
 }

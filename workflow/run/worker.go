@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"botmux/session/backoff"
 	"botmux/store/config"
 	"botmux/workflow"
 )
@@ -84,7 +85,8 @@ func (w worker) dismiss(ctx context.Context) {
 // An effect that a restart left open is repeated until there is a clear answer.
 func (w worker) bringAbout(ctx context.Context) workflow.Event {
 	job := w.job
-	for pause := time.Second; ; pause = min(2*pause, time.Minute) {
+	pauses := backoff.Pauses{First: time.Second, Longest: time.Minute}
+	for {
 		if job.KeyExpiry != 0 && workflow.At(time.Now()) >= job.KeyExpiry {
 			return job.Failed(workflow.Fail(workflow.TTLExpired, "the message may have been sent, and it is too late to repeat it safely: check the chat"))
 		}
@@ -93,13 +95,8 @@ func (w worker) bringAbout(ctx context.Context) workflow.Event {
 			return job.Done(workflow.Encode(output))
 		}
 		failure := workflow.FailureOf(err, workflow.NetworkError)
-		if !job.Resumed || failure.Class != workflow.Retryable {
+		if !job.Resumed || failure.Class != workflow.Retryable || !backoff.Sleep(w.wanted, pauses.Next()) {
 			return job.Failed(failure)
-		}
-		select {
-		case <-w.wanted.Done():
-			return job.Failed(failure)
-		case <-time.After(pause):
 		}
 	}
 }
