@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -127,7 +128,7 @@ func parse(text []byte) (d declaration, err error) {
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&d); err != nil {
-		return d, errors.New(strings.TrimPrefix(err.Error(), "json: "))
+		return d, explain(err)
 	}
 	if d.Screen.Folded.Regexp == nil {
 		d.Screen.Folded.Regexp = regexp.MustCompile(`(?i)\[pasted [^\]]*\]`)
@@ -136,6 +137,27 @@ func parse(text []byte) (d declaration, err error) {
 		d.Screen.Dialog.Regexp = regexp.MustCompile(`(?mi)^[│ ]*[❯›→●] *1\. |[(\[]y/n[)\]]`)
 	}
 	return d, d.check()
+}
+
+// explain rewords an error of the JSON decoder for somebody who does not know Go.
+func explain(err error) error {
+	wrong, mistyped := errors.AsType[*json.UnmarshalTypeError](err)
+	if !mistyped {
+		return errors.New(strings.TrimPrefix(err.Error(), "json: "))
+	}
+	want := "an object: { ... }"
+	switch t := wrong.Type; {
+	case t.Kind() == reflect.String, t == reflect.TypeFor[pattern](), t == reflect.TypeFor[whole]():
+		want = "a text in quotes"
+	case t.Kind() == reflect.Int:
+		want = "a whole number"
+	case t.Kind() == reflect.Slice:
+		want = "a list: [ ... ]"
+	}
+	if wrong.Field == "" {
+		return fmt.Errorf("it must be %s", want)
+	}
+	return fmt.Errorf("a value of %q must be %s", wrong.Field, want)
 }
 
 func (d declaration) check() error {

@@ -38,16 +38,22 @@ func builtIn(t testing.TB, id string) adapters.Adapter {
 func TestBadDeclarationIsLeftOutAloneAndSaysWhy(t *testing.T) {
 	const sound = `"command": "x", "screen": {"ready": ">"}`
 	for declaration, cause := range map[string]string{
-		`{"screen": {"ready": ">"}}`:                                  `"command" must name the program`,
-		`{"command": "x"}`:                                            `"screen.ready" must say`,
-		`{"command": "x", "screen": {"ready": "("}}`:                  "missing closing )",
-		`{"command": "x", "screen": {"busy": "a", "done": "b"}}`:      `"screen.done" has no effect`,
-		`{` + sound + `, "resumeArg": []}`:                            `unknown field "resumeArg"`,
-		`{` + sound + `, "resumeArgs": ["--continue"]}`:               `"resumeArgs" must hold {conversation}`,
-		`{` + sound + `, "typing": {"newline": "enter"}}`:             `cannot be "enter"`,
-		`{` + sound + `, "typing": {"clear": "C-c"}}`:                 "none of the keys [enter",
-		`{` + sound + `, "transcript": {"paths": ["~/log"]}}`:         `"transcript.paths" must hold {conversation}`,
-		`{` + sound + `, "transcript": {"records": [{"event":"x"}]}}`: `the event "x" is none of [prompt`,
+		`{"screen": {"ready": ">"}}`:                                          `"command" must name the program`,
+		`{"command": "x"}`:                                                    `"screen.ready" must say`,
+		`{"command": "x", "screen": {"ready": "("}}`:                          "missing closing )",
+		`{"command": "x", "screen": {"busy": "a", "done": "b"}}`:              `"screen.done" has no effect`,
+		`{` + sound + `, "typing": {"enterDelayMs": "600"}}`:                  `"typing.enterDelayMs" must be a whole number`,
+		`{` + sound + `, "args": "--fast"}`:                                   `"args" must be a list`,
+		`{"command": "x", "screen": {"ready": 1}}`:                            `"screen.ready" must be a text`,
+		`{` + sound + `, "transcript": {"records": [{"when": {"a": true}}]}}`: `must be a text`,
+		`{` + sound + `, "transcript": true}`:                                 `"transcript" must be an object`,
+		`"x"`:                                                                 `it must be an object`,
+		`{` + sound + `, "resumeArg": []}`:                                    `unknown field "resumeArg"`,
+		`{` + sound + `, "resumeArgs": ["--continue"]}`:                       `"resumeArgs" must hold {conversation}`,
+		`{` + sound + `, "typing": {"newline": "enter"}}`:                     `cannot be "enter"`,
+		`{` + sound + `, "typing": {"clear": "C-c"}}`:                         "none of the keys [enter",
+		`{` + sound + `, "transcript": {"paths": ["~/log"]}}`:                 `"transcript.paths" must hold {conversation}`,
+		`{` + sound + `, "transcript": {"records": [{"event":"x"}]}}`:         `the event "x" is none of [prompt`,
 	} {
 		set, err := Load(map[string]json.RawMessage{"bad": []byte(declaration), "good": []byte("{" + sound + "}")})
 		if !slices.Equal(set.IDs(), []string{"good"}) || err == nil || !strings.Contains(err.Error(), cause) || !strings.Contains(err.Error(), `"bad"`) {
