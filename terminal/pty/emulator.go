@@ -20,6 +20,7 @@ type emulator struct {
 	replies chan string   // to the program's queries; closed with the emulator
 	relayed chan struct{} // closed when vt is no longer read
 	osc     oscFilter
+	rows    []string // the screen as last rendered, for all who look; nil after a write
 	history []string
 	unswept int // bytes written to the alternate screen since its last sweep
 	modes   map[terminal.Mode]bool
@@ -93,6 +94,7 @@ func (e *emulator) takeOSC(number, data string) (taken bool) {
 }
 
 func (e *emulator) write(output []byte) {
+	e.rows = nil
 	defer func() {
 		if recover() != nil { // a blank screen, until the program repaints, beats a dead daemon
 			e.discard()
@@ -104,9 +106,11 @@ func (e *emulator) write(output []byte) {
 }
 
 func (e *emulator) picture() terminal.Picture {
-	rows := make([]string, terminal.Rows)
-	copy(rows, strings.Split(e.vt.Render(), "\n"))
+	if e.rows == nil {
+		e.rows = make([]string, terminal.Rows)
+		copy(e.rows, strings.Split(e.vt.Render(), "\n"))
+	}
 	cursor, modes := e.vt.CursorPosition(), maps.Clone(e.modes)
 	modes[terminal.ModeShowCursor] = !e.vt.CursorHidden()
-	return terminal.Picture{Rows: rows, Cols: terminal.Cols, CursorX: cursor.X, CursorY: cursor.Y, Modes: modes}
+	return terminal.Picture{Rows: e.rows, Cols: terminal.Cols, CursorX: cursor.X, CursorY: cursor.Y, Modes: modes}
 }

@@ -113,10 +113,10 @@ func TestStalledViewerHoldsUpNobodyAndGrowsNothing(t *testing.T) {
 	})
 }
 
-func TestStalledViewerOfAPlainPty(t *testing.T) {
-	t.Run("briefly", func(t *testing.T) { flood(t, &pty.Backend{}, 1, liveHeap) })
-	t.Run("at length", func(t *testing.T) {
-		testtool.Full(t)
-		flood(t, &pty.Backend{}, 100, liveHeap)
-	})
+func TestStalledViewerOfAPlainPty(t *testing.T) { flood(t, &pty.Backend{}, 1, liveHeap) }
+
+// The Makefile runs this without the race detector, which makes each cell of the screen tens of times dearer.
+func TestLongFloodOfAPlainPtyGrowsNothing(t *testing.T) {
+	testtool.Full(t)
+	flood(t, &pty.Backend{}, 100, liveHeap)
 }
