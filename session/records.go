@@ -10,12 +10,12 @@ import (
 )
 
 const (
-	infos  = store.Bucket[Info]("session.info")
-	states = store.Bucket[state]("session.state")
+	infos  = store.Bucket[Info]("session-info")
+	states = store.Bucket[state]("session-state")
 	// inputs keeps each message's text, under its session and in order, until the message is settled.
-	inputs = store.Bucket[storedInput]("session.inputs")
+	inputs = store.Bucket[storedInput]("session-inputs")
 	// awake lists the sessions that need an actor, so that a start costs nothing for the others.
-	awake = store.Bucket[struct{}]("session.awake")
+	awake = store.Bucket[struct{}]("session-awake")
 )
 
 // Refusals that callers tell apart.

@@ -21,7 +21,7 @@ import (
 )
 
 const (
-	questions = store.Bucket[question]("agent_questions") // by the request's ID
+	questions = store.Bucket[question]("agent-questions") // by the request's ID
 
 	actionAsk  = "ask"
 	maxOptions = 50

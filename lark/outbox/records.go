@@ -11,9 +11,9 @@ import (
 
 const (
 	queue   = store.Bucket[entry]("outbox")               // by lane and sequence
-	trails  = store.Bucket[trail]("outbox_places")        // by lane
-	posted  = store.Bucket[postedCard]("outbox_cards")    // by the caller's key
-	updates = store.Bucket[update]("outbox_card_updates") // by the same key, until each has landed
+	trails  = store.Bucket[trail]("outbox-places")        // by lane
+	posted  = store.Bucket[postedCard]("outbox-cards")    // by the caller's key
+	updates = store.Bucket[update]("outbox-card-updates") // by the same key, until each has landed
 )
 
 const (

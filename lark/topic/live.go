@@ -12,7 +12,7 @@ import (
 	"botmux/store"
 )
 
-const lastCards = store.Bucket[lastCard]("topic_cards") // by session
+const lastCards = store.Bucket[lastCard]("topic-cards") // by session
 
 // lastCard is a session's newest live card.
 type lastCard struct {

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	homes     = store.Bucket[home]("topic_places")    // by session, also a closed one
-	occupants = store.Bucket[string]("topic_anchors") // by anchor and app: the open session there
+	homes     = store.Bucket[home]("topic-places")    // by session, also a closed one
+	occupants = store.Bucket[string]("topic-anchors") // by anchor and app: the open session there
 )
 
 // ErrOccupied means that the bot has another open session in that place.

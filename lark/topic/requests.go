@@ -9,7 +9,7 @@ import (
 	"botmux/store"
 )
 
-const openRequests = store.Bucket[session.Request]("topic_requests") // by session and request
+const openRequests = store.Bucket[session.Request]("topic-requests") // by session and request
 
 // Request posts the card of a request to place, or brings it up to date. It is
 // for any session, also one of another audience: clicks on the card answer it.

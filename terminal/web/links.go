@@ -28,8 +28,8 @@ const (
 )
 
 const (
-	keys   = store.Bucket[string]("terminal_keys")
-	grants = store.Bucket[grant]("terminal_grants") // by session and the digest of the link's secret
+	keys   = store.Bucket[string]("terminal-keys")
+	grants = store.Bucket[grant]("terminal-grants") // by session and the digest of the link's secret
 )
 
 // A grant is one write link. Only digests are kept, so the database opens no terminal for writing.

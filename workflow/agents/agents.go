@@ -61,7 +61,7 @@ type errand struct {
 	Failure *workflow.Failure `json:"failure,omitempty"`
 }
 
-const errands = store.Bucket[errand]("workflow_errands") // by attempt id, which begins with its run's
+const errands = store.Bucket[errand]("workflow-errands") // by attempt id, which begins with its run's
 
 // Start creates the session, submits the prompt and notes both in one transaction.
 func (a *Agents) Start(job workflow.Job) (id string, err error) {
