@@ -38,7 +38,8 @@ func BenchmarkLatency(b *testing.B) {
 
 func newTopics(b *testing.B, w *world, alone *floor) {
 	var floor, prompt, card samples
-	for i := range 12 {
+	fsyncs := w.probeDisk()
+	for i := range 20 {
 		time.Sleep(rest)
 		floor = append(floor, alone.launch(fmt.Sprintf("[[say floor-%d.]]", i)))
 		alone.end()
@@ -53,6 +54,7 @@ func newTopics(b *testing.B, w *world, alone *floor) {
 	}
 	report("floor: launch to prompt at the model", floor, "")
 	report("new topic, message to prompt at the model", prompt.against(floor), "1.5 x")
+	report("floor: a bare fsync meanwhile", fsyncs(), "")
 	report("new topic, message to first card", card, "50 ms")
 }
 

@@ -125,6 +125,32 @@ func (w *world) flush() *world {
 	return w
 }
 
+// probeDisk times a small write with its fsync, again and again until stop is called. No ack can be faster.
+func (w *world) probeDisk() (stop func() samples) {
+	file, err := os.OpenFile(filepath.Join(w.home, "probe"), os.O_WRONLY|os.O_CREATE|syscall.O_DSYNC, 0o600)
+	must(w.t, err)
+	done := make(chan samples)
+	go func() {
+		var times samples
+		for ticks := time.Tick(50 * time.Millisecond); ; {
+			select {
+			case done <- times:
+				return
+			case <-ticks:
+			}
+			began := time.Now()
+			if _, err := file.WriteAt(make([]byte, 4<<10), 0); err != nil {
+				w.t.Error(err)
+			}
+			times = append(times, time.Since(began))
+		}
+	}()
+	return func() samples {
+		defer file.Close()
+		return <-done
+	}
+}
+
 // separateCLI has the scripted CLIs run a copy of the binary, or they would share, and so hide, the daemon's pages.
 func (w *world) separateCLI() {
 	path := filepath.Join(w.t.TempDir(), "cli")

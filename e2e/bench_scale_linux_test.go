@@ -86,6 +86,7 @@ func scale(w *world, count int) {
 	w.WaitAcked()
 
 	var acks, turns samples
+	fsyncs := w.probeDisk()
 	acked := func(send func() sim.Message) sim.Message {
 		began := time.Now()
 		message := send()
@@ -112,7 +113,7 @@ func scale(w *world, count int) {
 			time.Sleep(time.Until(began.Add(40 * time.Second / time.Duration(len(chats)))))
 		}
 	})
-	memory := w.memory()
+	memory, disk := w.memory(), fsyncs()
 	for i, topic := range topics {
 		w.answer(topic, []string{"streamed", "chatted"}[min(1, i/len(streams))])
 		w.settled(topic)
@@ -126,6 +127,7 @@ func scale(w *world, count int) {
 	}
 	label := func(what string) string { return fmt.Sprintf("%d topics: %s", count, what) }
 	report(label("live CLIs; refused calls"), fmt.Sprintf("%d; %d; every message has its one answer", len(w.panes()), refused), "")
+	report(label("floor: a bare fsync meanwhile"), disk, "")
 	report(label("ack"), acks, "100 ms")
 	report(label("warm turn, a tenth streaming"), turns, "")
 	report(label("CPU, a tenth streaming"), busy, "")
@@ -149,14 +151,14 @@ func scriptedTurns(w *world, topics []sim.Message, count int, gap time.Duration)
 
 func BenchmarkLongTranscript(b *testing.B) {
 	w := newWorld(b).start()
-	topics := []sim.Message{w.open("[[say opened]]")}
-	w.answer(topics[0], "opened")
-	report("warm turn, empty transcript", scriptedTurns(w, topics, 20, rest), "")
+	long := w.open("[[say opened]]")
+	w.answer(long, "opened")
+	w.settled(long)
 
 	// The conversation grows while its CLI is stopped, and is then resumed.
+	paths, _ := filepath.Glob(filepath.Join(w.home, "scripted", "projects", "*", "*.jsonl"))
 	w.stop()
 	w.tmux("kill-server")
-	paths, _ := filepath.Glob(filepath.Join(w.home, "scripted", "projects", "*", "*.jsonl"))
 	file, err := os.OpenFile(paths[0], os.O_WRONLY|os.O_APPEND, 0)
 	must(b, err)
 	defer file.Close()
@@ -166,9 +168,15 @@ func BenchmarkLongTranscript(b *testing.B) {
 		must(b, err)
 	}
 	must(b, file.Sync())
-	w.start()
-	scriptedTurns(w, topics, 1, rest)
-	report("warm turn, 500 MB transcript", scriptedTurns(w, topics, 20, rest), "no more")
+	topics := []sim.Message{w.start().open("[[say opened]]"), long}
+	w.answer(topics[0], "opened")
+	scriptedTurns(w, topics, 2, rest)
+	var times [2]samples
+	for i, took := range scriptedTurns(w, topics, 120, rest/2) {
+		times[i%2] = append(times[i%2], took)
+	}
+	report("warm turn, empty transcript", times[0], "")
+	report("warm turn, 500 MB transcript", times[1], "no more")
 }
 
 func BenchmarkEndurance(b *testing.B) {
