@@ -7,9 +7,8 @@ import (
 )
 
 const (
-	maxSummary = 60
-	maxQuote   = 500
-	maxBrand   = 1 << 10
+	maxQuote = 500
+	maxBrand = 1 << 10
 )
 
 // Reply is Markdown of any size, on its way to becoming messages.
@@ -44,7 +43,7 @@ func (r Reply) Pages() []Page {
 	unplaced := slices.Clone(r.Embeds.People)
 	for i, p := range parts {
 		page := &pages[i]
-		page.Text, page.Card.Summary = p.source, Line(p.source, maxSummary)
+		page.Text, page.Card.Summary = p.source, summary(p.source)
 		if i == 0 {
 			page.Card.Title, page.Card.Color = r.Title, r.Color
 			page.Card.Add(trusted(quote))
