@@ -50,6 +50,6 @@ var (
 var (
 	PromptFromBot         = Text{Zh: "[来自机器人 %s]", En: "[from the bot %s]"}
 	PromptQuotes          = Text{Zh: "[引用了一条消息，见下方 quoted；全文可运行 botmux quoted %s]", En: "[This quotes a message: see quoted below, or run botmux quoted %s]"}
-	PromptAttachmentsHint = Text{Zh: "已保存在本机，需要时请读取", En: "saved on this machine; read them as needed"}
+	PromptAttachmentsHint = Text{Zh: "已保存在本机，需要时请读取；如果工具拒绝这个路径，先把文件复制到它允许的目录", En: "saved on this machine; read them as needed, and if a tool refuses the path, copy the file to where it may read"}
 	PromptBotsHint        = Text{Zh: "需要对方接手时用 botmux send --mention <open_id>", En: "to hand work over, use botmux send --mention <open_id>"}
 )
