@@ -145,13 +145,13 @@ func toolCall(p protocol, r *Request, d directive) *call {
 
 const (
 	introEn = "I am a **mock model** on this machine, so I cannot think. All the rest is real: " +
-		"your message reached a real CLI in a terminal, and this is its answer.\n\n" +
+		"your message reached a CLI in a terminal, and this is its answer.\n\n" +
 		"Send one of these to see more:\n\n" +
 		"- `[[run touch hello.txt && ls -l]]` runs a command\n" +
 		"- `[[ask Which colour? | Red | Blue]]` asks you a question\n" +
 		"- `[[slow 1s]]` answers slowly, so that you can stop it\n" +
 		"- `[[fail 400]]` makes the model fail"
-	introZh = "我是跑在本机的**模拟模型**，不会思考。其余都是真的：你的消息进了终端里真正的 CLI，这条就是它的回答。\n\n" +
+	introZh = "我是跑在本机的**模拟模型**，不会思考。其余都是真的：你的消息进了终端里的 CLI，这条就是它的回答。\n\n" +
 		"发送下面任意一条，看看更多效果：\n\n" +
 		"- `[[run touch 你好.txt && ls -l]]` 执行一条命令\n" +
 		"- `[[ask 选哪个颜色？ | 红色 | 蓝色]]` 向你提问\n" +
