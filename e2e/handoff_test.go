@@ -10,21 +10,29 @@ import (
 	"botmux/terminal/testtool"
 )
 
+// addCodex adds the real Codex as a second bot. With no directory of its own, it must start where the first works.
+func (w *world) addCodex() *sim.App {
+	home, err := scratch.New("codex", filepath.Dir(w.work), w.model.URL)
+	must(w.t, err)
+	w.env = append(home.Env, w.env...)
+	return w.addBot("Codex", settings{"cliId": "codex", "defaultWorkingDir": nil})
+}
+
+// writeHandOffs puts a review's request and its result in files, since the mock model's directives do not nest.
+func (w *world) writeHandOffs() {
+	for name, text := range map[string]string{
+		"there.txt": "Review the patch. [[run botmux send --mention-back --content-file back.txt]] [[say review sent]]",
+		"back.txt":  "The patch is sound. [[say merged after review]]",
+	} {
+		must(w.t, os.WriteFile(filepath.Join(w.work, name), []byte(text), 0o600))
+	}
+}
+
 func TestClaudeCodeHandsWorkToCodexAndGetsItBack(t *testing.T) {
 	testtool.Need(t, "codex")
 	withRealCLI(t, "claude-code", "claude", func(t *testing.T, w *world) {
-		home, err := scratch.New("codex", filepath.Dir(w.work), w.model.URL)
-		must(t, err)
-		w.env = append(home.Env, w.env...)
-		// With no directory of its own, Codex must start where Claude Code works.
-		codex := w.addBot("Codex", settings{"cliId": "codex", "defaultWorkingDir": nil})
-		// The mock model's directives do not nest, so each hand-off is a file.
-		for name, text := range map[string]string{
-			"there.txt": "Review the patch. [[run botmux send --mention-back --content-file back.txt]] [[say review sent]]",
-			"back.txt":  "The patch is sound. [[say merged after review]]",
-		} {
-			must(t, os.WriteFile(filepath.Join(w.work, name), []byte(text), 0o600))
-		}
+		codex := w.addCodex()
+		w.writeHandOffs()
 		w.start()
 
 		topic := w.open("[[run botmux send --mention " + codex.OpenID(w.bot) + " --content-file there.txt]] [[say handed over]]")
