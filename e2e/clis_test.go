@@ -46,6 +46,7 @@ func TestEachRealCLIGoesThroughATopicsLife(t *testing.T) {
 		w.bots[0]["disableCliBypass"] = true
 		topic := w.start().open("remember the walrus [[say first line]] [[say  last line]]")
 		w.answer(topic, "last line")
+		w.Redeliver() // the bot joined the group while it was offline, and a step waits for every ack
 		first := w.pane()
 		for _, step := range []func(*testing.T, *world, sim.Message){
 			followUp, cliMessageWhileBusy, cliAllowedToSendItsAnswer, cliDenied, stopThenGoOn, cliModelError, cliOutlivesAKill,
