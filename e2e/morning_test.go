@@ -118,14 +118,14 @@ func (m *morning) haveCodexReview() {
 }
 
 func (m *morning) scheduleACheck() {
-	m.reply(m.topic, "@Claude /schedule 每天9点 check the nightly build [[say the build is green]]")
+	m.reply(m.topic, "/schedule 每天9点 check the nightly build [[say the build is green]]") // Codex leaves it to Claude Code
 	m.answer(m.topic, "已添加定时任务")
 	m.dueSoon(m.onlyTask().ID)
 	m.Wait(sim.Under(m.topic), isReply, sim.Containing("the build is green"), sim.Not(sim.Containing("[[")))
 }
 
 func (m *morning) announce() {
-	m.reply(m.topic, `@Claude /workflow run announce topic="the login fix"`)
+	m.reply(m.topic, `/workflow run announce topic="the login fix"`)
 	m.Click(m.ann, m.gateCard(m.topic, "Version 1.4 is out"), "批准")
 	m.runEnds(m.topic, "已完成")
 	m.Wait(sim.FromBot, sim.OfType("text"), sim.Containing("Version 1.4 is out"))

@@ -160,6 +160,25 @@ func TestEachMentionedBotActsAndKnowsTheOtherByItsOwnID(t *testing.T) {
 	}
 }
 
+func TestABotThatWasHandedWorkLeavesUnaddressedRepliesToTheFirst(t *testing.T) {
+	w := newWorld(t)
+	codex := w.addBot("Codex")
+	for _, app := range []*sim.App{w.claude, codex} {
+		w.configure(app, func(b *config.Bot) { b.MentionMode = config.MentionTopic })
+	}
+	w.start(codex)
+	opener := w.Say(w.ann, w.topics, "@Claude begin")
+	w.input(w.claude, opener)
+	w.input(codex, w.Reply(w.claude, opener, "@Codex review it"))
+	w.input(w.claude, w.Reply(w.ann, opener, "go on"))
+	w.input(codex, w.Reply(w.ann, opener, "@Codex and you"))
+	w.expectTexts("begin", "[from the bot Claude]\nreview it", "go on", "and you")
+
+	alert := w.Say(codex, w.topics, "@Claude look")
+	w.input(w.claude, alert)
+	w.input(w.claude, w.Reply(w.ann, alert, "it is alone here"))
+}
+
 func TestAnOutsideBotWithOurBotsNameIsAStranger(t *testing.T) {
 	w := newWorld(t)
 	codex, namesake := w.addBot("Codex"), w.AddApp("Codex")

@@ -20,10 +20,21 @@ const (
 )
 
 func claim(tx *store.Tx, place outbox.Place) error {
-	if place.Root == "" {
-		return nil
+	if host, err := hosts(tx, place); !host || place.Root == "" {
+		return err
 	}
 	return claimed.Put(tx, store.Key(place.App, place.Root), time.Now())
+}
+
+// hosts reports whether the bot has a session at place that is not merely a guest's: one that
+// no person opened, beside another bot's. Or a reply after a hand-off would set both to work.
+func hosts(tx *store.Tx, place outbox.Place) (bool, error) {
+	info, err := SessionAt(tx, place)
+	if err != nil || info.ID == "" {
+		return false, err
+	}
+	all, err := topic.At(tx, place.Anchor())
+	return info.Owner.ID != "" || len(all) == 1, err
 }
 
 // NoteOpener records a message that opens a topic. If it is a quote, Feishu may
@@ -35,7 +46,7 @@ func NoteOpener(tx *store.Tx, app string, m lark.Message) error {
 	return onQuotes.Put(tx, store.Key(app, m.Root, m.ID), m.Created)
 }
 
-// TopicOf returns the opener of the topic that m replies in, or "", and whether the bot has worked there.
+// TopicOf returns the opener of the topic that m replies in, or "", and whether the bot has worked there as its host.
 func (d *Desk) TopicOf(tx *store.Tx, app string, m lark.Message) (opener string, ours bool, err error) {
 	place := outbox.Place{App: app, Chat: m.Chat, Root: m.Topic()}
 	if place.Root == "" {
@@ -47,8 +58,8 @@ func (d *Desk) TopicOf(tx *store.Tx, app string, m lark.Message) (opener string,
 			place = candidate
 		}
 	}
-	_, open, err := topic.Find(tx, app, place.Root)
-	ours = open || claimed.Has(tx, store.Key(app, place.Root)) || d.Picker != nil && d.Picker.Holds(tx, place)
+	host, err := hosts(tx, place)
+	ours = host || claimed.Has(tx, store.Key(app, place.Root)) || d.Picker != nil && d.Picker.Holds(tx, place)
 	return place.Root, ours, err
 }
 
