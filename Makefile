@@ -2,7 +2,8 @@ TOOLS := $(shell .ci/tools dir)
 TOOL_PATH := $(TOOLS)/bin:$(TOOLS)/npm/node_modules/.bin
 WITH_TOOLS := PATH="$(TOOL_PATH):$$PATH" NODE_PATH="$(TOOLS)/npm/node_modules" BOTMUX_TEST_STRICT=1
 SIMULATION := TestEveryMessageIsSubmittedAtMostOnceAndSettledExactlyOnce
-GO_TEST := go test -race -count=1 -skip $(SIMULATION)
+FLOOD := TestLongFloodOfAPlainPtyGrowsNothing
+GO_TEST := go test -race -count=1 -skip '$(SIMULATION)|$(FLOOD)'
 
 .PHONY: simulate dist test-systemd test test-full soak bench lint lint-go lint-js tools path
 
@@ -10,9 +11,10 @@ GO_TEST := go test -race -count=1 -skip $(SIMULATION)
 test: lint simulate
 	$(WITH_TOOLS) $(GO_TEST) -timeout 45m ./...
 
-# The same, with every scenario on every real CLI.
+# The same, with every scenario on every real CLI. The race detector would slow the 100 MB flood to a quarter of an hour.
 test-full: lint simulate
 	$(WITH_TOOLS) BOTMUX_TEST_FULL=1 $(GO_TEST) -timeout 90m ./...
+	$(WITH_TOOLS) BOTMUX_TEST_FULL=1 go test -count=1 -run $(FLOOD) ./terminal/web
 
 # It has one goroutine, so the race detector would only make it several times slower.
 simulate:
