@@ -86,5 +86,21 @@ func Speech(rows []string, bullet string, skip func(block []string) bool) string
 			spoken = append(spoken, strings.Join(block, "\n"))
 		}
 	}
-	return terminal.Markdown(strings.Join(spoken, "\n\n"))
+	paragraphs := strings.Split(strings.Join(spoken, "\n\n"), "\n\n")
+	for i, paragraph := range paragraphs {
+		if isTable(paragraph) && !strings.Contains(paragraph, "```") {
+			paragraphs[i] = "```\n" + strings.Trim(paragraph, "\n") + "\n```" // its columns line up only in a fixed-width font
+		} else {
+			paragraphs[i] = terminal.Markdown(paragraph)
+		}
+	}
+	return strings.Join(paragraphs, "\n\n")
+}
+
+// isTable reports whether a paragraph has several rows, of which one is only a drawn line.
+func isTable(paragraph string) bool {
+	rows := strings.Split(paragraph, "\n")
+	return len(rows) > 1 && slices.ContainsFunc(rows, func(row string) bool {
+		return strings.ContainsFunc(row, terminal.IsDrawing) && strings.TrimFunc(row, terminal.IsDrawingOrSpace) == ""
+	})
 }
