@@ -98,7 +98,10 @@ func (t Task) Named() bool { return t.Name != defaultName(t.Prompt) }
 
 func defaultName(prompt string) string {
 	name := []rune(strings.Join(strings.Fields(prompt), " "))
-	return strings.TrimSpace(string(name[:min(len(name), nameLength)]))
+	if len(name) <= nameLength {
+		return string(name)
+	}
+	return strings.TrimSpace(string(name[:nameLength])) + "…"
 }
 
 const (
