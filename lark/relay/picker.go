@@ -16,7 +16,6 @@ import (
 	"botmux/lark/topic"
 	"botmux/session"
 	"botmux/store"
-	"botmux/workflow/schedule/when"
 )
 
 const (
@@ -164,7 +163,10 @@ func (p picker) card(all []candidate) card.Card {
 		c.Add(card.Text(texts.NothingMatches.With(p.Query).In(p.lang)))
 	}
 	from, until := p.Window(len(matching), pageSize)
-	for _, s := range matching[from:until] {
+	for i, s := range matching[from:until] {
+		if i > 0 {
+			c.Add(card.Rule())
+		}
 		c.Add(card.Markdown("**"+card.Escape(cmp.Or(s.Title, s.ID))+"**"), card.Note(p.facts(s)), card.Buttons(p.buttons(s)...))
 	}
 	c.Add(p.Pager(p.action(actionBrowse), len(matching), pageSize, p.lang)...)
@@ -185,7 +187,7 @@ func (p picker) facts(s candidate) string {
 	default:
 		where = texts.RelayInGroup.With(where)
 	}
-	return strings.Join([]string{state.In(p.lang), where.In(p.lang), when.Format(s.LastActive.In(p.zone)), s.Dir}, " · ")
+	return strings.Join([]string{state.In(p.lang), where.In(p.lang), s.LastActive.In(p.zone).Format("01-02 15:04 MST"), s.Dir}, " · ")
 }
 
 func (p picker) buttons(s candidate) []card.Button {
