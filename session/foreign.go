@@ -2,26 +2,19 @@ package session
 
 import (
 	"context"
-	"strings"
-
-	ps "github.com/shirou/gopsutil/v4/process"
+	"errors"
 
 	"botmux/adapters"
 	"botmux/assets/texts"
+	"botmux/session/shellenv"
+	processes "botmux/terminal/process"
 )
-
-func (f Foreign) process() *ps.Process { return &ps.Process{Pid: int32(f.PID)} }
 
 // foreignEnv finds where a CLI that we did not launch keeps its files.
 func (d *driver) foreignEnv() map[string]string {
-	own, err := d.info.Foreign.process().Environ()
-	if err != nil || len(own) == 0 {
-		return pathVars(d.shells.Env(""), d.adapter.Traits())
-	}
-	env := map[string]string{}
-	for _, entry := range own {
-		name, value, _ := strings.Cut(entry, "=")
-		env[name] = value
+	env := shellenv.Parse(processes.Environ(d.info.Foreign.PID))
+	if len(env) == 0 {
+		env = d.shells.Env("")
 	}
 	return pathVars(env, d.adapter.Traits())
 }
@@ -45,9 +38,9 @@ func (d *driver) handover(ctx context.Context) (adapters.Handover, error) {
 			return adapters.Handover{}, texts.OtherFiles.With(name)
 		}
 	}
-	argv, err := d.info.Foreign.process().CmdlineSlice()
-	if err != nil {
-		return adapters.Handover{}, err
+	argv := processes.Args(d.info.Foreign.PID)
+	if len(argv) == 0 {
+		return adapters.Handover{}, errors.New("the CLI's command line cannot be read")
 	}
 	return d.conn.Handover(argv)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -71,10 +72,7 @@ func (h *host) environment(info Info, profile Profile) shellenv.Env {
 	env := h.shells.Env(profile.Shell)
 	env.Add(profile.Env)
 	env.Add(info.Env)
-	for _, entry := range h.Env {
-		name, value, _ := strings.Cut(entry, "=")
-		env[name] = value
-	}
+	maps.Copy(env, shellenv.Parse(h.Env))
 	env["BOTMUX"], env["BOTMUX_SESSION_ID"], env["PWD"] = "1", info.ID, info.Dir
 	if h.BinDir != "" {
 		rest := env["PATH"]

@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/google/uuid"
-	"github.com/shirou/gopsutil/v4/process"
 
 	"botmux/control"
 	"botmux/lark/agent"
+	"botmux/terminal/process"
 )
 
 // inSession is the flag of a command that acts for a session.
@@ -21,12 +21,11 @@ type inSession struct {
 
 const maxAncestors = 8
 
-func (f inSession) caller(ctx context.Context, app *App) agent.Caller {
+func (f inSession) caller(app *App) agent.Caller {
 	caller := agent.Caller{SessionID: cmp.Or(f.SessionID, app.Home.Env["BOTMUX_SESSION_ID"])}
-	for pid := os.Getppid(); caller.SessionID == "" && pid > 1 && len(caller.Ancestors) < maxAncestors; {
-		caller.Ancestors = append(caller.Ancestors, pid)
-		parent, _ := (&process.Process{Pid: int32(pid)}).PpidWithContext(ctx) // 0 ends the walk
-		pid = int(parent)
+	if caller.SessionID == "" {
+		ancestors := process.Lineage(os.Getppid())
+		caller.Ancestors = ancestors[:min(len(ancestors), maxAncestors)]
 	}
 	return caller
 }
@@ -46,7 +45,7 @@ type historyCommand struct {
 }
 
 func (c historyCommand) Run(ctx context.Context, app *App) error {
-	return printCall(ctx, app, control.GetHistory, agent.HistoryRequest{Caller: c.caller(ctx, app), Limit: c.Limit, Scope: c.Scope})
+	return printCall(ctx, app, control.GetHistory, agent.HistoryRequest{Caller: c.caller(app), Limit: c.Limit, Scope: c.Scope})
 }
 
 type quotedCommand struct {
@@ -55,7 +54,7 @@ type quotedCommand struct {
 }
 
 func (c quotedCommand) Run(ctx context.Context, app *App) error {
-	return printCall(ctx, app, control.GetQuoted, agent.QuotedRequest{Caller: c.caller(ctx, app), MessageID: c.MessageID})
+	return printCall(ctx, app, control.GetQuoted, agent.QuotedRequest{Caller: c.caller(app), MessageID: c.MessageID})
 }
 
 type botsCommand struct {
@@ -64,7 +63,7 @@ type botsCommand struct {
 }
 
 func (c botsCommand) Run(ctx context.Context, app *App) error {
-	return printCall(ctx, app, control.GetRoster, c.caller(ctx, app))
+	return printCall(ctx, app, control.GetRoster, c.caller(app))
 }
 
 // The exit statuses of ask, besides the usual ones.
@@ -95,7 +94,7 @@ func (c askCommand) Run(ctx context.Context, app *App) error {
 		c.Options[i] = strings.TrimSpace(option)
 	}
 	result, err := control.Ask.Persist(ctx, app.Client(), agent.AskRequest{
-		Caller: c.caller(ctx, app), ID: uuid.NewString(), Question: strings.Join(words, " "),
+		Caller: c.caller(app), ID: uuid.NewString(), Question: strings.Join(words, " "),
 		Options: c.Options, Seconds: c.Timeout, Approvers: c.Approver,
 	})
 	switch {

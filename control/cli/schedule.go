@@ -45,7 +45,7 @@ func (c scheduleAdd) Run(ctx context.Context, app *App) error {
 		return err
 	}
 	request := control.NewSchedule{
-		Caller: c.caller(ctx, app), When: c.When, Prompt: c.Prompt + strings.Join(c.Words, " "), Name: c.Name, Times: c.Times,
+		Caller: c.caller(app), When: c.When, Prompt: c.Prompt + strings.Join(c.Words, " "), Name: c.Name, Times: c.Times,
 		Bot: c.LarkAppID, Chat: c.ChatID, Root: c.RootMsgID, Dir: dir, NewTopic: c.Deliver == "new-topic",
 	}
 	if len(c.Words) > 1 && !strings.Contains(c.When, " ") { // nothing was quoted, so only the grammar knows where the prompt begins

@@ -57,7 +57,7 @@ func (c sendCommand) Run(ctx context.Context, app *App) error {
 	if err != nil {
 		return err
 	}
-	request.Caller = c.caller(ctx, app)
+	request.Caller = c.caller(app)
 	result, err := control.Send.Persist(ctx, app.Client(), request)
 	if err != nil {
 		return err

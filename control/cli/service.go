@@ -49,7 +49,7 @@ func (app *App) checkStartable(ctx context.Context) error {
 		}
 		return errors.Join(causes...)
 	}
-	return legacy.CheckStopped(ctx, app.Home)
+	return legacy.CheckStopped(app.Home)
 }
 
 // settledStatus waits until each bot has connected or has met a problem.

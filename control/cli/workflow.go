@@ -109,7 +109,7 @@ func (c workflowRun) Run(ctx context.Context, app *App) error {
 	}
 	request := control.RunRequest{
 		Workflow: c.Workflow, Params: args, RunID: c.RunID,
-		Bot: c.Bot, Chat: c.Chat, Caller: c.caller(ctx, app), By: byShell,
+		Bot: c.Bot, Chat: c.Chat, Caller: c.caller(app), By: byShell,
 	}
 	if request.Dir, err = os.Getwd(); err != nil {
 		return err

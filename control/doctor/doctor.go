@@ -104,7 +104,7 @@ func (d *Doctor) tmux(ctx context.Context) {
 }
 
 func (d *Doctor) daemon(ctx context.Context) {
-	switch err := legacy.CheckStopped(ctx, d.Home); {
+	switch err := legacy.CheckStopped(d.Home); {
 	case err != nil:
 		d.report(Problem, "daemon", "%v", err)
 	case d.Status.Running:

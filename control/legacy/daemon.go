@@ -4,7 +4,6 @@ package legacy
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"fmt"
 	"io/fs"
@@ -15,9 +14,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/shirou/gopsutil/v4/process"
-
 	"botmux/store/config"
+	"botmux/terminal/process"
 )
 
 // startSlack allows for the coarse clock behind a process's start time.
@@ -30,13 +28,13 @@ func DataDir(home config.Home) string {
 }
 
 // CheckStopped fails while a daemon of botmux for Node runs in the home.
-func CheckStopped(ctx context.Context, home config.Home) error {
+func CheckStopped(home config.Home) error {
 	data := DataDir(home)
 	for _, place := range [][2]string{{home.Path("pm2", "pids"), "botmux*.pid"}, {data, "daemon*.pid"}, {data, "dashboard-daemons/*.json"}} {
 		names, _ := fs.Glob(os.DirFS(place[0]), place[1])
 		for _, name := range names {
 			path := filepath.Join(place[0], name)
-			if pid, alive := nodeProcess(ctx, path); alive {
+			if pid, alive := nodeProcess(path); alive {
 				return fmt.Errorf("botmux for Node is running in this home (pid %d, named in %s), and the two would share its messages; "+
 					"stop it first with its own command: `npx botmux stop`", pid, path)
 			}
@@ -47,25 +45,23 @@ func CheckStopped(ctx context.Context, home config.Home) error {
 
 // nodeProcess reads a pid file. The pid counts only if it is a JavaScript
 // runtime that is older than the file, because pids are reused.
-func nodeProcess(ctx context.Context, path string) (pid int32, alive bool) {
+func nodeProcess(path string) (pid int, alive bool) {
 	content, err := os.ReadFile(path)
 	info, statErr := os.Stat(path)
 	if err != nil || statErr != nil {
 		return 0, false
 	}
-	var descriptor struct{ PID int32 }
-	if n, err := strconv.ParseInt(strings.TrimSpace(string(content)), 10, 32); err == nil {
-		descriptor.PID = int32(n)
+	var descriptor struct{ PID int }
+	if n, err := strconv.Atoi(strings.TrimSpace(string(content))); err == nil {
+		descriptor.PID = n
 	} else if json.Unmarshal(content, &descriptor) != nil {
 		return 0, false
 	}
-	proc, err := process.NewProcessWithContext(ctx, descriptor.PID)
+	id, err := process.Identify(descriptor.PID)
 	if err != nil {
 		return 0, false
 	}
-	started, _ := proc.CreateTimeWithContext(ctx)
-	executable, _ := proc.ExeWithContext(ctx)
-	runtime, _, _ := strings.Cut(filepath.Base(executable), " ") // Linux adds " (deleted)" after an upgrade
+	runtime, _, _ := strings.Cut(filepath.Base(process.Executable(id.PID)), " ") // Linux adds " (deleted)" after an upgrade
 	return descriptor.PID, slices.Contains([]string{"node", "nodejs", "bun"}, runtime) &&
-		time.UnixMilli(started).Before(info.ModTime().Add(startSlack))
+		time.UnixMilli(id.Started).Before(info.ModTime().Add(startSlack))
 }

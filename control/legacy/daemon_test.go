@@ -42,7 +42,7 @@ func TestOnlyALiveNodeProcessThatIsOlderThanItsPidFileCounts(t *testing.T) {
 		if err := config.WriteFile(home.Path(c.file), []byte(c.content), 0o644); err != nil || os.Chtimes(home.Path(c.file), written, written) != nil {
 			t.Fatal(err)
 		}
-		err := legacy.CheckStopped(t.Context(), home)
+		err := legacy.CheckStopped(home)
 		if (err != nil) != c.running || err != nil && !strings.Contains(err.Error(), "pid "+pid) {
 			t.Errorf("%+v: %v", c, err)
 		}

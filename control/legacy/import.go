@@ -59,7 +59,7 @@ var errDryRun = errors.New("dry run")
 // Import brings sessions, schedules and introductions over in one transaction.
 // It only reads the files of botmux for Node, and may be repeated.
 func Import(ctx context.Context, options Options) (Report, error) {
-	if err := CheckStopped(ctx, options.Home); err != nil && !options.DryRun {
+	if err := CheckStopped(options.Home); err != nil && !options.DryRun {
 		return Report{}, err
 	}
 	im := &importer{Options: options, data: DataDir(options.Home), chatScoped: map[string]bool{}}

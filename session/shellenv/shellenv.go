@@ -45,7 +45,7 @@ type Source struct {
 
 // New returns a Source that starts from environ, the daemon's own environment.
 func New(environ []string, clis adapters.Set, log *slog.Logger) *Source {
-	base := parse(environ)
+	base := Parse(environ)
 	for name := range strings.FieldsSeq(base[AddedVar]) {
 		if name != "HOME" && name != "PATH" {
 			delete(base, name)
@@ -116,10 +116,11 @@ func (s *Source) ask(shell string, flags ...string) Env {
 	if !found || len(listing) == 0 {
 		return nil
 	}
-	return parse(strings.Split(string(listing), "\x00"))
+	return Parse(strings.Split(string(listing), "\x00"))
 }
 
-func parse(entries []string) Env {
+// Parse reads entries of the form NAME=value.
+func Parse(entries []string) Env {
 	env := Env{}
 	for _, entry := range entries {
 		if name, value, ok := strings.Cut(entry, "="); ok && name != "" {

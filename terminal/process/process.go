@@ -78,6 +78,12 @@ func Args(pid int) []string {
 	return argv
 }
 
+// Environ returns the environment that a process was started with, or nil if it cannot be read.
+func Environ(pid int) []string {
+	environ, _ := handle(pid).Environ()
+	return environ
+}
+
 // Dir returns a process's working directory.
 func Dir(pid int) (string, error) { return handle(pid).Cwd() }
 
