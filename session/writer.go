@@ -19,6 +19,8 @@ const (
 	// enterWithin is how long it gets to act on Enter before Enter is pressed again.
 	enterWithin = 2 * time.Second
 	maxEnters   = 3
+	// enterHeadStart is left to the CLI after Enter. Looking sooner would only compete with it for the processor.
+	enterHeadStart = 30 * time.Millisecond
 )
 
 // look reads the screen just before a key. Every write in this file begins with one.
@@ -163,6 +165,7 @@ func (d *driver) enter(ctx context.Context, t typing) error {
 		if err := d.conn.Submit(ctx, d.pane, message); err != nil {
 			return err
 		}
+		backoff.Sleep(ctx, enterHeadStart)
 		if look, err = d.await(ctx, enterWithin, left); err != nil || left(look) {
 			return err
 		}
