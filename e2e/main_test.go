@@ -38,14 +38,15 @@ func TestMain(m *testing.M) {
 	os.Exit(status)
 }
 
-// build makes the binary, with the race detector if this test has it.
+// build makes the binary without cgo, as it is released, or with the race detector if this test has it.
 func build(dir string) error {
 	path := filepath.Join(dir, "botmux")
-	args := []string{"build", "-o", path}
+	cmd := exec.Command("go", "build", "-o", path, "..")
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		args = append(args, "-race")
+		cmd = exec.Command("go", "build", "-race", "-o", path, "..")
 	}
-	if out, err := exec.Command("go", append(args, "..")...).CombinedOutput(); err != nil {
+	if out, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("build botmux: %w\n%s", err, out)
 	}
 	if err := os.Chmod(dir, 0o755); err != nil {
