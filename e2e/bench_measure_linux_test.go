@@ -67,7 +67,8 @@ func (w *world) bridgePIDs() (daemon, tmux int) {
 func (w *world) memory() string {
 	daemon, tmux := w.bridgePIDs()
 	pss := func(pid int) float64 { return number(w.t, procFile(w.t, pid, "smaps_rollup"), "Pss:") / 1024 }
-	return fmt.Sprintf("%.1f MB: daemon %.1f, tmux %.1f", pss(daemon)+pss(tmux), pss(daemon), pss(tmux))
+	ours, server := pss(daemon), pss(tmux)
+	return fmt.Sprintf("%.1f MB: daemon %.1f, tmux %.1f", ours+server, ours, server)
 }
 
 // cpu is the time that the daemon, the tmux calls that it has made and the tmux server have run.
