@@ -80,18 +80,27 @@ func (h byHand) takeOver(topic, card sim.Message) string {
 // firstTurn is a turn from before the adoption.
 func (h byHand) firstTurn() {
 	h.say("remember the walrus [[say said before]]")
+	eventually(h.t, "the first answer", func() bool { return strings.Count(h.shown(), "said before") >= 2 })
+}
+
+// say returns once the model has the text. Gemini takes an Enter that follows a paste closely for a line break.
+func (h byHand) say(text string) {
+	h.enter(text)
 	pressed := time.Now()
-	eventually(h.t, "the first answer", func() bool {
-		// Gemini takes an Enter that follows a paste closely for a line break.
-		if time.Since(pressed) > 2*time.Second && h.submissions("remember the walrus") == 0 {
+	eventually(h.t, "the model to get "+text, func() bool {
+		if h.submissions(text) > 0 {
+			return true
+		}
+		if time.Since(pressed) > 2*time.Second {
+			h.t.Log("pressing Enter again on:\n" + h.shown())
 			h.keys("Enter")
 			pressed = time.Now()
 		}
-		return strings.Count(h.shown(), "said before") >= 2
+		return false
 	})
 }
 
-func (h byHand) say(text string) {
+func (h byHand) enter(text string) {
 	h.tmux.Run(h.t, "set-buffer", text, ";", "paste-buffer", "-dp", "-t", cliPane)
 	h.tmux.Await(h.t, cliPane, text)
 	h.keys("Enter")
@@ -160,7 +169,7 @@ func (h byHand) draftAndClear(topic sim.Message) {
 	expect(h.t, "glued on", h.submissions("half a thought"), 0)
 	h.settled(topic)
 
-	h.say("/clear")
+	h.enter("/clear")
 	eventually(h.t, "the screen to clear", func() bool { return !strings.Contains(h.shown(), "after the draft") })
 	h.reply(topic, "[[say after clear]]")
 	h.answer(topic, "after clear")
@@ -249,7 +258,7 @@ func TestAdoptedCLIKeepsItsDraftFollowsClearAndOutlivesDisconnect(t *testing.T) 
 	w.expectRefusal("adopt_unsupported", "resume", original.ID)
 	again, _, cliProcess := h.adopt()
 	expect(t, "the CLI", cliProcess.PID, original.PID)
-	h.say("/exit")
+	h.enter("/exit")
 	w.answer(again, "已经退出")
 	h.tmux.Await(t, cliPane, "launcher done")
 	w.answer(w.open("/adopt"), "没有在你的 tmux")
