@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -98,8 +99,12 @@ func (o *Outbox) Run(ctx context.Context) error {
 	}()
 
 	err := o.config.DB.View(func(tx *store.Tx) error {
+		var lanes []string
 		for _, key := range queue.Keys(tx, "") {
-			o.wakeLane(store.Key(store.SplitKey(key)[:2]...))
+			lanes = append(lanes, store.Key(store.SplitKey(key)[:2]...))
+		}
+		for _, name := range slices.Compact(lanes) { // a second wake would pass for a new message, and probe a ban
+			o.wakeLane(name)
 		}
 		for _, key := range updates.Keys(tx, "") {
 			o.wakeCard(key, nil)
