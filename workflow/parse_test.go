@@ -201,12 +201,13 @@ func TestTheWorkflowsInTheManualAndTheSkillRun(t *testing.T) {
 	rehearses(t, quoted)
 }
 
+// Our files have every key of Node's examples. Those are not ours to ship, and are run too where they lie beside the checkout.
 func TestTheFilesOfBotmuxForNodeRunUnchanged(t *testing.T) {
-	dir := filepath.Join("..", "..", "shared", "cases", "original-files", "workflows")
-	if _, err := os.Stat(dir); err != nil {
-		t.Skip("the original files are not here")
+	rehearses(t, os.DirFS("testdata/node"))
+	originals := filepath.Join("..", "..", "shared", "cases", "original-files", "workflows")
+	if _, err := os.Stat(originals); err == nil {
+		rehearses(t, os.DirFS(originals))
 	}
-	rehearses(t, os.DirFS(dir))
 }
 
 func TestParameters(t *testing.T) {

@@ -131,12 +131,10 @@ func TestWhatIsIgnoredGetsOneWarning(t *testing.T) {
 	}
 }
 
+// Our file has every key of Node's examples. Those are not ours to ship, and are loaded too where they lie beside the checkout.
 func TestFilesOfBotmuxForNodeLoadUnchanged(t *testing.T) {
-	examples, _ := filepath.Glob("../../../shared/cases/original-files/bots.*.json.example")
-	if len(examples) == 0 {
-		t.Skip("the original files are not here")
-	}
-	for _, example := range examples {
+	originals, _ := filepath.Glob("../../../shared/cases/original-files/bots.*.json.example")
+	for _, example := range append(originals, "testdata/bots.node.json") {
 		path, _ := filepath.Abs(example)
 		c, err := config.Load(newHome(t, nil, "BOTS_CONFIG="+path))
 		if err != nil || len(c.Bots) < 5 || len(c.Refused)+len(c.Warnings) > 0 {
