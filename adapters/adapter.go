@@ -76,6 +76,7 @@ type LaunchSpec struct {
 	Tools        ToolPolicy
 	Bypass       bool // skip approvals
 	Instructions string
+	Attachments  string            // holds what was sent to this session, which the agent may read unasked; it exists
 	Carried      []string          // from a Handover
 	Env          map[string]string // the environment that the CLI will get; read only
 	RunDir       string            // private and empty, and kept for as long as this process runs

@@ -54,13 +54,23 @@ type Info struct {
 	ResumeCommand string        `json:"resumeCommand,omitempty"` // to paste into a shell; empty if unknown
 	Backend       string        `json:"backend,omitempty"`
 	PID           int           `json:"pid,omitempty"`
-	Waiting       int           `json:"waiting,omitempty"` // messages that no turn has taken up yet
-	Asked         bridge.Origin `json:"asked,omitzero"`    // the message that the CLI worked on last
+	Approvals     Approvals     `json:"approvals,omitempty"` // of the running CLI; empty if none runs, or botmux did not start it
+	Waiting       int           `json:"waiting,omitempty"`   // messages that no turn has taken up yet
+	Asked         bridge.Origin `json:"asked,omitzero"`      // the message that the CLI worked on last
 	Created       time.Time     `json:"created"`
 	Launched      time.Time     `json:"launched,omitzero"`
 	LastActive    time.Time     `json:"lastActive"`
 	Closed        time.Time     `json:"closed,omitzero"`
 }
+
+// Approvals says whether a CLI asks before it acts.
+type Approvals string
+
+// The values of Approvals.
+const (
+	ApprovalsOn  Approvals = "on"
+	ApprovalsOff Approvals = "off"
+)
 
 // Adopted reports whether the CLI belongs to the user.
 func (i Info) Adopted() bool { return i.Foreign != nil && i.Foreign.Adopted }
@@ -92,6 +102,8 @@ type Input struct {
 	Context string `json:"context,omitempty"`
 	// Command means that Text is one of the CLI's slash commands, to be typed bare.
 	Command bool `json:"command,omitempty"`
+	// Files are the saved attachments that Text or Context name by their paths.
+	Files []string `json:"files,omitempty"`
 }
 
 // Limits on what is submitted.
