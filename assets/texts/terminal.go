@@ -1,5 +1,11 @@
 package texts
 
+import (
+	"net"
+	"net/url"
+	"strings"
+)
+
 // Why a pane takes no input for now.
 var (
 	PaneInBackground = Text{
@@ -47,3 +53,17 @@ var (
 		En: "I could not message you, and the link never goes to a group. Check that the app is available to you, then try again. (%s)",
 	}
 )
+
+var linkIsLocal = Text{
+	Zh: "链接只能在运行 botmux 的那台机器上打开。要对外开放，请在 botmux 的 .env 里设置 WEB_HOST，再执行 botmux restart。",
+	En: "The link opens only on the machine that runs botmux. To open it up, set WEB_HOST in botmux's .env and run botmux restart.",
+}
+
+// LocalLinkNote is what to say beside a link to the web port. It is needed if the link opens only on this machine.
+func LocalLinkNote(link string) (note Text, needed bool) {
+	address, err := url.Parse(link)
+	if err != nil || !strings.EqualFold(address.Hostname(), "localhost") && !net.ParseIP(address.Hostname()).IsLoopback() {
+		return Text{}, false
+	}
+	return linkIsLocal, true
+}
