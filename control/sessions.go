@@ -34,25 +34,26 @@ type SessionRef struct {
 
 // Session is a session as people and scripts see it.
 type Session struct {
-	ID           string           `json:"id"`
-	Bot          string           `json:"bot"` // its app id
-	BotName      string           `json:"botName"`
-	Title        string           `json:"title"`
-	Dir          string           `json:"dir"`
-	Status       session.Status   `json:"status"`
-	Owner        bridge.Sender    `json:"owner,omitzero"`
-	CLI          string           `json:"cli,omitempty"`
-	CLIName      string           `json:"cliName,omitempty"`
-	Conversation string           `json:"conversation,omitempty"` // the CLI's own id for it
-	Backend      string           `json:"backend,omitempty"`
-	PID          int              `json:"pid,omitempty"`
-	Foreign      *session.Foreign `json:"foreign,omitempty"`
-	Waiting      int              `json:"waiting,omitempty"`
-	ChatID       string           `json:"chatId,omitempty"`
-	RootID       string           `json:"rootMessageId,omitempty"`
-	TerminalURL  string           `json:"terminalUrl,omitempty"` // read-only; empty once closed
-	Created      time.Time        `json:"created"`
-	Launched     time.Time        `json:"launched,omitzero"`
-	LastActive   time.Time        `json:"lastActive"`
-	Closed       time.Time        `json:"closed,omitzero"`
+	ID           string            `json:"id"`
+	Bot          string            `json:"bot"` // its app id
+	BotName      string            `json:"botName"`
+	Title        string            `json:"title"`
+	Dir          string            `json:"dir"`
+	Status       session.Status    `json:"status"`
+	Owner        bridge.Sender     `json:"owner,omitzero"`
+	CLI          string            `json:"cli,omitempty"`
+	CLIName      string            `json:"cliName,omitempty"`
+	Conversation string            `json:"conversation,omitempty"` // the CLI's own id for it
+	Backend      string            `json:"backend,omitempty"`
+	PID          int               `json:"pid,omitempty"`
+	Approvals    session.Approvals `json:"approvals,omitempty"` // of the running CLI, or else of the next; empty if adopted or closed
+	Foreign      *session.Foreign  `json:"foreign,omitempty"`
+	Waiting      int               `json:"waiting,omitempty"`
+	ChatID       string            `json:"chatId,omitempty"`
+	RootID       string            `json:"rootMessageId,omitempty"`
+	TerminalURL  string            `json:"terminalUrl,omitempty"` // read-only; empty once closed
+	Created      time.Time         `json:"created"`
+	Launched     time.Time         `json:"launched,omitzero"`
+	LastActive   time.Time         `json:"lastActive"`
+	Closed       time.Time         `json:"closed,omitzero"`
 }

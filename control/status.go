@@ -1,6 +1,10 @@
 package control
 
-import "time"
+import (
+	"time"
+
+	"botmux/session"
+)
 
 // GetStatus reports the daemon's health.
 const GetStatus = Route[None, Status]("GET /api/status")
@@ -19,16 +23,17 @@ type Status struct {
 
 // BotStatus is the health of one entry of bots.json.
 type BotStatus struct {
-	Index      int      `json:"index"`
-	Name       string   `json:"name"`
-	AppID      string   `json:"larkAppId"`
-	CLI        string   `json:"cliId"`
-	State      BotState `json:"state"`
-	Error      string   `json:"error,omitempty"` // why it is not connected
-	Warnings   []string `json:"warnings,omitempty"`
-	Sessions   int      `json:"sessions"`       // that are not closed
-	Calls      int      `json:"callsThisMonth"` // that count against the tenant's quota
-	QuotaSpent bool     `json:"quotaSpent,omitempty"`
+	Index      int               `json:"index"`
+	Name       string            `json:"name"`
+	AppID      string            `json:"larkAppId"`
+	CLI        string            `json:"cliId"`
+	Approvals  session.Approvals `json:"approvals,omitempty"` // what the bot's settings ask for
+	State      BotState          `json:"state"`
+	Error      string            `json:"error,omitempty"` // why it is not connected
+	Warnings   []string          `json:"warnings,omitempty"`
+	Sessions   int               `json:"sessions"`       // that are not closed
+	Calls      int               `json:"callsThisMonth"` // that count against the tenant's quota
+	QuotaSpent bool              `json:"quotaSpent,omitempty"`
 	// Checking holds just after a start, until the link, the scopes and the CLI have been tried.
 	Checking bool `json:"checking,omitempty"`
 }

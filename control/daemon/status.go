@@ -9,6 +9,7 @@ import (
 	"botmux/control"
 	"botmux/control/service"
 	"botmux/lark/topic"
+	"botmux/session"
 	"botmux/store"
 	"botmux/store/config"
 )
@@ -82,7 +83,9 @@ func Describe(home config.Home, c *config.Config) control.Status {
 		return control.BotStatus{Index: bot.Index, Name: bot.Name, AppID: bot.AppID, CLI: bot.CLI, State: state}
 	}
 	for _, bot := range c.Bots {
-		status.Bots = append(status.Bots, row(bot, control.BotStopped))
+		sound := row(bot, control.BotStopped)
+		sound.Approvals = approvalsOf(bot, session.Info{})
+		status.Bots = append(status.Bots, sound)
 	}
 	for _, refusal := range c.Refused {
 		kept := slices.IndexFunc(c.Bots, func(b config.Bot) bool { return b.AppID == refusal.Bot.AppID && b.Index == refusal.Bot.Index })
@@ -96,4 +99,18 @@ func Describe(home config.Home, c *config.Config) control.Status {
 	}
 	slices.SortStableFunc(status.Bots, func(a, b control.BotStatus) int { return a.Index - b.Index })
 	return status
+}
+
+// approvalsOf returns the mode of a session's running CLI, or else the one that its next launch gets.
+// It is empty where botmux has no say: the CLI is the user's own, or the session is closed.
+func approvalsOf(bot config.Bot, info session.Info) session.Approvals {
+	switch {
+	case info.Adopted() || info.Status == session.Closed:
+		return ""
+	case info.Approvals != "" || info.PID != 0:
+		return info.Approvals
+	case bot.DisableCLIBypass || info.KeepApprovals:
+		return session.ApprovalsOn
+	}
+	return session.ApprovalsOff
 }

@@ -52,6 +52,12 @@ func SessionAt(tx *store.Tx, place outbox.Place) (session.Info, error) {
 	return session.Get(tx, id)
 }
 
+// Prepare looks at the disk, which a transaction must not do, and returns the step that
+// submits a prompt at place or hands it to the Picker. After an error from that step, tx must be undone.
+func (d *Desk) Prepare(_ *store.DB, bot config.Bot, place outbox.Place) func(*store.Tx, session.Input) error {
+	return func(tx *store.Tx, input session.Input) error { return d.Deliver(tx, bot, place, input) }
+}
+
 // Deliver submits a prompt, or hands it to the Picker. After an error, tx must be undone.
 func (d *Desk) Deliver(tx *store.Tx, bot config.Bot, place outbox.Place, input session.Input) error {
 	id, found, err := topic.Find(tx, place.App, place.Anchor())

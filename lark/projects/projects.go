@@ -104,6 +104,15 @@ func (p *Projects) Dir(tx *store.Tx, bot config.Bot, place outbox.Place) (string
 	return p.Desk.Dir(tx, bot, place)
 }
 
+// StartDir returns the directory in which a new session at place starts, or "" if a person is to choose.
+func (p *Projects) StartDir(bot config.Bot, place outbox.Place) (dir string, err error) {
+	err = p.DB.View(func(tx *store.Tx) error {
+		dir, err = p.Dir(tx, bot, place)
+		return err
+	})
+	return dir, err
+}
+
 // Holds implements [desk.Picker].
 func (p *Projects) Holds(tx *store.Tx, place outbox.Place) bool {
 	return chosen.Has(tx, keyOf(place)) || holdsMessages(tx, place)

@@ -50,13 +50,16 @@ func entry(appID, more string) string {
 	return fmt.Sprintf("{\"larkAppId\": %q, \"larkAppSecret\": \"s3cret%s\", \"allowedUsers\": [\"ou_1\"],\n%s}", appID, strings.TrimPrefix(appID, "cli"), more)
 }
 
+var byZoneName = cmp.Transformer("name", (*time.Location).String)
+
 func TestDefaults(t *testing.T) {
 	c := load(t, "["+entry("cli_a", "")+"]")
 	want := config.Bot{
 		AppID: "cli_a", AppSecret: "s3cret_a", Brand: "feishu", Name: "0", MaxLiveWorkers: 30, Lang: texts.Zh,
 		WorkingDir: "/home/ann", WorkingDirs: []string{"/home/ann"}, AllowedUsers: []string{"ou_1"}, P2PMode: "thread", MentionMode: "always",
+		Zone: c.Zone,
 	}
-	if diff := cmp.Diff([]config.Bot{want}, c.Bots); diff != "" {
+	if diff := cmp.Diff([]config.Bot{want}, c.Bots, byZoneName); diff != "" {
 		t.Error(diff)
 	}
 	if got := c.Bots[0].BaseURL() + " " + c.Zone.String(); got != "https://open.feishu.cn Asia/Shanghai" || len(c.Warnings) > 0 {

@@ -150,5 +150,5 @@ func fieldsOf(structure reflect.Type) map[string]reflect.StructField {
 
 // trim also drops the invisible characters that come along when an id is copied from a web page.
 func trim(text string) string {
-	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) })
+	return strings.TrimFunc(text, func(r rune) bool { return unicode.IsSpace(r) || Invisible(r) })
 }

@@ -43,7 +43,7 @@ func readBot(home Home, settings Settings, index int, source jsonfile.Value) (bo
 	e := &entry{home: home, source: source, bot: Bot{Index: index, MaxLiveWorkers: defaultMaxLiveWorkers}}
 	e.unknown = e.unknownKey
 	e.decode("a bot", source, reflect.ValueOf(&e.bot).Elem())
-	e.bot.Lang = cmp.Or(e.bot.Lang, settings.Lang)
+	e.bot.Lang, e.bot.Zone = cmp.Or(e.bot.Lang, settings.Lang), settings.Zone
 	e.identity()
 	e.launch()
 	e.directories()

@@ -56,6 +56,7 @@ func (h Home) Variables() []string {
 	variables := []string{"BOTMUX_HOME=" + h.Dir}
 	for _, name := range []string{
 		"BOTS_CONFIG", "BACKEND_TYPE", "WEB_HOST", "WEB_EXTERNAL_HOST", "WEB_EXTERNAL_PORT", "BOTMUX_WEB_PROXY_BASE_PORT", "BOTMUX_PUBLIC_URL",
+		"WEB_TLS_CERT", "WEB_TLS_KEY",
 		"BOTMUX_SCHEDULE_TIMEZONE", "BOTMUX_WORKFLOW_RUNS_DIR", "BOTMUX_REQUIRE_MENTION_DECISION", "BOTMUX_ADOPT_SOCKET",
 	} {
 		if value := h.Env[name]; value != "" {
