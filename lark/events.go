@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"log/slog"
 	"os"
+	"time"
 
 	larkevent "github.com/larksuite/oapi-sdk-go/v3/event"
 	"github.com/larksuite/oapi-sdk-go/v3/event/dispatcher"
@@ -42,6 +43,7 @@ type Click struct {
 	Operator Person // with no ID if Feishu did not say who
 	Chat     string
 	Card     string              // the card's message id
+	Name     string              // the button's name, in a form
 	Value    json.RawMessage     // the button's value
 	Option   string              // what was chosen in a menu or typed in an input, outside a form
 	Form     map[string][]string // a form's controls by name
@@ -59,7 +61,15 @@ type listener struct {
 	log *slog.Logger
 }
 
-type listenerKey struct{}
+type (
+	listenerKey struct{}
+	arrivalKey  struct{}
+)
+
+// withArrival says when an event was read from the connection. Events are handled concurrently, so only this keeps their order.
+func withArrival(ctx context.Context, at time.Time) context.Context {
+	return context.WithValue(ctx, arrivalKey{}, at)
+}
 
 func listenerOf(ctx context.Context) listener {
 	l, _ := ctx.Value(listenerKey{}).(listener)
@@ -81,7 +91,10 @@ func newDispatcher() *dispatcher.EventDispatcher {
 			return handle(listenerOf(ctx), req.Body)
 		})
 	}
-	on(messageEvent, listener.message)
+	d.OnCustomizedEvent(messageEvent, func(ctx context.Context, req *larkevent.EventReq) error {
+		arrived, _ := ctx.Value(arrivalKey{}).(time.Time)
+		return listenerOf(ctx).message(req.Body, arrived)
+	})
 	on(recallEvent, func(l listener, payload []byte) error { return l.Recalled(subject(payload).ID) })
 	for event, member := range map[string]bool{joinedEvent: true, leftEvent: false} {
 		on(event, func(l listener, payload []byte) error { return l.Membership(subject(payload).Chat, member) })
@@ -99,12 +112,13 @@ func newDispatcher() *dispatcher.EventDispatcher {
 	return d.OnP2CardActionTrigger(answerClick)
 }
 
-func (l listener) message(payload []byte) error {
+func (l listener) message(payload []byte, arrived time.Time) error {
 	m, err := parseMessageEvent(payload)
 	if err != nil {
 		l.log.Warn("skipped an unreadable message event", "error", err)
 		return nil
 	}
+	m.Arrived = arrived
 	return l.Message(m)
 }
 
@@ -136,6 +150,7 @@ func parseClick(payload []byte) Click {
 		Event struct {
 			Operator eventID `json:"operator"`
 			Action   struct {
+				Name   string                     `json:"name"`
 				Value  json.RawMessage            `json:"value"`
 				Option string                     `json:"option"`
 				Input  string                     `json:"input_value"`
@@ -151,7 +166,7 @@ func parseClick(payload []byte) Click {
 	event := wire.Event
 	click := Click{
 		Event: wire.Header.ID, Operator: Person{ID: event.Operator.Open, UnionID: event.Operator.Union},
-		Chat: event.Context.Chat, Card: event.Context.Card,
+		Chat: event.Context.Chat, Card: event.Context.Card, Name: event.Action.Name,
 		Value: event.Action.Value, Option: cmp.Or(event.Action.Option, event.Action.Input), Form: map[string][]string{},
 	}
 	for name, raw := range event.Action.Form {

@@ -18,6 +18,8 @@ type Message struct {
 	Thread  string    `json:"thread,omitempty"`
 	Upper   string    `json:"upper,omitempty"` // the merged forward that holds it
 	Created time.Time `json:"created"`
+	// Arrived orders the messages that were created in the same millisecond.
+	Arrived time.Time `json:"arrived,omitzero"`
 	// Sender has no name in an event. From a call, a bot's ID is its cli_ app id.
 	Sender   Person    `json:"sender"`
 	Type     string    `json:"type"`
