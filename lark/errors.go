@@ -38,6 +38,9 @@ const (
 	Refused        Kind = "refused"         // anything else; a retry will not help
 )
 
+// CodeDMByChatOnly is how some tenants refuse a DM that is addressed to a person. Its chat's id works.
+const CodeDMByChatOnly = 230101
+
 // Error is a failed call.
 type Error struct {
 	API        string
@@ -69,6 +72,14 @@ func KindOf(err error) Kind {
 		return failure.Kind
 	}
 	return ""
+}
+
+// CodeOf returns Feishu's code in err, or 0.
+func CodeOf(err error) int {
+	if failure, ok := errors.AsType[*Error](err); ok {
+		return failure.Code
+	}
+	return 0
 }
 
 // Retryable reports whether the same call may succeed in a moment.
@@ -118,9 +129,9 @@ func decodeAnswer(resp *larkcore.ApiResp, answer any) *Error {
 
 func kindOfCode(code int, msg string) Kind {
 	switch code {
-	case 230049:
+	case 230049, 1500, 2200, 5000, 10101, 18121:
 		return Transient
-	case 99991400, 230020:
+	case 99991400, 230020, 11232, 11233, 11247:
 		return RateLimited
 	case 200810:
 		return CardLocked
@@ -132,7 +143,7 @@ func kindOfCode(code int, msg string) Kind {
 		return QuotaSpent
 	case 99991672, 230027, 230006, 99991662:
 		return NoPermission
-	case 230002, 232009, 232011, 230013, 230018, 230035, 230053:
+	case 230002, 232009, 232011, 230013, 230018, 230035, 230053, CodeDMByChatOnly:
 		return Unreachable
 	case 230011, 230110, 230019, 230050, 230111, 231003:
 		return TargetGone

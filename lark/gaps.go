@@ -2,6 +2,7 @@ package lark
 
 import (
 	"context"
+	"slices"
 
 	larkcore "github.com/larksuite/oapi-sdk-go/v3/core"
 )
@@ -31,7 +32,8 @@ func (c *Client) Gaps(ctx context.Context) (Gaps, error) {
 	found, err := call[struct {
 		App struct {
 			Scopes []struct {
-				Name string `json:"scope"`
+				Name   string   `json:"scope"`
+				Tokens []string `json:"token_types"`
 			} `json:"scopes"`
 			Published *string `json:"online_version_id"`
 			InReview  string  `json:"unaudit_version_id"`
@@ -47,7 +49,9 @@ func (c *Client) Gaps(ctx context.Context) (Gaps, error) {
 	app := found.App
 	var granted, events []string
 	for _, scope := range app.Scopes {
-		granted = append(granted, scope.Name)
+		if len(scope.Tokens) == 0 || slices.Contains(scope.Tokens, "tenant") { // a user's scope does nothing for a bot
+			granted = append(granted, scope.Name)
+		}
 	}
 	gaps := Gaps{Scopes: unmet(NeededScopes(), granted), Unpublished: app.Published != nil && *app.Published == "", InReview: app.InReview != ""}
 	if app.Published != nil && !gaps.Unpublished {

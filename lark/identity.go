@@ -1,6 +1,7 @@
 package lark
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -36,32 +37,41 @@ func (c *Client) User(ctx context.Context, id string) (Person, error) {
 // Those that the app cannot see are left out.
 func (c *Client) OpenIDs(ctx context.Context, addresses []string) (map[string]string, error) {
 	const batch = 50
-	ids := map[string]string{}
-	for some := range slices.Chunk(addresses, batch) {
-		body := map[string][]string{}
-		for _, address := range some {
-			field := "mobiles"
-			if strings.Contains(address, "@") {
-				field = "emails"
-			}
-			body[field] = append(body[field], strings.ToLower(address))
+	var emails []string
+	var queries []contacts
+	for _, address := range addresses {
+		if strings.Contains(address, "@") {
+			emails = append(emails, strings.ToLower(address))
+			continue
 		}
+		// A number may come back with or without its + and its country's code, and without
+		// them a Chinese one reads like an American one. Asked for alone, it cannot be mistaken.
+		queries = append(queries, contacts{Mobiles: []string{address}})
+	}
+	for some := range slices.Chunk(emails, batch) {
+		queries = append(queries, contacts{Emails: some})
+	}
+	ids := map[string]string{}
+	for _, query := range queries {
 		found, err := call[struct {
 			Users []struct {
-				ID     string `json:"user_id"`
-				Email  string `json:"email"`
-				Mobile string `json:"mobile"`
+				ID    string `json:"user_id"`
+				Email string `json:"email"`
 			} `json:"user_list"`
-		}](ctx, c, request{api: "POST /contact/v3/users/batch_get_id", query: larkcore.QueryParams{"user_id_type": {"open_id"}}, body: body})
+		}](ctx, c, request{api: "POST /contact/v3/users/batch_get_id", query: larkcore.QueryParams{"user_id_type": {"open_id"}}, body: query})
 		if err != nil {
 			return nil, err
 		}
 		for _, user := range found.Users {
-			if user.ID != "" {
-				ids[strings.ToLower(user.Email)], ids[user.Mobile] = user.ID, user.ID
+			if address := cmp.Or(append(query.Mobiles, user.Email)...); user.ID != "" && address != "" {
+				ids[strings.ToLower(address)] = user.ID
 			}
 		}
 	}
-	delete(ids, "")
 	return ids, nil
+}
+
+type contacts struct {
+	Emails  []string `json:"emails,omitempty"`
+	Mobiles []string `json:"mobiles,omitempty"`
 }

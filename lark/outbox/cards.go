@@ -5,6 +5,7 @@ import (
 	"encoding/hex"
 	"time"
 
+	"botmux/assets/texts"
 	"botmux/lark/card"
 	"botmux/store"
 )
@@ -27,6 +28,18 @@ func (o *Outbox) WithdrawCard(tx *store.Tx, key string) error {
 		return nil
 	}
 	return o.setCard(tx, key, Place{}, Message{}, true)
+}
+
+// RetireCard shrinks the card named key, if there is one, to a line that says why it is of no
+// more use. Recalling it would leave "This message was recalled" in the chat.
+func (o *Outbox) RetireCard(tx *store.Tx, key string, why texts.Text) error {
+	p, found, err := posted.Get(tx, key)
+	if !found {
+		return err
+	}
+	bot, _ := o.config.Bot(p.Place.App)
+	words := why.In(bot.Lang)
+	return o.FinishCard(tx, key, p.Place, card.Card{Summary: words, Body: []card.Element{card.Note(words)}})
 }
 
 // HasCard reports whether a card named key was set.

@@ -68,13 +68,25 @@ func Thread(tx *store.Tx, place Place) (string, error) {
 	return cmp.Or(place.Thread, t.Thread), err
 }
 
-// Prune forgets the cards and places that nothing was written to for 30 days.
-// Feishu stops updating a card after 14.
+// Prune is PruneUnused for a database without sessions.
 func Prune(db *store.DB, now time.Time) error {
+	return PruneUnused(db, now, func(*store.Tx, string, string) (string, bool, error) { return "", false, nil })
+}
+
+// PruneUnused forgets the cards and places that nothing was written to for 30 days. Feishu stops updating a card
+// after 14. A place where sessionAt finds a session is kept: its thread's id may be all that leads a reply there.
+func PruneUnused(db *store.DB, now time.Time, sessionAt func(tx *store.Tx, app, anchor string) (string, bool, error)) error {
 	return errors.Join(
 		posted.Sweep(db, func(tx *store.Tx, key string, p postedCard) bool {
 			return now.Sub(p.Written) > keepFor && !p.unborn() && !updates.Has(tx, key)
 		}),
-		trails.Sweep(db, func(_ *store.Tx, _ string, t trail) bool { return now.Sub(t.At) > keepFor }),
+		trails.Sweep(db, func(tx *store.Tx, lane string, t trail) bool {
+			if now.Sub(t.At) <= keepFor {
+				return false
+			}
+			place := store.SplitKey(lane)
+			_, open, err := sessionAt(tx, place[0], place[1])
+			return !open && err == nil
+		}),
 	)
 }

@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -12,6 +13,7 @@ type Account struct {
 	Name    string
 	UnionID string
 	Email   string // a person's only
+	Mobile  string // a person's only: a Chinese number, without +86
 	AppID   string // a bot's only
 }
 
@@ -45,13 +47,14 @@ type App struct {
 	*Account
 	Secret string
 
-	scopes    []string
-	events    []string
-	callbacks []string
-	inReview  bool
-	ticket    string
-	token     *token
-	conns     []*connection
+	scopes     []string
+	userScopes []string // for calls in a person's name, and so of no use to the bot
+	events     []string
+	callbacks  []string
+	inReview   bool
+	ticket     string
+	token      *token
+	conns      []*connection
 }
 
 // The tenant scopes that the simulator checks.
@@ -60,6 +63,7 @@ const (
 	ScopeMentions     = "im:message.group_at_msg:readonly"
 	ScopeBotMentions  = "im:message.group_at_msg.include_bot:readonly"
 	ScopeGroupAll     = "im:message.group_msg"
+	ScopeGroupAllRead = "im:message.group_msg:readonly" // receives what ScopeGroupAll does
 	ScopeGroupBots    = "im:message.group_msg.include_bot:read"
 	ScopeSend         = "im:message:send_as_bot"
 	ScopeUpdate       = "im:message:update"
@@ -75,14 +79,16 @@ const (
 	ScopeMembersWrite = "im:chat.members:write_only"
 	ScopeUserIDs      = "contact:user.id:readonly"
 	ScopeUserNames    = "contact:user.base:readonly"
+	ScopeContacts     = "contact:contact.base:readonly"
 	ScopeSelfManage   = "application:application:self_manage"
 )
 
 // AddUser adds a person, whose address is the name in lower case at example.com.
+// At any other domain it stands for a company mailbox, which cannot be looked up.
 func (s *Server) AddUser(name string) *Account {
 	defer s.edit()()
 	email := strings.ToLower(strings.ReplaceAll(name, " ", ".")) + "@example.com"
-	user := &Account{Name: name, UnionID: s.nextID("on_"), Email: email}
+	user := &Account{Name: name, UnionID: s.nextID("on_"), Email: email, Mobile: strconv.Itoa(13800000000 + len(s.accounts))}
 	s.accounts = append(s.accounts, user)
 	return user
 }
@@ -91,7 +97,7 @@ func (s *Server) AddUser(name string) *Account {
 func (s *Server) AddApp(name string) *App {
 	defer s.edit()()
 	app := s.addTemplateApp(name)
-	app.scopes = append(app.scopes, ScopeGroupAll, ScopeMembersRead, ScopeMembersWrite, ScopeUserIDs, ScopeUserNames, ScopeChatDelete, ScopeAsOwner)
+	app.scopes = append(app.scopes, ScopeGroupAll, ScopeMembersRead, ScopeMembersWrite, ScopeUserIDs, ScopeUserNames, ScopeContacts, ScopeChatDelete, ScopeAsOwner)
 	app.events = append(app.events, eventRecalled)
 	return app
 }
@@ -118,6 +124,12 @@ func (s *Server) addTemplateApp(name string) *App {
 func (s *Server) Grant(app *App, scopes ...string) {
 	defer s.edit()()
 	app.scopes = union(app.scopes, scopes)
+}
+
+// GrantToUsers gives app scopes that hold only for calls in a person's name.
+func (s *Server) GrantToUsers(app *App, scopes ...string) {
+	defer s.edit()()
+	app.userScopes = union(app.userScopes, scopes)
 }
 
 // Revoke takes scopes from app.

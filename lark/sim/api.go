@@ -95,7 +95,7 @@ func (s *Server) endpoints() []endpoint {
 		{ListMembers, "GET" + im + "/chats/{id}/members", ScopeMembersRead, "member_id_type" + paging, s.listMembers},
 		{ListBots, "GET" + im + "/chats/{id}/members/bots", ScopeMembersRead, "", s.listBots},
 		{UserIDs, "POST /open-apis/contact/v3/users/batch_get_id", ScopeUserIDs, "user_id_type emails mobiles include_resigned", s.userIDs},
-		{GetUser, "GET /open-apis/contact/v3/users/{id}", ScopeUserNames, "user_id_type", s.getUser},
+		{GetUser, "GET /open-apis/contact/v3/users/{id}", ScopeContacts, "user_id_type", s.getUser},
 	}
 }
 

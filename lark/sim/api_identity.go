@@ -103,7 +103,10 @@ func (s *Server) appInfo(r *request) (any, *Error) {
 	}
 	scopes := []object{}
 	for _, scope := range r.app.scopes {
-		scopes = append(scopes, object{"scope": scope})
+		scopes = append(scopes, object{"scope": scope, "token_types": []string{"tenant"}})
+	}
+	for _, scope := range r.app.userScopes {
+		scopes = append(scopes, object{"scope": scope, "token_types": []string{"user"}})
 	}
 	return object{"app": object{
 		"app_id": r.app.AppID, "app_name": r.app.Name, "scopes": scopes, "online_version_id": published, "unaudit_version_id": inReview,
@@ -133,7 +136,13 @@ func (s *Server) userIDs(r *request) (any, *Error) {
 		users = append(users, user)
 	}
 	for _, mobile := range mobiles {
-		users = append(users, object{"mobile": mobile})
+		user := object{"mobile": mobile}
+		for _, a := range s.accounts {
+			if !a.IsBot() && a.Mobile == strings.TrimPrefix(mobile, "+86") {
+				user = object{"mobile": s.rules.MobilePrefix + a.Mobile, "user_id": r.idAs("user_id_type", a)}
+			}
+		}
+		users = append(users, user)
 	}
 	return object{"user_list": users}, nil
 }
@@ -147,6 +156,8 @@ func (s *Server) getUser(r *request) (any, *Error) {
 		return nil, refuse(41050, "no user authority error")
 	}
 	user := a.ids(r.app)
-	user["name"] = a.Name
+	if r.app.has(ScopeUserNames) {
+		user["name"] = a.Name
+	}
 	return object{"user": user}, nil
 }

@@ -51,6 +51,9 @@ func (s *Server) receiver(app *App, idType, id string) (*Chat, *Error) {
 		if user.IsBot() {
 			return nil, refuse(230013, "Bot has NO availability to this user.")
 		}
+		if s.rules.DMsByChatOnly {
+			return nil, refuse(230101, "Sending messages to users is temporarily unavailable.")
+		}
 		return s.dm(user, app), nil
 	}
 	return nil, refuse(codeInvalidField, "field validation failed: receive_id_type %q", idType)
@@ -125,7 +128,9 @@ func (s *Server) patch(r *request) (any, *Error) {
 	if err != nil {
 		return nil, err
 	}
-	s.rewrite(m, body)
+	if !s.reverts(m) {
+		s.rewrite(m, body)
+	}
 	return object{}, nil
 }
 

@@ -82,3 +82,6 @@ func (f Fault) refusal() *Error {
 	}
 	return err
 }
+
+// TryLater lists the general codes that ask for the same call again. They come with any HTTP status.
+func TryLater() []int { return []int{11232, 11233, 11247, 1500, 2200, 5000, 10101, 18121} }

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"compress/gzip"
+	"context"
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"net/url"
 	"slices"
 	"time"
@@ -17,6 +19,8 @@ const registrationLifetime = 10 * time.Minute
 // registration is one QR code.
 type registration struct {
 	deviceCode string
+	userCode   string
+	told       bool // that the tenant is on Lark
 	expires    time.Time
 	scan       *Scan
 	app        *App
@@ -31,32 +35,47 @@ type Scan struct {
 	Withhold   []string // add-on scopes that are not granted
 }
 
+type onLark struct{}
+
+// LarkAccounts returns Lark's accounts host. No registration begins there, and
+// from now on only it hands out an app of a tenant on Lark.
+func (s *Server) LarkAccounts() http.Handler {
+	defer s.edit()()
+	s.larkAccounts = true
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		s.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), onLark{}, true)))
+	})
+}
+
 func (s *Server) register(r *request) (any, *Error) {
+	atLark := r.Context().Value(onLark{}) != nil
 	switch action := r.FormValue("action"); action {
 	case "begin":
-		reg := &registration{deviceCode: newID(""), expires: s.now().Add(registrationLifetime)}
-		s.registrations = append(s.registrations, reg)
+		reg := &registration{deviceCode: newID(""), userCode: newID(""), expires: s.now().Add(registrationLifetime)}
+		if !atLark { // a code from there looks right, and no page knows it
+			s.registrations = append(s.registrations, reg)
+		}
 		return bare{
-			"device_code": reg.deviceCode, "interval": 1, "expires_in": registrationLifetime.Seconds(),
-			"verification_uri_complete": "http://" + r.Host + "/page/launcher?user_code=" + reg.deviceCode,
+			"device_code": reg.deviceCode, "user_code": reg.userCode, "interval": 1, "expires_in": registrationLifetime.Seconds(),
+			"verification_uri_complete": "http://" + r.Host + "/page/launcher?user_code=" + reg.userCode,
 		}, nil
 	case "poll":
-		return s.poll(s.registration(r.FormValue("device_code"))), nil
+		return s.poll(s.registration(r.FormValue("device_code")), atLark), nil
 	default:
 		return nil, s.mistake("registration action %q", action)
 	}
 }
 
-func (s *Server) registration(deviceCode string) *registration {
+func (s *Server) registration(code string) *registration {
 	for _, reg := range s.registrations {
-		if reg.deviceCode == deviceCode && s.now().Before(reg.expires) {
+		if (reg.deviceCode == code || reg.userCode == code) && s.now().Before(reg.expires) {
 			return reg
 		}
 	}
 	return nil
 }
 
-func (s *Server) poll(reg *registration) bare {
+func (s *Server) poll(reg *registration, atLark bool) bare {
 	switch {
 	case reg == nil:
 		return bare{"error": "expired_token"}
@@ -67,6 +86,9 @@ func (s *Server) poll(reg *registration) bare {
 		return bare{"error": "slow_down"}
 	case reg.scan.Error != "":
 		return bare{"error": reg.scan.Error}
+	case reg.scan.Lark && !atLark && (s.larkAccounts || !reg.told):
+		reg.told = true
+		return bare{"error": "authorization_pending", "user_info": object{"tenant_brand": "lark"}}
 	}
 	answer := bare{"client_id": reg.app.AppID, "client_secret": reg.app.Secret}
 	if !reg.scan.NoUserInfo {
@@ -95,6 +117,9 @@ func (s *Server) ScanQR(link string, scan Scan) (*App, error) {
 	reg := s.registration(query.Get("user_code"))
 	if reg == nil {
 		return nil, fmt.Errorf("no open registration has the link %s", link)
+	}
+	if scan.Lark && parsed.Path != "/page/cli" {
+		return nil, fmt.Errorf("the Lark app shows \"Link expired\" for %s", parsed.Path)
 	}
 	if reg.scan = &scan; scan.Error == "" {
 		if reg.app = s.apps[query.Get("clientID")]; reg.app == nil {

@@ -23,7 +23,9 @@ func (w world) register(t *testing.T, onLink func(string)) (*registration.Regist
 func TestAScanMakesAnAppWithTheGrantedAddOns(t *testing.T) {
 	w := newWorld(t)
 	result, err := w.register(t, func(link string) {
-		app, err := w.ScanQR(link, sim.Scan{By: w.ann, Lark: true, Withhold: []string{sim.ScopeGroupAll}})
+		_, err := w.ScanQR(link, sim.Scan{By: w.ann, Lark: true})
+		equal(t, "the SDK's link opens in Lark", err == nil, false)
+		app, err := w.ScanQR(strings.Replace(link, "/launcher", "/cli", 1), sim.Scan{By: w.ann, Lark: true, Withhold: []string{sim.ScopeGroupAll}})
 		must(t, err)
 		w.bot.App = app
 	})

@@ -26,6 +26,14 @@ type Rules struct {
 	Quota       int           // the month's metered calls; 0 is unlimited
 	// ForwardDownloads serves a merged forward's files under its own id, as some tenants do.
 	ForwardDownloads bool
+	// DMsByChatOnly refuses a DM that is addressed to a person, as some tenants do.
+	DMsByChatOnly bool
+	// SubmitsNameOnly leaves the button's value out of a form's callback, as some clients do.
+	SubmitsNameOnly bool
+	// ClickSettles is how long after a click's answer an update of its card is accepted, and then undone.
+	ClickSettles time.Duration
+	// MobilePrefix is how a Chinese mobile number that was looked up comes back: after "", "86" or "+86".
+	MobilePrefix string
 
 	DropOffline bool // never redeliver an event that found its app offline
 	SplitBytes  int  // split events into frames of this size; 0 sends them whole
@@ -59,7 +67,8 @@ type Server struct {
 	threads  map[string][]*Message
 	revision int
 	uuids    map[string]receipt
-	clicking map[string]int // message id -> clicks that await their answer
+	clicking map[string]int       // message id -> clicks that await their answer
+	clicked  map[string]time.Time // message id -> when the last was answered
 
 	pushes map[string]*push // not yet acknowledged, by transport id
 	calls  []Call
@@ -68,6 +77,7 @@ type Server struct {
 	used   int
 
 	registrations []*registration
+	larkAccounts  bool // Lark's accounts host is served apart
 }
 
 // New returns an empty tenant with the live service's timings.
@@ -84,6 +94,7 @@ func New() *Server {
 		threads:  map[string][]*Message{},
 		uuids:    map[string]receipt{},
 		clicking: map[string]int{},
+		clicked:  map[string]time.Time{},
 		pushes:   map[string]*push{},
 		rates:    map[string][]time.Time{},
 	}
