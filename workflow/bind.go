@@ -3,6 +3,8 @@ package workflow
 import (
 	"encoding/json"
 	"fmt"
+
+	"botmux/assets/texts"
 )
 
 // bind resolves the references in value, which stands at path in st's node.
@@ -11,7 +13,7 @@ func (s *State) bind(st *step, path string, value any) (any, *Failure) {
 	var f findings
 	bound := substitute(&f, path, value, b.lookup)
 	if len(f.errors) > 0 {
-		return nil, Fail(InputBindingFailed, "%v", f.errors[0])
+		return nil, InputBindingFailed.For(texts.StepBadInput.With(f.errors[0]))
 	}
 	return bound, nil
 }
@@ -20,7 +22,7 @@ func (s *State) bindPrompt(st *step, path string, value any) (string, *Failure) 
 	bound, failure := s.bind(st, path, value)
 	prompt, isText := bound.(string)
 	if failure == nil && !isText {
-		failure = Fail(InputBindingFailed, "%s: must come out as a string, not %s", path, describe(bound))
+		failure = InputBindingFailed.For(texts.StepNotAString.With(path, describe(bound)))
 	}
 	return prompt, failure
 }
@@ -37,7 +39,7 @@ func (s *State) input(node *Node, st *step) (json.RawMessage, *Failure) {
 	}
 	input := Encode(bound)
 	if _, err := node.Executor.read(input); err != nil {
-		return nil, Fail(InputValidationFailed, "%v", err)
+		return nil, InputValidationFailed.For(texts.StepBadInput.With(err))
 	}
 	return input, nil
 }

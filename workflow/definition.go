@@ -30,9 +30,9 @@ const Self = "@self"
 
 // A Definition is a workflow file that has passed every check.
 type Definition struct {
-	ID             string
-	Version        int
-	Description    string
+	ID      string
+	Version int
+	About
 	Revision       string // "sha256:" and the hash of the canonical JSON
 	Params         []Param
 	MaxConcurrency int
@@ -75,12 +75,12 @@ const (
 
 // A Node is one step of a Definition, with the file's defaults filled in.
 type Node struct {
-	ID          string
-	Kind        Kind
-	Description string
-	Depends     []string
-	InLoop      string // the loop whose body holds it
-	Gate        *HumanGate
+	ID   string
+	Kind Kind
+	About
+	Depends []string
+	InLoop  string // the loop whose body holds it
+	Gate    *HumanGate
 
 	// Of a Subagent or a HostExecutor.
 	Retry     RetryPolicy
@@ -133,13 +133,22 @@ type RetryPolicy struct {
 
 // Param is a declared parameter.
 type Param struct {
-	Name        string          `json:"name"`
-	Type        string          `json:"type"`
-	Required    bool            `json:"required,omitempty"`
-	Default     json.RawMessage `json:"default,omitempty"`
-	Description string          `json:"description,omitempty"`
-	Format      string          `json:"format,omitempty"`
+	Name     string          `json:"name"`
+	Type     string          `json:"type"`
+	Required bool            `json:"required,omitempty"`
+	Default  json.RawMessage `json:"default,omitempty"`
+	Format   string          `json:"format,omitempty"`
+	About
 }
+
+// About says what a workflow, a node or a parameter is for.
+type About struct {
+	Description   string `json:"description,omitempty"`
+	DescriptionZh string `json:"descriptionZh,omitempty"` // takes its place for readers of Chinese
+}
+
+// Described returns the description for readers of either language.
+func (a About) Described() texts.Text { return inBoth(a.Description, a.DescriptionZh) }
 
 // A Problem is something wrong at one place in a JSON document.
 type Problem struct {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"time"
+
+	"botmux/assets/texts"
 )
 
 // SchemaVersion is the format of the events that this code writes and reads.
@@ -122,6 +124,23 @@ type Person struct {
 }
 
 func (p Person) String() string { return cmp.Or(p.Name, p.ID) }
+
+// The names that a log gives to whoever acts from outside the chat.
+const (
+	ByDashboard = "dashboard"
+	ByShell     = "shell"
+)
+
+// Text names p in a sentence.
+func (p Person) Text() texts.Text {
+	switch p {
+	case Person{Name: ByDashboard}:
+		return texts.ByDashboard
+	case Person{Name: ByShell}:
+		return texts.ByShell
+	}
+	return texts.Verbatim(p.String())
+}
 
 // Chat is the bot that a run belongs to and, unless ID is empty, where its cards go.
 type Chat struct {

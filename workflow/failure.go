@@ -1,8 +1,11 @@
 package workflow
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+
+	"botmux/assets/texts"
 )
 
 // A Failure is why an attempt, a node or a run failed.
@@ -10,6 +13,16 @@ type Failure struct {
 	Code    Code   `json:"errorCode"`
 	Class   Class  `json:"errorClass"`
 	Message string `json:"errorMessage"`
+	// MessageZh is absent from older logs.
+	MessageZh string `json:"errorMessageZh,omitempty"`
+}
+
+// Text is the failure as people read it. The Code is for scripts.
+func (f *Failure) Text() texts.Text { return inBoth(f.Message, f.MessageZh) }
+
+// inBoth pairs a phrase with its Chinese form. Either stands in for the other.
+func inBoth(written, zh string) texts.Text {
+	return texts.Text{Zh: cmp.Or(zh, written), En: cmp.Or(written, zh)}
 }
 
 func (f *Failure) Error() string { return string(f.Code) + ": " + f.Message }
@@ -73,10 +86,18 @@ func Fail(code Code, format string, args ...any) *Failure {
 	return &Failure{Code: code, Class: code.class(), Message: fmt.Sprintf(format, args...)}
 }
 
+// For makes a Failure in c's class.
+func (c Code) For(why texts.Text) *Failure {
+	return &Failure{Code: c, Class: c.class(), Message: why.En, MessageZh: why.Zh}
+}
+
 // FailureOf returns the Failure inside err, or else makes one with the fallback code.
 func FailureOf(err error, fallback Code) *Failure {
 	if failure, ok := errors.AsType[*Failure](err); ok {
 		return failure
 	}
-	return Fail(fallback, "%v", err)
+	if text, ok := errors.AsType[texts.Text](err); ok {
+		return fallback.For(text)
+	}
+	return fallback.For(texts.StepBroke.With(err))
 }

@@ -51,9 +51,9 @@ func (p *planner) work(node *Node, st *step) {
 	case a.sent == 0 && job.Cancel:
 		p.Record = append(p.Record, job.Cancelled())
 	case a.sent != 0 && a.input != nil && hash(Encode(decode(a.input))) != a.inputHash:
-		p.Record = append(p.Record, job.Failed(Fail(IdempotencyInputMismatch, "the saved input is not the one that was sent")))
+		p.Record = append(p.Record, job.Failed(IdempotencyInputMismatch.For(texts.StepInputChanged)))
 	case err != nil:
-		p.Record = append(p.Record, job.Failed(Fail(InputUnrecoverable, "the saved input is missing or damaged")))
+		p.Record = append(p.Record, job.Failed(InputUnrecoverable.For(texts.StepInputLost)))
 	case a.sent == 0:
 		key := st.key
 		if key == "" {

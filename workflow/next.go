@@ -8,6 +8,8 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"botmux/assets/texts"
 )
 
 // Actions are what a run needs now. Record the events and ask again; once there
@@ -114,14 +116,14 @@ func (p *planner) tendGate(node *Node, st *step) {
 			p.record(st, WaitExpired, Payload{})
 		}
 	case gate.Resolution == Expired:
-		p.fail(st, Fail(WaitDeadlineExceeded, "nobody decided within %v", node.Gate.Deadline))
+		p.fail(st, WaitDeadlineExceeded.For(texts.StepUndecided.With(node.Gate.Deadline)))
 	case node.Kind == Decision:
 		verdict := map[string]any{"resolution": gate.Resolution, "by": cmp.Or(gate.By.ID, gate.By.Name), "comment": gate.Comment}
 		p.record(st, NodeSucceeded, Payload{Output: Encode(verdict)})
 	case gate.Comment == "":
-		p.fail(st, Fail(InputValidationFailed, "rejected by %v", gate.By))
+		p.fail(st, InputValidationFailed.For(texts.StepRejected.With(gate.By.Text())))
 	default:
-		p.fail(st, Fail(InputValidationFailed, "rejected by %v: %s", gate.By, gate.Comment))
+		p.fail(st, InputValidationFailed.For(texts.StepRejectedWith.With(gate.By.Text(), gate.Comment)))
 	}
 }
 
@@ -165,7 +167,7 @@ func (p *planner) settle(node *Node, st *step) {
 	case a.status == Succeeded:
 		p.record(st, NodeSucceeded, Payload{Output: a.output})
 	case p.cancel != nil && st.doubt != nil:
-		p.fail(st, Fail(UnknownProviderError, "the run was cancelled, but %s may already have taken effect: check by hand", node.Executor))
+		p.fail(st, UnknownProviderError.For(texts.StepMayHaveRun.With(node.ID)))
 	case p.cancel != nil || a.status == Cancelled:
 		p.record(st, NodeCanceled, Payload{})
 	case a.failure.Class != Retryable || a.number >= node.Retry.MaxAttempts:
@@ -197,7 +199,7 @@ func (p *planner) loop(node *Node, st *step) {
 	case failed == decision && failed.failure.Code == WaitDeadlineExceeded:
 		p.fail(st, failed.failure)
 	case failed != nil:
-		p.fail(st, Fail(LoopBodyFailed, "%s failed in round %d: %v", failed.node, failed.round, failed.failure))
+		p.fail(st, LoopBodyFailed.For(texts.StepInLoop.With(failed.node, failed.round, failed.failure.Text())))
 	case decision.gate != nil && decision.gate.Resolution == Approved:
 		var output json.RawMessage
 		if node.OutputFrom != "" {
@@ -207,7 +209,7 @@ func (p *planner) loop(node *Node, st *step) {
 	case p.cancel != nil:
 		p.record(st, NodeCanceled, Payload{})
 	case st.rounds >= node.MaxRounds:
-		p.fail(st, Fail(LoopMaxIterationsExceeded, "still rejected in round %d, the last", st.rounds))
+		p.fail(st, LoopMaxIterationsExceeded.For(texts.StepLastRound.With(st.rounds)))
 	default:
 		p.record(st, RoundStarted, Payload{Iteration: st.rounds + 1})
 	}

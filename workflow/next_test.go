@@ -67,7 +67,10 @@ func (p *play) done(node, output string) {
 	p.add(p.job(node).Done(json.RawMessage(output)))
 }
 
-func (p *play) fail(node string, code Code) { p.t.Helper(); p.add(p.job(node).Failed(Fail(code, "x"))) }
+func (p *play) fail(node string, code Code) {
+	p.t.Helper()
+	p.add(p.job(node).Failed(code.For(texts.Verbatim("x"))))
+}
 
 func (p *play) lastGate() Gate { return *p.s.gates[len(p.s.gates)-1] }
 

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"strings"
 	"unicode"
+
+	"botmux/assets/texts"
 )
 
 // The markers between which an agent writes its output.
@@ -31,7 +33,7 @@ func Output(answer, prompt string) (json.RawMessage, error) {
 	end := strings.LastIndex(answer, OutputClose)
 	start := strings.LastIndex(answer[:max(end, 0)], OutputOpen)
 	if start < 0 {
-		return nil, Fail(OutputSchemaViolation, "the answer has no %s block; it ends with %q", OutputOpen, tail(answer, 300))
+		return nil, OutputSchemaViolation.For(texts.StepNoBlock.With(OutputOpen, tail(answer, 300)))
 	}
 	err := json.Unmarshal(blockBody(answer[start:end]), new(json.RawMessage))
 	// The value's own strings may mention the marker, and then the block began earlier.
@@ -41,7 +43,7 @@ func Output(answer, prompt string) (json.RawMessage, error) {
 		}
 		start = strings.LastIndex(answer[:start], OutputOpen)
 	}
-	return nil, Fail(OutputSchemaViolation, "the last %s block is not JSON: %v", OutputOpen, err)
+	return nil, OutputSchemaViolation.For(texts.StepNotJSON.With(OutputOpen, err))
 }
 
 // blockBody drops the opening marker, and the code fence that models like to add.
@@ -76,7 +78,7 @@ func tail(text string, n int) string {
 
 func (n *Node) checkOutput(output json.RawMessage) *Failure {
 	if len(output) > n.MaxOutput {
-		return Fail(OutputTooLarge, "the output has %d bytes, and maxOutputBytes is %d", len(output), n.MaxOutput)
+		return OutputTooLarge.For(texts.StepTooLarge.With(len(output), n.MaxOutput))
 	}
 	if n.Schema == nil {
 		return nil
@@ -87,7 +89,7 @@ func (n *Node) checkOutput(output json.RawMessage) *Failure {
 		err = n.Schema.Validate(value)
 	}
 	if err != nil {
-		return Fail(OutputSchemaViolation, "the output does not match outputSchema: %v", err)
+		return OutputSchemaViolation.For(texts.StepWrongShape.With(err))
 	}
 	return nil
 }

@@ -49,7 +49,7 @@ func (p *parser) keysOf(name string) (keys []string) {
 
 func (p *parser) definition(o *fields) *Definition {
 	o.require("workflowId", "version", "nodes")
-	def := &Definition{ID: o.text("workflowId"), Version: o.integer("version", 1), Description: o.text("description")}
+	def := &Definition{ID: o.text("workflowId"), Version: o.integer("version", 1), About: about(o)}
 	def.byID, def.paramTypes = map[string]*Node{}, map[string]string{}
 	if def.ID != "" {
 		p.checkID(o.at("workflowId"), def.ID)
@@ -83,6 +83,10 @@ func (p *parser) definition(o *fields) *Definition {
 	return def
 }
 
+func about(o *fields) About {
+	return About{Description: o.text("description"), DescriptionZh: o.text("descriptionZh")}
+}
+
 func (p *parser) checkID(path, id string) {
 	if !ValidID(id) || len(id) > maxIDLength {
 		p.fail(path, `%q is not an id: use up to %d letters, digits, "_", "-" and single dots`, id, maxIDLength)
@@ -95,11 +99,11 @@ func (p *parser) param(name string, o *fields) Param {
 	}
 	o.require("type")
 	param := Param{
-		Name:        name,
-		Type:        o.oneOf("type", "string", "number", "boolean", "object", "array"),
-		Required:    o.flag("required"),
-		Description: o.text("description"),
-		Format:      o.text("format"),
+		Name:     name,
+		Type:     o.oneOf("type", "string", "number", "boolean", "object", "array"),
+		Required: o.flag("required"),
+		About:    about(o),
+		Format:   o.text("format"),
 	}
 	if value := o.get("default"); value != nil {
 		param.Default = Encode(value)
@@ -133,10 +137,10 @@ func (p *parser) limits(o *fields, node *Node) {
 func (p *parser) node(id string, o *fields) *Node {
 	o.require("type")
 	node := &Node{
-		ID:          id,
-		Kind:        Kind(o.oneOf("type", string(Subagent), string(HostExecutor), string(Loop), string(Decision))),
-		Description: o.text("description"),
-		Depends:     o.texts("depends"),
+		ID:      id,
+		Kind:    Kind(o.oneOf("type", string(Subagent), string(HostExecutor), string(Loop), string(Decision))),
+		About:   about(o),
+		Depends: o.texts("depends"),
 	}
 	switch node.Kind {
 	case Subagent:

@@ -3,34 +3,40 @@ package workflow
 import (
 	"encoding/json"
 	"slices"
+
+	"botmux/assets/texts"
 )
 
 // Outline is a Definition as people and pages see it.
 type Outline struct {
-	ID          string        `json:"workflowId"`
-	Version     int           `json:"version"`
-	Description string        `json:"description,omitempty"`
-	Params      []Param       `json:"params,omitempty"`
-	Nodes       []NodeOutline `json:"nodes"`
+	ID      string        `json:"workflowId"`
+	Version int           `json:"version"`
+	Params  []Param       `json:"params,omitempty"`
+	Nodes   []NodeOutline `json:"nodes"`
+	About
 }
 
 // NodeOutline is a Node's place in the graph.
 type NodeOutline struct {
-	ID          string   `json:"id"`
-	Kind        Kind     `json:"type"`
-	Description string   `json:"description,omitempty"`
-	Depends     []string `json:"depends,omitempty"`
-	InLoop      string   `json:"loop,omitempty"`
-	MaxRounds   int      `json:"maxIterations,omitempty"`
-	Bot         string   `json:"bot,omitempty"`
-	Executor    Executor `json:"executor,omitempty"`
-	Gated       bool     `json:"gated,omitempty"`
-	Final       bool     `json:"final,omitempty"` // its output is the run's
+	ID            string   `json:"id"`
+	Kind          Kind     `json:"type"`
+	Description   string   `json:"description,omitempty"`
+	DescriptionZh string   `json:"descriptionZh,omitempty"`
+	Depends       []string `json:"depends,omitempty"`
+	InLoop        string   `json:"loop,omitempty"`
+	MaxRounds     int      `json:"maxIterations,omitempty"`
+	Bot           string   `json:"bot,omitempty"`
+	Executor      Executor `json:"executor,omitempty"`
+	Gated         bool     `json:"gated,omitempty"`
+	Final         bool     `json:"final,omitempty"` // its output is the run's
 }
+
+// Described returns the description for readers of either language.
+func (n NodeOutline) Described() texts.Text { return inBoth(n.Description, n.DescriptionZh) }
 
 // Outline describes d.
 func (d *Definition) Outline() Outline {
-	outline := Outline{ID: d.ID, Version: d.Version, Description: d.Description, Params: d.Params}
+	outline := Outline{ID: d.ID, Version: d.Version, About: d.About, Params: d.Params}
 	for _, node := range d.Nodes {
 		outline.Nodes = append(outline.Nodes, node.outline())
 	}
@@ -39,7 +45,7 @@ func (d *Definition) Outline() Outline {
 
 func (n *Node) outline() NodeOutline {
 	return NodeOutline{
-		ID: n.ID, Kind: n.Kind, Description: n.Description, Depends: n.Depends, InLoop: n.InLoop,
+		ID: n.ID, Kind: n.Kind, Description: n.Description, DescriptionZh: n.DescriptionZh, Depends: n.Depends, InLoop: n.InLoop,
 		MaxRounds: n.MaxRounds, Bot: n.Bot, Executor: n.Executor, Gated: n.Gate != nil, Final: n.final,
 	}
 }

@@ -26,9 +26,6 @@ type workflowCommand struct {
 	Show     workflowShow     `cmd:"" help:"Print a run's state as JSON."`
 }
 
-// byShell is who the log names for what is done here.
-const byShell = "shell"
-
 func (app *App) openWorkflow(idOrPath string) (*workflow.Definition, error) {
 	def, err := run.NewLibrary(".", app.Home).Open(idOrPath)
 	if err != nil {
@@ -109,7 +106,7 @@ func (c workflowRun) Run(ctx context.Context, app *App) error {
 	}
 	request := control.RunRequest{
 		Workflow: c.Workflow, Params: args, RunID: c.RunID,
-		Bot: c.Bot, Chat: c.Chat, Caller: c.caller(app), By: byShell,
+		Bot: c.Bot, Chat: c.Chat, Caller: c.caller(app), By: workflow.ByShell,
 	}
 	if request.Dir, err = os.Getwd(); err != nil {
 		return err
@@ -206,7 +203,7 @@ func (c workflowCancel) Run(ctx context.Context, app *App) error {
 	if err := app.refuseInWorkflow("workflow cancel"); err != nil {
 		return err
 	}
-	report, err := control.CancelRun.Call(ctx, app.Client(), control.RunCancellation{ID: c.ID, Reason: c.Reason, By: byShell})
+	report, err := control.CancelRun.Call(ctx, app.Client(), control.RunCancellation{ID: c.ID, Reason: c.Reason, By: workflow.ByShell})
 	if err == nil && !report.Status.Finished() {
 		report, err = app.followRun(ctx, c.ID, 1, func(int, workflow.Event) {}, func(r workflow.Report) bool { return r.Status.Finished() })
 	}

@@ -23,10 +23,7 @@ import (
 	"botmux/workflow/run"
 )
 
-const (
-	maxRunsListed = 200
-	byDashboard   = "dashboard"
-)
+const maxRunsListed = 200
 
 func (d *daemon) wireWorkflows() {
 	board := flows.Board{DB: d.db, Outbox: d.outbox, Lang: func(app string) texts.Lang {
@@ -74,15 +71,11 @@ func (d *daemon) botCalled(name string) (bot config.Bot, found bool) {
 	return bot, matches == 1
 }
 
-func (d *daemon) workingDirAt(call *slash.Call) (dir string, err error) {
+func (d *daemon) workingDirAt(call *slash.Call) (string, error) {
 	if call.Session.ID != "" {
 		return call.Session.Dir, nil
 	}
-	err = d.db.View(func(tx *store.Tx) (err error) {
-		dir, err = d.projects.Dir(tx, call.Bot, call.Place)
-		return err
-	})
-	return dir, err
+	return d.projects.StartDir(call.Bot, call.Place)
 }
 
 type workflowAPI struct {
@@ -120,13 +113,13 @@ func (w workflowAPI) serve() {
 		return orNoRun(w.engine.Resume(ctx, ref.ID))
 	})
 	control.CancelRun.Serve(w.api, func(ctx context.Context, c control.RunCancellation) (workflow.Report, error) {
-		return orNoRun(w.engine.Cancel(ctx, c.ID, workflow.Person{Name: cmp.Or(c.By, byDashboard)}, c.Reason))
+		return orNoRun(w.engine.Cancel(ctx, c.ID, workflow.Person{Name: cmp.Or(c.By, workflow.ByDashboard)}, c.Reason))
 	})
 	control.DecideGate.Serve(w.api, func(ctx context.Context, g control.GateDecision) (workflow.Report, error) {
 		if g.Resolution != workflow.Approved && g.Resolution != workflow.Rejected {
 			return workflow.Report{}, control.Fail(http.StatusBadRequest, "bad_request", errors.New(`"resolution" must be "approved" or "rejected"`))
 		}
-		verdict := workflow.Verdict{Gate: g.Gate, Approve: g.Resolution == workflow.Approved, By: workflow.Person{Name: byDashboard}, Comment: g.Comment}
+		verdict := workflow.Verdict{Gate: g.Gate, Approve: g.Resolution == workflow.Approved, By: workflow.Person{Name: workflow.ByDashboard}, Comment: g.Comment}
 		return orNoRun(w.engine.Decide(ctx, g.ID, verdict))
 	})
 }
@@ -140,7 +133,7 @@ func orNoRun[T any](value T, err error) (T, error) {
 }
 
 func (w workflowAPI) start(ctx context.Context, r control.RunRequest) (report workflow.Report, err error) {
-	request := run.Request{Arguments: r.Params, ID: r.RunID, Dir: r.Dir, By: workflow.Person{Name: cmp.Or(r.By, byDashboard)}}
+	request := run.Request{Arguments: r.Params, ID: r.RunID, Dir: r.Dir, By: workflow.Person{Name: cmp.Or(r.By, workflow.ByDashboard)}}
 	if request.Definition, err = run.NewLibrary(r.Dir, w.Home).Open(r.Workflow); err != nil {
 		return report, err
 	}

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"botmux/adapters"
+	"botmux/assets/texts"
 	"botmux/bridge"
 	"botmux/session"
 	"botmux/store"
@@ -76,7 +77,7 @@ func (a *Agents) Start(job workflow.Job) (id string, err error) {
 			err = a.Sessions.Submit(tx, info.ID, session.Input{Origin: origin, Text: job.Prompt})
 		}
 		if err != nil {
-			return workflow.Fail(workflow.InputValidationFailed, "%v", err)
+			return workflow.FailureOf(err, workflow.InputValidationFailed)
 		}
 		id = info.ID
 		return errands.Put(tx, job.ID, errand{Session: id, Chat: job.Chat})
@@ -121,7 +122,7 @@ func (a *Agents) Stop(ctx context.Context, job workflow.Job) (terminal string, e
 	if err == nil && found && !e.Over {
 		// Should the daemon die now, this must not read as a person closing the session.
 		err = a.DB.Update(func(tx *store.Tx) error {
-			return a.settle(tx, job.ID, "", workflow.Fail(workflow.LeaseExpired, "the agent was stopped before it answered"))
+			return a.settle(tx, job.ID, "", workflow.LeaseExpired.For(texts.StepStopped))
 		})
 	}
 	if err != nil || !found {
@@ -173,17 +174,17 @@ func (a *Agents) record(tx *store.Tx, info session.Info, out session.Output) err
 		if e.Chat.ID != "" {
 			return a.Ask(tx, e.Chat, info, out)
 		}
-		failure = workflow.Fail(workflow.NobodyToAsk, "the agent needs a person (%s), and the run has no chat in which to ask: start it from one", describe(out.Dialog))
+		failure = workflow.NobodyToAsk.For(texts.StepNobodyToAsk.With(describe(out.Dialog)))
 	case session.Notice:
 		if len(out.To) > 0 || out.Kept {
 			failure = noAnswer(out)
 		}
 	case session.View:
 		if !out.Status.Busy() && out.Asked.Ref == attempt { // any words came before it
-			failure = workflow.Fail(workflow.OutputSchemaViolation, "the agent ended its turn without an answer")
+			failure = workflow.OutputSchemaViolation.For(texts.StepNoAnswer)
 		}
 	case session.Ended:
-		failure = workflow.Fail(workflow.AgentStopped, "the agent's session was closed")
+		failure = workflow.AgentStopped.For(texts.StepSessionClosed)
 	}
 	if failure == nil {
 		return nil
@@ -199,7 +200,8 @@ func noAnswer(notice session.Notice) *workflow.Failure {
 	if notice.Failed {
 		code = workflow.WorkerCrashed
 	}
-	return workflow.Fail(code, "%s", strings.TrimSpace(notice.Text.En+"\n"+notice.Detail))
+	detail := strings.TrimRight("\n"+notice.Detail, " \n")
+	return code.For(texts.Text{Zh: notice.Text.Zh + detail, En: notice.Text.En + detail})
 }
 
 func describe(dialog adapters.Dialog) string {

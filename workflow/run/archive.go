@@ -94,7 +94,7 @@ func (a Archive) List(filter Filter) ([]workflow.Summary, error) {
 		case errors.Is(err, texts.WorkflowNoRun):
 			continue
 		case err != nil:
-			summary.Error = workflow.Fail(workflow.CorruptLog, "%v", err)
+			summary.Error = workflow.CorruptLog.For(texts.RunUnreadable.With(err))
 		default:
 			summary = log.State.Report().Summary
 		}

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"botmux/assets/texts"
 	"botmux/session/supervise"
 	"botmux/workflow"
 )
@@ -210,7 +211,7 @@ func (p *pass) keepInHand(ctx context.Context, job workflow.Job) {
 		p.working.Go(func() {
 			defer giveUp()
 			if err := supervise.Guard(func() error { w.report(w.work(ctx)); return nil }); err != nil {
-				w.report(job.Failed(workflow.Fail(workflow.UnknownProviderError, "%v", err)))
+				w.report(job.Failed(workflow.UnknownProviderError.For(texts.StepBroke.With(err))))
 			}
 		})
 	}

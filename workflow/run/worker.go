@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"botmux/assets/texts"
 	"botmux/session/backoff"
 	"botmux/store/config"
 	"botmux/workflow"
@@ -60,7 +61,7 @@ func (w worker) ask() workflow.Event {
 	case w.wanted.Err() != nil:
 		return job.Cancelled()
 	case err != nil && ctx.Err() != nil:
-		return job.Failed(workflow.Fail(workflow.LeaseExpired, "the agent did not answer within %v", job.Node.Timeout))
+		return job.Failed(workflow.LeaseExpired.For(texts.StepTimedOut.With(job.Node.Timeout)))
 	case err != nil:
 		return job.Failed(workflow.FailureOf(err, workflow.WorkerCrashed))
 	}
@@ -88,7 +89,7 @@ func (w worker) bringAbout(ctx context.Context) workflow.Event {
 	pauses := backoff.Pauses{First: time.Second, Longest: time.Minute}
 	for {
 		if job.KeyExpiry != 0 && workflow.At(time.Now()) >= job.KeyExpiry {
-			return job.Failed(workflow.Fail(workflow.TTLExpired, "the message may have been sent, and it is too late to repeat it safely: check the chat"))
+			return job.Failed(workflow.TTLExpired.For(texts.StepTooLate))
 		}
 		output, err := w.submit(ctx)
 		if err == nil {
