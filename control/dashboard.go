@@ -29,8 +29,9 @@ type Link struct {
 
 // GroupList is the groups of all bots that could be asked.
 type GroupList struct {
-	Groups   []Group  `json:"groups"`
-	Warnings []string `json:"warnings,omitempty"`
+	Groups     []Group  `json:"groups"`
+	Warnings   []string `json:"warnings,omitempty"`
+	WarningsZh []string `json:"warningsZh,omitempty"` // the same, in Chinese
 }
 
 // Group is a group that at least one of our bots is in.

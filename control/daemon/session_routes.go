@@ -9,6 +9,8 @@ import (
 
 	"botmux/assets/texts"
 	"botmux/control"
+	"botmux/lark/chats"
+	"botmux/lark/outbox"
 	"botmux/lark/topic"
 	"botmux/session"
 	"botmux/store"
@@ -80,7 +82,7 @@ func (d *daemon) describeSession(tx *store.Tx, info session.Info) (control.Sessi
 		ID: info.ID, Bot: info.Bot, BotName: cmp.Or(bot.Name, info.Bot), Title: info.Title, Dir: info.Dir, Status: info.Status,
 		Owner: info.Owner, CLI: info.CLI, CLIName: info.CLIName, Backend: info.Backend, PID: info.PID, Foreign: info.Foreign,
 		Conversation: info.Conversation, Waiting: info.Waiting, ChatID: place.Chat, RootID: place.Root,
-		Created: info.Created, Launched: info.Launched, LastActive: info.LastActive, Closed: info.Closed,
+		Approvals: approvalsOf(bot, info), Created: info.Created, Launched: info.Launched, LastActive: info.LastActive, Closed: info.Closed,
 	}
 	if info.Status != session.Closed {
 		row.TerminalURL = d.terminals.ReadLink(info.ID)
@@ -88,7 +90,18 @@ func (d *daemon) describeSession(tx *store.Tx, info session.Info) (control.Sessi
 	return row, err
 }
 
-func (d *daemon) resumeSession(_ context.Context, id string) error {
+func (d *daemon) resumeSession(ctx context.Context, id string) error {
+	var place outbox.Place
+	err := d.db.View(func(tx *store.Tx) (err error) {
+		place, _, err = topic.PlaceOf(tx, id)
+		return err
+	})
+	if client, running := d.bots.Client(place.App); running && place.Chat != "" {
+		err = chats.Confirm(ctx, d.db, client, place.Chat)
+	}
+	if err != nil {
+		return err
+	}
 	return d.db.Update(func(tx *store.Tx) error {
 		place, err := d.desk.Reopen(tx, id)
 		if err != nil {

@@ -1,16 +1,17 @@
 package dashboard
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"path/filepath"
 	"slices"
+	"strconv"
+	"time"
 
 	"botmux/assets/texts"
 	"botmux/control"
 	"botmux/lark"
-	"botmux/lark/desk"
+	"botmux/lark/chats"
 	"botmux/lark/groups"
 	"botmux/lark/outbox"
 	"botmux/lark/rights"
@@ -19,6 +20,9 @@ import (
 	"botmux/store"
 	"botmux/store/config"
 )
+
+// markerWait is how long a person waits to hear that a marker was posted.
+const markerWait = 15 * time.Second
 
 // Chats serves the routes that look at, or change, things in Feishu.
 type Chats struct {
@@ -49,7 +53,7 @@ func (c Chats) bot(ref string) (config.Bot, *lark.Client, error) {
 	return bot, client, nil
 }
 
-func (c Chats) locate(_ context.Context, r control.SessionRef) (control.Link, error) {
+func (c Chats) locate(ctx context.Context, r control.SessionRef) (control.Link, error) {
 	var place outbox.Place
 	var found bool
 	err := c.DB.View(func(tx *store.Tx) (err error) {
@@ -66,19 +70,30 @@ func (c Chats) locate(_ context.Context, r control.SessionRef) (control.Link, er
 	if err != nil {
 		return control.Link{}, err
 	}
-	err = c.DB.Update(func(tx *store.Tx) error { return c.Outbox.Say(tx, place, texts.DashboardMarker) })
-	return control.Link{Link: groups.Link(bot, place.Chat)}, err
+	ctx, cancel := context.WithTimeout(ctx, markerWait)
+	defer cancel()
+	_, err = c.Outbox.Send(ctx, place, outbox.Text(texts.DashboardMarker.In(bot.Lang)))
+	switch {
+	case errors.Is(err, outbox.ErrPending):
+		return control.Link{}, texts.DashboardMarkerWaits
+	case errors.Is(err, outbox.ErrGone):
+		return control.Link{}, texts.FeishuTargetGone
+	case err != nil:
+		return control.Link{}, lark.Explain(err)
+	}
+	return control.Link{Link: groups.TopicLink(bot, place.Chat, place.Root)}, nil
 }
 
 // list leaves out, with a warning, the groups of a bot that cannot be asked.
 func (c Chats) list(ctx context.Context, _ control.None) (control.GroupList, error) {
 	list := control.GroupList{Groups: []control.Group{}}
 	for _, bot := range c.Config.Current().Bots {
-		chats, bound, err := c.groupsOf(ctx, bot)
+		found, bound, err := c.groupsOf(ctx, bot)
 		if err != nil {
-			list.Warnings = append(list.Warnings, fmt.Sprintf("%s: %v", bot.Name, err))
+			warning := texts.DashboardOfBot.With(bot.Name, lark.Explain(err))
+			list.Warnings, list.WarningsZh = append(list.Warnings, warning.En), append(list.WarningsZh, warning.Zh)
 		}
-		for _, chat := range chats {
+		for _, chat := range found {
 			i := slices.IndexFunc(list.Groups, func(g control.Group) bool { return g.ID == chat.ID })
 			if i < 0 {
 				i, list.Groups = len(list.Groups), append(list.Groups, control.Group{ID: chat.ID, Name: chat.Name, Link: groups.Link(bot, chat.ID)})
@@ -89,24 +104,24 @@ func (c Chats) list(ctx context.Context, _ control.None) (control.GroupList, err
 	return list, nil
 }
 
-func (c Chats) groupsOf(ctx context.Context, bot config.Bot) (chats []lark.Chat, bound map[string]rights.Binding, err error) {
+func (c Chats) groupsOf(ctx context.Context, bot config.Bot) (found []lark.Chat, bound map[string]rights.Binding, err error) {
 	_, client, err := c.bot(bot.AppID)
 	if err != nil {
 		return nil, nil, err
 	}
-	if chats, err = client.Chats(ctx); err != nil {
+	if found, err = client.Chats(ctx); err != nil {
 		return nil, nil, err
 	}
 	err = c.DB.View(func(tx *store.Tx) (err error) {
 		bound, err = rights.OncallChats(tx, bot)
 		return err
 	})
-	return chats, bound, err
+	return found, bound, err
 }
 
 // throughMember has each of our bots in a group try something, until Feishu lets one.
 func (c Chats) throughMember(ctx context.Context, chat string, try func(*lark.Client) error) error {
-	var failures []error
+	var failures []texts.Text
 	for _, bot := range c.Config.Current().Bots {
 		_, client, err := c.bot(bot.AppID)
 		if err == nil {
@@ -118,18 +133,21 @@ func (c Chats) throughMember(ctx context.Context, chat string, try func(*lark.Cl
 		if err = try(client); err == nil {
 			return nil
 		}
-		failures = append(failures, fmt.Errorf("%s: %w", bot.Name, err))
+		failures = append(failures, texts.DashboardOfBot.With(bot.Name, lark.Explain(err)))
 	}
 	if failures == nil {
 		return control.NotFound(texts.DashboardNoGroup.With(chat))
 	}
-	return texts.DashboardRefused.With(errors.Join(failures...))
+	return texts.WorkflowLines(failures)
 }
 
 func (c Chats) join(ctx context.Context, r control.GroupBot) (control.None, error) {
 	bot, _, err := c.bot(r.Bot)
 	if err == nil {
 		err = c.throughMember(ctx, r.ID, func(member *lark.Client) error { return member.AddBot(ctx, r.ID, bot.AppID) })
+	}
+	if err == nil {
+		err = c.DB.Update(func(tx *store.Tx) error { return chats.SetMember(tx, bot.AppID, r.ID, true, time.Now()) })
 	}
 	return control.None{}, err
 }
@@ -140,23 +158,27 @@ func (c Chats) leave(ctx context.Context, r control.GroupBot) (control.None, err
 		return control.None{}, err
 	}
 	if err := client.Leave(ctx, r.ID); err != nil {
-		return control.None{}, texts.DashboardRefused.With(err)
+		return control.None{}, lark.Explain(err)
 	}
-	return control.None{}, c.closeSessions(ctx, r.ID, bot)
+	return control.None{}, c.depart(ctx, r.ID, bot)
 }
 
 func (c Chats) disband(ctx context.Context, r control.GroupRef) (control.None, error) {
 	if err := c.throughMember(ctx, r.ID, func(member *lark.Client) error { return member.Disband(ctx, r.ID) }); err != nil {
 		return control.None{}, err
 	}
-	return control.None{}, c.closeSessions(ctx, r.ID, c.Config.Current().Bots...)
+	return control.None{}, c.depart(ctx, r.ID, c.Config.Current().Bots...)
 }
 
-func (c Chats) closeSessions(ctx context.Context, chat string, bots ...config.Bot) error {
+// depart records that the bots are out of a chat, and closes their sessions there.
+func (c Chats) depart(ctx context.Context, chat string, bots ...config.Bot) error {
 	var ids []string
 	var failures []error
 	for _, bot := range bots {
-		failures = append(failures, c.DB.View(func(tx *store.Tx) error {
+		failures = append(failures, c.DB.Update(func(tx *store.Tx) error {
+			if err := chats.SetMember(tx, bot.AppID, chat, false, time.Now()); err != nil {
+				return err
+			}
 			return topic.Each(tx, bot.AppID, func(id string, place outbox.Place) error {
 				if place.Chat == chat {
 					ids = append(ids, id)
@@ -179,13 +201,15 @@ func (c Chats) bindOncall(ctx context.Context, r control.OncallRequest) (control
 	if err != nil {
 		return control.None{}, err
 	}
-	dir := c.Home.Expand(r.Dir)
-	if dir != "" {
-		if dir = filepath.Clean(dir); !filepath.IsAbs(dir) || !desk.IsDir(dir) {
-			return control.None{}, texts.DashboardNoDirectory.With(dir)
+	dir, found := c.Home.FindDir(r.Dir, bot.WorkingDirs...)
+	if r.Dir != "" {
+		if !found {
+			return control.None{}, texts.DashboardNoDirectory.With(cmp.Or(dir, strconv.Quote(r.Dir)))
 		}
-		if chat, err := client.Chat(ctx, r.ID); err != nil || chat.Direct {
-			return control.None{}, errors.Join(control.NotFound(texts.DashboardNoGroup.With(r.ID)), err)
+		if chat, err := client.Chat(ctx, r.ID); lark.Retryable(err) {
+			return control.None{}, lark.Explain(err)
+		} else if err != nil || chat.Direct {
+			return control.None{}, control.NotFound(texts.DashboardNoGroup.With(r.ID))
 		}
 	}
 	return control.None{}, c.DB.Update(func(tx *store.Tx) error { return rights.Bind(tx, bot, r.ID, dir, lark.Person{}) })

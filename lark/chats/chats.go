@@ -3,6 +3,7 @@ package chats
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -21,6 +22,7 @@ const (
 type Known struct {
 	ID     string    `json:"id"`
 	Direct bool      `json:"direct,omitempty"`
+	With   string    `json:"with,omitempty"`  // the open_id of the person in a DM
 	Joined time.Time `json:"joined,omitzero"` // if the bot saw itself added
 	Heard  time.Time `json:"heard"`           // to the hour
 }
@@ -29,20 +31,27 @@ const known = store.Bucket[Known]("chats") // by app and chat
 
 // Note records the chat of a message.
 func Note(tx *store.Tx, app string, m lark.Message) error {
+	if err := seenIn(tx, app, m.Chat, m.Created); err != nil {
+		return err
+	}
 	chat, found, err := known.Get(tx, store.Key(app, m.Chat))
-	if err != nil || found && m.Created.Sub(chat.Heard) < time.Hour {
+	if err != nil || found && m.Created.Sub(chat.Heard) < time.Hour && (!m.Direct || chat.With != "") {
 		return err
 	}
 	chat.ID, chat.Direct, chat.Heard = m.Chat, m.Direct, m.Created
+	if m.Direct && !m.Sender.Bot {
+		chat.With = m.Sender.ID
+	}
 	return known.Put(tx, store.Key(app, m.Chat), chat)
 }
 
 // SetMember records that a bot joined or left a group.
 func SetMember(tx *store.Tx, app, chat string, member bool, now time.Time) error {
+	key := store.Key(app, chat)
 	if !member {
-		return known.Delete(tx, store.Key(app, chat))
+		return errors.Join(known.Delete(tx, key), departures.Put(tx, key, now))
 	}
-	return known.Put(tx, store.Key(app, chat), Known{ID: chat, Joined: now, Heard: now})
+	return errors.Join(departures.Delete(tx, key), known.Put(tx, key, Known{ID: chat, Joined: now, Heard: now}))
 }
 
 // IsDirect reports whether a chat is known to be a DM.
@@ -61,9 +70,12 @@ func Of(tx *store.Tx, app string) ([]Known, error) {
 	return all, err
 }
 
-// Prune forgets the chats that have long been silent.
+// Prune forgets the chats that have long been silent, or left. A refusal brings a departure back.
 func Prune(tx *store.Tx, now time.Time) error {
-	return known.DeleteFunc(tx, "", func(_ string, chat Known) bool { return now.Sub(chat.Heard) > keepFor })
+	return errors.Join(
+		known.DeleteFunc(tx, "", func(_ string, chat Known) bool { return now.Sub(chat.Heard) > keepFor }),
+		departures.DeleteFunc(tx, "", func(_ string, left time.Time) bool { return now.Sub(left) > keepFor }),
+	)
 }
 
 // Cache holds the mode and size of chats for all bots, since they are the same for each. Its zero value is ready.

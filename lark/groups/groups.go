@@ -4,6 +4,7 @@ package groups
 import (
 	"cmp"
 	"context"
+	"os"
 	"time"
 
 	"botmux/assets/texts"
@@ -46,8 +47,17 @@ func Create(ctx context.Context, creator config.Bot, client *lark.Client, group 
 	return Group{ID: id, Name: chat.Name, Link: Link(creator, id)}, err
 }
 
+// DemoPageVar holds, for the demo's daemon, the origin of the page that stands in for Feishu's client.
+const DemoPageVar = "BOTMUX_DEMO_PAGE"
+
 // Link returns the address that opens a chat in the bot's brand of client.
-func Link(bot config.Bot, chat string) string {
+func Link(bot config.Bot, chat string) string { return TopicLink(bot, chat, "") }
+
+// TopicLink opens the topic that root began. Feishu's own client can only be led to its chat.
+func TopicLink(bot config.Bot, chat, root string) string {
+	if page := os.Getenv(DemoPageVar); page != "" {
+		return page + "/#/" + chat + "/" + root
+	}
 	host := "applink.feishu.cn"
 	if bot.Brand == config.BrandLark {
 		host = "applink.larksuite.com"
