@@ -4,7 +4,7 @@ package texts
 var (
 	NeedsTalk     = Text{Zh: "你还不能使用这个机器人，请联系它的所有者授权。", En: "You may not use this bot yet. Ask its owner for access."}
 	NeedsConcern  = Text{Zh: "只有发起人或机器人的管理员可以这样做。", En: "Only the person who asked, or an operator of this bot, may do that."}
-	NeedsOperator = Text{Zh: "只有机器人的管理员（allowedUsers）可以这样做。", En: "Only an operator of this bot (allowedUsers) may do that."}
+	NeedsOperator = Text{Zh: "只有机器人的管理员可以这样做。", En: "Only an operator of this bot may do that."}
 	NeedsOwner    = Text{Zh: "只有机器人的所有者可以这样做。", En: "Only the owner of this bot may do that."}
 	NeedsBinder   = Text{Zh: "本群的 oncall 绑定属于 %s，只有本人可以修改或解除。", En: "This group's oncall binding belongs to %s, who alone may change or remove it."}
 	TheBotOwner   = Text{Zh: "机器人的所有者", En: "the bot's owner"}

@@ -53,5 +53,5 @@ var (
 	RevokedAnywhere = Text{Zh: "已收回 %s 的全局授权。", En: "%s no longer has a grant for everywhere."}
 	RevokedOperator = Text{Zh: "%s 不再是管理员。", En: "%s is no longer an operator."}
 	NothingToRevoke = Text{Zh: "%s 没有可收回的授权。", En: "%s had nothing to revoke."}
-	StillOpen       = Text{Zh: "注意：本群仍对所有成员开放（oncall 绑定、整群授权，或 allowedUsers 里的 *）。", En: "Every member can still talk here, through an oncall binding, a grant to the group, or * in allowedUsers."}
+	StillOpen       = Text{Zh: "注意：本群仍对所有成员开放（oncall 绑定、整群授权，或机器人对所有人开放）。", En: "Every member can still talk here, through an oncall binding, a grant to the group, or because the bot is open to everyone."}
 )

@@ -12,6 +12,7 @@ import (
 
 	"botmux/lark"
 	"botmux/lark/chats"
+	"botmux/lark/compose"
 	"botmux/lark/desk"
 	"botmux/lark/inbox"
 	"botmux/lark/outbox"
@@ -121,6 +122,6 @@ func (s *Set) Client(app string) (*lark.Client, bool) {
 // Prune drops what the bots have stored about messages, chats and peers that are long past.
 func Prune(db *store.DB, now time.Time) error {
 	return errors.Join(inbox.Prune(db, now), db.Update(func(tx *store.Tx) error {
-		return errors.Join(chats.Prune(tx, now), peers.Prune(tx, now), desk.Prune(tx, now))
+		return errors.Join(chats.Prune(tx, now), peers.Prune(tx, now), desk.Prune(tx, now), compose.PruneMerged(tx, now))
 	}))
 }

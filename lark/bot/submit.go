@@ -23,6 +23,7 @@ func (d *delivery) submit(ctx context.Context) error {
 	if err != nil || ctx.Err() != nil {
 		return errors.Join(err, ctx.Err())
 	}
+	deliver := d.bot.set.Desk.Prepare(d.bot.set.DB, d.Bot, d.Place)
 	return d.commit(func(tx *store.Tx) error {
 		anchor := d.Place.Anchor()
 		switch turns, err := desk.CountTurn(tx, anchor, d.Sender); {
@@ -36,7 +37,7 @@ func (d *delivery) submit(ctx context.Context) error {
 				return err
 			}
 		}
-		return errors.Join(d.say(tx, summary(lost)), d.item.Went(tx, anchor), d.bot.set.Desk.Deliver(tx, d.Bot, d.Place, input))
+		return errors.Join(d.say(tx, summary(lost)), d.item.Went(tx, anchor), deliver(tx, input))
 	})
 }
 

@@ -2,11 +2,9 @@ package team
 
 import (
 	"context"
-	"path/filepath"
 
 	"botmux/assets/texts"
 	"botmux/lark"
-	"botmux/lark/desk"
 	"botmux/lark/rights"
 	"botmux/lark/slash"
 	"botmux/store"
@@ -32,11 +30,8 @@ func (t *Team) bind(_ context.Context, call *slash.Call) (texts.Text, error) {
 	if call.Args == "" {
 		return texts.Text{}, texts.OncallUsage
 	}
-	dir := filepath.Clean(t.Home.Expand(call.Args))
-	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(call.Bot.WorkingDir, dir)
-	}
-	if !desk.IsDir(dir) {
+	dir, found := t.Home.FindDir(call.Args, call.Bot.WorkingDirs...)
+	if !found {
 		return texts.Text{}, texts.NoSuchDirectory.With(dir)
 	}
 	return t.answer(call, func(tx *store.Tx) (texts.Text, error) {
