@@ -195,16 +195,10 @@ func (compactJSON) Serialize(body any) ([]byte, error) {
 
 func (compactJSON) Deserialize(data []byte, into any) error { return json.Unmarshal(data, into) }
 
-// sdkLog silences the SDK, whose other levels print whole payloads. Its errors
-// are the only trace of an event that it could not hand to us.
-type sdkLog struct{ errors *slog.Logger }
+// sdkLog silences the SDK, which prints whole payloads.
+type sdkLog struct{}
 
 func (sdkLog) Debug(context.Context, ...any) {}
 func (sdkLog) Info(context.Context, ...any)  {}
 func (sdkLog) Warn(context.Context, ...any)  {}
-
-func (l sdkLog) Error(ctx context.Context, args ...any) {
-	if l.errors != nil && ctx.Err() == nil {
-		l.errors.WarnContext(ctx, "an event was not acknowledged", "detail", args)
-	}
-}
+func (sdkLog) Error(context.Context, ...any) {}

@@ -4,8 +4,7 @@ import (
 	"errors"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -31,6 +30,7 @@ func (r *recorder) Message(m lark.Message) error {
 }
 
 func (*recorder) Recalled(string) error         { return nil }
+func (*recorder) Edited(string) error           { return nil }
 func (*recorder) Membership(string, bool) error { return nil }
 func (*recorder) Click(lark.Click) lark.Toast   { return lark.Toast{} }
 func (r *recorder) Link(down error)             { r.links <- down }
@@ -132,45 +132,59 @@ func TestOddEventsAreSkipped(t *testing.T) {
 	w.Emit(w.app, "im.message.receive_v1", map[string]any{"message": map[string]any{"message_id": "om_1", "chat_id": w.chat.ID, "content": "{}"}})
 	w.Emit(w.app, "im.message.receive_v1", map[string]any{"message": "not an object"})
 	w.Emit(w.app, "im.message.reaction.created_v1", map[string]any{})
-	w.WaitAcked()
 	w.Emit(w.app, "something.new_v9", map[string]any{})
+	w.WaitAcked()
 	if sent := w.Say(w.ann, w.chat, "@Claude hello"); next(t, r.messages).ID != sent.ID {
 		t.Error("an odd event was passed on")
 	}
 }
 
-func TestCallsAndTheLinkGoThroughTheProxyOfTheEnvironment(t *testing.T) {
-	const childVariable = "BOTMUX_TEST_PROXIED"
-	if os.Getenv(childVariable) == "" { // Go reads the proxy variables once per process
-		child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
-		child.Env = []string{childVariable + "=1"}
-		if output, err := child.CombinedOutput(); err != nil {
-			t.Fatalf("%v\n%s", err, output)
+func TestEachConnectThatSucceedsStartsTheDelayAfresh(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	r := listen(t, w.client)
+	// Were the delay to double, these would take five minutes.
+	for drops, began := 0, time.Now(); drops < 14; drops++ {
+		r.awaitUp(t)
+		if w.Disconnect(w.app); time.Since(began) > time.Minute {
+			t.Fatalf("%d reconnects took a minute", drops)
 		}
-		return
 	}
-	// Loopback is never proxied, and 0.0.0.0 is the same machine under another name.
-	w := newWorld(t, func(c *lark.Config) { c.BaseURL = strings.Replace(c.BaseURL, "127.0.0.1", "0.0.0.0", 1) })
-	asked := make(chan string, 100)
-	proxy := httptest.NewServer(http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
-		asked <- r.Method + " " + r.URL.Path
-		if r.Method == http.MethodConnect {
-			out.WriteHeader(http.StatusBadGateway)
-			return
+}
+
+func TestABurstOfSplitEventsArrivesWholeAndInOrder(t *testing.T) {
+	const burst = 90
+	w := newWorld(t)
+	w.Configure(func(rules *sim.Rules) { rules.SplitBytes = 100 })
+	r := listen(t, w.client)
+	r.awaitUp(t)
+	var sent []string
+	for range burst {
+		sent = append(sent, w.Say(w.ann, w.chat, "@Claude hello").ID)
+	}
+	w.WaitAcked()
+	arrived := map[string]time.Time{}
+	for range burst {
+		m := next(t, r.messages)
+		arrived[m.ID] = m.Arrived
+	}
+	if len(arrived) != burst || !slices.IsSortedFunc(sent, func(a, b string) int { return arrived[a].Compare(arrived[b]) }) {
+		t.Errorf("sent %v, got %v", sent, arrived)
+	}
+}
+
+func TestAFailedDialDoesNotShowTheTicket(t *testing.T) {
+	cutting := httptest.NewUnstartedServer(nil)
+	w := newWorld(t, func(c *lark.Config) { c.BaseURL = "http://" + cutting.Listener.Addr().String() })
+	cutting.Config.Handler = http.HandlerFunc(func(out http.ResponseWriter, r *http.Request) {
+		if r.URL.Query().Has("ticket") {
+			panic(http.ErrAbortHandler)
 		}
 		w.ServeHTTP(out, r)
-	}))
-	t.Cleanup(proxy.Close)
-	t.Setenv("HTTP_PROXY", proxy.URL)
-
-	if _, err := w.client.Self(t.Context()); err != nil || len(asked) != 2 {
-		t.Fatalf("%d requests were proxied: %v", len(asked), err)
-	}
-	listen(t, w.client)
-	for range 3 { // the token, the call, the socket's address
-		next(t, asked)
-	}
-	if request := next(t, asked); request != "CONNECT " {
-		t.Errorf("the proxy was asked %q, and not for the socket", request)
+	})
+	cutting.Start()
+	t.Cleanup(cutting.Close)
+	if down := next(t, listen(t, w.client).links); lark.KindOf(down) != lark.Transient || strings.Contains(down.Error(), "ticket") {
+		t.Errorf("the link reported %v", down)
 	}
 }

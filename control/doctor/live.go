@@ -134,6 +134,7 @@ type deafListener struct {
 
 func (deafListener) Message(lark.Message) error    { return control.ErrNoDaemon }
 func (deafListener) Recalled(string) error         { return control.ErrNoDaemon }
+func (deafListener) Edited(string) error           { return control.ErrNoDaemon }
 func (deafListener) Membership(string, bool) error { return control.ErrNoDaemon }
 func (deafListener) Click(lark.Click) lark.Toast   { return lark.Toast{} }
 

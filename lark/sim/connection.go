@@ -61,7 +61,11 @@ func (s *Server) connectionAddress(r *request) (any, *Error) {
 	if app == nil || app.Secret != r.text("AppSecret") {
 		return nil, refuse(codeBadConnectionCredentials, "app_id or app_secret is invalid")
 	}
-	url := fmt.Sprintf("ws://%s/ws/v2?device_id=1&service_id=%d&access_key=%s&ticket=%s", r.Host, serviceID, app.AppID, app.ticket)
+	scheme := "ws"
+	if r.TLS != nil {
+		scheme = "wss"
+	}
+	url := fmt.Sprintf("%s://%s/ws/v2?device_id=1&service_id=%d&access_key=%s&ticket=%s", scheme, r.Host, serviceID, app.AppID, app.ticket)
 	return object{"URL": url, "ClientConfig": s.clientConfig()}, nil
 }
 
