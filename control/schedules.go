@@ -21,12 +21,14 @@ const (
 // Schedule is a task, with what people want to know about it.
 type Schedule struct {
 	schedule.Task
-	State    schedule.State `json:"state"`
-	Bot      string         `json:"bot"`
-	When     string         `json:"when"` // the rule in words
-	WhenZh   string         `json:"whenZh"`
-	Upcoming []time.Time    `json:"upcoming"`
-	Summary  []string       `json:"summary"` // lines for a terminal
+	State     schedule.State `json:"state"`
+	Bot       string         `json:"bot"`
+	When      string         `json:"when"` // the rule in words
+	WhenZh    string         `json:"whenZh"`
+	Upcoming  []time.Time    `json:"upcoming"`
+	Summary   []string       `json:"summary"`           // lines for a terminal
+	Blocked   string         `json:"blocked,omitempty"` // why it cannot run
+	BlockedZh string         `json:"blockedZh,omitempty"`
 }
 
 // ScheduleRef names a task.

@@ -31,9 +31,12 @@ type BotStatus struct {
 	State      BotState          `json:"state"`
 	Error      string            `json:"error,omitempty"` // why it is not connected
 	Warnings   []string          `json:"warnings,omitempty"`
-	Sessions   int               `json:"sessions"`       // that are not closed
-	Calls      int               `json:"callsThisMonth"` // that count against the tenant's quota
+	WarningsZh map[string]string `json:"warningsZh,omitempty"` // by the English, for those that have a Chinese form
+	Sessions   int               `json:"sessions"`             // that are not closed
+	Calls      int               `json:"callsThisMonth"`       // that count against the tenant's quota
 	QuotaSpent bool              `json:"quotaSpent,omitempty"`
+	// WithoutApprovals counts the CLIs that were launched before Approvals was turned on. Each gets them before its next turn.
+	WithoutApprovals int `json:"sessionsWithoutApprovals,omitempty"`
 	// Checking holds just after a start, until the link, the scopes and the CLI have been tried.
 	Checking bool `json:"checking,omitempty"`
 }

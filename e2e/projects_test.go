@@ -34,9 +34,10 @@ func (w *world) worksIn(topic sim.Message, dir string) {
 	w.Wait(sim.Under(topic), isReply, sim.After(asked), sim.Containing("in "+dir+"."))
 }
 
+// withdrawn waits until a used card has lost its controls. It is not recalled, which would leave a line saying so.
 func (w *world) withdrawn(card sim.Message) {
 	w.t.Helper()
-	w.Until("the card to be withdrawn", func() bool { now, _ := w.Message(card.ID); return now.Recalled })
+	w.Until("the card to be retired", func() bool { now, _ := w.Message(card.ID); return !now.Recalled && len(now.Card.Controls) == 0 })
 }
 
 func TestHeldMessagesSurviveAKillAndGoAsOnePrompt(t *testing.T) {

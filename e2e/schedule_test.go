@@ -188,7 +188,7 @@ func TestTasksAreManagedOnlyFromTheirOwnChat(t *testing.T) {
 
 	hour := w.farHour(defaultZone)
 	for _, step := range [][2]string{
-		{"每天25:00 x", "bad-time"}, {"edit " + id + " 明天", "no-time"}, {"禁用 " + id, "已暂停定时任务"}, {"列表", "⏸️"},
+		{"每天25:00 x", "例如"}, {"edit " + id + " 明天", "例如"}, {"禁用 " + id, "已暂停定时任务"}, {"列表", "⏸️"},
 		{"edit " + id + " 工作日" + hour, "每个工作日 " + hour}, {"enable [" + id + "]", "已启用"}, {"删除 " + id, "已删除"},
 	} {
 		asked := w.reply(topic, "@Claude /schedule "+step[0])

@@ -18,6 +18,8 @@ var (
 	ProjectExpired       = Text{Zh: "一直没有选择项目，之前保留的消息已作废，没有执行。", En: "No project was chosen, so the messages that were held here have been dropped without being run."}
 
 	ProjectNoRoot       = Text{Zh: "项目目录 %s 不存在。请创建它，或修改 bots.json 里的 workingDir。", En: "The project directory %s does not exist. Create it, or change workingDir in bots.json."}
+	ProjectPicked       = Text{Zh: "已选择 %s", En: "Chose %s"}
+	ProjectPickerOver   = Text{Zh: "这张卡片已失效。发送 /repo 可以重新选择。", En: "This card is out of date. /repo brings a new one."}
 	ProjectGone         = Text{Zh: "目录 %s 已经不存在了。请用 /repo 换一个，再重新发送消息。", En: "The directory %s no longer exists. Choose another with /repo, and send your message again."}
 	ProjectNoneFound    = Text{Zh: "%s 下面没有找到 git 仓库。可以发送 /repo 加路径来指定目录。", En: "There is no git repository under %s. Send /repo with a path to name a directory."}
 	ProjectNotListed    = Text{Zh: "这个仓库已经不在列表里了，请选择别的。", En: "That repository is no longer listed. Choose another."}

@@ -20,7 +20,7 @@ var (
 
 // Why a schedule phrase is refused.
 var (
-	WhenRefused = Text{Zh: "%s（%s）。例如：%s", En: "%s (%s). For example: %s"}
+	WhenRefused = Text{Zh: "%s。例如：%s", En: "%s. For example: %s"}
 
 	WhenExampleDaily    = Text{Zh: "每天9:00 检查昨天的报警", En: "every day at 9:00 check yesterday's alerts"}
 	WhenExampleDate     = Text{Zh: "每月15号10点 核对账单", En: "every month on the 15th at 10:00 check the bills"}

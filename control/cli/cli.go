@@ -171,10 +171,10 @@ func (app *App) printJSONLine(value any) {
 
 // absolute makes a path mean the same to the daemon. It leaves "" as it is.
 func (app *App) absolute(path string) (string, error) {
-	if path == "" {
+	if path = app.Home.ReadPath(path); path == "" {
 		return "", nil
 	}
-	return filepath.Abs(app.Home.Expand(path))
+	return filepath.Abs(path)
 }
 
 // refuseInWorkflow guards a command with an effect that a workflow must gate.

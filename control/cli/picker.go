@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -33,7 +34,7 @@ func sessionName(s control.Session) string {
 // sessionTable returns a heading and a line for each session, within width unless
 // that is 0. text/tabwriter would misalign Chinese, which is two cells wide.
 func sessionTable(sessions []control.Session, width int) []string {
-	rows := [][]string{{"ID", "BOT", "TITLE", "DIRECTORY", "PID", "UPTIME", "STATUS"}}
+	rows := [][]string{{"ID", "BOT", "TITLE", "DIRECTORY", "PID", "UPTIME", "APPROVALS", "STATUS"}}
 	for _, s := range sessions {
 		pid, uptime, status := "-", "-", string(s.Status)
 		if s.PID != 0 {
@@ -42,7 +43,8 @@ func sessionTable(sessions []control.Session, width int) []string {
 		if s.Foreign != nil && s.Foreign.Adopted {
 			status += " (adopted)"
 		}
-		rows = append(rows, []string{shortID(s), s.BotName, terminal.Typeable(s.Title), terminal.Typeable(s.Dir), pid, uptime, status})
+		approvals := cmp.Or(string(s.Approvals), "-")
+		rows = append(rows, []string{shortID(s), s.BotName, terminal.Typeable(s.Title), terminal.Typeable(s.Dir), pid, uptime, approvals, status})
 	}
 	widths, total := make([]int, len(rows[0])), 0
 	for column := range widths {

@@ -127,7 +127,7 @@ func (c sendCommand) content(app *App) (string, error) {
 	source := app.Stdin
 	switch file, isFile := source.(*os.File); {
 	case c.ContentFile != "":
-		file, err := os.Open(app.Home.Expand(c.ContentFile))
+		file, err := os.Open(app.Home.ReadPath(c.ContentFile))
 		if err != nil {
 			return "", err
 		}

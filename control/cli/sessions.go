@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/term"
 
+	"botmux/assets/texts"
 	"botmux/control"
 	"botmux/session"
 	"botmux/terminal/tmux"
@@ -79,6 +80,9 @@ func (app *App) attach(ctx context.Context, s control.Session) error {
 		return err
 	}
 	if s.Backend != session.Tmux {
+		if note, needed := texts.LocalLinkNote(s.TerminalURL); needed {
+			app.Warnf("%s", note.En)
+		}
 		return fmt.Errorf("that CLI runs without tmux; watch it at %s, or ask its card for a write link", s.TerminalURL)
 	}
 	server, err := tmux.New(tmux.Config{Home: app.Home.Dir})

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,9 +43,13 @@ func (app *App) printStatus(status control.Status) {
 	}
 	if len(status.Bots) > 0 {
 		table := tabwriter.NewWriter(app.Stdout, 0, 0, 2, ' ', 0)
-		_, _ = fmt.Fprintln(table, "APP\tCLI\tSTATE\tSESSIONS\tCALLS THIS MONTH\tBOT")
+		_, _ = fmt.Fprintln(table, "APP\tCLI\tSTATE\tAPPROVALS\tSESSIONS\tCALLS THIS MONTH\tBOT")
 		for _, bot := range status.Bots {
-			_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%d\t%d\tbotmux-%s\n", bot.AppID, bot.CLI, bot.State, bot.Sessions, bot.Calls, bot.Name)
+			approvals := cmp.Or(string(bot.Approvals), "-")
+			if bot.WithoutApprovals > 0 {
+				approvals += fmt.Sprintf(" (%d from the next turn)", bot.WithoutApprovals)
+			}
+			_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%d\t%d\tbotmux-%s\n", bot.AppID, bot.CLI, bot.State, approvals, bot.Sessions, bot.Calls, bot.Name)
 		}
 		_ = table.Flush()
 	}

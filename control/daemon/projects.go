@@ -3,14 +3,12 @@ package daemon
 import (
 	"context"
 	"errors"
-	"path/filepath"
 	"slices"
 	"time"
 
 	"botmux/assets/texts"
 	"botmux/control"
 	"botmux/lark"
-	"botmux/lark/desk"
 	"botmux/lark/groups"
 	"botmux/lark/projects"
 	"botmux/lark/relay"
@@ -45,11 +43,11 @@ func (d *daemon) createGroup(ctx context.Context, in control.NewGroup) (created 
 			bots, apps = append(bots, bot), append(apps, bot.AppID)
 		}
 	}
-	dir := d.Home.Expand(in.Dir)
+	dir, found := d.Home.FindDir(in.Dir, d.Home.UserDir())
 	switch {
 	case len(bots) == 0:
 		return created, texts.GroupNeedsBot
-	case dir != "" && (!filepath.IsAbs(dir) || !desk.IsDir(dir)):
+	case dir != "" && !found:
 		return created, texts.NoSuchDirectory.With(dir)
 	}
 

@@ -10,6 +10,7 @@ import (
 
 	"botmux/assets/texts"
 	"botmux/control"
+	"botmux/lark/chats"
 	"botmux/lark/tasks"
 	"botmux/lark/topic"
 	"botmux/store"
@@ -19,16 +20,17 @@ import (
 
 func (d *daemon) wireSchedules() {
 	runner := tasks.NewRunner(tasks.Config{
-		DB: d.db, Home: d.Home, Bots: d.config, Client: d.bots.Client, Desk: d.desk, Outbox: d.outbox, Dir: d.projects.Dir, Log: d.log,
+		DB: d.db, Home: d.Home, Bots: d.config, Client: d.bots.Client, Desk: d.desk, Outbox: d.outbox, Log: d.log,
 	})
 	d.schedules = schedule.New(schedule.Config{
-		DB: d.db, Runner: runner, Log: d.log,
-		Zone:    func() *time.Location { return d.config.Current().Zone },
-		Changed: func(id string) { d.events.Publish(control.ScheduleChanged, id) },
+		DB: d.db, Runner: runner, Ready: runner.Ready, Log: d.log,
+		KeepZones: func() bool { return !d.config.Current().ZoneIsSet },
+		Zone:      func() *time.Location { return d.config.Current().Zone },
+		Changed:   func(id string) { d.events.Publish(control.ScheduleChanged, id) },
 	})
 	d.keep("schedules", d.schedules.Run)
 	d.keep("scheduled sessions", runner.Run)
-	d.table.Add(tasks.Rows(d.schedules, d.outbox))
+	d.table.Add(runner.Rows(d.schedules))
 
 	api := scheduleAPI{d, runner}
 	control.ListSchedules.Serve(d.api, api.list)
@@ -58,7 +60,12 @@ func (a scheduleAPI) list(_ context.Context, filter control.ScheduleFilter) ([]c
 		all, err := schedule.List(tx)
 		for _, task := range all {
 			if at := task.Target; cmp.Or(place.App, at.App) == at.App && cmp.Or(place.Chat, at.Chat) == at.Chat {
-				found = append(found, a.present(task))
+				row := a.present(task)
+				if err := chats.Reachable(tx, at.App, at.Chat); err != nil && task.State() != schedule.Done {
+					why := texts.Of(err)
+					row.Blocked, row.BlockedZh, row.Summary = why.En, why.Zh, append(row.Summary, "⚠️ "+why.En)
+				}
+				found = append(found, row)
 			}
 		}
 		return err
@@ -77,6 +84,9 @@ func (a scheduleAPI) add(ctx context.Context, in control.NewSchedule) (_ control
 		return control.Schedule{}, scheduleError(err)
 	}
 	if err := a.aim(ctx, &task, in); err != nil {
+		return control.Schedule{}, err
+	}
+	if task.Target.Dir, err = a.runner.DirFor(task.Target); err != nil {
 		return control.Schedule{}, err
 	}
 	return a.change(func(tx *store.Tx) (schedule.Task, error) { return a.schedules.Add(tx, task) })
@@ -116,8 +126,12 @@ func (a scheduleAPI) aim(ctx context.Context, task *schedule.Task, in control.Ne
 }
 
 func (a scheduleAPI) edit(_ context.Context, in control.ScheduleChange) (control.Schedule, error) {
+	dir, found := a.Home.FindDir(in.Dir, a.Home.UserDir())
+	if dir != "" && !found {
+		return control.Schedule{}, texts.NoSuchDirectory.With(dir)
+	}
 	return a.change(func(tx *store.Tx) (_ schedule.Task, err error) {
-		change := schedule.Change{Name: in.Name, Prompt: in.Prompt, Dir: in.Dir}
+		change := schedule.Change{Name: in.Name, Prompt: in.Prompt, Dir: dir}
 		if in.When != "" {
 			if change.Rule, err = when.ParseRule(in.When, a.schedules.Now()); err != nil {
 				return schedule.Task{}, err
@@ -147,8 +161,9 @@ func (a scheduleAPI) change(act func(*store.Tx) (schedule.Task, error)) (control
 
 func (a scheduleAPI) present(task schedule.Task) control.Schedule {
 	bot, _ := a.config.Bot(task.Target.App)
-	words := task.Rule.Describe(a.schedules.Zone())
-	task.Zone = a.schedules.Zone().String()
+	zone := a.schedules.ZoneOf(task)
+	words := task.Rule.Describe(zone)
+	task.Zone = zone.String()
 	return control.Schedule{
 		Task: task, State: task.State(), Bot: cmp.Or(bot.Name, task.Target.App), When: words.En, WhenZh: words.Zh,
 		Upcoming: a.schedules.Upcoming(task), Summary: tasks.Describe(a.schedules, task, texts.En),

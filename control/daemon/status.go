@@ -2,12 +2,16 @@ package daemon
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
 
 	"botmux/control"
+	"botmux/control/dashboard"
 	"botmux/control/service"
+	"botmux/lark/outbox"
+	"botmux/lark/steer"
 	"botmux/lark/topic"
 	"botmux/session"
 	"botmux/store"
@@ -23,12 +27,18 @@ func (d *daemon) status(context.Context, control.None) (control.Status, error) {
 	var open map[string]int
 	err := d.db.View(func(tx *store.Tx) error {
 		open = topic.Count(tx)
+		for i := range status.Bots {
+			if row := &status.Bots[i]; row.Approvals == session.ApprovalsOn {
+				_ = countUnguarded(tx, row) // a damaged record must not hide the status
+			}
+		}
 		return nil
 	})
 	for i := range status.Bots {
 		if row := &status.Bots[i]; row.State != control.BotFailed {
 			row.Sessions = open[row.AppID]
 			d.describeLink(row)
+			d.describeStranded(row)
 			d.describeCLI(row)
 		}
 	}
@@ -50,6 +60,17 @@ func (d *daemon) describeLink(row *control.BotStatus) {
 		row.Error = link.Down.Error()
 	}
 	row.Checking = link.Down == nil && (!link.Connected || link.Checking)
+}
+
+func (d *daemon) describeStranded(row *control.BotStatus) {
+	_ = d.db.View(func(tx *store.Tx) error { // it fails only once the store is closed
+		warnings, err := dashboard.Stranded(tx, row.AppID)
+		row.WarningsZh = map[string]string{}
+		for _, warning := range warnings {
+			row.Warnings, row.WarningsZh[warning.En] = append(row.Warnings, warning.En), warning.Zh
+		}
+		return err
+	})
 }
 
 func (d *daemon) describeCLI(row *control.BotStatus) {
@@ -84,13 +105,13 @@ func Describe(home config.Home, c *config.Config) control.Status {
 	}
 	for _, bot := range c.Bots {
 		sound := row(bot, control.BotStopped)
-		sound.Approvals = approvalsOf(bot, session.Info{})
+		sound.Approvals, sound.Warnings = approvalsOf(bot, session.Info{}), missingDirs(bot)
 		status.Bots = append(status.Bots, sound)
 	}
 	for _, refusal := range c.Refused {
 		kept := slices.IndexFunc(c.Bots, func(b config.Bot) bool { return b.AppID == refusal.Bot.AppID && b.Index == refusal.Bot.Index })
 		if kept >= 0 {
-			status.Bots[kept].Warnings = []string{"it keeps its earlier settings: " + refusal.Err.Error()}
+			status.Bots[kept].Warnings = append(status.Bots[kept].Warnings, "it keeps its earlier settings: "+refusal.Err.Error())
 			continue
 		}
 		failed := row(refusal.Bot, control.BotFailed)
@@ -101,16 +122,34 @@ func Describe(home config.Home, c *config.Config) control.Status {
 	return status
 }
 
-// approvalsOf returns the mode of a session's running CLI, or else the one that its next launch gets.
-// It is empty where botmux has no say: the CLI is the user's own, or the session is closed.
 func approvalsOf(bot config.Bot, info session.Info) session.Approvals {
-	switch {
-	case info.Adopted() || info.Status == session.Closed:
-		return ""
-	case info.Approvals != "" || info.PID != 0:
-		return info.Approvals
-	case bot.DisableCLIBypass || info.KeepApprovals:
-		return session.ApprovalsOn
+	return steer.Approvals(bot, info)
+}
+
+// missingDirs warns of each directory in a bot's entry that is not there.
+func missingDirs(bot config.Bot) (warnings []string) {
+	check := func(key, dir string) {
+		if dir != "" && !config.IsDir(dir) {
+			warnings = append(warnings, fmt.Sprintf("%q: %s is not a directory; create it, or correct it in bots.json", key, dir))
+		}
 	}
-	return session.ApprovalsOff
+	for _, dir := range bot.WorkingDirs {
+		check("workingDir", dir)
+	}
+	check("defaultWorkingDir", bot.DefaultWorkingDir)
+	check("defaultOncall", bot.DefaultOncall.WorkingDir)
+	for _, chat := range bot.OncallChats {
+		check("oncallChats", chat.WorkingDir)
+	}
+	return warnings
+}
+
+// countUnguarded counts the running CLIs that do not ask yet, although their bot's approvals are on.
+func countUnguarded(tx *store.Tx, row *control.BotStatus) error {
+	return topic.Each(tx, row.AppID, func(id string, _ outbox.Place) error {
+		if info, err := session.Get(tx, id); err == nil && info.Approvals == session.ApprovalsOff {
+			row.WithoutApprovals++
+		}
+		return nil
+	})
 }

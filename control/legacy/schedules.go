@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"botmux/store"
+	"botmux/store/config"
 	"botmux/workflow/schedule"
 	"botmux/workflow/schedule/when"
 )
@@ -26,7 +27,9 @@ type nodeTask struct {
 }
 
 func (im *importer) schedules() error {
-	scheduler := schedule.New(schedule.Config{DB: im.db, Zone: func() *time.Location { return im.Config.Zone }})
+	scheduler := schedule.New(schedule.Config{
+		DB: im.db, Zone: func() *time.Location { return im.Config.Zone }, KeepZones: func() bool { return !im.Config.ZoneIsSet },
+	})
 	perBot, _ := fs.Glob(os.DirFS(im.Home.Dir), "bots/*/schedules.json")
 	for _, name := range append(perBot, "") {
 		file, app := filepath.Join(im.data, "schedules.json"), ""
@@ -57,6 +60,7 @@ func (im *importer) task(scheduler *schedule.Scheduler, id string, t nodeTask) e
 	task := schedule.Task{
 		ID: id, Name: t.Name, Prompt: t.Prompt, Rule: *cmp.Or(t.Parsed, &when.Rule{Kind: when.Cron, Expr: t.Schedule}),
 		Times: t.Repeat.Times, Runs: t.Repeat.Completed, Paused: t.Enabled != nil && !*t.Enabled, Created: t.CreatedAt, Next: t.NextRunAt,
+		Zone: config.DefaultZone, // in which botmux for Node read every rule, unless a zone was set
 		Target: schedule.Target{
 			App: bot.AppID, Chat: t.ChatID, Root: t.RootMessageID, Dir: im.Home.Expand(cmp.Or(t.WorkingDir, bot.WorkingDir)),
 			NewTopic: t.Deliver == "new-topic" || t.ExecutionPosition == "new-topic",

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -66,14 +67,23 @@ func (b *bot) followUp(place outbox.Place, text texts.Text) {
 }
 
 func (b *bot) press(ctx context.Context, call *slash.Call) (reply texts.Text, err error) {
+	if click := &call.Click; click.Name != "" && len(click.Value) <= len("null") { // some clients send only a submit button's name
+		if click.Value, err = b.client.ButtonValue(ctx, click.Card, click.Name); err != nil {
+			return reply, err
+		}
+	}
 	_ = json.Unmarshal(call.Click.Value, &call.Action) // a value that is not ours names no button
 	button, known := b.set.Table.Button(call.Action.Name)
 	if !known {
 		return reply, texts.CardOutOfDate
 	}
 	facts := route.Facts{Bot: call.Bot, Self: call.Self, Rules: b.set.Table.Rules()}
+	var former []outbox.Place
 	err = b.set.DB.View(func(tx *store.Tx) (err error) {
 		call.Direct = chats.IsDirect(tx, b.app, call.Click.Chat)
+		if former, err = topic.FormerPlaces(tx, call.Action.Session); err != nil {
+			return err
+		}
 		facts.Access, err = rights.Access(tx, call.Bot, call.Click.Chat)
 		return errors.Join(err, locateClick(tx, call))
 	})
@@ -90,6 +100,9 @@ func (b *bot) press(ctx context.Context, call *slash.Call) (reply texts.Text, er
 	}
 	if call.Session.Status == session.Closed && !button.Closed {
 		return reply, texts.CardOutOfDate
+	}
+	if err := refuseLeftBehind(ctx, call, former); err != nil {
+		return reply, err
 	}
 	release, first := b.clicks.claim(clickKey(button, call))
 	if !first {
@@ -121,6 +134,29 @@ func locateClick(tx *store.Tx, call *slash.Call) (err error) {
 		call.Place = place
 	}
 	return errors.Join(err, placeErr)
+}
+
+// refuseLeftBehind refuses a click on a card that stands in a place which its session has left.
+// A click names only its chat, so Feishu is asked for the card's topic.
+func refuseLeftBehind(ctx context.Context, call *slash.Call, former []outbox.Place) error {
+	former = slices.DeleteFunc(former, func(place outbox.Place) bool { return place.Chat != call.Click.Chat })
+	switch {
+	case len(former) == 0:
+		return nil
+	case call.Click.Chat != call.Place.Chat && !call.Direct: // a DM also holds the cards of write links
+		return texts.CardLeftBehind
+	}
+	clicked, err := call.Client.Get(ctx, call.Click.Card)
+	if err != nil {
+		return err
+	}
+	for _, place := range former {
+		// The replies in a topic that was opened on a quote may name another root, so the thread's id comes first.
+		if place.Thread != "" && place.Thread == clicked.Thread || place.Thread == "" && place.Root == clicked.Topic() {
+			return texts.CardLeftBehind
+		}
+	}
+	return nil
 }
 
 func clickKey(button slash.Button, call *slash.Call) string {

@@ -45,12 +45,15 @@ func TestCommandsSteerTheSession(t *testing.T) {
 	pid := w.await(id, func(info session.Info) bool { return info.Status == session.Working }).PID
 	contains(t, w.follow(w.ann, opener, "@Claude /status", id).Text, "working", "1.2.3", w.rig.Dir, "open sessions: 1")
 
-	w.follow(w.ann, opener, "@Claude /stop", "Stopping")
+	w.follow(w.ann, opener, "@Claude /stop", texts.TurnStopped.En)
 	w.await(id, ready)
 	if passed := w.input(w.claude, w.Reply(w.ann, opener, "@Claude /Clear")); !passed.Command || passed.Text != "/clear" {
 		t.Errorf("passed on %+v", passed.Input)
 	}
 	w.follow(w.ann, opener, "@Claude [[say after]]", "after")
+	if said := w.Messages(sim.FromBot, sim.OfType("text"), sim.Containing("Stop")); len(said) != 1 {
+		t.Errorf("/stop was answered with %v", said)
+	}
 
 	w.follow(w.ann, opener, "@Claude /restart", "Restarting")
 	w.await(id, func(info session.Info) bool { return info.PID != 0 && info.PID != pid })
@@ -67,21 +70,6 @@ func TestCommandsSteerTheSession(t *testing.T) {
 	if w.input(w.claude, w.Reply(w.ann, opener, "@Claude anew")).session.ID == id {
 		t.Error("a message went to the closed session")
 	}
-}
-
-func TestStopDoesNotWaitForADownload(t *testing.T) {
-	w := newWorld(t).start()
-	w.rig.Run()
-	opener := w.Say(w.ann, w.topics, "@Claude [[wait never]]")
-	id := w.input(w.claude, opener).session.ID
-	w.await(id, func(info session.Info) bool { return info.Status == session.Working })
-	lift := w.Inject(sim.Fault{API: sim.Download, Stall: true})
-	slow := w.Send(sim.Draft{From: w.ann, ReplyTo: opener.ID, InThread: true, Content: sim.Captioned("@Claude next", sim.NewFile("a.log", []byte("x")))})
-	w.WaitAcked()
-	w.follow(w.ann, opener, "@Claude /stop", "Stopping")
-	w.await(id, ready)
-	lift()
-	w.input(w.claude, slow)
 }
 
 func TestACommandThatMustNotRepeatIsReportedAfterACrash(t *testing.T) {

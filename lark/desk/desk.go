@@ -2,9 +2,10 @@
 package desk
 
 import (
+	"cmp"
 	"errors"
 	"maps"
-	"os"
+	"slices"
 
 	"botmux/assets/texts"
 	"botmux/lark"
@@ -32,8 +33,12 @@ type Picker interface {
 	Hold(tx *store.Tx, place outbox.Place, input session.Input) error
 	// Holds reports whether any prompt is being kept for place.
 	Holds(tx *store.Tx, place outbox.Place) bool
+	// Chosen returns the directory that a person has chosen for the next session at place, or "". Hold starts it there at once.
+	Chosen(tx *store.Tx, place outbox.Place) string
 	// Withdraw drops the prompt of a recalled message, if it is being kept.
 	Withdraw(tx *store.Tx, app, anchor, ref string) error
+	// Replace puts input in the place of the kept prompt with the same Ref, if there is one.
+	Replace(tx *store.Tx, app, anchor string, input session.Input) error
 }
 
 // Desk is safe for concurrent use once its fields are set.
@@ -54,12 +59,38 @@ func SessionAt(tx *store.Tx, place outbox.Place) (session.Info, error) {
 
 // Prepare looks at the disk, which a transaction must not do, and returns the step that
 // submits a prompt at place or hands it to the Picker. After an error from that step, tx must be undone.
-func (d *Desk) Prepare(_ *store.DB, bot config.Bot, place outbox.Place) func(*store.Tx, session.Input) error {
-	return func(tx *store.Tx, input session.Input) error { return d.Deliver(tx, bot, place, input) }
+func (d *Desk) Prepare(db *store.DB, bot config.Bot, place outbox.Place) func(*store.Tx, session.Input) error {
+	missing := d.missingDirs(db, bot, place)
+	return func(tx *store.Tx, input session.Input) error { return d.deliver(tx, bot, place, input, missing) }
 }
 
-// Deliver submits a prompt, or hands it to the Picker. After an error, tx must be undone.
-func (d *Desk) Deliver(tx *store.Tx, bot config.Bot, place outbox.Place, input session.Input) error {
+// missingDirs returns those of the directories in which a session at place could start that are not there.
+// One that it overlooks, because something changes meanwhile, is reported when the CLI is launched.
+func (d *Desk) missingDirs(db *store.DB, bot config.Bot, place outbox.Place) []string {
+	var dirs []string
+	_ = db.View(func(tx *store.Tx) error { // the delivery meets the same error, and reports it
+		if _, found, err := topic.Find(tx, place.App, place.Anchor()); found || err != nil {
+			return err
+		}
+		dir, _, err := d.dir(tx, bot, place, nil)
+		dirs = []string{cmp.Or(d.Chosen(tx, place), dir)}
+		if d.Picker == nil {
+			dirs = append(dirs, bot.WorkingDir)
+		}
+		return err
+	})
+	return slices.DeleteFunc(dirs, func(dir string) bool { return dir == "" || config.IsDir(dir) })
+}
+
+// Chosen returns the directory that a person has chosen for the next session at place, or "".
+func (d *Desk) Chosen(tx *store.Tx, place outbox.Place) string {
+	if d.Picker == nil {
+		return ""
+	}
+	return d.Picker.Chosen(tx, place)
+}
+
+func (d *Desk) deliver(tx *store.Tx, bot config.Bot, place outbox.Place, input session.Input, missing []string) error {
 	id, found, err := topic.Find(tx, place.App, place.Anchor())
 	switch {
 	case err != nil:
@@ -68,10 +99,15 @@ func (d *Desk) Deliver(tx *store.Tx, bot config.Bot, place outbox.Place, input s
 		return errors.Join(topic.NoteThread(tx, id, place.Thread), d.Sessions.Submit(tx, id, input))
 	case input.Command:
 		return texts.NoSessionForCommand
+	case slices.Contains(missing, d.Chosen(tx, place)):
+		return texts.ProjectGone.With(d.Chosen(tx, place))
 	case d.Picker != nil && d.Picker.Holds(tx, place):
 		return d.Picker.Hold(tx, place, input)
 	}
-	dir, err := d.startDir(tx, bot, place)
+	dir, byDefault, err := d.dir(tx, bot, place, missing)
+	if err == nil && byDefault {
+		err = rights.Bind(tx, bot, place.Chat, dir, lark.Person{})
+	}
 	switch {
 	case err != nil:
 		return err
@@ -80,7 +116,7 @@ func (d *Desk) Deliver(tx *store.Tx, bot config.Bot, place outbox.Place, input s
 	case dir == "":
 		dir = bot.WorkingDir
 	}
-	if !IsDir(dir) {
+	if slices.Contains(missing, dir) {
 		return texts.NoSuchDirectory.With(dir)
 	}
 	info, err := d.Open(tx, place, SpecFor(input, dir))
@@ -99,21 +135,21 @@ func SpecFor(input session.Input, dir string) session.Spec {
 	return spec
 }
 
-func (d *Desk) startDir(tx *store.Tx, bot config.Bot, place outbox.Place) (string, error) {
-	dir, byDefault, err := d.dir(tx, bot, place)
-	if err == nil && byDefault {
-		err = rights.Bind(tx, bot, place.Chat, dir, lark.Person{})
-	}
+// DirAt returns the directory of the session at place, or else the one in which the next starts, or ""
+// if a person is to choose. It looks at the disk, so it must not run in a transaction.
+func (d *Desk) DirAt(db *store.DB, bot config.Bot, place outbox.Place) (dir string, err error) {
+	missing := d.missingDirs(db, bot, place)
+	err = db.View(func(tx *store.Tx) error {
+		info, err := SessionAt(tx, place)
+		if dir = cmp.Or(info.Dir, d.Chosen(tx, place)); dir == "" && err == nil {
+			dir, _, err = d.dir(tx, bot, place, missing)
+		}
+		return err
+	})
 	return dir, err
 }
 
-// Dir returns the directory in which a new session at place starts, or "" if a person is to choose.
-func (d *Desk) Dir(tx *store.Tx, bot config.Bot, place outbox.Place) (string, error) {
-	dir, _, err := d.dir(tx, bot, place)
-	return dir, err
-}
-
-func (d *Desk) dir(tx *store.Tx, bot config.Bot, place outbox.Place) (dir string, bindsByDefault bool, err error) {
+func (d *Desk) dir(tx *store.Tx, bot config.Bot, place outbox.Place, missing []string) (dir string, bindsByDefault bool, err error) {
 	for _, candidate := range append([]config.Bot{bot}, d.Config.Current().Bots...) {
 		if binding, err := rights.Oncall(tx, candidate, place.Chat); err != nil || binding.Dir != "" {
 			return binding.Dir, false, err
@@ -130,17 +166,14 @@ func (d *Desk) dir(tx *store.Tx, bot config.Bot, place outbox.Place) (dir string
 		info, err := session.Get(tx, colleagues[0])
 		return info.Dir, false, err
 	}
-	if IsDir(bot.DefaultWorkingDir) {
+	if !slices.Contains(missing, bot.DefaultWorkingDir) {
 		dir = bot.DefaultWorkingDir
 	}
 	return dir, false, nil
 }
 
 // IsDir reports whether path is a directory that exists.
-func IsDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
+func IsDir(path string) bool { return config.IsDir(path) }
 
 // Open creates a session at place, or fails with topic.ErrOccupied. It fills in the spec's Bot and Audience.
 func (d *Desk) Open(tx *store.Tx, place outbox.Place, spec session.Spec) (session.Info, error) {

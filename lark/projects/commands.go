@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/width"
+
 	"botmux/assets/texts"
 	"botmux/lark/card"
 	"botmux/lark/desk"
@@ -18,6 +20,8 @@ import (
 	"botmux/lark/topic"
 	"botmux/session"
 	"botmux/store"
+	"botmux/store/config"
+	"botmux/workflow/schedule"
 )
 
 // Rows returns /repo, /cd and the picker's controls.
@@ -93,7 +97,7 @@ func (p *Projects) pick(ctx context.Context, call *slash.Call) (reply texts.Text
 
 // choose ends the session at place, if one is named, so that the next works in dir.
 func (p *Projects) choose(ctx context.Context, call *slash.Call, place outbox.Place, ending, dir string) error {
-	if !desk.IsDir(dir) {
+	if !config.IsDir(dir) {
 		return texts.NoSuchDirectory.With(dir)
 	}
 	if ending != "" {
@@ -111,8 +115,14 @@ func (p *Projects) choose(ctx context.Context, call *slash.Call, place outbox.Pl
 		if holdsMessages(tx, place) {
 			notice = texts.ProjectChosen
 		}
-		return errors.Join(topic.Vacate(tx, ending), p.Outbox.Say(tx, place, notice.With(dir)), p.settle(tx, place, dir))
+		return errors.Join(topic.Vacate(tx, ending), p.Outbox.Say(tx, place, notice.With(dir)), p.settle(tx, place, dir), redirect(tx, place, dir))
 	})
+}
+
+// redirect takes a place's scheduled tasks along to dir. Or the next of them to
+// start a session would bring the place, and all that is said there, back to the old one.
+func redirect(tx *store.Tx, place outbox.Place, dir string) error {
+	return schedule.Redirect(tx, schedule.Target{App: place.App, Chat: place.Chat, Root: place.Root}, dir)
 }
 
 func (p *Projects) repo(ctx context.Context, call *slash.Call) (reply texts.Text, err error) {
@@ -128,7 +138,7 @@ func (p *Projects) repo(ctx context.Context, call *slash.Call) (reply texts.Text
 		return err
 	})
 	dir := call.Bot.WorkingDir
-	switch n, notNumber := strconv.Atoi(call.Args); {
+	switch n, notNumber := strconv.Atoi(width.Fold.String(call.Args)); {
 	case err != nil:
 	case call.Args == "" && !waiting:
 		return p.showPicker(ctx, call)
@@ -163,13 +173,14 @@ func (p *Projects) find(ctx context.Context, call *slash.Call) (string, error) {
 	if dir := p.locate(call.Args, call.Bot.WorkingDirs); dir != "" {
 		return dir, nil
 	}
-	if filepath.IsAbs(p.Home.Expand(call.Args)) {
+	name := strings.TrimSuffix(config.PlainPath(call.Args), "/")
+	if filepath.IsAbs(p.Home.Expand(name)) {
 		return "", texts.NoSuchDirectory.With(call.Args)
 	}
 	listing, err := p.scan(ctx, call.Bot)
 	var paths []string
 	for _, repo := range listing.Repos {
-		if strings.HasSuffix(strings.ToLower(repo.Path), "/"+strings.ToLower(call.Args)) {
+		if strings.HasSuffix(strings.ToLower(repo.Path), "/"+strings.ToLower(name)) {
 			paths = append(paths, repo.Path)
 		}
 	}
@@ -187,12 +198,8 @@ func (p *Projects) find(ctx context.Context, call *slash.Call) (string, error) {
 
 // locate returns the directory that a typed path names under the first base that has it, or "".
 func (p *Projects) locate(typed string, bases []string) string {
-	for _, path := range []string{typed, strings.Trim(typed, "\"'“”`")} {
-		for _, base := range bases {
-			if dir := resolve(base, p.Home.Expand(path)); path != "" && desk.IsDir(dir) {
-				return dir
-			}
-		}
+	if dir, found := p.Home.FindDir(typed, bases...); found {
+		return dir
 	}
 	return ""
 }
@@ -215,6 +222,9 @@ func (p *Projects) cd(ctx context.Context, call *slash.Call) (reply texts.Text, 
 		if err := call.Commit(func(*store.Tx) error { return nil }); err != nil {
 			return reply, err
 		}
-		return texts.CdDone.With(dir), p.Do(ctx, call.Session.ID, session.ChangeDir{Dir: dir})
+		if err := p.Do(ctx, call.Session.ID, session.ChangeDir{Dir: dir}); err != nil {
+			return reply, err
+		}
+		return texts.CdDone.With(dir), call.Commit(func(tx *store.Tx) error { return redirect(tx, call.Place, dir) })
 	}
 }

@@ -7,14 +7,14 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"strings"
+	"path/filepath"
 	"time"
 
 	"github.com/google/uuid"
 	"golang.org/x/sync/singleflight"
 
 	"botmux/assets/texts"
-	"botmux/bridge"
+	"botmux/lark/compose"
 	"botmux/lark/desk"
 	"botmux/lark/errand"
 	"botmux/lark/outbox"
@@ -96,21 +96,15 @@ func New(config Config) *Projects {
 // Run scans for the places that wait for a picker, until ctx ends.
 func (p *Projects) Run(ctx context.Context) error { return p.scans.Run(ctx) }
 
-// Dir is [desk.Desk.Dir], except that a directory which was chosen for the place comes first.
-func (p *Projects) Dir(tx *store.Tx, bot config.Bot, place outbox.Place) (string, error) {
-	if c, found, err := chosen.Get(tx, keyOf(place)); found || err != nil {
-		return c.Dir, err
-	}
-	return p.Desk.Dir(tx, bot, place)
+// StartDir is [desk.Desk.DirAt].
+func (p *Projects) StartDir(bot config.Bot, place outbox.Place) (string, error) {
+	return p.Desk.DirAt(p.DB, bot, place)
 }
 
-// StartDir returns the directory in which a new session at place starts, or "" if a person is to choose.
-func (p *Projects) StartDir(bot config.Bot, place outbox.Place) (dir string, err error) {
-	err = p.DB.View(func(tx *store.Tx) error {
-		dir, err = p.Dir(tx, bot, place)
-		return err
-	})
-	return dir, err
+// Chosen implements [desk.Picker].
+func (p *Projects) Chosen(tx *store.Tx, place outbox.Place) string {
+	c, _, _ := chosen.Get(tx, keyOf(place)) // Hold reports a record that cannot be read
+	return c.Dir
 }
 
 // Holds implements [desk.Picker].
@@ -150,11 +144,21 @@ func (p *Projects) Withdraw(tx *store.Tx, app, anchor, ref string) error {
 	return held.DeleteFunc(tx, store.Key(app, anchor, ""), func(_ string, input session.Input) bool { return input.Ref == ref })
 }
 
+// Replace implements [desk.Picker].
+func (p *Projects) Replace(tx *store.Tx, app, anchor string, input session.Input) error {
+	for _, key := range held.Keys(tx, store.Key(app, anchor, "")) {
+		if kept, _, err := held.Get(tx, key); err != nil || kept.Ref == input.Ref {
+			return cmp.Or(err, held.Put(tx, key, input))
+		}
+	}
+	return nil
+}
+
 // scan shares one walk among the topics that open together.
 func (p *Projects) scan(ctx context.Context, bot config.Bot) (Listing, error) {
 	listing, err, _ := p.scanning.Do(store.Key(bot.WorkingDirs...), func() (any, error) {
 		for _, root := range bot.WorkingDirs {
-			if !desk.IsDir(root) {
+			if !config.IsDir(root) {
 				return Listing{}, texts.ProjectNoRoot.With(root)
 			}
 		}
@@ -196,7 +200,7 @@ func (p *Projects) offerTo(ctx context.Context, key string, place outbox.Place) 
 	}
 	return finish(func(tx *store.Tx) error {
 		cardless := offer{ID: uuid.NewString(), Place: place, Created: time.Now()} // so that the messages expire like any others
-		return errors.Join(p.retract(tx, place), offers.Put(tx, key, cardless), p.Outbox.Say(tx, place, texts.ProjectNotStarted.With(texts.Of(problem))))
+		return errors.Join(p.retract(tx, place, texts.ProjectPickerOver), offers.Put(tx, key, cardless), p.Outbox.Say(tx, place, texts.ProjectNotStarted.With(texts.Of(problem))))
 	})
 }
 
@@ -211,28 +215,25 @@ func (p *Projects) offer(tx *store.Tx, bot config.Bot, o offer, listing Listing)
 	}
 	o.ID, o.Created = uuid.NewString(), time.Now()
 	return errors.Join(
-		p.retract(tx, o.Place),
+		p.retract(tx, o.Place, texts.ProjectPickerOver),
 		offers.Put(tx, keyOf(o.Place), o),
 		listings.Put(tx, store.Key(o.Place.App, o.Place.Chat), shown{listing, o.Created}),
 		p.Outbox.SetCard(tx, o.cardKey(), o.Place, picker{offer: o, Listing: listing, bot: bot}.card()),
 	)
 }
 
-func (p *Projects) retract(tx *store.Tx, place outbox.Place) error {
+func (p *Projects) retract(tx *store.Tx, place outbox.Place, why texts.Text) error {
 	o, found, err := offers.Get(tx, keyOf(place))
 	if !found {
 		return err
 	}
-	return errors.Join(offers.Delete(tx, keyOf(place)), p.Outbox.WithdrawCard(tx, o.cardKey()))
+	return errors.Join(offers.Delete(tx, keyOf(place)), p.Outbox.RetireCard(tx, o.cardKey(), why))
 }
 
 // settle starts a session in dir for the held messages. If there are none, dir waits for the first.
 func (p *Projects) settle(tx *store.Tx, place outbox.Place, dir string) error {
-	if !desk.IsDir(dir) {
-		return texts.ProjectGone.With(dir)
-	}
 	inputs, err := heldInputs(tx, place)
-	if err := errors.Join(err, p.retract(tx, place)); err != nil {
+	if err := errors.Join(err, p.retract(tx, place, texts.ProjectPicked.With(filepath.Base(dir)))); err != nil {
 		return err
 	}
 	if len(inputs) == 0 {
@@ -243,7 +244,10 @@ func (p *Projects) settle(tx *store.Tx, place outbox.Place, dir string) error {
 	if err == nil && info.ID == "" {
 		info, err = p.Desk.Open(tx, place, desk.SpecFor(inputs[0], dir))
 	}
-	for _, input := range merge(inputs) {
+	if err == nil {
+		inputs, err = compose.Merge(tx, place, inputs)
+	}
+	for _, input := range inputs {
 		if err == nil {
 			err = p.Desk.Sessions.Submit(tx, info.ID, input)
 		}
@@ -261,23 +265,6 @@ func heldInputs(tx *store.Tx, place outbox.Place) (inputs []session.Input, err e
 
 func dropHeld(tx *store.Tx, place outbox.Place) error {
 	return held.DeleteFunc(tx, heldAt(place), func(string, session.Input) bool { return true })
-}
-
-// merge makes one prompt of what one person said in a row, as far as the size limit allows.
-func merge(inputs []session.Input) (merged []session.Input) {
-	var sender bridge.Sender
-	for _, input := range inputs {
-		n := len(merged) - 1
-		if n < 0 || input.Sender != sender || len(merged[n].Text)+len(input.Text)+2 > session.MaxText {
-			merged, sender = append(merged, input), input.Sender
-			continue
-		}
-		merged[n].Text += "\n\n" + input.Text
-		if !strings.Contains(merged[n].Context, input.Context) {
-			merged[n].Context += "\n" + input.Context
-		}
-	}
-	return merged
 }
 
 // Prune gives up on the pickers that can no longer be clicked, and on the messages behind them.

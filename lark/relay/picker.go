@@ -123,7 +123,7 @@ func (r *Relay) confirm(_ context.Context, call *slash.Call) (texts.Text, error)
 		}
 		source := chatName(o.Names[from.Chat], chats.IsDirect(tx, from.App, from.Chat))
 		return errors.Join(
-			offers.Delete(tx, o.key()), r.Outbox.WithdrawCard(tx, o.cardKey()),
+			offers.Delete(tx, o.key()), r.Outbox.RetireCard(tx, o.cardKey(), texts.RelayDone),
 			r.Outbox.Say(tx, from, texts.RelayLeft), r.Outbox.Say(tx, o.Place, texts.RelayArrived.With(info.Title, source, info.Dir)),
 		)
 	})

@@ -44,6 +44,8 @@ type Rule struct {
 	Multiline bool // its argument may have several lines
 	Mentioned bool // in a group it needs an @, whatever the bot's mention mode
 	Quiet     bool // a sender without the right gets no answer
+
+	passes bool // it is the CLI's command
 }
 
 // Verdict is what to do about an Event.
@@ -93,7 +95,7 @@ func Decide(e Event, f Facts) Decision {
 		return Decision{Verdict: Recheck}
 	}
 	switch {
-	case decision.Verdict != Run:
+	case decision.Verdict != Run && decision.Verdict != Pass:
 		return decision
 	case said.rule.Mentioned && !mentioned && !e.Direct:
 		return Decision{Verdict: Refuse, Anchor: decision.Anchor, Why: texts.NeedsMention.With(said.rule.Name)}

@@ -144,7 +144,7 @@ func TestWhoMayTalk(t *testing.T) {
 		{"@Claude @Claude 分身 /introduce", when(from(bob)), "stranger"},
 		{"@Claude hi", when(ownerless), "stranger"},
 		{"@Claude hi", when(from(bob), granted), "prompt"},
-		{"@Claude /clear", when(from(bob), granted), "pass"},
+		{"@Claude /context", when(from(bob), granted), "pass"},
 		{"@Claude /close", when(from(bob), granted), "refuse"},
 		{"hi", when(from(bob), direct, openDMs), "prompt"},
 		{"/close", when(from(bob), direct, openDMs), "refuse"},
@@ -178,12 +178,61 @@ func TestWhatCountsAsACommand(t *testing.T) {
 		{"@Claude /schedule 9:00 is 1 < 2 > 0", nil, "run|/schedule|9:00 is 1 < 2 > 0"},
 		{"@Claude /schedule <when> is odd", nil, "prompt||/schedule <when> is odd"},
 		{"@Claude /schedule a\n/close b", nil, "prompt||/schedule a\n/close b"},
-		{"@Claude /close\nwhat does it do?", nil, "prompt||/close\nwhat does it do?"},
 		{"@Claude /etc/hosts is wrong", nil, "prompt||/etc/hosts is wrong"},
 		{"@Claude /Model Opus", nil, "pass||/model Opus"},
 		{"@Claude /mine", nil, "pass||/mine"},
-		{"@Claude /clear\n!rm x", nil, "prompt||/clear\n!rm x"},
 	})
+}
+
+func TestOnlyOperatorsPassWhatChangesSettingsOrDiscardsTheConversation(t *testing.T) {
+	opened := func(_ *Event, f *Facts) {
+		f.Bot.Passthrough, f.Bot.PassthroughForAll = []string{"/mine", "/model"}, true
+	}
+	examples := []example{
+		{"@Claude /compact", when(from(bob), granted), "pass"},
+		{"@Claude /mine", when(from(bob), granted), "refuse"},
+		{"@Claude /mine", when(from(bob), granted, opened), "pass"},
+	}
+	for _, command := range []string{"/plugin marketplace add x", "/model haiku", "/effort low", "/fast", "/mcp", "/clear", "/new", "／Clear", "/t /clear"} {
+		examples = append(examples,
+			example{"@Claude " + command, nil, "pass"},
+			example{"@Claude " + command, when(from(bob), granted, opened), "refuse"},
+			example{"@Claude " + command, when(from(twin), colleague), "refuse"},
+		)
+	}
+	check(t, verdict, examples)
+}
+
+func TestANearCommandRunsOrIsRefusedAloud(t *testing.T) {
+	show := func(d Decision) string { return fmt.Sprintf("%s|%s|%s%s", d.Verdict, d.Rule, d.Text, d.Why.En) }
+	var examples []example
+	for _, text := range []string{
+		"@Claude \u200b/close", "@Claude /close\u200b", "@Claude /clo\u00adse", "@Claude \ufeff/close\ufe0f", "@Claude \u202a/close\u202c",
+		"\u200b@Claude /close", "@Claude\u00a0/close\u3000", "@Claude /close\n\u200b", "@Claude /close \u2060", "@Claude /close @Claude\u200b",
+		"@Claude ／close", "@Claude ／ＣＬＯＳＥ", "@Claude 、close", "@Claude \u3164/close",
+	} {
+		examples = append(examples, example{text, nil, "run|/close|"})
+	}
+	refused := func(why texts.Text, name string) string { return "refuse||" + why.With(name).En }
+	check(t, show, append(examples, []example{
+		{"@Claude ／oncall\u3000绑定\u200b ～/店（旧）", nil, "run|/oncall bind|～/店（旧）"},
+		{"@Claude ／model\u200b Opus", nil, "pass||/model Opus"},
+		{"@Claude /schedule 9:00 read\n/var/log/x", nil, "run|/schedule|9:00 read\n/var/log/x"},
+		{"@Claude /schedule 9:00 check the <title>", nil, "run|/schedule|9:00 check the <title>"},
+		{"@Claude ／t fix the <div>\n/src/a.html", nil, "prompt||fix the <div>\n/src/a.html"},
+		{"@Claude /compact keep\nthe tests", nil, refused(texts.CommandTakesOneLine, "/compact")},
+		{"@Claude /clear\r!rm x", nil, refused(texts.CommandTakesOneLine, "/clear")},
+		{"@Claude /close\nwhat does it do?", nil, refused(texts.CommandTakesOneLine, "/close")},
+		{"@Claude /close or /cd <path>?", nil, refused(texts.CommandHasPlaceholder, "/close")},
+		{"@Claude /close。", nil, refused(texts.CommandRunsOn, "/close")},
+		{"@Claude /close？", nil, refused(texts.CommandRunsOn, "/close")},
+		{"@Claude /btw这是什么", nil, refused(texts.CommandRunsOn, "/btw")},
+		{"@Claude /t帮我看看", nil, refused(texts.CommandRunsOn, "/t")},
+		{"@Claude /close.html is blank", nil, "prompt||/close.html is blank"},
+		{"@Claude /diff/a.go", nil, "prompt||/diff/a.go"},
+		{"@Claude /new项目/a.go", nil, "prompt||/new项目/a.go"},
+		{"@Claude ／etc 是什么", nil, "prompt||／etc 是什么"},
+	}...))
 }
 
 func FuzzDecide(f *testing.F) {

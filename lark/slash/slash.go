@@ -39,6 +39,8 @@ type Command struct {
 	Quiet     bool // a sender without the right gets no answer
 	// Urgent lets it pass a slow message ahead of it while the session is busy.
 	Urgent bool
+	// Halts also ends the messages ahead of it that are still being fetched or held.
+	Halts bool
 	// AtMostOnce is for an effect that cannot go into Call.Commit. After a crash the sender is told, and it is not run again.
 	AtMostOnce bool
 	Run        Handler

@@ -13,6 +13,7 @@ import (
 	"botmux/lark/topic"
 	"botmux/session"
 	"botmux/store"
+	"botmux/store/config"
 )
 
 const versionLength = 80
@@ -31,11 +32,14 @@ func (s *Steering) help(_ context.Context, call *slash.Call) (texts.Text, error)
 			operators = append(operators, line(c.Name, c.Usage, c.Help))
 		}
 	}
+	open, reserved := route.Passthrough(call.Bot)
+	passed := func(names []string) card.Element {
+		return card.Note(call.Say(texts.HelpPassthrough.With(strings.Join(names, " "))))
+	}
 	help := card.Card{Title: call.Say(texts.HelpTitle), Color: card.Blue}
 	help.Add(
-		card.Markdown(strings.Join(everyone, "\n")), card.Rule(),
-		card.Note(call.Say(texts.HelpForOperators)), card.Markdown(strings.Join(operators, "\n")), card.Rule(),
-		card.Note(call.Say(texts.HelpPassthrough.With(strings.Join(route.Passthrough(call.Bot), " ")))),
+		card.Markdown(strings.Join(everyone, "\n")), passed(open), card.Rule(),
+		card.Note(call.Say(texts.HelpForOperators)), card.Markdown(strings.Join(operators, "\n")), passed(reserved),
 	)
 	return texts.Text{}, call.Commit(func(tx *store.Tx) error { return s.Outbox.Post(tx, call.Place, outbox.Card(help)) })
 }
@@ -48,6 +52,7 @@ func (s *Steering) status(ctx context.Context, call *slash.Call) (texts.Text, er
 	if info.PID != 0 {
 		add(texts.StatusProcess.With(info.CLIName, info.PID, since(info.Launched)))
 	}
+	add(approvals(call.Bot, info))
 	if version := s.Version(ctx, info); version != "" {
 		add(texts.StatusVersion.With(card.Line(version, versionLength)))
 	}
@@ -56,6 +61,9 @@ func (s *Steering) status(ctx context.Context, call *slash.Call) (texts.Text, er
 	}
 	if link := s.Topics.Cards(info).TerminalURL; link != "" {
 		add(texts.StatusLink.With(link))
+		if note, needed := texts.LocalLinkNote(link); needed {
+			add(note)
+		}
 	}
 	return texts.Text{}, call.Commit(func(tx *store.Tx) error {
 		open := topic.Count(tx)[call.Bot.AppID]
@@ -73,4 +81,30 @@ func state(info session.Info) texts.Text {
 		return texts.StatusAsleep
 	}
 	return texts.StatusIdle
+}
+
+// Approvals returns the mode of a session's running CLI, or else the one that its next launch gets.
+// It is empty where botmux has no say: the CLI is the user's own, or the session is closed.
+func Approvals(bot config.Bot, info session.Info) session.Approvals {
+	switch {
+	case info.Adopted() || info.Status == session.Closed:
+		return ""
+	case info.Approvals != "" || info.PID != 0:
+		return info.Approvals
+	case bot.DisableCLIBypass || info.KeepApprovals:
+		return session.ApprovalsOn
+	}
+	return session.ApprovalsOff
+}
+
+func approvals(bot config.Bot, info session.Info) texts.Text {
+	switch mode := Approvals(bot, info); {
+	case mode == "":
+		return texts.StatusApprovalsOwn
+	case mode == session.ApprovalsOn:
+		return texts.StatusApprovalsOn
+	case bot.DisableCLIBypass:
+		return texts.StatusApprovalsSoon
+	}
+	return texts.StatusApprovalsOff
 }

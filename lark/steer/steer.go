@@ -14,12 +14,14 @@ import (
 	"botmux/lark/topic"
 	"botmux/session"
 	"botmux/store"
+	"botmux/terminal"
 )
 
 // Sessions is what steering needs of the session manager.
 type Sessions interface {
 	Do(ctx context.Context, id string, command session.Command) error
 	View(ctx context.Context, id string) (session.View, error)
+	Watch(ctx context.Context, id string) (pane terminal.Pane, release func(), err error)
 }
 
 // Steering holds what its rows need.
@@ -40,9 +42,13 @@ func (s *Steering) Rows() slash.Rows {
 		Commands: []slash.Command{
 			{Name: "/help", Help: texts.HelpHelp, Right: route.Talk, Run: s.help},
 			{Name: "/status", Help: texts.HelpStatus, Right: route.Operate, Run: inSession(s.status)},
-			{Name: "/stop", Help: texts.HelpStop, Right: route.Concerned, Concerns: asker, Urgent: true, AtMostOnce: true, Run: inSession(s.stop)},
+			{
+				Name: "/stop", Help: texts.HelpStop, Right: route.Concerned, Concerns: asker, Urgent: true, Halts: true, AtMostOnce: true,
+				Run: inSession(s.stop),
+			},
+			{Name: "/screen", Help: texts.HelpScreen, Right: route.Concerned, Concerns: onlooker, Urgent: true, Run: inSession(s.screen)},
 			{Name: "/restart", Help: texts.HelpRestart, Right: route.Operate, AtMostOnce: true, Run: inSession(s.restart)},
-			{Name: "/close", Help: texts.HelpClose, Right: route.Operate, Run: inSession(s.close)},
+			{Name: "/close", Help: texts.HelpClose, Right: route.Operate, Halts: true, Run: inSession(s.close)},
 			{Name: "/card", Help: texts.HelpCard, Right: route.Operate, Run: inSession(s.card)},
 		},
 		Buttons: []slash.Button{
@@ -63,8 +69,12 @@ func inSession(handler slash.Handler) slash.Handler {
 	}
 }
 
-func (s *Steering) stop(ctx context.Context, call *slash.Call) (texts.Text, error) {
-	return texts.Stopping, s.Sessions.Do(ctx, call.Session.ID, session.Stop{Turn: call.Action.Args[card.ArgTurn]})
+// stop answers only a click, with a toast. In the topic the session says when the turn has stopped, and once is enough.
+func (s *Steering) stop(ctx context.Context, call *slash.Call) (toast texts.Text, err error) {
+	if call.Action.Name != "" {
+		toast = texts.Stopping
+	}
+	return toast, s.Sessions.Do(ctx, call.Session.ID, session.Stop{Turn: call.Action.Args[card.ArgTurn]})
 }
 
 func (s *Steering) restart(ctx context.Context, call *slash.Call) (texts.Text, error) {

@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -19,11 +20,16 @@ import (
 )
 
 // Rows returns /schedule.
-func Rows(scheduler *schedule.Scheduler, out *outbox.Outbox) slash.Rows {
+func (r *Runner) Rows(scheduler *schedule.Scheduler) slash.Rows {
 	return slash.Rows{Commands: []slash.Command{{
 		Name: "/schedule", Usage: texts.TaskUsage, Help: texts.TaskHelp, Right: route.Operate, Multiline: true,
 		Run: func(_ context.Context, call *slash.Call) (texts.Text, error) {
-			return texts.Text{}, call.Commit(func(tx *store.Tx) error { return command{call, tx, scheduler, out}.run() })
+			c := command{Call: call, tasks: scheduler, out: r.Outbox}
+			c.dir, c.noDir = r.DirFor(TargetAt(call.Place))
+			return texts.Text{}, call.Commit(func(tx *store.Tx) error {
+				c.tx = tx
+				return c.run()
+			})
 		},
 	}}}
 }
@@ -34,6 +40,8 @@ type command struct {
 	tx    *store.Tx
 	tasks *schedule.Scheduler
 	out   *outbox.Outbox
+	dir   string // for a new task
+	noDir error  // why there is none
 }
 
 func (c command) run() error {
@@ -69,10 +77,11 @@ func cutWord(text string) (word, rest string) {
 
 func (c command) add(text string) error {
 	rule, prompt, err := when.Parse(text, c.tasks.Now())
-	if err != nil {
+	if err := cmp.Or(err, c.noDir); err != nil {
 		return err
 	}
 	task := schedule.Task{Rule: rule, Prompt: prompt, Target: TargetAt(c.Place)}
+	task.Target.Dir = c.dir
 	if first, rest := cutWord(prompt); first == "新话题" && rest != "" {
 		task.Prompt, task.Target.NewTopic = rest, true
 	}

@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -14,8 +15,11 @@ const promptShown = 300
 
 // Describe returns a task as lines of plain text, of which the first names it.
 func Describe(s *schedule.Scheduler, task schedule.Task, lang texts.Lang) []string {
-	zone := s.Zone()
-	facts := []texts.Text{texts.TaskRule.With(task.Rule.Describe(zone), zone)}
+	zone, own := s.Zone(), s.ZoneOf(task)
+	if task.Rule.Kind != when.Cron { // only a calendar depends on its zone
+		own = zone
+	}
+	facts := []texts.Text{texts.TaskRule.With(task.Rule.Describe(own), own)}
 	switch task.State() {
 	case schedule.Paused:
 		facts = append(facts, texts.TaskIsPaused)
@@ -24,9 +28,13 @@ func Describe(s *schedule.Scheduler, task schedule.Task, lang texts.Lang) []stri
 	case schedule.Active:
 		var runs []string
 		for _, run := range s.Upcoming(task) {
-			runs = append(runs, when.Format(run))
+			runs = append(runs, when.Format(run.In(zone)))
 		}
-		facts = append(facts, texts.TaskNext.With(strings.Join(runs, ", ")))
+		next := strings.Join(runs, ", ")
+		if own.String() != zone.String() {
+			next += " (" + zone.String() + ")"
+		}
+		facts = append(facts, texts.TaskNext.With(next))
 	}
 	if last := task.Last; last.Outcome != "" {
 		at := "-" // an imported task may have failed before it ever ran
@@ -52,7 +60,7 @@ func outcome(run schedule.Run) texts.Text {
 	case schedule.Missed:
 		return texts.TaskRanMissed
 	case schedule.Failed:
-		return texts.TaskRanFailed.With(run.Error)
+		return texts.TaskRanFailed.With(texts.Text{Zh: cmp.Or(run.ErrorZh, run.Error), En: run.Error})
 	default:
 		return texts.TaskRanFine
 	}

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"html"
 	"log/slog"
-	"path/filepath"
 	"strings"
 
 	"github.com/google/uuid"
@@ -18,6 +17,7 @@ import (
 	"botmux/assets/texts"
 	"botmux/bridge"
 	"botmux/lark"
+	"botmux/lark/chats"
 	"botmux/lark/compose"
 	"botmux/lark/desk"
 	"botmux/lark/errand"
@@ -37,9 +37,7 @@ type Config struct {
 	Client func(app string) (*lark.Client, bool)
 	Desk   *desk.Desk
 	Outbox *outbox.Outbox
-	// Dir returns where a new session at place would start, or "" if a person would choose.
-	Dir func(tx *store.Tx, bot config.Bot, place outbox.Place) (string, error)
-	Log *slog.Logger
+	Log    *slog.Logger
 }
 
 // Runner implements [schedule.Runner].
@@ -100,23 +98,42 @@ func (r *Runner) Check(tx *store.Tx, target schedule.Target) (schedule.Target, e
 		return target, texts.TaskBadRoot.With(target.Root)
 	}
 	target.App = bot.AppID
-	if target.Dir == "" {
-		if target.Dir, err = r.defaultDir(tx, bot, placeOf(target)); err != nil {
-			return target, err
-		}
-	}
-	if target.Dir = r.Home.Expand(target.Dir); !filepath.IsAbs(target.Dir) || !desk.IsDir(target.Dir) {
-		return target, texts.NoSuchDirectory.With(target.Dir)
-	}
-	return target, nil
+	return target, chats.Reachable(tx, bot.AppID, target.Chat)
 }
 
-func (r *Runner) defaultDir(tx *store.Tx, bot config.Bot, place outbox.Place) (string, error) {
-	if info, err := desk.SessionAt(tx, place); err != nil || info.ID != "" {
-		return info.Dir, err
+// DirFor returns the directory of a new task: the one that its target names, or else the one
+// in which its place works. It looks at the disk, so it comes before the transaction.
+func (r *Runner) DirFor(target schedule.Target) (string, error) {
+	bot, err := r.bot(target.App)
+	if err != nil {
+		return "", err
 	}
-	dir, err := r.Dir(tx, bot, place)
-	return cmp.Or(dir, bot.WorkingDir), err
+	if target.App = bot.AppID; target.Dir == "" {
+		if target.Dir, err = r.Desk.DirAt(r.DB, bot, placeOf(target)); err != nil {
+			return "", err
+		}
+	}
+	dir, found := r.Home.FindDir(cmp.Or(target.Dir, bot.WorkingDir), bot.WorkingDirs...)
+	if !found {
+		return "", texts.NoSuchDirectory.With(dir)
+	}
+	return dir, nil
+}
+
+// Ready is the scheduler's: it refuses a task that would have to start a session in a directory that is gone.
+func (r *Runner) Ready(task schedule.Task) error {
+	dir, joins := task.Target.Dir, false
+	err := r.DB.View(func(tx *store.Tx) (err error) {
+		if place := placeOf(task.Target); !task.Target.NewTopic {
+			_, joins, err = topic.Find(tx, place.App, place.Anchor())
+			dir = cmp.Or(r.Desk.Chosen(tx, place), dir)
+		}
+		return err
+	})
+	if err == nil && !joins && !config.IsDir(dir) {
+		return texts.NoSuchDirectory.With(dir)
+	}
+	return err
 }
 
 // Verify asks Feishu whether the bot can reach a target that someone typed. If Feishu cannot say, the target passes.
@@ -127,7 +144,7 @@ func (r *Runner) Verify(ctx context.Context, target schedule.Target) error {
 		return err
 	}
 	if _, err := client.Chat(ctx, target.Chat); err != nil && !lark.Retryable(err) {
-		return texts.TaskChatUnreachable.With(bot.Name, target.Chat, err)
+		return texts.TaskChatUnreachable.With(bot.Name, target.Chat, lark.Explain(err))
 	}
 	if target.Root == "" {
 		return nil
@@ -159,6 +176,9 @@ func (r *Runner) Fire(tx *store.Tx, task schedule.Task) error {
 	if err != nil {
 		return err
 	}
+	if err := chats.Reachable(tx, bot.AppID, task.Target.Chat); err != nil {
+		return err
+	}
 	if err := r.tellMaker(tx, task, texts.TaskFiringElsewhere.With(task.Name, task.ID)); err != nil {
 		return err
 	}
@@ -170,8 +190,6 @@ func (r *Runner) Fire(tx *store.Tx, task schedule.Task) error {
 	case found && !task.Target.NewTopic:
 		notice := outbox.Message{Text: announcement(task).In(bot.Lang), UUID: firingMark + task.ID + "-" + rand.Text()}
 		return errors.Join(r.Outbox.Post(tx, place, notice), r.Desk.Sessions.Submit(tx, id, input(task)))
-	case !desk.IsDir(task.Target.Dir):
-		return texts.NoSuchDirectory.With(task.Target.Dir)
 	case openings.Has(tx, task.ID): // so that an outage ends in one run, and not in a burst
 		return texts.TaskStillOpening
 	}
@@ -211,10 +229,14 @@ func input(task schedule.Task) session.Input {
 
 // open announces a firing, and hands it to a session where the announcement landed.
 func (r *Runner) open(ctx context.Context, key string, o opening) error {
+	o.Task.Target.NewTopic = o.Task.Target.NewTopic || r.beingChosen(placeOf(o.Task.Target))
 	task := o.Task
-	place, failure := r.announce(ctx, o)
-	if ctx.Err() != nil || lark.Retryable(failure) {
-		return errors.Join(ctx.Err(), failure)
+	var place outbox.Place
+	failure := r.Ready(task)
+	if failure == nil {
+		if place, failure = r.announce(ctx, o); ctx.Err() != nil || lark.Retryable(failure) {
+			return errors.Join(ctx.Err(), failure)
+		}
 	}
 	if failure == nil {
 		failure = r.DB.Update(func(tx *store.Tx) error { return errors.Join(openings.Delete(tx, key), r.deliver(tx, task, place)) })
@@ -223,10 +245,21 @@ func (r *Runner) open(ctx context.Context, key string, o opening) error {
 		return nil
 	}
 	r.Log.Warn("a scheduled task could not start its session", "task", task.ID, "error", failure)
+	failure = lark.Explain(failure)
 	return r.DB.Update(func(tx *store.Tx) error {
 		_ = r.Tell(tx, task, texts.TaskFailed.With(task.Name, task.ID, texts.Of(failure))) // its chat may be the very cause
 		return errors.Join(openings.Delete(tx, key), schedule.NoteFailure(tx, task.ID, failure))
 	})
+}
+
+// beingChosen reports whether messages at place wait for a person to pick their project. A session
+// that a task opened there would make the choice for them, so that run gets a topic of its own.
+func (r *Runner) beingChosen(place outbox.Place) (waiting bool) {
+	_ = r.DB.View(func(tx *store.Tx) error { // it fails only once the store is closed
+		waiting = r.Desk.Picker != nil && r.Desk.Picker.Holds(tx, place) && r.Desk.Chosen(tx, place) == ""
+		return nil
+	})
+	return waiting
 }
 
 func (r *Runner) announce(ctx context.Context, o opening) (outbox.Place, error) {
@@ -267,7 +300,11 @@ func (r *Runner) deliver(tx *store.Tx, task schedule.Task, place outbox.Place) e
 		}
 	}
 	info, err := desk.SessionAt(tx, place)
-	if err == nil && info.ID == "" {
+	switch {
+	case err != nil || info.ID != "":
+	case r.Desk.Chosen(tx, place) != "": // a person's /repo has the last word on where the topic works
+		return r.Desk.Picker.Hold(tx, place, input(task))
+	default:
 		info, err = r.Desk.Open(tx, place, desk.SpecFor(input(task), task.Target.Dir))
 	}
 	if err != nil {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"slices"
 	"strings"
 
 	"botmux/lark/outbox"
@@ -16,6 +17,8 @@ import (
 const (
 	homes     = store.Bucket[home]("topic-places")    // by session, also a closed one
 	occupants = store.Bucket[string]("topic-anchors") // by anchor and app: the open session there
+	// formerHomes holds, by session, the places that it was moved away from.
+	formerHomes = store.Bucket[[]outbox.Place]("topic-former-places")
 )
 
 // ErrOccupied means that the bot has another open session in that place.
@@ -102,11 +105,34 @@ func Bind(tx *store.Tx, id string, place outbox.Place) error {
 	if err != nil {
 		return err
 	}
+	if h.Place.Chat != "" && h.Place.Anchor() != place.Anchor() {
+		if err := noteMove(tx, id, h.Place, place); err != nil {
+			return err
+		}
+	}
 	h.Place = place
 	if err := homes.Put(tx, id, h); err != nil {
 		return err
 	}
 	return occupants.Put(tx, anchorKey(place), id)
+}
+
+func noteMove(tx *store.Tx, id string, from, to outbox.Place) error {
+	former, err := FormerPlaces(tx, id)
+	if err != nil {
+		return err
+	}
+	if from.Thread, err = outbox.Thread(tx, from); err != nil {
+		return err
+	}
+	former = slices.DeleteFunc(former, func(place outbox.Place) bool { return place.Anchor() == to.Anchor() })
+	return formerHomes.Put(tx, id, append(former, from))
+}
+
+// FormerPlaces returns the places that a session has left, where its old cards still stand.
+func FormerPlaces(tx *store.Tx, id string) ([]outbox.Place, error) {
+	former, _, err := formerHomes.Get(tx, id)
+	return former, err
 }
 
 // Remember records where a session lived that arrives closed, so that it can be resumed there.
@@ -144,7 +170,7 @@ func NoteThread(tx *store.Tx, id, thread string) error {
 
 // Forget drops all that is stored about a session that is being pruned.
 func Forget(tx *store.Tx, id string) error {
-	return errors.Join(Vacate(tx, id), homes.Delete(tx, id), lastCards.Delete(tx, id), forgetRequests(tx, id))
+	return errors.Join(Vacate(tx, id), homes.Delete(tx, id), formerHomes.Delete(tx, id), lastCards.Delete(tx, id), forgetRequests(tx, id))
 }
 
 // CloseWhenGone returns the outbox's Gone: it ends the session of a topic that no longer exists.

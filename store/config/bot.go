@@ -31,8 +31,9 @@ type Bot struct {
 	StartupCommands  []string  `json:"startupCommands"`
 	// Passthrough lists further CLI commands, in lower case and with their slash.
 	Passthrough        []string `json:"customPassthroughCommands"`
-	MaxLiveWorkers     int      `json:"maxLiveWorkers"`     // 0 is no limit
-	IdleSuspendMinutes float64  `json:"idleSuspendMinutes"` // see SuspendAfter
+	PassthroughForAll  bool     `json:"customPassthroughForAll"` // or else they are the operators'
+	MaxLiveWorkers     int      `json:"maxLiveWorkers"`          // 0 is no limit
+	IdleSuspendMinutes float64  `json:"idleSuspendMinutes"`      // see SuspendAfter
 
 	// WorkingDirs are the roots of the repository picker; there is at least one.
 	// WorkingDir is the first of them, and the default directory.

@@ -73,9 +73,7 @@ func Load(home Home) (*Config, error) {
 		return nil, err
 	}
 	c := &Config{Settings: settings, Warnings: warnings, file: path, entries: entries}
-	for _, line := range home.skipped {
-		c.Warnings = append(c.Warnings, fmt.Sprintf("%s: line %d is ignored; write it as NAME=value, or begin it with #", home.Path(".env"), line))
-	}
+	c.Warnings = append(c.Warnings, home.dotEnvWarnings()...)
 	for index, source := range entries {
 		bot, warnings, err := readBot(home, settings, index, source)
 		if err = cmp.Or(err, c.clash(bot, source)); err != nil {

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -22,7 +23,7 @@ func newHome(t testing.TB, files map[string]string, environ ...string) config.Ho
 	for name, content := range files {
 		write(t, filepath.Join(dir, name), content)
 	}
-	home, err := config.FindHome(append(environ, "BOTMUX_HOME="+dir, "HOME=/home/ann"))
+	home, err := config.FindHome(slices.Concat([]string{"TZ=UTC", "BOTMUX_HOME=" + dir, "HOME=/home/ann"}, environ))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -77,7 +78,7 @@ func TestOneObjectWithStraySpacesReadsLikeACleanList(t *testing.T) {
 	saved := load(t, `{" larkAppId": " cli_a\u200b", "larkAppSecret": "s\n", "brand": "Lark", "allowedUsers": [" a@x.com， ou_2 ", ""], "globalGrants": "ou_3",
 		"chatGrants": {" oc_1 ": [" ou_4"]}, "workingDir": "~/a, /b/", "oncallChats": [{"chatId": "oc_2 ", "workingDir": "~/c"}], "model": null,
 		"customPassthroughCommands": ["Goal"], "env": {"N": 1, "B": true, "S": " x ", "BOTMUX_HOME": "/x", "LARK_APP_SECRET": "y"}}`)
-	if diff := cmp.Diff(clean.Bots, saved.Bots); diff != "" || len(clean.Bots) != 1 {
+	if diff := cmp.Diff(clean.Bots, saved.Bots, byZoneName); diff != "" || len(clean.Bots) != 1 {
 		t.Fatalf("refused: %v\n%s", clean.Refused, diff)
 	}
 	if got := saved.Bots[0].BaseURL(); got != "https://open.larksuite.com" {

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -23,6 +25,41 @@ func dotEnvText(path string) (string, error) {
 		return "", fmt.Errorf("%s: %w", path, err)
 	}
 	return string(data), nil
+}
+
+// dotEnvWarnings names the lines of .env that will not do what their writer expects.
+func (h Home) dotEnvWarnings() (warnings []string) {
+	warn := func(format string, args ...any) {
+		warnings = append(warnings, h.Path(".env")+": "+fmt.Sprintf(format, args...))
+	}
+	for _, line := range h.skipped {
+		warn("line %d is ignored; write it as NAME=value, or begin it with #", line)
+	}
+	known := append(settingVariables(), "DEBUG", "TZ", "SESSION_DATA_DIR", "TMUX_TMPDIR",
+		"LARK_APP_ID", "LARK_APP_SECRET", "CLI_ID", "CLI_PATH", "WORKING_DIR", "ALLOWED_USERS",
+		"HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY", "https_proxy", "http_proxy", "all_proxy", "no_proxy")
+	// Any other name may be meant for the CLIs, so only one that looks like ours is remarked on.
+	for _, name := range slices.Sorted(maps.Keys(h.DotEnv)) {
+		upper := strings.ToUpper(name)
+		meant := jsonfile.Suggest(name, known)
+		for _, other := range known {
+			if meant == "" && (other == "BOTMUX_"+upper || upper == "BOTMUX_"+other) {
+				meant = other
+			}
+		}
+		switch {
+		case slices.Contains(known, name):
+		case name == "BOTMUX_HOME":
+			warn("BOTMUX_HOME is ignored here; set it in the environment")
+		case upper == "WEB_PORT" || upper == "BOTMUX_PORT" || upper == "BOTMUX_WEB_PORT":
+			warn("%s is not a setting of botmux; did you mean BOTMUX_WEB_PROXY_BASE_PORT?", name)
+		case meant != "" && (len(meant) > len("TZ") || upper == meant):
+			warn("%s is not a setting of botmux; did you mean %s?", name, meant)
+		case Reserved(upper):
+			warn("%s is not a setting of this botmux and is ignored", name)
+		}
+	}
+	return warnings
 }
 
 // parseDotEnv follows Node's dotenv: $ is not expanded, and a line that is no

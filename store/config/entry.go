@@ -107,7 +107,7 @@ func (e *entry) identity() {
 func (e *entry) launch() {
 	b := &e.bot
 	b.CLI = strings.ToLower(b.CLI)
-	b.CLIPath, b.LaunchShell = e.home.Expand(b.CLIPath), e.home.Expand(b.LaunchShell)
+	b.CLIPath, b.LaunchShell = e.home.program(b.CLIPath), e.home.program(b.LaunchShell)
 	if b.Backend = cmp.Or(b.Backend, strings.ToLower(e.home.Getenv("BACKEND_TYPE"))); !slices.Contains([]string{"", "tmux", "pty"}, b.Backend) {
 		e.refuse("backendType", `"backendType", and the variable BACKEND_TYPE, must be one of: tmux, pty`)
 	}
@@ -131,7 +131,7 @@ func Reserved(variable string) bool {
 func (e *entry) directories() {
 	b := &e.bot
 	if b.WorkingDirs = tidy(b.WorkingDirs, e.home.directory); len(b.WorkingDirs) == 0 {
-		b.WorkingDirs = tidy(strings.Split(b.WorkingDir, ","), e.home.directory)
+		b.WorkingDirs = tidy(e.home.splitDirs(b.WorkingDir), e.home.directory)
 	}
 	if len(b.WorkingDirs) == 0 {
 		b.WorkingDirs = []string{e.home.UserDir()}
@@ -172,14 +172,22 @@ func (e *entry) chats() {
 
 // directory makes a path absolute. A relative one starts at the user's home
 // directory, since a service has no current directory to speak of.
-func (h Home) directory(path string) string {
-	switch path = h.Expand(path); {
-	case path == "":
-		return ""
-	case filepath.IsAbs(path):
-		return filepath.Clean(path)
+func (h Home) directory(path string) string { return h.ReadPath(path, h.UserDir()) }
+
+// program reads a program's path. A bare name or a relative path is left to be looked up at launch.
+func (h Home) program(typed string) string {
+	if plain := h.Expand(PlainPath(typed)); !filepath.IsAbs(plain) {
+		return plain
 	}
-	return filepath.Join(h.UserDir(), path)
+	return h.ReadPath(typed)
+}
+
+// splitDirs takes "a, b" for two directories, unless there is one of that very name.
+func (h Home) splitDirs(list string) []string {
+	if strings.ContainsAny(list, ",，") && IsDir(h.directory(list)) {
+		return []string{list}
+	}
+	return SplitIDs(list)
 }
 
 // tidy trims each item, drops the empty ones and passes the rest through change.
@@ -198,4 +206,4 @@ func SplitIDs(items ...string) []string {
 	return tidy(strings.FieldsFunc(strings.Join(items, ","), func(r rune) bool { return r == ',' || r == '，' }), trim)
 }
 
-func slashed(command string) string { return "/" + strings.TrimPrefix(command, "/") }
+func slashed(command string) string { return "/" + strings.TrimLeft(command, "/／") }

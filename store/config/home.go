@@ -34,7 +34,7 @@ func FindHome(environ []string) (Home, error) {
 		return home, errors.New("neither BOTMUX_HOME nor HOME is set")
 	}
 	var err error
-	if home.Dir, err = filepath.Abs(home.Expand(cmp.Or(home.Env["BOTMUX_HOME"], "~/.botmux"))); err != nil {
+	if home.Dir, err = filepath.Abs(home.ReadPath(cmp.Or(home.Env["BOTMUX_HOME"], "~/.botmux"))); err != nil {
 		return home, err
 	}
 	dotEnv, err := dotEnvText(home.Path(".env"))
@@ -50,15 +50,20 @@ func (h Home) IsOn(key string) bool {
 	return !slices.Contains([]string{"", "0", "false", "no", "off"}, strings.ToLower(h.Getenv(key)))
 }
 
+// settingVariables are the variables that set botmux up.
+func settingVariables() []string {
+	return []string{
+		"BOTS_CONFIG", "BACKEND_TYPE", "WEB_HOST", "WEB_EXTERNAL_HOST", "WEB_EXTERNAL_PORT", "BOTMUX_WEB_PROXY_BASE_PORT", "BOTMUX_PUBLIC_URL",
+		"WEB_TLS_CERT", "WEB_TLS_KEY",
+		"BOTMUX_SCHEDULE_TIMEZONE", "BOTMUX_WORKFLOW_RUNS_DIR", "BOTMUX_REQUIRE_MENTION_DECISION", "BOTMUX_ADOPT_SOCKET",
+	}
+}
+
 // Variables returns, as NAME=value, the home and those settings that came from
 // the environment, so that another botmux process can be given the same. None is a secret.
 func (h Home) Variables() []string {
 	variables := []string{"BOTMUX_HOME=" + h.Dir}
-	for _, name := range []string{
-		"BOTS_CONFIG", "BACKEND_TYPE", "WEB_HOST", "WEB_EXTERNAL_HOST", "WEB_EXTERNAL_PORT", "BOTMUX_WEB_PROXY_BASE_PORT", "BOTMUX_PUBLIC_URL",
-		"WEB_TLS_CERT", "WEB_TLS_KEY",
-		"BOTMUX_SCHEDULE_TIMEZONE", "BOTMUX_WORKFLOW_RUNS_DIR", "BOTMUX_REQUIRE_MENTION_DECISION", "BOTMUX_ADOPT_SOCKET",
-	} {
+	for _, name := range append(settingVariables(), "TZ") {
 		if value := h.Env[name]; value != "" {
 			variables = append(variables, name+"="+value)
 		}
@@ -78,7 +83,7 @@ func (h Home) UserDir() string {
 	return dir
 }
 
-// Expand replaces a leading ~ with the user's home directory.
+// Expand replaces a leading ~ with the user's home directory. For what a person typed, see ReadPath.
 func (h Home) Expand(path string) string {
 	if path == "~" || strings.HasPrefix(path, "~/") {
 		return filepath.Join(h.UserDir(), path[1:])
@@ -138,9 +143,5 @@ func (h Home) Socket(name string) string {
 // override resolves a relative path against the home, so that the daemon and
 // the commands agree wherever each was started.
 func (h Home) override(variable, fallback string) string {
-	path := h.Expand(cmp.Or(h.Getenv(variable), fallback))
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return h.Path(path)
+	return cmp.Or(h.ReadPath(h.Getenv(variable), h.Dir), h.Path(fallback))
 }

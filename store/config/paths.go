@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 
@@ -21,7 +22,11 @@ import (
 // called exactly what was typed comes first. If no reading exists, the result is
 // the likeliest one. It looks at the disk, so it must not run in a transaction.
 func (h Home) ReadPath(typed string, bases ...string) string {
-	path, _ := firstThat(exists, h.readings(typed, bases))
+	r := h.readings(typed, bases)
+	if len(r.all) < 2 { // nothing to choose between
+		return r.likeliest
+	}
+	path, _ := firstThat(exists, r)
 	return path
 }
 
@@ -142,7 +147,7 @@ func PlainPath(typed string) string {
 }
 
 // statWait is how long a file system may take to answer before it counts as hung.
-const statWait = 10 * time.Second
+const statWait = 5 * time.Second
 
 // IsDir reports whether path is a directory. One on a mount that hangs is not.
 func IsDir(path string) bool {
@@ -152,16 +157,29 @@ func IsDir(path string) bool {
 
 func exists(path string) bool { return stat(path) != nil }
 
-func stat(path string) os.FileInfo {
+// hung holds the paths whose stat is overdue. Asking again would only cost another wait and another thread.
+var hung sync.Map
+
+func stat(path string) os.FileInfo { return statWithin(statWait, path, os.Stat) }
+
+func statWithin(wait time.Duration, path string, ask func(string) (os.FileInfo, error)) os.FileInfo {
+	if _, overdue := hung.Load(path); overdue {
+		return nil
+	}
 	answer := make(chan os.FileInfo, 1)
 	go func() {
-		info, _ := os.Stat(path)
+		info, _ := ask(path)
 		answer <- info
 	}()
 	select {
 	case info := <-answer:
 		return info
-	case <-time.After(statWait):
+	case <-time.After(wait):
+		hung.Store(path, true)
+		go func() {
+			<-answer
+			hung.Delete(path)
+		}()
 		return nil
 	}
 }

@@ -24,10 +24,13 @@ type Settings struct {
 	// CLIs declares further CLIs by id. The adapters read the declarations.
 	CLIs map[string]json.RawMessage `json:"clis"`
 
-	Zone *time.Location `json:"-"` // ScheduleTimeZone, or the variable that overrides it
+	Zone *time.Location `json:"-"` // in which times are read and shown
+	// ZoneIsSet means that the user named Zone, by ScheduleTimeZone or its variable. Otherwise it is the machine's.
+	ZoneIsSet bool `json:"-"`
 }
 
-const defaultZone = "Asia/Shanghai"
+// DefaultZone serves where the machine keeps UTC, which is a server's default and says nothing of its users.
+const DefaultZone = "Asia/Shanghai"
 
 // LoadSettings reads config.json, which need not exist, and returns warnings about it.
 func LoadSettings(home Home) (Settings, []string, error) {
@@ -53,10 +56,13 @@ func LoadSettings(home Home) (Settings, []string, error) {
 		settings.CLIs[strings.ToLower(id)] = declaration
 	}
 	settings.Lang = cmp.Or(settings.Lang, texts.Zh)
-	zone := cmp.Or(home.Getenv("BOTMUX_SCHEDULE_TIMEZONE"), settings.ScheduleTimeZone, defaultZone)
+	zone := cmp.Or(home.Getenv("BOTMUX_SCHEDULE_TIMEZONE"), settings.ScheduleTimeZone)
+	if settings.ZoneIsSet = zone != ""; !settings.ZoneIsSet {
+		zone = cmp.Or(machineZone(home.Getenv("TZ"), "/etc"), DefaultZone)
+	}
 	if settings.Zone, err = time.LoadLocation(zone); err != nil {
 		return settings, nil, fmt.Errorf("%q is not a time zone; set BOTMUX_SCHEDULE_TIMEZONE, or scheduleTimeZone in %s, to a name like %s",
-			zone, path, defaultZone)
+			zone, path, DefaultZone)
 	}
 	return settings, warnings, nil
 }

@@ -2,11 +2,10 @@ package agents
 
 import (
 	"cmp"
-	"os"
-	"path/filepath"
 
 	"botmux/adapters"
 	"botmux/assets/texts"
+	"botmux/store/config"
 	"botmux/workflow"
 )
 
@@ -24,13 +23,9 @@ func (a *Agents) Resolve(name, dir string, node *workflow.Node) (workflow.Bot, e
 		return workflow.Bot{}, err
 	}
 	dir = cmp.Or(dir, bot.DefaultWorkingDir, bot.WorkingDir)
-	if own := a.Home.Expand(node.WorkingDir); filepath.IsAbs(own) {
-		dir = own
-	} else {
-		dir = filepath.Join(dir, own)
-	}
+	dir = cmp.Or(a.Home.ReadPath(node.WorkingDir, dir), dir)
 	// A node's own directory may be made by a node before it.
-	if info, err := os.Stat(dir); (err != nil || !info.IsDir()) && len(node.Depends) == 0 && node.InLoop == "" {
+	if !config.IsDir(dir) && len(node.Depends) == 0 && node.InLoop == "" {
 		return workflow.Bot{}, texts.WorkflowNoDir.With(node.Path(), dir)
 	}
 	return workflow.Bot{App: bot.AppID, CLI: bot.CLI, Dir: dir, Model: cmp.Or(node.Model, bot.Model)}, nil

@@ -35,7 +35,9 @@ func (s *Scheduler) Run(ctx context.Context) (err error) {
 	defer func() { err = errors.Join(err, alarms.Shutdown()) }()
 
 	for alarm, zone := uuid.New(), ""; ; {
-		if now := s.Zone().String(); now != zone {
+		if now := s.Zone().String(); s.KeepZones() {
+			zone = ""
+		} else if now != zone {
 			if err := s.rezone(now); err != nil {
 				return err
 			}
@@ -68,7 +70,7 @@ func (s *Scheduler) ring() {
 	}
 }
 
-// rezone plans again the calendar tasks that were planned before the zone was changed.
+// rezone plans again the calendar tasks that were planned before the user set this zone.
 func (s *Scheduler) rezone(zone string) error {
 	return s.DB.Update(func(tx *store.Tx) error {
 		all, err := List(tx)
@@ -96,7 +98,7 @@ func (s *Scheduler) fireDue(ctx context.Context) (time.Duration, error) {
 		if task.Next.After(now) {
 			return task.Next.Sub(now), nil
 		}
-		if err := s.settle(task.ID, now); err != nil {
+		if err := s.settle(task, now.In(s.ZoneOf(task))); err != nil {
 			return 0, fmt.Errorf("scheduled task %s: %w", task.ID, err)
 		}
 	}
@@ -104,11 +106,15 @@ func (s *Scheduler) fireDue(ctx context.Context) (time.Duration, error) {
 }
 
 // settle advances a due task and, in the same transaction, fires it or says why not.
-func (s *Scheduler) settle(id string, now time.Time) error {
+func (s *Scheduler) settle(due Task, now time.Time) error {
+	id, hindrance := due.ID, s.Ready(due)
 	failure := s.whileDue(id, now, func(tx *store.Tx, task Task) error {
 		if !worthRunning(task, now) {
-			due := task.Next.In(now.Location())
-			return s.passOver(tx, task, now, Run{At: due, Outcome: Missed}, texts.TaskMissed.With(task.Name, id, when.Format(due)))
+			at := task.Next.In(s.Zone())
+			return s.passOver(tx, task, now, Run{At: at, Outcome: Missed}, texts.TaskMissed.With(task.Name, id, when.Format(at)))
+		}
+		if hindrance != nil {
+			return hindrance
 		}
 		task.Runs++
 		task.Last = Run{At: now, Outcome: Fired}
@@ -126,8 +132,7 @@ func (s *Scheduler) settle(id string, now time.Time) error {
 		return nil
 	}
 	return s.whileDue(id, now, func(tx *store.Tx, task Task) error {
-		run := Run{At: now, Outcome: Failed, Error: failure.Error()}
-		return s.passOver(tx, task, now, run, texts.TaskFailed.With(task.Name, id, texts.Of(failure)))
+		return s.passOver(tx, task, now, failed(now, failure), texts.TaskFailed.With(task.Name, id, texts.Of(failure)))
 	})
 }
 

@@ -25,8 +25,12 @@ type Runner interface {
 
 // Config is what a Scheduler needs. Import needs only DB and Zone.
 type Config struct {
-	DB      *store.DB
-	Zone    func() *time.Location // for parsing, firing and display
+	DB   *store.DB
+	Zone func() *time.Location // for parsing, display and new tasks
+	// KeepZones, if it returns true, lets each stored task keep its own zone. Otherwise they all follow Zone.
+	KeepZones func() bool
+	// Ready, if set, says why a due task cannot run. It is called outside any transaction, so it may look at the disk.
+	Ready   func(Task) error
 	Runner  Runner
 	Changed func(id string) // if set, hears of each stored change; it must not wait
 	Log     *slog.Logger
@@ -44,12 +48,28 @@ func New(config Config) *Scheduler {
 	if config.Clock == nil {
 		config.Clock = time.Now
 	}
+	if config.KeepZones == nil {
+		config.KeepZones = func() bool { return false }
+	}
+	if config.Ready == nil {
+		config.Ready = func(Task) error { return nil }
+	}
 	config.Log = cmp.Or(config.Log, slog.Default())
 	return &Scheduler{Config: config, wake: make(chan struct{}, 1)}
 }
 
 // Now returns the wall clock's time in the tasks' zone.
 func (s *Scheduler) Now() time.Time { return s.Clock().Round(0).In(s.Zone()) }
+
+// ZoneOf returns the zone in which a task's rule is read.
+func (s *Scheduler) ZoneOf(task Task) *time.Location {
+	zone := s.Zone()
+	if task.Zone == "" || task.Zone == zone.String() || !s.KeepZones() {
+		return zone
+	}
+	own, _ := time.LoadLocation(task.Zone)
+	return cmp.Or(own, zone)
+}
 
 // Add checks and stores a new task. It makes up an ID and a Name unless they are given.
 func (s *Scheduler) Add(tx *store.Tx, task Task) (Task, error) {
@@ -75,15 +95,16 @@ func (s *Scheduler) Import(tx *store.Tx, task Task) (stored Task, added bool, er
 		return stored, false, err
 	}
 	task.Name = cmp.Or(task.Name, defaultName(task.Prompt))
-	task.Zone = s.Zone().String()
-	first, invalid := task.Rule.First(s.Now())
+	zone := s.ZoneOf(task)
+	task.Zone = zone.String()
+	first, invalid := task.Rule.First(s.Now().In(zone))
 	switch {
 	case task.Rule.Kind == when.Once && !task.Last.At.IsZero() && !task.Last.At.Before(task.Rule.At):
 		task.Paused, task.Next = false, time.Time{}
 	case task.Rule.Kind == when.Once && !task.Rule.At.IsZero():
 		task.Next = task.Rule.At
 	case invalid != nil:
-		task.Paused, task.Last.Outcome, task.Last.Error = true, Failed, invalid.Error()
+		task.Paused, task.Last = true, failed(task.Last.At, invalid)
 	case task.Next.IsZero():
 		task.Next = first
 	}
@@ -112,7 +133,7 @@ func (s *Scheduler) Edit(tx *store.Tx, id string, change Change) (Task, error) {
 	task.Prompt = cmp.Or(change.Prompt, task.Prompt)
 	task.Target.Dir = cmp.Or(change.Dir, task.Target.Dir)
 	if change.Rule.Kind != "" {
-		task.Rule = change.Rule
+		task.Rule, task.Zone = change.Rule, "" // it was read in the present zone
 		if err := s.plan(&task); err != nil {
 			return task, err
 		}
@@ -134,6 +155,9 @@ func (s *Scheduler) Pause(tx *store.Tx, id string) (Task, error) {
 func (s *Scheduler) Resume(tx *store.Tx, id string) (Task, error) {
 	task, err := Get(tx, id)
 	if err != nil || task.State() == Active {
+		return task, err
+	}
+	if _, err := s.Runner.Check(tx, task.Target); err != nil {
 		return task, err
 	}
 	task.Paused = false
@@ -168,16 +192,17 @@ func (s *Scheduler) Upcoming(task Task) []time.Time {
 	if task.Times > 0 {
 		n = max(1, min(n, task.Times-task.Runs))
 	}
-	return task.Rule.Runs(task.Next.In(s.Zone()), n)
+	return task.Rule.Runs(task.Next.In(s.ZoneOf(task)), n)
 }
 
 // plan sets Next from now, or says why the rule would never run.
 func (s *Scheduler) plan(task *Task) error {
-	first, err := task.Rule.First(s.Now())
+	zone := s.ZoneOf(*task)
+	first, err := task.Rule.First(s.Now().In(zone))
 	if task.Paused {
 		first = time.Time{}
 	}
-	task.Next, task.Zone = first, s.Zone().String()
+	task.Next, task.Zone = first, zone.String()
 	return err
 }
 

@@ -320,6 +320,19 @@ func TestCalendarTasksFollowAChangeOfZone(t *testing.T) {
 	})
 }
 
+func TestStoredTasksKeepTheirZoneWhenTheMachinesChanges(t *testing.T) {
+	onWednesday(t, func(w *world) {
+		w.add("每天12:00 shanghai")
+		w.stop()
+		w.KeepZones = func() bool { return true }
+		w.setZone("Asia/Tokyo")
+		w.start()
+		w.add("每天12:00 tokyo")
+		w.pass(27 * time.Hour)
+		w.expect("03-10 12:00 tokyo", "03-10 13:00 shanghai", "03-11 12:00 tokyo", "03-11 13:00 shanghai")
+	})
+}
+
 func TestImportIsRepeatableAndPausesWhatCannotRun(t *testing.T) {
 	onWednesday(t, func(w *world) {
 		past := w.Now().Add(-48 * time.Hour)
@@ -339,7 +352,7 @@ func TestImportIsRepeatableAndPausesWhatCannotRun(t *testing.T) {
 		}
 		w.pass(time.Hour)
 		w.expect("03-10 10:00 overdue", "03-10 10:30 daily")
-		if task := w.do(schedule.Get, "invalid"); !task.Paused || !strings.Contains(task.Last.Error, "bad-cron") {
+		if task := w.do(schedule.Get, "invalid"); !task.Paused || !strings.Contains(task.Last.Error, "25") {
 			w.Errorf("got %+v", task)
 		}
 	})

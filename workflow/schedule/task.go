@@ -30,7 +30,7 @@ type Task struct {
 
 	Created time.Time `json:"created"`
 	Next    time.Time `json:"next,omitzero"` // zero while paused, and once a one-off is over
-	Zone    string    `json:"zone"`          // in which Next was worked out
+	Zone    string    `json:"zone"`          // in which Rule is read
 	Last    Run       `json:"last,omitzero"`
 }
 
@@ -52,6 +52,12 @@ type Run struct {
 	At      time.Time `json:"at"`
 	Outcome Outcome   `json:"outcome"`
 	Error   string    `json:"error,omitempty"`
+	ErrorZh string    `json:"errorZh,omitempty"`
+}
+
+func failed(at time.Time, failure error) Run {
+	why := texts.Of(failure)
+	return Run{At: at, Outcome: Failed, Error: why.En, ErrorZh: why.Zh}
 }
 
 // Outcome is how a Run ended.
@@ -173,13 +179,25 @@ func Move(tx *store.Tx, from, to Target) error {
 	return nil
 }
 
+// Redirect makes the tasks of one topic or chat start their sessions in dir.
+func Redirect(tx *store.Tx, of Target, dir string) error {
+	all, err := List(tx)
+	for _, task := range all {
+		if at := task.Target; err == nil && at.App == of.App && at.Chat == of.Chat && at.Root == of.Root && !at.NewTopic {
+			task.Target.Dir = dir
+			err = put(tx, task)
+		}
+	}
+	return err
+}
+
 // NoteFailure records that a task's last firing came to nothing after all.
 func NoteFailure(tx *store.Tx, id string, failure error) error {
 	task, found, err := tasks.Get(tx, id)
 	if !found {
 		return err
 	}
-	task.Last.Outcome, task.Last.Error = Failed, failure.Error()
+	task.Last = failed(task.Last.At, failure)
 	return put(tx, task)
 }
 

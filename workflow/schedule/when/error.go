@@ -28,7 +28,7 @@ func (e *Error) Error() string { return e.Text.Error() }
 func (e *Error) Unwrap() error { return e.Text }
 
 func refuse(cause Cause, why texts.Text) error {
-	return &Error{cause, texts.WhenRefused.With(why, string(cause), cause.example())}
+	return &Error{cause, texts.WhenRefused.With(why, cause.example())}
 }
 
 func (c Cause) example() texts.Text {

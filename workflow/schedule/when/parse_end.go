@@ -2,6 +2,7 @@ package when
 
 import (
 	"slices"
+	"strings"
 	"unicode"
 
 	"botmux/assets/texts"
@@ -19,6 +20,7 @@ func (p *parser) checkEnd(rule Rule) {
 		{BadTime, p.digitsGoOn},
 		{BadTime, p.secondRule},
 		{NoSchedule, p.repeatsAgain},
+		{NoSchedule, p.saysHowOften},
 		{NoSchedule, p.limit},
 		{NoSchedule, p.qualifier},
 		{NoSchedule, p.aside},
@@ -139,6 +141,61 @@ func (p *parser) repeatsAgain(rule Rule) bool {
 	// Run on into the prompt, it may be a name: 明天9点 每日站会, 每天9点 每小时请求量统计.
 	runsOnInDoubt := rule.Kind == Once && p.chineseSince(0) && (steps || starts || onlyTime)
 	return repeats && !p.sees(possessive) && (p.atBreak() || runsOnInDoubt)
+}
+
+// saysHowOften finds a word of repetition that the rule did not take in: "friday at 9 weekly", 15号9点 每月.
+// After a day that comes round again, it may always mean that day, even from the end of the line.
+// Anywhere else it may begin a name: "tomorrow at 9 daily standup", 明天9点 每日站会.
+func (p *parser) saysHowOften(rule Rule) bool {
+	comesRound := rule.Kind == Once && p.ahead(p.namedRecurringDay)
+	chinese := p.chineseSince(0)
+	p.has(punctuation)
+	p.has(leadIns)
+	start := p.pos
+	if p.howOften() {
+		if p.chineseSince(start) {
+			return !p.sees(possessive) && (comesRound || p.atBreak())
+		}
+		return comesRound || !chinese && !p.sees(routines)
+	}
+	for comesRound && p.word() {
+		if p.try(func() bool { return p.howOften() && strings.Trim(string(p.folded[p.pos:]), " .!)。") == "" }) {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *parser) howOften() bool {
+	if p.has(frequencies) || p.try(func() bool { return p.has("once|twice") && p.has("a|per|every") && p.has(cycles) }) {
+		p.has(repeated + "|重复|循环|执行")
+		return true
+	}
+	return p.try(func() bool {
+		if !p.has(every + "|" + everyOther + "|per") {
+			return false
+		}
+		p.has("other")
+		p.try(found(p.number))
+		p.has("个")
+		if !p.has(cycles) {
+			return false
+		}
+		p.has(repeated + "|重复|循环|执行")
+		return true
+	})
+}
+
+// namedRecurringDay reports whether the rule that was read names a weekday or a date, unlike "tomorrow" and "in 2h".
+func (p *parser) namedRecurringDay() bool {
+	end := p.pos
+	for p.pos = 0; p.pos < end; p.word() {
+		if _, near := take(&p.lexer, nearDays); near || p.sees("tonight|今|明|this morning|this afternoon|this evening|"+later) {
+			return false
+		}
+	}
+	p.pos = 0
+	return !p.ahead(found(p.delay))
 }
 
 // limit finds exceptions, beginnings and ends: 除了周末, 周末除外, "until Friday", "for 3 days".

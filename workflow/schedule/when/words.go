@@ -82,6 +82,18 @@ const (
 	determiners class = "the|a|an|this|that|these|those|my|our|your|their|its|each|every|all|any|one|order|case"
 )
 
+// Words that say how often.
+const (
+	frequencies class = "hourly|daily|nightly|everyday|weekly|biweekly|bi-weekly|fortnightly|monthly|bimonthly|quarterly|yearly|annually|" +
+		"recurring|repeating|repeatedly|天天|周周|月月|年年|按周|按月|按年|隔周|重复|循环|定期"
+	cycles      class = "day|days|week|weeks|wk|fortnight|month|months|quarter|year|years|天|日|周|星期|礼拜|月|季度|年"
+	punctuation class = ",|;|:|(|-|—|–|。|、"
+	leadIns     class = "and|and then|then|repeat|repeats|repeated|and repeat|on a|以后|之后|然后"
+	// routines make the word before them part of a name, as in "daily standup".
+	routines class = "standup|stand-up|meeting|sync|report|reports|summary|digest|briefing|newsletter|stats|statistics|metrics|numbers|" +
+		"plan|planning|retro|backup|backups|cleanup|reminder|notes|tasks|todo|news|sales|active"
+)
+
 // Words that name a time zone.
 const (
 	inZone   class = "in|in the|按|按照|以|tz=|cron_tz="

@@ -1,0 +1,60 @@
+package steer
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"botmux/assets/texts"
+	"botmux/lark/card"
+	"botmux/lark/outbox"
+	"botmux/lark/slash"
+	"botmux/session"
+	"botmux/store"
+)
+
+// onlooker names who, besides operators, may ask for the screen. Where live cards
+// are posted, their read-only link already shows it to the whole chat.
+func onlooker(call *slash.Call) string {
+	if call.Bot.DisableStreamingCard || slices.Contains(call.Bot.NoCardChats, call.Place.Chat) {
+		return call.Session.Asked.Sender.ID
+	}
+	return call.Sender.ID
+}
+
+// screen only looks: it presses no key and wakes no CLI.
+func (s *Steering) screen(ctx context.Context, call *slash.Call) (reply texts.Text, err error) {
+	pane, release, err := s.Sessions.Watch(ctx, call.Session.ID)
+	if errors.Is(err, session.ErrAsleep) {
+		return texts.ScreenAsleep, nil
+	} else if err != nil {
+		return reply, err
+	}
+	defer release()
+	screen, err := pane.Screen(ctx)
+	if err != nil {
+		return reply, err
+	}
+	shown := narrow(screen.Lines)
+	if shown == "" {
+		return texts.ScreenBlank, nil
+	}
+	// Plain text wraps on a phone, where a code block would run off the edge.
+	snapshot := card.Reply{Title: call.Say(texts.ScreenTitle.With(call.Session.CLIName)), Color: card.Grey, Markdown: card.Escape(shown)}
+	place := call.Place
+	if call.Bot.PrivateCard && !call.Direct {
+		place, reply = outbox.Place{App: call.Bot.AppID, User: call.Sender.ID}, texts.CardSentPrivately
+	}
+	return reply, call.Commit(func(tx *store.Tx) error { return s.Outbox.Post(tx, place, outbox.Markdown(snapshot)...) })
+}
+
+// narrow takes out what only fills a wide terminal: long rules, padding and empty rows.
+func narrow(rows []string) string {
+	text := strings.Join(rows, "\n")
+	text = regexp.MustCompile(`([─━═╌┄▀▄▔▁]{12})[─━═╌┄▀▄▔▁]+`).ReplaceAllString(text, "$1")
+	text = regexp.MustCompile(` {9,}`).ReplaceAllString(text, "    ")
+	text = regexp.MustCompile(`\n{3,}`).ReplaceAllString(text, "\n\n")
+	return strings.Trim(text, "\n")
+}
