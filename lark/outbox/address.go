@@ -7,15 +7,18 @@ import (
 	"fmt"
 	"slices"
 
+	"botmux/assets/texts"
 	"botmux/lark"
+	"botmux/lark/chats"
 	"botmux/session/backoff"
+	"botmux/store"
 )
 
 const codeTopicGone = 230019
 
 // send makes one attempt to get d into its place.
 func (o *Outbox) send(ctx context.Context, d *delivery, uuid string) (lark.Message, error) {
-	out, err := d.Treatment.outgoing(ctx, d.bot, d.Message)
+	out, err := o.render(d.Treatment, ctx, d.bot, d.Message)
 	if err != nil {
 		return lark.Message{}, err
 	}
@@ -30,7 +33,24 @@ func (o *Outbox) send(ctx context.Context, d *delivery, uuid string) (lark.Messa
 		}
 	}
 	o.awaitSlot(ctx, d)
-	return d.bot.Client.Send(ctx, d.Place.Anchor(), out)
+	sent, err := d.bot.Client.Send(ctx, d.Place.Anchor(), out)
+	if lark.CodeOf(err) == lark.CodeDMByChatOnly && d.Place.Chat == "" {
+		return o.sendToKnownDM(ctx, d, out, err)
+	}
+	return sent, err
+}
+
+// sendToKnownDM addresses a DM by its chat, which is known once the person has written in it.
+func (o *Outbox) sendToKnownDM(ctx context.Context, d *delivery, out lark.Outgoing, refusal error) (lark.Message, error) {
+	var known []chats.Known
+	err := o.config.DB.View(func(tx *store.Tx) (err error) {
+		known, err = chats.Of(tx, d.Place.App)
+		return err
+	})
+	if i := slices.IndexFunc(known, func(chat chats.Known) bool { return chat.With == d.Place.User }); i >= 0 {
+		return d.bot.Client.Send(ctx, known[i].ID, out)
+	}
+	return lark.Message{}, errors.Join(fmt.Errorf("%w: %w", texts.OutboxNoDM, refusal), err)
 }
 
 func (o *Outbox) awaitSlot(ctx context.Context, d *delivery) {
@@ -58,7 +78,7 @@ func (o *Outbox) sendToTopic(ctx context.Context, d *delivery, out lark.Outgoing
 		if sent, err = o.reply(ctx, d, anchor, true, out); err == nil && anchor != d.Place.Root {
 			d.trail.Anchor = anchor
 		}
-		if codeOf(err) == codeTopicGone {
+		if lark.CodeOf(err) == codeTopicGone {
 			err = fmt.Errorf("%w: %s", ErrGone, err.Error())
 		}
 		return lark.KindOf(err) != lark.TargetGone
@@ -81,13 +101,6 @@ func (o *Outbox) sendToTopic(ctx context.Context, d *delivery, out lark.Outgoing
 		return sent, listErr
 	}
 	return sent, errors.Join(err, listErr)
-}
-
-func codeOf(err error) int {
-	if failure, ok := errors.AsType[*lark.Error](err); ok {
-		return failure.Code
-	}
-	return 0
 }
 
 // maxPages bounds a look into a busy conversation.

@@ -60,7 +60,7 @@ func (o *Outbox) Hold(messageID string) (release func()) {
 		}
 	}
 	count(1)
-	return func() { time.AfterFunc(updateGap, func() { count(-1) }) } // the answer is still on its way
+	return func() { time.AfterFunc(clickSettles, func() { count(-1) }) } // the answer is still on its way
 }
 
 func (o *Outbox) setCard(tx *store.Tx, key string, place Place, m Message, final bool) error {

@@ -1,6 +1,7 @@
 package outbox
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -114,14 +115,16 @@ func TestAStoredStateOvertakesAFrameThatIsHeldBack(t *testing.T) {
 func TestACardIsNotUpdatedWhileAClickOnItIsAnswered(t *testing.T) {
 	f := newFixture(t)
 	f.setCard("start")
-	release := f.outbox.Hold(f.expect("start")[0].ID)
+	f.Configure(func(rules *sim.Rules) { rules.ClickSettles = time.Second })
+	live := f.expect("start")[0]
+	release := f.outbox.Hold(live.ID)
 	f.finishCard("final")
 	f.mustSend(f.place, Text("one"), Text("two"))
-	released := time.Now()
+	over, cancel := context.WithCancel(t.Context())
+	cancel() // nothing here answers clicks, and all that matters is when this one ends
+	_, _ = f.Act(over, sim.Action{By: f.ann, MessageID: live.ID, Control: live.Card.Controls[0]})
 	release()
-	if live := f.expect("final", "one", "two")[0]; live.Updated.Sub(released) < updateGap/2 {
-		t.Errorf("it was updated %v after the release", live.Updated.Sub(released))
-	}
+	f.expect("final", "one", "two")
 }
 
 func TestARecalledCardIsLeftAlone(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"botmux/lark"
+	"botmux/lark/chats"
 	"botmux/store"
 	"botmux/terminal"
 )
@@ -69,7 +70,11 @@ func (o *Outbox) serveLane(ctx context.Context, name string, l *lane) {
 			failingKey, since = d.key, o.now()
 		}
 		if d.failingFor = o.now().Sub(since); err == nil {
-			err = o.advance(ctx, d)
+			err = guard(func() error { return o.advance(ctx, d) })
+		}
+		if cause := err; errors.Is(cause, errPanic) {
+			d.Since = o.now() // the look back may be what panicked
+			err = guard(func() error { return o.makePlainer(d, cause) })
 		}
 		if ctx.Err() != nil {
 			return
@@ -150,18 +155,23 @@ func (o *Outbox) advance(ctx context.Context, d *delivery) (err error) {
 		return o.settle(d, sent, nil)
 	case serverStatus(err) != 0 && d.failingFor > sidestepAfter:
 		return o.sidestep(ctx, d, err)
-	case mayPass(err), lark.KindOf(err) == lark.NoPermission && d.Treatment.Form != asFile: // an upload may need a scope of its own
+	case mayPass(err), lark.KindOf(err) == lark.NoPermission && !d.Treatment.uploads(d.Message): // an upload may need a scope of its own
 		return err
 	case isBadMention(err) && d.Message.MustMention:
 		return o.settle(d, lark.Message{}, fmt.Errorf("%w: %w", ErrMention, err))
 	case errors.Is(err, ErrGone) && o.config.Gone != nil:
 		o.config.Gone(ctx, d.Place)
 	}
+	return o.makePlainer(d, err)
+}
+
+// makePlainer gives d, which failed with err, its next form, or gives it up if it has none left.
+func (o *Outbox) makePlainer(d *delivery, err error) error {
 	plainer, possible := d.Treatment.after(err, d.Message, d.ladder())
 	if !possible {
 		return o.settle(d, lark.Message{}, err)
 	}
-	o.log.Warn("Feishu refused a message, so it goes in another form", "to", d.Place.Anchor(), "form", plainer.Form, "error", err)
+	o.log.Warn("a message cannot go as it is, so it goes in another form", "to", d.Place.Anchor(), "form", plainer.Form, "error", err)
 	d.Treatment = plainer
 	if failure := queue.Save(o.config.DB, d.key, d.entry); failure != nil {
 		return failure
@@ -176,7 +186,6 @@ func (o *Outbox) advance(ctx context.Context, d *delivery) (err error) {
 // The cause may also be an outage, so nothing is stored unless one gets through, and all share a uuid.
 func (o *Outbox) sidestep(ctx context.Context, d *delivery, cause error) error {
 	uuid, ladder := d.Treatment.uuid(d.Message), d.ladder()
-	d.Treatment.Code = cmp.Or(codeOf(cause), serverStatus(cause))
 	for _, form := range ladder[slices.Index(ladder, d.Treatment.Form)+1:] {
 		if form == asNotice && d.failingFor < noticeAfter || form != asNotice && d.Treatment.Audited {
 			continue
@@ -222,6 +231,9 @@ func (o *Outbox) settle(d *delivery, sent lark.Message, failure error) error {
 			if err := trails.Put(tx, d.Place.lane(), t); err != nil {
 				return err
 			}
+		}
+		if err := chats.NoteRefusal(tx, d.Place.App, d.Place.Chat, failure); err != nil {
+			return err
 		}
 		if errors.Is(failure, ErrGone) && o.config.Lost != nil {
 			if err := o.config.Lost(tx, d.Place, d.Message); err != nil {

@@ -52,7 +52,7 @@ func (o *Outbox) lookBack(ctx context.Context, d *delivery) error {
 // resembles reports whether m, which reads as text, is certainly d. Feishu
 // rewrites markup and mentions, so it compares only the longest words.
 func (d *delivery) resembles(m lark.Message, text string) bool {
-	if d.Treatment.Form == asFile || d.Treatment.Form == asWritten && d.Message.File != "" {
+	if d.Treatment.uploads(d.Message) || d.Treatment.Form == asWritten && d.Message.File != "" {
 		return m.Type == "file"
 	}
 	ours := d.Treatment.text(d.Message, d.bot.Lang)

@@ -2,6 +2,7 @@ package outbox
 
 import (
 	"cmp"
+	"strings"
 
 	"botmux/lark/card"
 	"botmux/store"
@@ -28,6 +29,8 @@ type Message struct {
 	File string     `json:"file,omitempty"` // an uploaded key
 	// Text is shown as it is. Beside a Card, it is what is sent if the card is refused.
 	Text string `json:"text,omitempty"`
+	// Rest marks Text as the end of a reply that is too long for cards. It goes as a file.
+	Rest bool `json:"rest,omitempty"`
 	// Mentions are added to Text, in place of their @Name if it has one.
 	Mentions []card.Person `json:"mentions,omitempty"`
 	// MustMention makes a refused mention an error. Otherwise the message goes without it.
@@ -45,13 +48,45 @@ func Text(text string) Message { return Message{Text: text} }
 // Card is a card that never changes. For one that does, see [Outbox.SetCard].
 func Card(c card.Card) Message { return Message{Card: &c} }
 
-// Markdown is a reply as one or more cards.
-func Markdown(reply card.Reply) []Message {
-	var messages []Message
-	for _, page := range reply.Pages() {
+// maxCards is the most cards that one text becomes.
+const maxCards = 10
+
+// Markdown is a reply as one to ten cards, and one file for whatever they cannot hold.
+func Markdown(reply card.Reply) (messages []Message) {
+	whole := reply.Markdown
+	var pages []card.Page
+	err := guard(func() error {
+		if len(whole) > maxCards*card.MaxSize {
+			reply.Markdown = wholeLines(whole, maxCards*card.MaxSize)
+		}
+		for pages = reply.Pages(); len(pages) > maxCards && reply.Markdown != ""; pages = reply.Pages() {
+			fits := 0
+			for _, page := range pages[:maxCards] {
+				fits += len(page.Text)
+			}
+			reply.Markdown = wholeLines(reply.Markdown, min(fits, len(reply.Markdown)*49/50))
+		}
+		return nil
+	})
+	if err != nil { // the parser gave way, and plain text needs none
+		return []Message{{Text: whole, Mentions: reply.Embeds.People}}
+	}
+	for _, page := range pages {
 		messages = append(messages, Message{Card: &page.Card, Text: page.Text, Mentions: page.Mentions})
 	}
+	if rest := whole[len(reply.Markdown):]; strings.TrimSpace(rest) != "" {
+		messages = append(messages, Message{Text: rest, Rest: true})
+	}
 	return messages
+}
+
+// wholeLines returns at most size bytes from the start of text, and ends at a line's end if one is near.
+func wholeLines(text string, size int) string {
+	head := card.Head(text, size)
+	if end := strings.LastIndexByte(head, '\n') + 1; end > len(head)-card.MaxSize/4 && end > 0 {
+		return head[:end]
+	}
+	return head
 }
 
 // Receipt names a message that was delivered.

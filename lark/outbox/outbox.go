@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -56,6 +57,7 @@ type Outbox struct {
 	log    *slog.Logger
 	now    func() time.Time
 	pace   func(age time.Duration) time.Duration
+	render func(treatment, context.Context, Bot, Message) (lark.Outgoing, error)
 	probes backoff.Pauses // between two attempts under a ban
 	chats  chatLimit
 
@@ -77,7 +79,7 @@ type result struct {
 // New returns an Outbox. It stores at once, and delivers while Run runs.
 func New(config Config) *Outbox {
 	return &Outbox{
-		config: config, log: cmp.Or(config.Log, slog.New(slog.DiscardHandler)), now: time.Now, pace: framePace,
+		config: config, log: cmp.Or(config.Log, slog.New(slog.DiscardHandler)), now: time.Now, pace: framePace, render: treatment.outgoing,
 		probes: backoff.Pauses{First: firstProbe, Longest: lastProbe}, bans: map[banScope]*ban{},
 		lanes: map[string]*lane{}, cards: map[string]*liveCard{}, waiters: map[string]chan<- result{}, held: map[string]int{},
 	}
@@ -204,6 +206,18 @@ func (o *Outbox) tellWaiter(key string, r result) {
 		delete(o.waiters, key)
 		waiter <- r
 	}
+}
+
+var errPanic = errors.New("internal error")
+
+// guard turns a panic into an errPanic. The outbox renders whatever a model wrote, and one such text must cost only itself.
+func guard(work func() error) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%w: %v\n%s", errPanic, cause, debug.Stack())
+		}
+	}()
+	return work()
 }
 
 func (o *Outbox) bot(app string) (Bot, error) {

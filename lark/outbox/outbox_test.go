@@ -104,7 +104,7 @@ func TestMessagesWaitOutASpentQuotaOrAMissingScope(t *testing.T) {
 			f.post(f.place, Text("one"), Text("two"))
 			f.start()
 			f.awaitBan()
-			if waiting, cause := f.outbox.Stuck(f.bot.AppID); waiting != 2 || codeOf(cause) != code {
+			if waiting, cause := f.outbox.Stuck(f.bot.AppID); waiting != 2 || lark.CodeOf(cause) != code {
 				t.Errorf("%d messages wait, for %v", waiting, cause)
 			}
 			lift()
@@ -138,7 +138,7 @@ func TestAMessageOnWhichTheServerAlwaysFailsHoldsUpItsTopicOnlyForAWhile(t *test
 		taken  bool
 	}{
 		"as a card":       {sim.Fault{Containing: `"interactive"`}, sidestepAfter, "poison", false},
-		"in any form":     {sim.Fault{Containing: "poison"}, noticeAfter, "code 500", false},
+		"in any form":     {sim.Fault{Containing: "poison"}, noticeAfter, "Feishu refused some output", false},
 		"having taken it": {sim.Fault{Containing: `"interactive"`}, sidestepAfter, "poison", true},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -233,13 +233,13 @@ func TestSendReturnsTheMessageOrTheFailure(t *testing.T) {
 	f.expect("once", "psst", "late")
 }
 
-func TestAHugeAnswerArrivesWhole(t *testing.T) {
+func TestAnAnswerOfUpToTenCardsArrivesWhole(t *testing.T) {
 	f := newFixture(t)
 	var answer strings.Builder
 	for i := range 8 {
 		fmt.Fprintf(&answer, "| 表%d | b |\n|---|---|\n| 1 | <2> |\n\n", i)
 	}
-	for i := range 600 {
+	for i := range 200 {
 		fmt.Fprintf(&answer, "段落%d。%s\n\n", i, strings.Repeat("汉字", 40))
 	}
 	answer.WriteString("```go\n" + strings.Repeat("if a < b && c { println(\"行\") }\n", 2000) + "```\n\n完")
@@ -252,7 +252,7 @@ func TestAHugeAnswerArrivesWhole(t *testing.T) {
 		}
 		all.WriteString(m.Text)
 	}
-	for text, want := range map[string]int{"| <2> |": 8, "段落": 600, "汉字": 24000, `if a < b && c { println("行") }`: 2000, "完": 1} {
+	for text, want := range map[string]int{"| <2> |": 8, "段落": 200, "汉字": 8000, `if a < b && c { println("行") }`: 2000, "完": 1} {
 		if got := strings.Count(all.String(), text); got != want {
 			t.Errorf("%q arrived %d times, want %d", text, got, want)
 		}
@@ -287,7 +287,7 @@ func TestARefusedCardFallsBackToTextThenAFileThenANotice(t *testing.T) {
 	if _, err := f.send(f.place, Markdown(reply)...); err == nil {
 		t.Error("a notice counted as a delivery")
 	}
-	f.Wait(sim.Containing("code 99991672"))
+	f.Wait(sim.Containing("Feishu refused some output"))
 }
 
 func TestARefusedMentionIsDroppedUnlessItIsThePoint(t *testing.T) {

@@ -48,7 +48,7 @@ type banScope struct {
 // scopeOf reports whether err, from a call about place, is a ban.
 func scopeOf(place Place, err error) (scope banScope, banned bool) {
 	scope = banScope{app: place.App, kind: lark.KindOf(err)}
-	if codeOf(err) == codeExternalGroup {
+	if lark.CodeOf(err) == codeExternalGroup {
 		scope.chat = place.Chat
 	}
 	return scope, scope.kind == lark.QuotaSpent || scope.kind == lark.NoPermission

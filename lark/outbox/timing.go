@@ -11,6 +11,8 @@ const (
 	chatBurst  = 5
 	chatWindow = 1050 * time.Millisecond
 	updateGap  = chatWindow / chatBurst
+	// clickSettles is how long after a click is answered an update may still be undone by that answer.
+	clickSettles = time.Second + updateGap
 )
 
 // framePace is the time between two frames of a card of that age. Every update

@@ -1,10 +1,14 @@
 package outbox
 
 import (
+	"archive/zip"
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -21,8 +25,8 @@ type treatment struct {
 	Masked     bool `json:"masked,omitempty"`
 	NoMentions bool `json:"noMentions,omitempty"`
 	// For a notice: why.
-	Audited bool `json:"audited,omitempty"`
-	Code    int  `json:"code,omitempty"`
+	Audited  bool `json:"audited,omitempty"`
+	Panicked bool `json:"panicked,omitempty"`
 }
 
 type form string
@@ -39,7 +43,7 @@ const (
 // ladder lists the forms that a message may take, best first.
 func (e entry) ladder() []form {
 	switch m := e.Message; {
-	case m.File != "":
+	case m.File != "", m.Rest:
 		return []form{asWritten, asNotice}
 	case m.Card == nil:
 		return []form{asWritten, asFile, asNotice}
@@ -67,22 +71,25 @@ func (t treatment) after(err error, m Message, ladder []form) (treatment, bool) 
 	case isBadMention(err) && !t.NoMentions:
 		t.NoMentions = true
 		return t, true
-	case kind == lark.NoPermission && t.Form == asFile: // the app may not upload
+	case errors.Is(err, errPanic):
+		t.Panicked = true
+	case kind == lark.NoPermission && t.uploads(m): // the app may not upload
 	case kind != lark.BadContent && kind != lark.TooLarge && kind != lark.Refused:
 		return t, false
-	case t.Audited:
+	}
+	if t.Audited && kind != lark.Audited {
 		rest = slices.DeleteFunc(slices.Clone(rest), func(f form) bool { return f != asNotice })
 	}
 	if len(rest) == 0 {
 		return t, false
 	}
-	t.Form, t.Code = rest[0], codeOf(err)
+	t.Form = rest[0]
 	return t, true
 }
 
 func isBadMention(err error) bool {
 	const foreignOpenID, cardEnvelope = 99992361, 230099
-	return codeOf(err) == foreignOpenID || codeOf(err) == cardEnvelope && strings.Contains(err.Error(), "ErrCode: 100290")
+	return lark.CodeOf(err) == foreignOpenID || lark.CodeOf(err) == cardEnvelope && strings.Contains(err.Error(), "ErrCode: 100290")
 }
 
 func (m Message) plain() string {
@@ -91,6 +98,9 @@ func (m Message) plain() string {
 	}
 	return m.Text
 }
+
+// uploads reports whether m's text goes as a file.
+func (t treatment) uploads(m Message) bool { return t.Form == asFile || t.Form == asWritten && m.Rest }
 
 func (t treatment) isCard() bool { return slices.Contains(cardLadder(), t.Form) }
 
@@ -115,8 +125,10 @@ func (t treatment) text(m Message, lang texts.Lang) string {
 	switch {
 	case t.Form == asNotice && t.Audited:
 		return texts.OutboxAudited.In(lang)
+	case t.Form == asNotice && t.Panicked:
+		return texts.OutboxBroken.In(lang)
 	case t.Form == asNotice:
-		return texts.OutboxRefused.With(t.Code).In(lang)
+		return texts.OutboxRefused.In(lang)
 	case t.Masked:
 		return card.Mask(m.plain()) + "\n" + texts.OutboxMasked.In(lang)
 	}
@@ -135,8 +147,12 @@ func (t treatment) outgoing(ctx context.Context, bot Bot, m Message) (out lark.O
 	switch {
 	case m.Card != nil && t.isCard():
 		out.Type, out.Content = "interactive", t.card(*m.Card, bot.Lang).JSON()
-	case t.Form == asFile:
-		m.File, err = bot.Client.UploadFile(ctx, "message.md", strings.NewReader(t.text(m, bot.Lang)))
+	case t.uploads(m):
+		name := "message.md"
+		if m.Rest {
+			name = texts.OutboxRestFile.In(bot.Lang)
+		}
+		m.File, err = uploadText(ctx, bot.Client, name, t.text(m, bot.Lang))
 		fallthrough
 	case m.File != "" && t.Form == asWritten:
 		out.Type, out.Content = "file", content("file_key", m.File)
@@ -148,6 +164,23 @@ func (t treatment) outgoing(ctx context.Context, bot Bot, m Message) (out lark.O
 		out.Type, out.Content = "text", content("text", cmp.Or(text, " "))
 	}
 	return out, err
+}
+
+// uploadText packs a text that is larger than Feishu takes.
+func uploadText(ctx context.Context, client *lark.Client, name, text string) (key string, err error) {
+	if len(text) <= lark.MaxFile {
+		return client.UploadFile(ctx, name, strings.NewReader(text))
+	}
+	var packed bytes.Buffer
+	archive := zip.NewWriter(&packed)
+	file, err := archive.Create(name)
+	if err == nil {
+		_, err = io.WriteString(file, text)
+	}
+	if err := errors.Join(err, archive.Close()); err != nil {
+		return "", err
+	}
+	return client.UploadFile(ctx, name+".zip", &packed)
 }
 
 func mention(text string, people []card.Person) string {

@@ -3,8 +3,10 @@ package outbox
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
+	"botmux/assets/texts"
 	"botmux/lark"
 	"botmux/lark/card"
 	"botmux/session/backoff"
@@ -27,6 +29,8 @@ type liveCard struct {
 	shown     string    // the digest of what Feishu has; empty if unknown
 	written   time.Time // when the last update ended
 	treatment treatment // kept from frame to frame, so that a refusal is not paid for again
+	refused   string    // the message that refused a frame for good; it gets none until a stored state lands
+	renewed   bool      // a new card has taken over, and no update of it has landed yet
 }
 
 // wakeCard announces a frame, or with nil a stored state, which outdates any frame.
@@ -86,7 +90,7 @@ func (o *Outbox) readCard(key string, live *liveCard) (s cardState, err error) {
 	})
 	o.mu.Lock()
 	defer o.mu.Unlock()
-	if !s.over() {
+	if !s.over() && (live.refused == "" || live.refused != s.MessageID) {
 		s.frame = live.frame
 	}
 	return s, err
@@ -106,7 +110,10 @@ func (o *Outbox) serveCard(ctx context.Context, key string, live *liveCard) {
 			continue
 		}
 		if err == nil {
-			err = o.updateCard(ctx, s, live)
+			err = guard(func() error { return o.updateCard(ctx, s, live) })
+		}
+		if errors.Is(err, errPanic) {
+			err = o.recordOutcome(s, err)
 		}
 		if err == nil {
 			pauses.Reset()
@@ -193,6 +200,13 @@ func (o *Outbox) showFrame(ctx context.Context, s cardState, live *liveCard) err
 	if failure == nil {
 		return nil
 	}
+	if lark.KindOf(failure) == lark.CardExpired && !live.renewed {
+		live.renewed = true // if the new card is refused too, a third would fare no better
+		return o.renewCard(s.key, frame)
+	}
+	if !mayPass(failure) && lark.KindOf(failure) != "" {
+		live.refused = s.MessageID
+	}
 	if !mayPass(failure) {
 		return o.recordOutcome(s, failure)
 	}
@@ -202,6 +216,17 @@ func (o *Outbox) showFrame(ctx context.Context, s cardState, live *liveCard) err
 		live.frame = draw
 	}
 	return failure
+}
+
+// renewCard posts c as a new card, which takes over from one that can no longer be updated.
+func (o *Outbox) renewCard(key string, c card.Card) error {
+	return o.config.DB.Update(func(tx *store.Tx) error {
+		p, _, err := posted.Get(tx, key)
+		if err != nil || updates.Has(tx, key) { // a stored state is newer, and will make its own
+			return err
+		}
+		return o.postCard(tx, key, p, Card(c))
+	})
 }
 
 // write shows c, as plainly as it takes, unless it shows already. A nil c withdraws the card.
@@ -222,7 +247,7 @@ func (o *Outbox) write(ctx context.Context, s cardState, live *liveCard, c *card
 		err := bot.Client.Patch(ctx, s.MessageID, treated.JSON())
 		live.shown, live.written = "", time.Now()
 		if err == nil {
-			live.shown = wanted
+			live.shown, live.refused, live.renewed = wanted, "", false
 			o.lift(banScope{app: s.Place.App, kind: lark.QuotaSpent})
 			return nil
 		}
@@ -255,6 +280,11 @@ func (o *Outbox) recordOutcome(s cardState, failure error) error {
 			}
 			if kind == lark.CardExpired && s.stored.Card != nil {
 				return o.postCard(tx, s.key, p, Card(*s.stored.Card))
+			}
+			if errors.Is(failure, errPanic) {
+				if err := o.Say(tx, p.Place, texts.OutboxBroken); err != nil {
+					return err
+				}
 			}
 		}
 		p.Written = o.now()
