@@ -54,6 +54,8 @@ func (p *pane) Press(ctx context.Context, keys ...terminal.Key) error {
 			input.WriteString(arrow + arrowLetters[key])
 		case keyBytes[key] != "":
 			input.WriteString(keyBytes[key])
+		case key.Sequence() != "":
+			input.WriteString(key.Sequence())
 		default:
 			return fmt.Errorf("unknown key %q", key)
 		}
