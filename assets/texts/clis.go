@@ -24,3 +24,28 @@ var (
 		En: "%s cannot resume this conversation, so a takeover would lose it.",
 	}
 )
+
+// Why a key could not do its job.
+var (
+	NotSubmitted = Text{Zh: "「%s」没能提交，没有被执行：%s", En: "“%s” could not be submitted, so it did not run: %s"}
+	NoKeyFor     = Text{
+		Zh: "%s 没有给 %s 留下 botmux 能按的键。请为它绑定一个，例如 ctrl+enter，然后重试。",
+		En: "%s leaves %s with no key that botmux can press. Bind one to it, such as ctrl+enter, and try again.",
+	}
+	SubmitKeyIgnored = Text{
+		Zh: "按下提交键后，文字仍留在 CLI 的输入框里。请检查 CLI 的按键设置，然后重新发送。",
+		En: "The text stayed in the CLI's input box after the submit key. Check the CLI's key bindings, then send it again.",
+	}
+)
+
+// Why a CLI may lack variables that the user's terminal has.
+var (
+	ShellEnvIncomplete = Text{
+		Zh: "没能读到终端的完整环境变量：`%s` %s。CLI 可能缺少 shell 启动文件里设置的变量。botmux 读取时会设置 BOTMUX_READING_ENV=1，启动文件可以据此跳过耗时或交互的部分；改好后运行 botmux restart。",
+		En: "Could not read all of your terminal's environment: `%s` %s. The CLI may lack variables that your shell's start-up files set. " +
+			"botmux reads them with BOTMUX_READING_ENV=1, so they can skip what is slow or interactive; then run botmux restart.",
+	}
+	ShellTooSlow    = Text{Zh: "在 %d 秒内没有结束", En: "did not finish within %d seconds"}
+	ShellEndedEarly = Text{Zh: "提前结束了（启动文件里有 exec 或 exit？）", En: "ended early (does a start-up file exec or exit?)"}
+	ShellNotStarted = Text{Zh: "无法启动（%s）", En: "could not be started (%s)"}
+)

@@ -12,14 +12,17 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
 	"time"
 
 	"botmux/adapters"
+	"botmux/assets/texts"
 )
 
 // AddedVar lists the variables that botmux added for one session. A daemon that
@@ -27,12 +30,18 @@ import (
 const AddedVar = "BOTMUX_ADDED_ENV"
 
 const (
-	probeLimit = 4 * time.Second
+	probeLimit = 10 * time.Second // nvm and conda alone take several
+	probeVar   = "BOTMUX_READING_ENV"
 	marker     = "<botmux-env>"
 )
 
 // Env is a set of environment variables.
 type Env map[string]string
+
+type result struct {
+	env     Env
+	problem texts.Text
+}
 
 // Source probes each shell once and remembers the result.
 type Source struct {
@@ -40,7 +49,7 @@ type Source struct {
 	log  *slog.Logger
 
 	mu     sync.Mutex
-	probes map[string]func() Env
+	probes map[string]func() result
 }
 
 // New returns a Source that starts from environ, the daemon's own environment.
@@ -60,19 +69,24 @@ func New(environ []string, clis adapters.Set, log *slog.Logger) *Source {
 		}
 	}
 	base.scrub()
-	return &Source{base: base, log: log, probes: map[string]func() Env{}}
+	return &Source{base: base, log: log, probes: map[string]func() result{}}
 }
 
 // Env returns a copy of the environment that shell's start-up files make. An empty shell means $SHELL.
-func (s *Source) Env(shell string) Env {
-	shell = cmp.Or(shell, s.base["SHELL"], "/bin/sh")
+func (s *Source) Env(shell string) Env { return maps.Clone(s.probed(shell).env) }
+
+// Problem says why Env may lack what the user's terminal has. It is the zero Text if all is well.
+func (s *Source) Problem(shell string) texts.Text { return s.probed(shell).problem }
+
+func (s *Source) probed(shell string) result {
+	shell = cmp.Or(shell, s.base["SHELL"], loginShell())
 	s.mu.Lock()
 	if s.probes[shell] == nil {
-		s.probes[shell] = sync.OnceValue(func() Env { return s.probe(shell) })
+		s.probes[shell] = sync.OnceValue(func() result { return s.probe(shell) })
 	}
 	probe := s.probes[shell]
 	s.mu.Unlock()
-	return maps.Clone(probe())
+	return probe()
 }
 
 // Forget has the shells asked again, since the user may have just installed something.
@@ -82,13 +96,34 @@ func (s *Source) Forget() {
 	clear(s.probes)
 }
 
-func (s *Source) probe(shell string) Env {
+// loginShell is the user's shell for a daemon that was started without $SHELL, as by cron or a container.
+func loginShell() string {
+	accounts, _ := os.ReadFile("/etc/passwd")
+	for line := range strings.Lines(string(accounts)) {
+		const uid, shell = 2, 6
+		if fields := strings.Split(strings.TrimSpace(line), ":"); len(fields) > shell && fields[uid] == strconv.Itoa(os.Getuid()) {
+			if name := filepath.Base(fields[shell]); strings.HasSuffix(name, "sh") { // not nologin
+				return fields[shell]
+			}
+		}
+	}
+	return "/bin/sh"
+}
+
+// probe goes the way of a person who logs in and then opens a terminal.
+func (s *Source) probe(shell string) result {
 	env := maps.Clone(s.base)
 	// Most people set PATH in the interactive file, but that one may also ask questions or exec another shell.
-	probed := s.ask(shell, "-l", "-i")
-	if probed == nil {
-		s.log.Warn("the interactive shell did not report its environment; trying a login shell", "shell", shell)
-		probed = s.ask(shell, "-l")
+	probed, problem := ask(env, shell, "-l", "-i")
+	switch {
+	case probed == nil:
+		probed, _ = ask(env, shell, "-l")
+	case filepath.Base(shell) == "bash" && !profileReadsBashrc(env["HOME"]):
+		env = probed
+		probed, problem = ask(env, shell, "-i")
+	}
+	if problem != (texts.Text{}) {
+		s.log.Warn("the shell did not report its environment", "problem", problem)
 	}
 	maps.Copy(env, probed)
 	env.scrub()
@@ -100,23 +135,42 @@ func (s *Source) probe(shell string) Env {
 			env["LANG"] = "en_US.UTF-8"
 		}
 	}
-	return env
+	return result{env, problem}
 }
 
-func (s *Source) ask(shell string, flags ...string) Env {
+// profileReadsBashrc reports whether a login bash, which does not by itself, gets to read ~/.bashrc.
+// Reading it a second time would undo what the profile has set after it.
+func profileReadsBashrc(home string) bool {
+	for _, name := range []string{".bash_profile", ".bash_login", ".profile"} { // bash reads the first that exists
+		if profile, err := os.ReadFile(filepath.Join(home, name)); err == nil {
+			return regexp.MustCompile(`(?m)^([^#\n]*\s)?(\.|source)\s+\S*/\.bashrc\b`).Match(profile)
+		}
+	}
+	return false
+}
+
+// ask returns what a shell makes of the environment from, or else why it does not say.
+func ask(from Env, shell string, flags ...string) (Env, texts.Text) {
 	ctx, cancel := context.WithTimeout(context.Background(), probeLimit)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, shell, append(flags, "-c", "echo '"+marker+"'; /usr/bin/env -0")...)
-	cmd.Env = s.base.List()
+	// Start-up files often do nothing more in what they take for a dumb terminal.
+	cmd.Env = append(from.List(), probeVar+"=1", "TERM=xterm-256color")
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // keeps an interactive shell off our terminal
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	cmd.WaitDelay = 100 * time.Millisecond // an agent that a start-up file launched may hold the pipe
-	out, _ := cmd.Output()
-	_, listing, found := bytes.Cut(out, []byte(marker+"\n"))
-	if !found || len(listing) == 0 {
-		return nil
+	out, err := cmd.Output()
+	_, listing, _ := bytes.Cut(out, []byte(marker+"\n"))
+	cause := texts.ShellEndedEarly
+	switch end := bytes.LastIndexByte(listing, 0); {
+	case end > 0: // what follows is a logout file's output
+		return Parse(strings.Split(string(listing[:end]), "\x00")), texts.Text{}
+	case cmd.Process == nil:
+		cause = texts.ShellNotStarted.With(err)
+	case ctx.Err() != nil:
+		cause = texts.ShellTooSlow.With(probeLimit / time.Second)
 	}
-	return Parse(strings.Split(string(listing), "\x00"))
+	return nil, texts.ShellEnvIncomplete.With(shell+" "+strings.Join(flags, " "), cause)
 }
 
 // Parse reads entries of the form NAME=value.
