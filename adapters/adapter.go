@@ -77,6 +77,7 @@ type LaunchSpec struct {
 	Bypass       bool // skip approvals
 	Instructions string
 	Attachments  string            // holds what was sent to this session, which the agent may read unasked; it exists
+	Cursor       json.RawMessage   // where that conversation was last read, if it was
 	Carried      []string          // from a Handover
 	Env          map[string]string // the environment that the CLI will get; read only
 	RunDir       string            // private and empty, and kept for as long as this process runs
@@ -94,6 +95,7 @@ type Launch struct {
 	Args         []string          // after the binary
 	Env          map[string]string // added
 	Conversation string            // if it is known in advance
+	Asks         bool              // it keeps its approvals although it was asked to skip them
 	Caveat       texts.Text        // something asked for that the CLI refuses; said once
 }
 
@@ -130,7 +132,7 @@ type Conn interface {
 	Submit(ctx context.Context, pane terminal.Pane, message Submission) error
 	// Clear empties an input box that is not empty, while no turn runs.
 	Clear(ctx context.Context, pane terminal.Pane) error
-	// Interrupt stops the running turn.
+	// Interrupt stops the running turn, or closes a dialog.
 	Interrupt(ctx context.Context, pane terminal.Pane) error
 	// Decide answers the Permission, Plan or Questions dialog that Look has just returned.
 	Decide(ctx context.Context, pane terminal.Pane, dialog Dialog, decision Decision) error
@@ -139,6 +141,12 @@ type Conn interface {
 	// started with argv. A refusal is a texts.Text.
 	Handover(argv []string) (Handover, error)
 	Close()
+}
+
+// An Unqueuer is a Conn that can take back all that waits in its CLI's own queue. Read then has Returned events.
+type Unqueuer interface {
+	// Unqueue needs an empty input box, which may hold those prompts afterwards.
+	Unqueue(ctx context.Context, pane terminal.Pane) error
 }
 
 // Submission is a message that is about to be submitted.

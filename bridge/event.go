@@ -22,7 +22,10 @@ const (
 	Prompt   Kind = "prompt"   // Text, from a person, begins a turn; it may hold several messages
 	Joined   Kind = "joined"   // Text, from a person, joins the running turn
 	Enqueued Kind = "enqueued" // Text waits in the CLI's own queue
-	Woke     Kind = "woke"     // the CLI begins a turn that nobody sent
+	Returned Kind = "returned" // Text has left that queue without running
+	// Refused: the user's own hook has turned down the prompt in ID, or else the latest one. Text is the reason, if known.
+	Refused Kind = "refused"
+	Woke    Kind = "woke" // the CLI begins a turn that nobody sent
 
 	Delta      Kind = "delta"       // Text is more of what is streaming; for display only
 	Said       Kind = "said"        // Text is a finished block: the answer, unless a tool call follows

@@ -57,7 +57,19 @@ type Message struct {
 	Round int `json:"round,omitempty"`
 	// Answered is the digest of an answer that went out ahead of the transcript.
 	Answered string `json:"answered,omitempty"`
+	// Change is what has become of it in the chat, until that has been acted on.
+	Change Change `json:"change,omitempty"`
 }
+
+// Change is why a message must not run as it was submitted.
+type Change string
+
+// The changes.
+const (
+	Recalled Change = "recalled"
+	Edited   Change = "edited"
+	Revoked  Change = "revoked" // its sender may no longer talk
+)
 
 // Stage is how far a Message has come. Pasting and Entering are stored before
 // the keys are sent, so that after a crash they say what may have happened.

@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,6 +20,8 @@ type Queue struct {
 	Tokens   int       `json:"tokens,omitempty"`
 	// Sent holds digests of what the agent sent before the transcript showed its turn.
 	Sent []string `json:"sent,omitempty"`
+	// Shared means that the CLI's own queue may also hold a prompt that was typed in the terminal.
+	Shared bool `json:"shared,omitempty"`
 }
 
 // Settlement is how a turn, and the messages in it, ended.
@@ -41,7 +44,8 @@ const (
 	Empty     Ending = "empty"     // the turn ended with no text
 	Displaced Ending = "displaced" // another prompt began first, and the CLI does not go back
 	Stopped   Ending = "stopped"
-	Failed    Ending = "failed" // Text is the reason
+	Failed    Ending = "failed"   // Text is the reason
+	Declined  Ending = "declined" // a hook of the user's refused the prompt; Text is the reason
 	Abandoned Ending = "abandoned"
 )
 
@@ -59,6 +63,15 @@ func (q *Queue) Apply(e Event, now time.Time) []Settlement {
 		for _, m := range q.named(e.Text) {
 			m.advance(Queued, now)
 		}
+		q.Shared = q.Shared || !HasToken(e.Text)
+	case Returned:
+		for _, m := range q.named(e.Text) {
+			if m.Stage < Running {
+				m.Requeue()
+			}
+		}
+	case Refused:
+		return q.refuse(e)
 	case Woke:
 		if q.Turn == nil {
 			q.open(nil, now)
@@ -82,7 +95,7 @@ func (q *Queue) Apply(e Event, now time.Time) []Settlement {
 		return q.foretell(e)
 	case Printed:
 		if q.ownCommand(now) {
-			return q.Close(Executed, e.Text)
+			return q.Close(Executed, cmp.Or(q.Turn.Dialog, e.Text))
 		}
 	case End:
 		return q.Finish(e.Text)
@@ -94,6 +107,21 @@ func (q *Queue) Apply(e Event, now time.Time) []Settlement {
 	case Usage, Compacted, Rotated:
 	}
 	return nil
+}
+
+// refuse settles the prompt that a hook has turned down. Some CLIs have begun its turn by then.
+func (q *Queue) refuse(e Event) []Settlement {
+	refused := func(m Message) bool { return m.Stage >= Entering && strings.Contains(e.ID, m.Token) }
+	if e.ID == "" {
+		refused = func(m Message) bool { return m.Stage == Running || q.Turn == nil && m.Stage >= Entering }
+	}
+	switch m := q.First(refused); {
+	case m == nil && e.ID != "":
+		return nil
+	case m == nil || m.Stage == Running:
+		return q.Close(Declined, e.Text)
+	}
+	return []Settlement{{Ending: Declined, Text: e.Text, Messages: q.Remove(refused)}}
 }
 
 // ownCommand reports whether a record of a slash command is about one of ours.
@@ -147,12 +175,15 @@ func (q *Queue) join(text string, now time.Time) {
 // named returns the messages whose token is in text.
 func (q *Queue) named(text string) (found []*Message) {
 	for i := range q.Messages {
-		if m := &q.Messages[i]; m.Command == "" && m.Tries > 0 && strings.Contains(text, m.Token) {
+		if m := &q.Messages[i]; m.Command == "" && strings.Contains(text, m.Token) {
 			found = append(found, m)
 		}
 	}
 	return found
 }
+
+// Requeue has a message that the CLI never took up typed again.
+func (m *Message) Requeue() { m.Stage, m.Tries = Waiting, 0 }
 
 func (m *Message) advance(to Stage, now time.Time) {
 	if m.Stage < to {
@@ -242,7 +273,7 @@ func (q *Queue) Finish(stated string) []Settlement {
 	answer := turn.Answer()
 	switch {
 	case answer == "" && q.Commanding():
-		return q.Close(Executed, "")
+		return q.Close(Executed, turn.Dialog)
 	case answer == "" && len(turn.Sent) == 0 && !q.foretold():
 		return q.Close(Empty, "")
 	case answer == "" || strings.TrimSpace(answer) == NothingToSend || q.wentOut(answer):
@@ -290,7 +321,7 @@ func (q *Queue) Close(ending Ending, text string) []Settlement {
 		}
 	}
 	messages := q.Remove(func(m Message) bool { return m.Stage == Running })
-	q.Turn, q.Stream = nil, ""
+	q.Turn, q.Stream, q.Shared = nil, "", false
 	return []Settlement{{Ending: ending, Text: text, Turn: turn, Messages: messages}}
 }
 

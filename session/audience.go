@@ -1,6 +1,8 @@
 package session
 
 import (
+	"strings"
+
 	"time"
 
 	"botmux/adapters"
@@ -46,6 +48,17 @@ type Notice struct {
 	Kept bool
 }
 
+// Words is the Text, and the title of each message that it settles and does not name itself.
+func (n Notice) Words() texts.Text {
+	words := n.Text
+	for _, to := range n.To {
+		if named := texts.Quoted.With(to.Title); to.Title != "" && !strings.Contains(n.Text.En, named.En) && !strings.HasSuffix(n.Text.En, " "+to.Title) {
+			words = texts.Lines.With(words, texts.AboutMessage.With(named))
+		}
+	}
+	return words
+}
+
 // View is a turn as its live card shows it. It is recorded when the turn
 // begins, when its Status changes and when it ends; Show carries the frames between.
 type View struct {
@@ -58,6 +71,7 @@ type View struct {
 	Steps    []bridge.Step
 	Earlier  int // steps left out before Steps
 	Waiting  int // messages behind this turn
+	InLine   int // its place among the topics that wait for a CLI to be free, from 1; 0 if it does not wait
 	Started  time.Time
 	Finished time.Time
 	Tokens   int // in the model's context; 0 if unknown

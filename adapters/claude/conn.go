@@ -37,7 +37,8 @@ type conn struct {
 	statusPath string
 	unwatch    []func()
 
-	bypassing, planning bool // by the footer, when it was last seen
+	footer              []string // when it was last seen
+	bypassing, planning bool     // by the footer, when it was last seen
 
 	drawn       string // the path of the last request whose dialog was on screen
 	drawnByName bool   // the screen showed its command or file
@@ -149,4 +150,12 @@ func (c *conn) readHooks() (events []bridge.Event, more bool, err error) {
 		events = append(events, bridge.Event{Kind: bridge.Delta, Text: deltas.String()})
 	}
 	return events, more, err
+}
+
+// resumable reports whether the conversation's transcript is where it is expected, or where it was last read.
+func (a Adapter) resumable(spec adapters.LaunchSpec) bool {
+	var last cursor
+	_ = json.Unmarshal(spec.Cursor, &last) // none yet
+	_, found := files{a.ConfigDir(spec.Env), spec.Dir}.transcript(spec.Conversation)
+	return found || last.Transcript.Conversation == spec.Conversation && exists(last.Transcript.Path)
 }

@@ -105,6 +105,7 @@ func (c *conn) Look(screen terminal.Screen, now time.Time) adapters.Look {
 		look.State = adapters.Ready
 	}
 	c.bypassing, c.planning = has(parts.footer, "bypass permissions on"), has(parts.footer, "plan mode on")
+	c.footer = parts.footer
 	c.dropRequests(now)
 	if c.hooks.Path == "" || screen.History {
 		look.Output = output(parts.above)
