@@ -36,7 +36,9 @@ func with(e object, key string, value any) object {
 }
 
 func form(elements ...object) object { return object{"tag": "form", "name": "f", "elements": elements} }
-func submit() object                 { return with(button("Send"), "form_action_type", "submit") }
+func submit() object {
+	return with(with(button("Send"), "form_action_type", "submit"), "value", object{"action": "send"})
+}
 
 func TestCardsThatThePlatformRejects(t *testing.T) {
 	w := newWorld(t)

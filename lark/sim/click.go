@@ -43,6 +43,7 @@ func (s *Server) Act(ctx context.Context, a Action) (Toast, error) {
 	case <-ctx.Done():
 	}
 	defer s.edit()()
+	s.clicked[a.MessageID] = s.now()
 	if s.clicking[a.MessageID]--; s.clicking[a.MessageID] == 0 {
 		delete(s.clicking, a.MessageID)
 	}
@@ -61,6 +62,9 @@ func (s *Server) beginAction(a Action) (*push, error) {
 	switch {
 	case a.Control.Submit:
 		action["form_value"] = a.Form
+		if err := s.shapeSubmit(m, action); err != nil {
+			return nil, err
+		}
 	case a.Control.Tag == "input":
 		action["input_value"] = a.Input
 	default:
