@@ -12,23 +12,27 @@ var (
 
 // The rest of the live card.
 var (
-	CardLocalTurn    = Text{"🖥️ 终端本地对话", "🖥️ Typed in the terminal"}
-	CardShortened    = Text{"… 较早的输出已省略", "… earlier output left out"}
-	CardSteps        = Text{"🛠️ 工具调用（%d）", "🛠️ Tool steps (%d)"}
-	CardEarlierSteps = Text{"… 前面还有 %d 步", "… %d earlier"}
-	CardKeys         = Text{"⌨️ 按键", "⌨️ Keys"}
-	CardFailure      = Text{"⚠️ 出错了", "⚠️ Something went wrong"}
-	CardSince        = Text{"%s 开始", "since %s"}
-	CardTokens       = Text{"%s tokens", "%s tokens"}
-	CardWaiting      = Text{"%d 条消息排队中", "%d waiting"}
-	CardMoved        = Text{"会话已接力到别处，这张卡片不再更新。", "The session has moved elsewhere. This card no longer changes."}
-	CardOpenTerminal = Text{"打开终端", "Open terminal"}
-	CardWriteLink    = Text{"获取操作链接", "Get write link"}
-	CardStop         = Text{"停止", "Stop"}
-	CardRestart      = Text{"重启 CLI", "Restart CLI"}
-	CardClose        = Text{"关闭会话", "Close session"}
-	CardDisconnect   = Text{"断开", "Disconnect"}
-	CardTakeOver     = Text{"🔄 接管", "🔄 Take over"}
+	CardLocalTurn         = Text{"🖥️ 终端本地对话", "🖥️ Typed in the terminal"}
+	CardShortened         = Text{"… 较早的输出已省略", "… earlier output left out"}
+	CardSteps             = Text{"🛠️ 工具调用（%d）", "🛠️ Tool steps (%d)"}
+	CardEarlierSteps      = Text{"… 前面还有 %d 步", "… %d earlier"}
+	CardMore              = Text{"更多", "More"}
+	CardFailure           = Text{"⚠️ 出错了", "⚠️ Something went wrong"}
+	CardSince             = Text{"%s 开始", "since %s"}
+	CardTokens            = Text{"%s tokens", "%s tokens"}
+	CardWaiting           = Text{"%d 条消息排队中", "%d waiting"}
+	CardInLine            = Text{"排队中：第 %d 位。同时运行的 CLI 已达上限，有空位就开始。", "Number %d in line. As many CLIs are running as may; this one starts when there is room."}
+	CardMoved             = Text{"会话已接力到别处，这张卡片不再更新。", "The session has moved elsewhere. This card no longer changes."}
+	CardOpenTerminal      = Text{"打开终端", "Open terminal"}
+	CardOpenLocalTerminal = Text{"打开终端（仅限本机）", "Open terminal (local only)"}
+	CardUseScreen         = Text{"%s在手机上可以发送 /screen 查看屏幕。", "%s On a phone, /screen shows the screen."}
+	CardReplaced          = Text{"这张卡片已由新的卡片接替。", "A newer card has taken this one's place."}
+	CardWriteLink         = Text{"获取操作链接", "Get write link"}
+	CardStop              = Text{"停止", "Stop"}
+	CardRestart           = Text{"重启 CLI", "Restart CLI"}
+	CardClose             = Text{"关闭会话", "Close session"}
+	CardDisconnect        = Text{"断开", "Disconnect"}
+	CardTakeOver          = Text{"🔄 接管", "🔄 Take over"}
 )
 
 // The card of a session that has ended.

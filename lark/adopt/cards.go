@@ -41,8 +41,8 @@ func pickerCard(call *slash.Call, panes []candidate) card.Card {
 }
 
 func (a *Adoption) adoptedCard(call *slash.Call, info session.Info, c candidate) card.Card {
-	controls := card.Session{Info: info, Lang: call.Bot.Lang, TerminalURL: a.TerminalURL(info.ID)}.Controls()
+	cards := card.Session{Info: info, Lang: call.Bot.Lang, TerminalURL: a.TerminalURL(info.ID)}
 	adopted := card.Card{Title: call.Say(texts.AdoptedTitle.With(c.cli.Name)), Subtitle: c.Address, Color: card.Green}
-	adopted.Add(card.Text(call.Say(texts.AdoptedHow)), card.Buttons(controls...), card.Note(c.dir))
+	adopted.Add(card.Text(call.Say(texts.AdoptedHow)), card.Buttons(cards.Controls()...), cards.LinkNote(), card.Note(c.dir))
 	return adopted
 }

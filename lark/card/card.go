@@ -97,6 +97,6 @@ func encode(value any) string {
 	var out strings.Builder
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // a card holds only strings and booleans
+	_ = encoder.Encode(value) // a card holds only plain values
 	return strings.TrimSuffix(out.String(), "\n")
 }

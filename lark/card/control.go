@@ -1,8 +1,10 @@
 package card
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"maps"
-	"strconv"
+	"slices"
 )
 
 // Action is the value of a button or a select, which a click brings back.
@@ -141,17 +143,34 @@ func (s Select) Element() Element {
 
 // Input is a text box inside a Form. It takes up to 1,000 characters. value is what it holds at first.
 func Input(name, placeholder, value string) Element {
-	return Element{Tag: "input", Name: name, Width: "fill", Placeholder: plain(placeholder), DefaultValue: value}
+	return Element{Tag: "input", Name: name, Width: "fill", Placeholder: plain(placeholder), DefaultValue: Printable(value)}
 }
 
 // Form holds fields and the buttons that submit them: a click brings back the
 // button's Action and each field's value under its name. Names must differ
 // throughout the card, and a Form goes only at the top level.
+//
+// A client may take Enter in a one-line box for a click on the form's first button.
+// So only a lone box with a lone button has one line, as Enter then sends nothing but
+// what was typed; and of several buttons, the Primary one, which agrees, is never first.
 func Form(name string, fields []Element, submit ...Button) Element {
+	fields, submit = present(fields), slices.Clone(submit)
+	for i := range fields {
+		if fields[i].Tag == "input" && (len(fields) > 1 || len(submit) > 1) {
+			fields[i].InputType, fields[i].Rows = "multiline_text", 2
+		}
+	}
+	if len(submit) > 1 && submit[0].Style == Primary {
+		submit[0], submit[1] = submit[1], submit[0]
+	}
 	row := Buttons(submit...)
 	for i, column := range row.Columns {
 		button := &column.Elements[0]
-		button.Name, button.FormActionType = name+"_"+strconv.Itoa(i), "submit"
+		// Some clients want a top-level value too, and some call back with nothing but the name. The action is
+		// then read from the card, so the name changes with it: a stale click must not find a newer action.
+		sum := sha256.Sum256([]byte(encode(submit[i].Action)))
+		button.Name = fmt.Sprintf("%s_%d_%x", name, i, sum[:4])
+		button.FormActionType, button.Value = "submit", submit[i].Action
 	}
-	return Element{Tag: "form", Name: name, Elements: append(present(fields), row)}
+	return Element{Tag: "form", Name: name, Elements: append(fields, row)}
 }

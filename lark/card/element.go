@@ -20,20 +20,29 @@ type Element struct {
 	Width    string      `json:"width,omitempty"`
 	Header   panelHeader `json:"header,omitzero"`
 
+	Weight          int    `json:"weight,omitempty"`
+	Padding         string `json:"padding,omitempty"`
+	VerticalSpacing string `json:"vertical_spacing,omitempty"`
+	BackgroundStyle Color  `json:"background_style,omitempty"`
+
 	Name           string       `json:"name,omitempty"`
 	Type           Style        `json:"type,omitempty"`
 	Disabled       bool         `json:"disabled,omitempty"`
 	Behaviors      []behavior   `json:"behaviors,omitempty"`
+	Value          Action       `json:"value,omitzero"`
 	FormActionType string       `json:"form_action_type,omitempty"`
 	Placeholder    plainText    `json:"placeholder,omitzero"`
 	Options        []wireOption `json:"options,omitempty"`
 	InitialOption  string       `json:"initial_option,omitempty"`
 	DefaultValue   string       `json:"default_value,omitempty"`
+	InputType      string       `json:"input_type,omitempty"`
+	Rows           int          `json:"rows,omitempty"`
 }
 
 type plainText struct {
 	Tag     string `json:"tag"`
 	Content string `json:"content"`
+	Color   Color  `json:"text_color,omitempty"`
 }
 
 type panelHeader struct {
@@ -45,10 +54,10 @@ type panelHeader struct {
 }
 
 func plain(text string) plainText {
-	if text == "" {
+	if text = Disarm(text); text == "" {
 		return plainText{}
 	}
-	return plainText{Tag: "plain_text", Content: Disarm(text)}
+	return plainText{Tag: "plain_text", Content: text}
 }
 
 func present(elements []Element) []Element {
@@ -68,10 +77,10 @@ func Markdown(markdown string) Element { return trusted(Safe(markdown)) }
 
 // Text shows text as it is.
 func Text(text string) Element {
-	if text == "" {
-		return Element{}
+	if node := plain(text); node.Content != "" {
+		return Element{Tag: "div", Text: node}
 	}
-	return Element{Tag: "div", Text: plain(text)}
+	return Element{}
 }
 
 // Code shows text in a code block. language may be empty.

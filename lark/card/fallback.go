@@ -63,7 +63,7 @@ func (c Card) Unformatted() Card {
 func (c Card) Bare(note string) Card {
 	bare := Card{Title: Mask(c.Title), Color: c.Color, Body: []Element{Text(note)}}
 	bare.Add(rewrite(c.Masked().Body, func(e Element) Element {
-		if e.Tag == "markdown" || e.Tag == "div" || e.Tag == "collapsible_panel" {
+		if e.Tag == "markdown" || e.Tag == "div" || e.BackgroundStyle != "" || e.Tag == "collapsible_panel" && !isInteractive(e.Elements) {
 			return Element{}
 		}
 		e.Disabled = e.Disabled || e.Type == Primary
@@ -73,9 +73,11 @@ func (c Card) Bare(note string) Card {
 }
 
 // Interactive reports whether the card has anything to click.
-func (c Card) Interactive() bool {
+func (c Card) Interactive() bool { return isInteractive(c.Body) }
+
+func isInteractive(elements []Element) bool {
 	found := false
-	rewrite(c.Body, func(e Element) Element {
+	rewrite(elements, func(e Element) Element {
 		found = found || len(e.Behaviors) > 0
 		return e
 	})

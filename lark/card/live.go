@@ -26,23 +26,39 @@ const (
 type Session struct {
 	Info        session.Info
 	Lang        texts.Lang
-	TerminalURL string // the read-only link; empty if there is no web terminal
+	Zone        *time.Location // of the times on it; nil is UTC
+	TerminalURL string         // the read-only link; empty if there is no web terminal
 }
 
-// Live is the card of one turn.
-func (s Session) Live(view session.View) Card {
-	c := s.turn(view)
-	if view.Status.Busy() && view.Status != session.Starting {
-		c.Add(Panel(texts.CardKeys.In(s.Lang), s.keys(view.Turn, "")))
+// Live is the card of the newest turn.
+func (s Session) Live(view session.View) Card { return s.live(view, s.lifeButtons()) }
+
+// Earlier is the card of a finished turn once there is a newer one, which alone restarts or closes the session.
+func (s Session) Earlier(view session.View) Card { return s.live(view, nil) }
+
+// live sets all that can be clicked above the text, which would push it down as it grows.
+func (s Session) live(view session.View, folded []Button) Card {
+	var inSight []Button
+	var keys Element
+	if view.Status.Busy() {
+		inSight = append(inSight, s.button(texts.CardStop, s.action(ActionStop).With(ArgTurn, view.Turn), Danger))
+		if view.Status != session.Starting {
+			keys = s.keys(view.Turn, "")
+		}
 	}
-	c.Add(Buttons(s.buttons(view)...), s.footer(view))
+	if s.TerminalURL != "" {
+		inSight, folded = append(inSight, s.openButton()), append([]Button{s.writeLinkButton()}, folded...)
+	}
+	more := Panel(texts.CardMore.In(s.Lang), Buttons(folded...), keys, Note(s.directory()), s.LinkNote())
+	c := s.turn(view)
+	c.Body = slices.Concat([]Element{Buttons(inSight...), more}, c.Body, []Element{s.footer(view)})
 	return c
 }
 
 // Snapshot is a turn's card without anything to click.
 func (s Session) Snapshot(view session.View) Card {
 	c := s.turn(view)
-	c.Add(s.footer(view))
+	c.Add(Note(s.directory()), s.footer(view))
 	return c
 }
 
@@ -62,6 +78,9 @@ func (s Session) turn(view session.View) Card {
 	}
 	c.Summary = strings.TrimSpace(state.In(s.Lang) + " " + c.Subtitle)
 
+	if view.InLine > 0 {
+		c.Add(Text(texts.CardInLine.With(view.InLine).In(s.Lang)))
+	}
 	text, shortened := tail(view.Text, liveTextSize)
 	if shortened {
 		c.Add(Note(texts.CardShortened.In(s.Lang)))
@@ -158,44 +177,52 @@ func (s Session) button(label texts.Text, action Action, style Style) Button {
 	return Button{Label: label.In(s.Lang), Action: action, Style: style}
 }
 
-func (s Session) buttons(view session.View) []Button {
-	var buttons []Button
-	if view.Status.Busy() {
-		buttons = append(buttons, s.button(texts.CardStop, s.action(ActionStop).With(ArgTurn, view.Turn), Danger))
-	}
-	return append(buttons, s.Controls()...)
-}
-
 // Controls are the buttons that act on the session as a whole.
-func (s Session) Controls() []Button {
-	buttons := s.terminalButtons()
+func (s Session) Controls() []Button { return append(s.terminalButtons(), s.lifeButtons()...) }
+
+// lifeButtons end or replace the session's CLI.
+func (s Session) lifeButtons() []Button {
 	if s.Info.Adopted() {
-		return append(buttons,
-			s.button(texts.CardTakeOver, s.action(ActionTakeOver), ""),
-			s.button(texts.CardDisconnect, s.action(ActionDisconnect), ""))
+		return []Button{s.button(texts.CardTakeOver, s.action(ActionTakeOver), ""), s.button(texts.CardDisconnect, s.action(ActionDisconnect), "")}
 	}
-	return append(buttons,
-		s.button(texts.CardRestart, s.action(ActionRestart), ""),
-		s.button(texts.CardClose, s.action(ActionClose), ""))
+	return []Button{s.button(texts.CardRestart, s.action(ActionRestart), ""), s.button(texts.CardClose, s.action(ActionClose), "")}
 }
 
 func (s Session) terminalButtons() []Button {
 	if s.TerminalURL == "" {
 		return nil
 	}
-	return []Button{
-		{Label: texts.CardOpenTerminal.In(s.Lang), URL: s.TerminalURL},
-		s.button(texts.CardWriteLink, s.action(ActionWriteLink), ""),
+	return []Button{s.openButton(), s.writeLinkButton()}
+}
+
+func (s Session) openButton() Button {
+	label := texts.CardOpenTerminal
+	if _, local := texts.LocalLinkNote(s.TerminalURL); local {
+		label = texts.CardOpenLocalTerminal
 	}
+	return Button{Label: label.In(s.Lang), URL: s.TerminalURL}
+}
+
+func (s Session) writeLinkButton() Button {
+	return s.button(texts.CardWriteLink, s.action(ActionWriteLink), "")
+}
+
+// LinkNote says, if the terminal opens only on this machine, how to see it from elsewhere.
+func (s Session) LinkNote() Element {
+	note, needed := texts.LocalLinkNote(s.TerminalURL)
+	if !needed {
+		return Element{}
+	}
+	return Note(texts.CardUseScreen.With(note).In(s.Lang))
 }
 
 // footer shows when a running turn began and not how long it has run, which would cost an update each time.
 func (s Session) footer(view session.View) Element {
-	facts := []string{s.directory()}
+	var facts []string
 	switch {
 	case view.Started.IsZero():
 	case view.Finished.IsZero():
-		facts = append(facts, "⏱ "+texts.CardSince.With(view.Started.Format(time.TimeOnly+" MST")).In(s.Lang))
+		facts = append(facts, "⏱ "+texts.CardSince.With(view.Started.In(cmp.Or(s.Zone, time.UTC)).Format(time.TimeOnly+" MST")).In(s.Lang))
 	default:
 		facts = append(facts, "⏱ "+Duration(view.Finished.Sub(view.Started)))
 	}

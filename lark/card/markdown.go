@@ -51,7 +51,7 @@ func IsPlain(text string) bool {
 
 // Safe returns markdown in a form that Feishu accepts and that notifies nobody.
 // Tags, images and links that are not HTTP are shown as they were written.
-func Safe(markdown string) string { return Embeds{}.safe(fenceExtraTables(markdown)) }
+func Safe(markdown string) string { return Embeds{}.safe(fenceExtraTables(Printable(markdown))) }
 
 // fenceExtraTables turns the tables that are too many for one card into code.
 func fenceExtraTables(markdown string) string {

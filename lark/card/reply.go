@@ -17,6 +17,7 @@ type Reply struct {
 	Color    Color
 	Quote    string // text that it answers, shown shortened above it
 	Markdown string
+	Verbatim bool // Markdown is none, but text to show as it is, wrapped
 	// Embeds that Markdown does not place follow it: images at its end, people in the footer.
 	Embeds Embeds
 	Brand  string // Markdown for the footer
@@ -32,9 +33,9 @@ type Page struct {
 // Pages returns the reply as cards that each fit, cut between blocks where possible.
 func (r Reply) Pages() []Page {
 	quote, footer := r.quote(), r.footer(r.Embeds.People)
-	// No character weighs more than a control character.
-	frame := Card{Title: r.Title, Summary: strings.Repeat("\x00", maxSummary), Body: []Element{trusted(quote), footer}}
-	parts := r.Embeds.split(r.withImages(), max(MaxSize-frame.Size()-partNumberSize, MaxSize/4))
+	// No character weighs more than a line separator.
+	frame := Card{Title: r.Title, Summary: strings.Repeat("\u2028", maxSummary), Body: []Element{trusted(quote), footer}}
+	parts := r.parts(max(MaxSize-frame.Size()-partNumberSize, MaxSize/4))
 	if len(parts) == 0 {
 		parts = []part{{}}
 	}
@@ -49,7 +50,11 @@ func (r Reply) Pages() []Page {
 			page.Card.Add(trusted(quote))
 			page.Text = strings.TrimSpace(strings.TrimSpace(r.Title+"\n"+Line(r.Quote, maxQuote)) + "\n\n" + p.source)
 		}
-		page.Card.Add(trusted(p.safe))
+		if r.Verbatim {
+			page.Card.Add(verbatim(p.source))
+		} else {
+			page.Card.Add(trusted(p.safe))
+		}
 		page.Mentions = r.Embeds.mentionedIn(p.safe)
 		unplaced = slices.DeleteFunc(unplaced, func(person Person) bool { return slices.Contains(page.Mentions, person) })
 		if len(parts) > 1 {
@@ -63,7 +68,14 @@ func (r Reply) Pages() []Page {
 }
 
 // partNumberSize leaves room for the note that numbers a page, and for the element around its Markdown.
-const partNumberSize = 256
+const partNumberSize = 512
+
+func (r Reply) parts(size int) []part {
+	if r.Verbatim {
+		return splitVerbatim(Printable(r.Markdown), size)
+	}
+	return r.Embeds.split(r.withImages(), size)
+}
 
 func (r Reply) quote() string {
 	if strings.TrimSpace(r.Quote) == "" {

@@ -25,11 +25,9 @@ func (s Session) Request(r session.Request) Card {
 		c.Subtitle += " · " + title
 	}
 	c.Summary = c.Title
-	if parts := (Embeds{}).split(detail(r.Dialog), detailSize); len(parts) > 0 {
-		c.Add(trusted(parts[0].safe))
-		if len(parts) > 1 {
-			c.Add(Note(texts.RequestTooLong.In(s.Lang)))
-		}
+	shown, whole := detail(r.Dialog)
+	if c.Add(shown); !whole {
+		c.Add(Note(texts.RequestTooLong.In(s.Lang)))
 	}
 	if r.Outcome != "" {
 		s.addOutcome(&c, r)
@@ -40,13 +38,11 @@ func (s Session) Request(r session.Request) Card {
 	return c
 }
 
-// Overflow returns a dialog's whole detail as Markdown if its card cannot show
-// all of it, and otherwise "". Nobody should approve what they could not read.
-func Overflow(dialog adapters.Dialog) string {
-	if markdown := detail(dialog); len(Embeds{}.split(markdown, detailSize)) > 1 {
-		return markdown
-	}
-	return ""
+// Overflow returns a dialog's whole detail if its card cannot show all of it.
+// Nobody should approve what they could not read.
+func Overflow(dialog adapters.Dialog) (all Reply, needed bool) {
+	_, whole := detail(dialog)
+	return wholeDetail(dialog), !whole
 }
 
 // Humans returns the people who sent the messages, each once. Mentioning a bot would start a turn of its own.
@@ -62,11 +58,33 @@ func Humans(origins ...bridge.Origin) []Person {
 	return people
 }
 
-func detail(dialog adapters.Dialog) string {
-	if dialog.Kind == adapters.Plan || strings.TrimSpace(dialog.Detail) == "" {
-		return dialog.Detail
+func wholeDetail(dialog adapters.Dialog) Reply {
+	text := spelledOut(dialog.Detail)
+	switch {
+	case dialog.Kind == adapters.Plan || strings.TrimSpace(text) == "":
+		return Reply{Markdown: text}
+	case dialog.Kind == adapters.Unknown: // a screen needs its columns
+		return Reply{Markdown: Fence("", text)}
+	case dialog.Language == "diff":
+		text = numbered(text)
 	}
-	return Fence(dialog.Language, dialog.Detail)
+	return Reply{Markdown: text, Verbatim: true}
+}
+
+// detail shows as much of a dialog's detail as fits its card.
+func detail(dialog adapters.Dialog) (shown Element, whole bool) {
+	all := wholeDetail(dialog)
+	parts := all.parts(detailSize)
+	switch {
+	case len(parts) == 0:
+	case !all.Verbatim:
+		shown = trusted(parts[0].safe)
+	case dialog.Language == "diff":
+		shown = coloured(parts[0].source)
+	default:
+		shown = verbatim(parts[0].source)
+	}
+	return shown, len(parts) <= 1
 }
 
 func requestTitle(dialog adapters.Dialog) texts.Text {
@@ -103,9 +121,9 @@ func (s Session) controls(r session.Request) []Element {
 		return Questions(r.Dialog.Questions, about(ActionAnswer), s.Lang)
 	case adapters.Draft:
 		buttons := append([]Button{decide(texts.RequestClearDraft, true, Danger)}, s.terminalButtons()...)
-		return []Element{Text(texts.RequestDraftHelp.In(s.Lang)), Buttons(buttons...)}
+		return []Element{Text(texts.RequestDraftHelp.In(s.Lang)), Buttons(buttons...), s.LinkNote()}
 	default:
-		return []Element{Text(texts.RequestKeysHelp.In(s.Lang)), s.keys(r.Turn, r.Dialog.ID), Buttons(s.terminalButtons()...)}
+		return []Element{Text(texts.RequestKeysHelp.In(s.Lang)), s.keys(r.Turn, r.Dialog.ID), Buttons(s.terminalButtons()...), s.LinkNote()}
 	}
 }
 

@@ -19,7 +19,7 @@ import (
 func someSession() Session {
 	info := session.Info{ID: "0b1f3c1e-7b40-4d55-9a10-0c2d4e6f8a1b", CLIName: "Claude Code", ResumeCommand: "claude --resume 7"}
 	info.Dir = "/srv/api"
-	return Session{Info: info, TerminalURL: "http://127.0.0.1:8800/s/1"}
+	return Session{Info: info, TerminalURL: "http://box.example:8800/s/1"}
 }
 
 func buttons(c Card) (labels []string, actions map[string]Action) {
@@ -35,7 +35,7 @@ func buttons(c Card) (labels []string, actions map[string]Action) {
 }
 
 func TestALiveCardOffersWhatItsStateAllows(t *testing.T) {
-	const keys = "Esc Enter Tab Space ↑ ↓ ← → Ctrl+C "
+	const keys = " Esc Enter Tab Space ↑ ↓ ← → Ctrl+C"
 	adopted, bare := someSession(), someSession()
 	adopted.Info.Foreign, bare.TerminalURL, bare.Lang = &session.Foreign{Adopted: true}, "", texts.En
 	for _, c := range []struct {
@@ -44,9 +44,9 @@ func TestALiveCardOffersWhatItsStateAllows(t *testing.T) {
 		title, buttons string
 	}{
 		{someSession(), session.Starting, "🟡 启动中", "停止 打开终端 获取操作链接 重启 CLI 关闭会话"},
-		{someSession(), session.Working, "🔵 工作中", keys + "停止 打开终端 获取操作链接 重启 CLI 关闭会话"},
+		{someSession(), session.Working, "🔵 工作中", "停止 打开终端 获取操作链接 重启 CLI 关闭会话" + keys},
 		{someSession(), session.Ready, "🟢 就绪", "打开终端 获取操作链接 重启 CLI 关闭会话"},
-		{adopted, session.NeedsInput, "🟠 等待输入", keys + "停止 打开终端 获取操作链接 🔄 接管 断开"},
+		{adopted, session.NeedsInput, "🟠 等待输入", "停止 打开终端 获取操作链接 🔄 接管 断开" + keys},
 		{bare, session.Failed, "🔴 Failed", "Restart CLI Close session"},
 	} {
 		live := c.s.Live(session.View{Turn: "t1", Status: c.status})
@@ -63,14 +63,72 @@ func TestALiveCardShowsTextStepsAndFooter(t *testing.T) {
 		Steps:   []bridge.Step{{Tool: "Bash", Detail: "ls *", State: bridge.StepDone}, {Tool: "Read", State: bridge.StepFailed}},
 		Started: started, Finished: started.Add(75 * time.Second),
 	}
-	want := "🟢 就绪 · Claude Code\nfix the *build*\nLooking.\n🛠️ 工具调用（4）\n… 前面还有 2 步\n✅ **Bash** ls *\n❌ **Read**\n📁 /srv/api · ⏱ 1m15s · 12.3k tokens"
+	want := "🟢 就绪 · Claude Code\nfix the *build*\n更多\n📁 /srv/api\nLooking.\n🛠️ 工具调用（4）\n… 前面还有 2 步\n✅ **Bash** ls *\n❌ **Read**\n⏱ 1m15s · 12.3k tokens"
 	if diff := cmp.Diff(want, someSession().Live(view).Plain()); diff != "" {
 		t.Error(diff)
 	}
 }
 
+func TestALiveCardShowsOnlyStopAndTheTerminalAndBothAboveItsText(t *testing.T) {
+	live := someSession().Live(session.View{Status: session.Working, Text: "streamed"})
+	first, _ := buttons(Card{Body: live.Body[:1]})
+	unfolded := Card{Body: slices.DeleteFunc(slices.Clone(live.Body), func(e Element) bool { return e.Tag == "collapsible_panel" })}
+	if all, _ := buttons(unfolded); !slices.Equal(first, []string{"停止", "打开终端"}) || len(all) != 2 || strings.Contains(unfolded.Plain(), "/srv/api") {
+		t.Errorf("got %s", live.JSON())
+	}
+	if labels, _ := buttons(live.Bare("refused")); !slices.Contains(labels, "关闭会话") {
+		t.Errorf("a card whose content was refused keeps only %q", labels)
+	}
+}
+
+func TestATopicThatWaitsForACLIShowsItsPlaceInLine(t *testing.T) {
+	if shown := plainTexts(someSession().Live(session.View{Status: session.Starting, InLine: 3})); len(shown) != 1 || !strings.Contains(shown[0].Content, "第 3 位") {
+		t.Errorf("got %v", shown)
+	}
+}
+
+func TestALinkThatOpensOnlyHereSaysSo(t *testing.T) {
+	s := someSession()
+	s.TerminalURL, s.Lang = "http://127.0.0.1:8800/s/1", texts.En
+	for _, c := range []Card{s.Live(session.View{Status: session.Ready}), s.Request(session.Request{Dialog: adapters.Dialog{Kind: adapters.Unknown}})} {
+		if labels, _ := buttons(c); !slices.Contains(labels, "Open terminal (local only)") || !strings.Contains(c.Plain(), "WEB_HOST") || !strings.Contains(c.Plain(), "/screen") {
+			t.Errorf("got %s", c.JSON())
+		}
+	}
+}
+
+func TestALiveCardTellsTheTimeInTheBotsZone(t *testing.T) {
+	s := someSession()
+	s.Zone = time.FixedZone("EST", -5*60*60)
+	live := s.Live(session.View{Status: session.Working, Started: time.Date(2027, 1, 10, 15, 0, 0, 0, time.UTC)})
+	if !strings.Contains(live.Plain(), "10:00:00 EST") {
+		t.Errorf("got %s", live.Plain())
+	}
+}
+
+func TestNoFormCanBeAgreedToByEnter(t *testing.T) {
+	for name, c := range map[string]Card{
+		"a plan":        someSession().Request(session.Request{Dialog: adapters.Dialog{Kind: adapters.Plan, Detail: "plan"}}),
+		"two questions": someSession().Request(session.Request{Dialog: adapters.Dialog{Kind: adapters.Questions, Questions: twoQuestions()}}),
+	} {
+		var boxes, submits []Element
+		rewrite(c.Body, func(e Element) Element {
+			if e.Tag == "input" {
+				boxes = append(boxes, e)
+			} else if e.FormActionType == "submit" {
+				submits = append(submits, e)
+			}
+			return e
+		})
+		oneLine := slices.ContainsFunc(boxes, func(e Element) bool { return e.InputType != "multiline_text" })
+		if len(boxes) == 0 || oneLine || submits[0].Value.Args[ArgAllow] == "true" {
+			t.Errorf("%s: %s", name, c.JSON())
+		}
+	}
+}
+
 func TestALiveCardKeepsTheNewestOutputAndAlwaysFits(t *testing.T) {
-	for _, unit := range []string{"汉", "<", "\"", "\x01", "| a |\n|---|\n\n"} {
+	for _, unit := range []string{"汉", "<", "\"", "a\u2028", "| a |\n|---|\n\n"} {
 		long := strings.Repeat(unit, 20_000)
 		s := someSession()
 		s.Info.Dir, s.Info.CLIName = long, long
@@ -120,7 +178,7 @@ func TestARequestsButtonsNameThatVeryRequest(t *testing.T) {
 	if want := map[string]string{ArgRequest: "r1", ArgDialog: "d1", ArgAllow: "false"}; !cmp.Equal(actions["拒绝"].Args, want) {
 		t.Errorf("got %v", actions)
 	}
-	if !strings.Contains(open.Plain(), "\nrm -rf `pwd`/*\n") || Overflow(request.Dialog) != "" {
+	if _, overflows := Overflow(request.Dialog); !strings.HasSuffix(open.Plain(), "\nrm -rf `pwd`/*") || overflows {
 		t.Errorf("got %s", open.Plain())
 	}
 

@@ -12,7 +12,7 @@ type part struct {
 // parses one window at a time, so its cost is linear whatever the parser's is.
 func (e Embeds) split(markdown string, size int) []part {
 	var parts []part
-	reopen, rest := "", markdown
+	reopen, rest := "", Printable(markdown)
 	for rest != "" {
 		for width := size; ; {
 			window := reopen + Head(rest, width)

@@ -10,6 +10,7 @@ import (
 func Escape(text string) string {
 	var out strings.Builder
 	previous := '\n'
+	text = Printable(text)
 	for i, r := range text {
 		opensBlock := previous == '\n' && strings.ContainsRune("#-+= \t", r)
 		opensEmoji := r == ':' && i+1 < len(text) && 'A' <= text[i+1] && text[i+1] <= 'Z'
@@ -25,6 +26,7 @@ func Escape(text string) string {
 
 // Fence returns Markdown that shows text as a code block.
 func Fence(language, text string) string {
+	text = Printable(text)
 	longest, run := 0, 0
 	for i := range len(text) {
 		if run++; text[i] != '`' {
@@ -39,10 +41,10 @@ func Fence(language, text string) string {
 	return fence + language + "\n" + Disarm(strings.TrimSuffix(text, "\n")) + "\n" + fence
 }
 
-// Disarm breaks mention tags with a zero-width space. It is for text messages
-// and code, where entities would show and a tag may still be live.
+// Disarm drops control characters, and breaks mention tags with a zero-width space.
+// It is for text messages and code, where entities would show and a tag may still be live.
 func Disarm(text string) string {
-	pieces := strings.Split(text, "<")
+	pieces := strings.Split(Printable(text), "<")
 	for i, piece := range pieces[1:] {
 		name := piece
 		if end := strings.IndexAny(piece, " \t\r\n\f>"); end >= 0 {
@@ -58,7 +60,7 @@ func Disarm(text string) string {
 // Line returns text on one line, cut to at most limit characters.
 func Line(text string, limit int) string {
 	// Cutting first keeps the cost independent of the text's length.
-	head := Head(strings.TrimSpace(text), 4*utf8.UTFMax*limit)
+	head := Printable(Head(strings.TrimSpace(text), 4*utf8.UTFMax*limit))
 	runes := []rune(strings.Join(strings.Fields(head), " "))
 	if len(runes) <= limit {
 		return string(runes)

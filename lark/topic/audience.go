@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"botmux/assets/texts"
 	"botmux/bridge"
@@ -24,6 +25,7 @@ const defaultBrand = "botmux"
 // Settings is how a bot wants its sessions shown.
 type Settings struct {
 	Lang         texts.Lang
+	Zone         *time.Location
 	Brand        *string // Markdown for the footer of answers; nil is the default
 	NoCard       bool
 	NoCardChats  []string
@@ -59,7 +61,8 @@ func New(config Config) *Topics { return &Topics{config: config, outbox: config.
 func (t *Topics) Cards(info session.Info) card.Session { return t.cards(info, info.Bot) }
 
 func (t *Topics) cards(info session.Info, app string) card.Session {
-	s := card.Session{Info: info, Lang: t.config.Settings(app).Lang}
+	settings := t.config.Settings(app)
+	s := card.Session{Info: info, Lang: settings.Lang, Zone: settings.Zone}
 	if t.config.TerminalURL != nil {
 		s.TerminalURL = t.config.TerminalURL(info.ID)
 	}
@@ -84,8 +87,8 @@ func (t *Topics) Prepare(info session.Info, out session.Output) func(*store.Tx) 
 func (t *Topics) draw(info session.Info, out session.Output) recorder {
 	switch out := out.(type) {
 	case session.View:
-		live := t.Cards(info).Live(out)
-		return func(tx *store.Tx, h home) error { return t.recordView(tx, info, h.Place, out, live) }
+		turn := t.drawTurn(info, out)
+		return func(tx *store.Tx, h home) error { return t.recordView(tx, info, h.Place, turn) }
 	case session.Answer:
 		return t.reply(answer(t.config.Settings(info.Bot), out), out.To)
 	case session.Notice:
@@ -129,7 +132,7 @@ func answer(settings Settings, said session.Answer) []outbox.Message {
 }
 
 func notice(lang texts.Lang, said session.Notice) []outbox.Message {
-	words, detailed := said.Text.In(lang), strings.TrimSpace(said.Detail) != ""
+	words, detailed := said.Words().In(lang), strings.TrimSpace(said.Detail) != ""
 	if !said.Failed && !detailed {
 		return []outbox.Message{outbox.Text(words)}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"botmux/assets/texts"
 	"botmux/bridge"
 	"botmux/lark/card"
 	"botmux/lark/outbox"
@@ -25,6 +26,28 @@ type lastCard struct {
 	Steps   []bridge.Step  `json:"steps,omitempty"`
 	Earlier int            `json:"earlier,omitempty"`
 	Started time.Time      `json:"started,omitzero"`
+	// Superseded is what a finished card turns into once there is a newer one.
+	Superseded *card.Card `json:"superseded,omitempty"`
+	Posted     time.Time  `json:"posted,omitzero"`
+}
+
+// cardLife is a little less than how long Feishu lets a card be clicked or changed.
+const cardLife = 13 * 24 * time.Hour
+
+// drawnTurn is a turn as the newest card shows it and, if it is over, as an earlier one does.
+type drawnTurn struct {
+	session.View
+	live       card.Card
+	superseded *card.Card
+}
+
+func (t *Topics) drawTurn(info session.Info, view session.View) drawnTurn {
+	cards := t.Cards(info)
+	turn := drawnTurn{View: view, live: cards.Live(view)}
+	if !view.Status.Busy() {
+		turn.superseded = new(cards.Earlier(view))
+	}
+	return turn
 }
 
 func (l lastCard) view() session.View {
@@ -38,33 +61,42 @@ func (l lastCard) keyFor(turn string) string {
 	return "turn:" + turn
 }
 
-func (t *Topics) recordView(tx *store.Tx, info session.Info, place outbox.Place, view session.View, live card.Card) error {
+func (t *Topics) recordView(tx *store.Tx, info session.Info, place outbox.Place, view drawnTurn) error {
 	last, _, err := lastCards.Get(tx, info.ID)
 	if err != nil {
 		return err
 	}
 	key := last.keyFor(view.Turn)
-	if !outbox.HasCard(tx, key) && !t.config.Settings(place.App).wantsCard(place, view) {
+	if !outbox.HasCard(tx, key) && !t.config.Settings(place.App).wantsCard(place, view.View) {
 		return nil
 	}
 	if last.Turn != view.Turn && last.Status.Busy() && !view.Status.Busy() { // an earlier turn ends behind the live one
-		return t.outbox.FinishCard(tx, key, place, live)
+		return t.outbox.FinishCard(tx, key, place, *view.superseded)
 	}
-	return t.setCard(tx, info, place, view, key, live)
+	return t.setCard(tx, info, place, view, key, last)
 }
 
-func (t *Topics) setCard(tx *store.Tx, info session.Info, place outbox.Place, view session.View, key string, live card.Card) error {
+func (t *Topics) setCard(tx *store.Tx, info session.Info, place outbox.Place, view drawnTurn, key string, last lastCard) error {
+	posted := last.Posted
+	if key != last.Key {
+		posted = time.Now()
+		if last.Superseded != nil && posted.Sub(last.Posted) < cardLife && outbox.HasCard(tx, last.Key) {
+			if err := t.outbox.FinishCard(tx, last.Key, place, *last.Superseded); err != nil {
+				return err
+			}
+		}
+	}
 	err := lastCards.Put(tx, info.ID, lastCard{
 		Turn: view.Turn, Key: key, Title: view.Title, Status: view.Status, Local: view.Local,
-		Steps: view.Steps, Earlier: view.Earlier, Started: view.Started,
+		Steps: view.Steps, Earlier: view.Earlier, Started: view.Started, Superseded: view.superseded, Posted: posted,
 	})
 	if err != nil {
 		return err
 	}
 	if view.Status.Busy() {
-		return t.outbox.SetCard(tx, key, place, live)
+		return t.outbox.SetCard(tx, key, place, view.live)
 	}
-	return t.outbox.FinishCard(tx, key, place, live)
+	return t.outbox.FinishCard(tx, key, place, view.live)
 }
 
 // Show implements [session.Audience].
@@ -86,7 +118,7 @@ func (t *Topics) Repost(tx *store.Tx, info session.Info, view session.View) erro
 	case err != nil:
 		return err
 	case found && last.Turn == view.Turn && last.Status.Busy():
-		err = t.outbox.WithdrawCard(tx, last.Key)
+		err = t.outbox.RetireCard(tx, last.Key, texts.CardReplaced)
 	case found && view.Status.Busy() && !view.Started.After(last.Started):
 		// The turn ended after view was taken, and nothing would finish a busy card.
 		view = last.view()
@@ -95,7 +127,7 @@ func (t *Topics) Repost(tx *store.Tx, info session.Info, view session.View) erro
 	if err != nil {
 		return err
 	}
-	return t.setCard(tx, info, place, view, "repost:"+uuid.NewString(), t.Cards(info).Live(view))
+	return t.setCard(tx, info, place, t.drawTurn(info, view), "repost:"+uuid.NewString(), last)
 }
 
 // Move takes a session to another place, or fails with ErrOccupied. The card that it leaves behind loses its buttons.

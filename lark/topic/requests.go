@@ -26,8 +26,8 @@ func (t *Topics) request(info session.Info, app string, request session.Request)
 		}
 	}
 	var whole []outbox.Message
-	if markdown := card.Overflow(request.Dialog); markdown != "" {
-		whole = outbox.Markdown(card.Reply{Markdown: markdown})
+	if all, needed := card.Overflow(request.Dialog); needed {
+		whole = outbox.Markdown(all)
 	}
 	return func(tx *store.Tx, h home) error {
 		before, _, err := openRequests.Get(tx, key)

@@ -120,6 +120,43 @@ func TestFramesReachTheCardAndEachTurnHasItsOwn(t *testing.T) {
 	f.Wait(sim.After(first), sim.Containing("the next"))
 }
 
+func TestOnlyTheNewestFinishedCardRestartsAndCloses(t *testing.T) {
+	f := newFixture(t)
+	f.record(session.View{Turn: "t1", Status: session.Stopped, Text: "half of it", Tokens: 42})
+	first := f.Wait(sim.WithButton("重启 CLI"), sim.WithButton("关闭会话"))
+	f.record(session.View{Turn: "t2", Status: session.Working})
+	second := f.Wait(sim.After(first), sim.Titled("工作中"))
+	f.record(session.View{Turn: "t3", Status: session.Working}, session.View{Turn: "t2", Status: session.Ready})
+	f.record(session.View{Turn: "t3", Status: session.Ready})
+
+	lost := []sim.Filter{sim.Not(sim.WithButton("重启 CLI")), sim.Not(sim.WithButton("关闭会话"))}
+	first = f.Wait(append(lost, sim.Is(first), sim.Titled("已停止"), sim.Containing("half of it"), sim.Containing("42 tokens"))...)
+	second = f.Wait(append(lost, sim.Is(second), sim.Titled("就绪"))...)
+	f.Wait(sim.After(second), sim.Titled("就绪"), sim.WithButton("重启 CLI"), sim.WithButton("关闭会话"))
+	if first.Edits != 1 || second.Edits != 1 {
+		t.Error(f.Dump())
+	}
+}
+
+func TestNoControlCharacterReachesTheChat(t *testing.T) {
+	f := newFixture(t)
+	const raw = "a\x00b \x1b[1;31mred\x1b[0m\a"
+	f.record(
+		session.View{Turn: "t1", Status: session.Stopped, Title: raw, Text: raw, Steps: []bridge.Step{{Tool: raw, Detail: raw}}},
+		f.answer(raw), session.Answer{Text: raw, Verbatim: true},
+		session.Notice{Text: texts.Verbatim(raw)}, session.Notice{Text: texts.Verbatim(raw), Detail: raw},
+	)
+	posted := f.posted()
+	for _, m := range posted {
+		if !strings.Contains(m.Text, "ab red") || strings.Contains(m.Content, `\u00`) || strings.Contains(m.Content, "31m") {
+			t.Errorf("got %s", m.Content)
+		}
+	}
+	if len(posted) != 5 {
+		t.Error(f.Dump())
+	}
+}
+
 func TestAnAnswerNeverMentionsABot(t *testing.T) {
 	f := newFixture(t)
 	f.info.Asked.Sender = bridge.Sender{ID: f.AddApp("Codex").OpenID(f.bot), Bot: true}
@@ -174,7 +211,9 @@ func TestRepostCarriesARunningTurnOnInANewCard(t *testing.T) {
 	f.update(func(tx *store.Tx) error { return f.topics.Repost(tx, f.info, view(session.Working)) })
 	f.record(view(session.Ready))
 	f.Wait(sim.After(old), sim.Titled("就绪"))
-	f.Wait(sim.Is(old), func(m sim.Message) bool { return m.Recalled })
+	if left := f.Wait(sim.Is(old), sim.Containing(texts.CardReplaced.Zh)); left.Recalled || len(left.Card.Controls) > 0 {
+		t.Errorf("got %v", left)
+	}
 
 	f.update(func(tx *store.Tx) error { return f.topics.Repost(tx, f.info, view(session.Working)) })
 	if last := f.posted()[2]; !strings.Contains(last.Text, "就绪") {
