@@ -102,10 +102,11 @@ func (d drawing) nodeLines() string {
 }
 
 func (d drawing) nodeName(node workflow.NodeReport) string {
-	if node.Description == "" {
+	about := d.say(node.Described())
+	if about == "" {
 		return card.Line(node.ID, maxLine)
 	}
-	return card.Line(node.ID+": "+d.say(texts.WorkflowDescription(node.Description)), maxLine)
+	return card.Line(node.ID+": "+about, maxLine)
 }
 
 // by shows a phrase about a person, who takes the place of its {@}.
@@ -113,7 +114,7 @@ func (d drawing) by(phrase texts.Text, person workflow.Person) card.Element {
 	if person.Name == "" && card.IsOpenID(person.ID) {
 		return card.Mention(d.say(phrase), person.ID)
 	}
-	return card.Text(strings.Replace(d.say(phrase), "{@}", person.String(), 1))
+	return card.Text(strings.Replace(d.say(phrase), "{@}", d.say(person.Text()), 1))
 }
 
 func fitsOnCard(prompt string) bool {
@@ -209,7 +210,7 @@ func (d drawing) result() card.Card {
 	var language, detail string
 	if d.Error != nil {
 		c.Add(card.Text(d.say(texts.WorkflowFailedAt.With(d.FailedNode, cause(d.Error.Code)))))
-		detail = d.Error.Error()
+		detail = d.say(d.Error.Text())
 	} else {
 		var indented bytes.Buffer
 		_ = json.Indent(&indented, d.Output, "", "  ") // a run may have no output

@@ -143,7 +143,8 @@ func (c Commands) list(_ context.Context, call *slash.Call) (texts.Text, error) 
 		if entry.Error != "" {
 			lines = append(lines, texts.WorkflowListInvalid.With(entry.Name))
 		} else {
-			description := texts.WorkflowDescription(card.Line(entry.Description, maxDescription))
+			about := entry.Described()
+			description := texts.Text{Zh: card.Line(about.Zh, maxDescription), En: card.Line(about.En, maxDescription)}
 			lines = append(lines, texts.WorkflowListEntry.With(usage(entry), description))
 		}
 	}

@@ -5,8 +5,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"regexp"
 	"time"
 
+	"botmux/assets/texts"
 	"botmux/bridge"
 	"botmux/lark"
 	"botmux/lark/card"
@@ -38,7 +40,7 @@ func (e Effects) app(job workflow.Job, name string) (string, error) {
 	if bot, found := e.Bot(name); found {
 		return bot.AppID, nil
 	}
-	return "", workflow.Fail(workflow.InputValidationFailed, "input.larkAppId: there is no bot %q", name)
+	return "", workflow.InputValidationFailed.For(texts.NoSuchBot.With(name))
 }
 
 // Send does not use the outbox: the run's log is its queue, and a message that
@@ -50,9 +52,9 @@ func (e Effects) Send(ctx context.Context, job workflow.Job, m workflow.Message)
 	}
 	client, running := e.Client(app)
 	if !running {
-		return "", workflow.Fail(workflow.ProviderUnavailable, "the bot %s is not running", app)
+		return "", workflow.ProviderUnavailable.For(texts.StepBotNotRunning.With(app))
 	}
-	out := lark.Outgoing{Type: m.Type, Content: m.Content, UUID: job.Key}
+	out := lark.Outgoing{Type: m.Type, Content: printableJSON(m.Content), UUID: job.Key}
 	if m.Type == "text" {
 		content, _ := json.Marshal(map[string]string{"text": card.Disarm(m.Content)})
 		out.Content = string(content)
@@ -74,15 +76,27 @@ func (e Effects) Send(ctx context.Context, job workflow.Job, m workflow.Message)
 	}
 }
 
+// printableJSON drops the control characters from each string in content.
+func printableJSON(content string) string {
+	return regexp.MustCompile(`"(?:[^"\\]|\\.)*"`).ReplaceAllStringFunc(content, func(quoted string) string {
+		var text string
+		if json.Unmarshal([]byte(quoted), &text) != nil || card.Printable(text) == text {
+			return quoted
+		}
+		encoded, _ := json.Marshal(card.Printable(text)) // strings always encode
+		return string(encoded)
+	})
+}
+
 // classify leaves an error as it is unless it is certain that nothing was sent.
 func classify(err error) error {
 	switch lark.KindOf(err) {
 	case "", lark.Transient:
 		return err
 	case lark.RateLimited:
-		return workflow.Fail(workflow.ProviderRateLimited, "%v", err)
+		return workflow.ProviderRateLimited.For(lark.Explain(err))
 	default:
-		return workflow.Fail(workflow.ProviderRefused, "%v", err)
+		return workflow.ProviderRefused.For(lark.Explain(err))
 	}
 }
 
@@ -116,7 +130,7 @@ func (e Effects) Schedule(job workflow.Job, t workflow.Task) (string, error) {
 		return refusal
 	})
 	if refusal != nil {
-		refusal = workflow.Fail(workflow.InputValidationFailed, "%v", refusal)
+		refusal = workflow.FailureOf(refusal, workflow.InputValidationFailed)
 	}
 	return task.ID, cmp.Or(refusal, err)
 }

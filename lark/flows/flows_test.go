@@ -53,7 +53,7 @@ func FuzzWords(f *testing.F) {
 func TestTheBuiltInWorkflowsAreDescribedInChineseToo(t *testing.T) {
 	var descriptions []string
 	for _, entry := range (run.Library{t.TempDir()}).List() {
-		descriptions = append(descriptions, texts.WorkflowDescription(entry.Description).Zh)
+		descriptions = append(descriptions, entry.Described().Zh)
 		for _, node := range entry.Nodes {
 			if node.Description != "" {
 				descriptions = append(descriptions, drawing{lang: texts.Zh}.nodeName(workflow.NodeReport{NodeOutline: node}))
@@ -138,6 +138,15 @@ func TestOnlyAClearRefusalCountsAsNotSent(t *testing.T) {
 	}
 }
 
+func TestAMessageInFeishusOwnFormLosesItsControlCharacters(t *testing.T) {
+	f := newFixture(t)
+	post := `{"zh_cn":{"content":[[{"tag":"text","text":"a\u0000 \"\u001b[31mb\" \\u0000"}]]}}`
+	if _, err := f.Effects.Send(t.Context(), workflow.Job{Key: "k", Chat: f.chat}, workflow.Message{Chat: f.group.ID, Type: "post", Content: post}); err != nil {
+		t.Fatal(err)
+	}
+	f.Wait(sim.FromBot, sim.Containing(`a "b" \u0000`))
+}
+
 func TestATaskIsAddedOncePerKey(t *testing.T) {
 	f := newFixture(t)
 	job, task := workflow.Job{Key: "wf_1", Chat: f.chat}, workflow.Task{Name: "daily", Phrase: "每天 9:00", Prompt: "report", Chat: f.group.ID}
@@ -150,7 +159,7 @@ func TestATaskIsAddedOncePerKey(t *testing.T) {
 	if err != nil || len(tasks) != 1 || tasks[0].ID != first || again != first || tasks[0].Rule.Expr != "0 9 * * *" || tasks[0].Target.App != f.bot.AppID {
 		t.Errorf("ids %q and %q, %v, tasks %+v", first, again, err, tasks)
 	}
-	if !strings.HasPrefix(fmt.Sprint(refusal), string(workflow.InputValidationFailed)) {
+	if refusal == nil || workflow.FailureOf(refusal, "").Code != workflow.InputValidationFailed {
 		t.Errorf("a phrase that is no schedule: %v", refusal)
 	}
 }
