@@ -161,7 +161,7 @@ func TestTheDemoInABrowser(t *testing.T) {
 	b.see(".tile", "Version 1.4 is out")
 
 	b.write("#chat", "@Coder /group War room")
-	b.click(`#topic a[href*="openChatId"]`, "")
+	b.click(`#topic a[href*="/#/oc_"]`, "")
 	b.see("#chat h2", "War room")
 	d.end()
 	b.see(".daemon", "The demo has ended")

@@ -88,7 +88,7 @@ func (s *Server) play(ctx context.Context, p protocol, r *Request, out reply) (s
 		}
 	}
 	if !said {
-		say(cmp.Or(WorkflowAnswer(r.Prompt), defaultAnswer(r)))
+		say(cmp.Or(WorkflowAnswer(r.Prompt), defaultAnswer(r, pace > s.options.Pace)))
 	}
 	out.end(nil)
 	return 0
@@ -159,10 +159,20 @@ const (
 		"- `[[fail 400]]` 让模型报错"
 )
 
-func defaultAnswer(r *Request) string {
-	intro, report := introEn, "The tool returned:"
+// slowCount is how far a slow answer counts.
+const slowCount = 30
+
+func defaultAnswer(r *Request, slow bool) string {
+	intro, report, counting := introEn, "The tool returned:", "Counting:"
 	if strings.ContainsFunc(r.Prompt, func(r rune) bool { return unicode.Is(unicode.Han, r) }) {
-		intro, report = introZh, "工具返回了："
+		intro, report, counting = introZh, "工具返回了：", "数数："
+	}
+	if len(r.Results) == 0 && slow { // a word to a line, because some CLIs report only whole lines
+		lines := []string{counting}
+		for i := range slowCount {
+			lines = append(lines, strconv.Itoa(i+1))
+		}
+		return strings.Join(lines, "\n")
 	}
 	if len(r.Results) == 0 {
 		return intro

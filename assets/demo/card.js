@@ -1,6 +1,6 @@
 // Draws a Feishu card of schema 2.0, and sends its clicks.
 
-import { h, outward, toast } from "../ui/dom.js";
+import { fill, h, outward, toast } from "../ui/dom.js";
 import { attempt, call } from "../ui/page.js";
 import { state } from "./state.js";
 
@@ -14,24 +14,43 @@ export const prose = (nodes = []) =>
   nodes.map((node) =>
     typeof node === "string"
       ? node
-      : h(node.tag, { class: node.class, ...(node.href && outward(node.href)) }, prose(node.children)),
+      : h(node.tag, { class: node.class, start: node.start, ...(node.href && outward(node.href)) }, prose(node.children)),
   );
 
-/** @param {Message} message */
-export function card(message) {
-  const { header, body } = message.card;
-  return h(
-    "div",
-    { class: "card" },
-    header &&
-      h(
-        "header",
-        { class: header.template ?? "grey" },
-        h("strong", {}, header.title.content),
-        header.subtitle && h("small", { class: "clip-text" }, header.subtitle.content),
-      ),
-    h("div", { class: "elements" }, elements(body.elements, message)),
-  );
+/** One card. A part that an update leaves as it was keeps its node, so that no click or keystroke is lost. */
+export class CardView {
+  #body = h("div", { class: "elements" });
+  #node = h("div", { class: "card" });
+  #revision = 0;
+  /** @type {Map<string, Node | null>} by their JSON */
+  #parts = new Map();
+
+  /** @param {Message} message */
+  show(message) {
+    if (message.revision === this.#revision) return this.#node;
+    this.#revision = message.revision;
+    const { header, body } = message.card;
+    const before = this.#parts;
+    this.#parts = new Map();
+    for (const e of body.elements) {
+      let key = JSON.stringify(e);
+      while (this.#parts.has(key)) key += " again";
+      this.#parts.set(key, before.get(key) ?? carryOver(this.#body, element(e, message)));
+    }
+    fill(this.#body, [...this.#parts.values()]);
+    this.#node.classList.toggle("running", ["yellow", "blue"].includes(message.state?.color ?? ""));
+    return fill(
+      this.#node,
+      header &&
+        h(
+          "header",
+          { class: header.template ?? "grey" },
+          h("strong", {}, header.title.content),
+          header.subtitle && h("small", { class: "clip-text" }, header.subtitle.content),
+        ),
+      this.#body,
+    );
+  }
 }
 
 /**
@@ -58,6 +77,7 @@ function element(e, message) {
     case "hr":
       return h("hr");
     case "column_set":
+      if (e.background_style) return shaded(e.columns[0].elements);
       return h("div", { class: "row wrap" }, elements(e.columns, message));
     case "column":
       return h("div", { class: e.width === "auto" ? "column" : "column grow" }, elements(e.elements, message));
@@ -80,6 +100,13 @@ function element(e, message) {
       return null; // images are shown below the card
   }
 }
+
+/**
+ * Plain text on a ground of its own, which wraps as it does in Feishu. A code block does not.
+ * @param {any[]} divs
+ */
+const shaded = (divs) =>
+  h("div", { class: "shaded" }, divs.map(({ text }) => h("pre", { class: `plain ${text.text_color ?? ""}` }, text.content)));
 
 /**
  * @param {any} e
@@ -109,9 +136,11 @@ function field(e, message) {
   const hint = e.placeholder?.content ?? "";
   const common = { class: "field", name: e.name, required: Boolean(e.required), "aria-label": hint };
   const multiple = e.tag === "multi_select_static";
+  const box = { ...common, placeholder: hint, maxlength: e.max_length ?? 1000 };
+  if (e.input_type === "multiline_text") return h("textarea", { ...box, rows: e.rows }, e.default_value);
   const node =
     e.tag === "input"
-      ? h("input", { ...common, placeholder: hint, value: e.default_value, maxlength: e.max_length ?? 1000 })
+      ? h("input", { ...box, value: e.default_value })
       : h(
           "select",
           { ...common, multiple },
@@ -124,11 +153,14 @@ function field(e, message) {
   return node;
 }
 
+/** @param {Element} root */
+const boxes = (root) => [...root.querySelectorAll("input"), ...root.querySelectorAll("textarea")];
+
 /** @param {HTMLFormElement} form */
 function formValues(form) {
   /** @type {Record<string, string | string[]>} */
   const values = {};
-  for (const input of form.querySelectorAll("input")) values[input.name] = input.value;
+  for (const input of boxes(form)) values[input.name] = input.value;
   for (const select of form.querySelectorAll("select")) {
     if (select.multiple) values[select.name] = [...select.selectedOptions].map((o) => o.value);
     else if (select.value) values[select.name] = select.value;
@@ -148,16 +180,16 @@ const act = (message, e, values) =>
   });
 
 /**
- * Keeps what the reader has opened and typed when a card is drawn again.
- * @param {Element} old
- * @param {Element} fresh
+ * Gives a part that is drawn again what the reader had opened and typed.
+ * @param {Element} old all the parts before
+ * @param {Node | null} fresh
  */
-export function carryOver(old, fresh) {
+function carryOver(old, fresh) {
   // A panel's title changes as a turn goes on, but not its first word.
   const name = (/** @type {Element} */ panel) => panel.querySelector("summary")?.textContent?.match(/\p{L}+/u)?.[0];
-  const open = [...old.querySelectorAll("details[open]")].map(name);
-  for (const panel of fresh.querySelectorAll("details")) panel.open ||= open.includes(name(panel));
-  for (const input of fresh.querySelectorAll("input")) {
-    input.value = [...old.querySelectorAll("input")].find((before) => before.name === input.name)?.value ?? input.value;
+  if (fresh instanceof HTMLDetailsElement) fresh.open ||= [...old.querySelectorAll("details[open]")].map(name).includes(name(fresh));
+  for (const box of fresh instanceof Element ? boxes(fresh) : []) {
+    box.value = boxes(old).find((before) => before.name === box.name)?.value ?? box.value;
   }
+  return fresh;
 }

@@ -7,13 +7,17 @@ import { others, state } from "./state.js";
 
 /** @import { Chat, Message } from "./state.js" */
 
+/**
+ * What one person has not yet sent in one chat or topic.
+ * @typedef {{as: string, chat: string, topic: string, text: string, files: File[], quoted?: Message}} Draft
+ */
+
 export class Composer {
-  /** @type {File[]} */
-  #files = [];
-  /** @type {Message | undefined} */
-  #quoted;
-  /** @type {{chat: Chat, topic: string, hint: string} | undefined} */
-  #target;
+  /** @type {Map<string, Draft>} */
+  #drafts = new Map();
+  /** @type {Draft} the one in the box */
+  #draft = { as: "", chat: "", topic: "", text: "", files: [] };
+  #aimedAt = "";
   #onSent;
   #pending = h("div", { class: "row wrap" });
   #tools = h("div", { class: "row" });
@@ -49,9 +53,14 @@ export class Composer {
    * @param {string} hint
    */
   aim(chat, topic, hint) {
-    const target = { chat, topic, hint: `${hint} · ${state.me}` };
-    if (JSON.stringify(target) === JSON.stringify(this.#target)) return;
-    this.#target = target;
+    const target = JSON.stringify([state.me, chat, topic, hint]);
+    if (target === this.#aimedAt) return;
+    this.#aimedAt = target;
+    const key = [state.me, chat.id, topic].join();
+    this.#draft.text = this.#text.value;
+    this.#draft = this.#drafts.get(key) ?? { as: state.me, chat: chat.id, topic, text: "", files: [] };
+    this.#drafts.set(key, this.#draft);
+    this.#text.value = this.#draft.text;
     this.#text.placeholder = this.#text.ariaLabel = hint;
     const mentionable = chat.mode === "p2p" ? [] : others(chat).sort((a, b) => Number(b.bot) - Number(a.bot));
     fill(
@@ -64,20 +73,22 @@ export class Composer {
       ),
       h("button", { class: "icon-button send", "aria-label": t("发送", "Send") }, icon("send")),
     );
-    this.quote(undefined);
+    this.#drawPending();
   }
 
   /** @param {Message | undefined} message */
   quote(message) {
-    this.#quoted = message;
+    this.#draft.quoted = message;
     this.#drawPending();
     if (message) this.#text.focus();
   }
 
-  /** @param {string} text */
+  /**
+   * Sends text by itself, and leaves the draft alone.
+   * @param {string} text
+   */
   say(text) {
-    this.#text.value = text;
-    return this.#send();
+    return this.#post({ ...this.#draft, text, files: [], quoted: undefined });
   }
 
   /** @param {string} text */
@@ -99,7 +110,7 @@ export class Composer {
    * @returns {void}
    */
   #attach(files) {
-    this.#files.push(...(files ?? []));
+    this.#draft.files.push(...(files ?? []));
     this.#picker.value = "";
     this.#drawPending();
   }
@@ -108,24 +119,39 @@ export class Composer {
     /** @type {(label: string, remove: () => void) => Node} */
     const chip = (label, remove) =>
       h("button", { type: "button", class: "badge blue row", onclick: () => (remove(), this.#drawPending()) }, h("span", { class: "clip-text" }, label), icon("close"));
+    const draft = this.#draft;
     fill(
       this.#pending,
-      this.#quoted && chip(t("引用：", "Quoting: ") + preview(this.#quoted), () => (this.#quoted = undefined)),
-      this.#files.map((file, i) => chip(file.name, () => this.#files.splice(i, 1))),
+      draft.quoted && chip(t("引用：", "Quoting: ") + preview(draft.quoted), () => (draft.quoted = undefined)),
+      draft.files.map((file, i) => chip(file.name, () => draft.files.splice(i, 1))),
     );
   }
 
   async #send() {
-    const [text, files] = [this.#text.value.trim(), this.#files];
-    if (!this.#target || (!text && !files.length)) return;
-    const form = new FormData();
-    const fields = { as: state.me, chat: this.#target.chat.id, topic: this.#target.topic, quote: this.#quoted?.id ?? "", text };
-    for (const [name, value] of Object.entries(fields)) form.set(name, value);
-    for (const file of files) form.append("file", file);
-    [this.#text.value, this.#files] = ["", []];
+    const draft = this.#draft;
+    const sent = { ...draft, text: this.#text.value.trim() };
+    if (!sent.text && !sent.files.length) return;
+    [this.#text.value, draft.files] = ["", []];
     this.quote(undefined);
-    if (await attempt(async () => this.#onSent((await call("api/say", form)).id))) return;
-    [this.#text.value, this.#files] = [text, files];
+    if (await this.#post(sent)) return;
+    // It goes back where it was written, ahead of whatever has been added since.
+    this.#draft.text = this.#text.value;
+    draft.text = [sent.text, draft.text].filter(Boolean).join("\n");
+    draft.files.unshift(...sent.files);
+    draft.quoted ??= sent.quoted;
+    this.#text.value = this.#draft.text;
     this.#drawPending();
+  }
+
+  /** @param {Draft} draft */
+  #post({ as, chat, topic, text, files, quoted }) {
+    const form = new FormData();
+    for (const [name, value] of Object.entries({ as, chat, topic, text, quote: quoted?.id ?? "" })) form.set(name, value);
+    for (const file of files) form.append("file", file);
+    const from = this.#draft;
+    return attempt(async () => {
+      const { id } = await call("api/say", form);
+      if (from === this.#draft) this.#onSent(id);
+    });
   }
 }

@@ -8,7 +8,9 @@ import { hasTopics, others, state } from "./state.js";
 
 /** @param {Chat} chat */
 function suggestions(chat) {
-  const mention = chat.mode === "p2p" ? "" : `@${others(chat).find((a) => a.bot)?.name} `;
+  const bot = others(chat).find((a) => a.bot);
+  if (!bot) return [];
+  const mention = chat.mode === "p2p" ? "" : `@${bot.name} `;
   return state.world.ideas.filter(({ only }) => !only || only === chat.mode).map((idea) => ({ ...idea, message: mention + idea.prompt }));
 }
 

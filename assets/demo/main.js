@@ -5,8 +5,9 @@ import { setLang, t } from "../ui/page.js";
 import { Composer } from "./composer.js";
 import { ideas, welcome } from "./ideas.js";
 import { line, topicTile } from "./message.js";
+import { arrive, go, phone, record, up } from "./navigate.js";
 import { chatKind, sidebar } from "./sidebar.js";
-import { account, changes, chatName, hasTopics, messagesIn, myChats, state, update } from "./state.js";
+import { account, changes, chatName, hasTopics, markSeen, messagesIn, myChats, state, update } from "./state.js";
 
 /** @import { Chat, Message, World } from "./state.js" */
 /** @import { Child } from "../ui/dom.js" */
@@ -16,7 +17,10 @@ class Pane {
   header = h("header", { class: "row" });
   list = h("div", { class: "list" });
   extras = h("div", { class: "ideas" });
-  #shown = "";
+  #subject = "";
+  #length = 0;
+  /** Where the list stood when it last followed. A reader who scrolls above that is left in peace. */
+  #followedAt = 0;
 
   /**
    * @param {string} id
@@ -36,10 +40,15 @@ class Pane {
    */
   show(subject, ...entries) {
     const { list } = this;
-    const following = subject !== this.#shown || list.scrollHeight - list.scrollTop - list.clientHeight < 60;
-    this.#shown = subject;
+    const opened = subject !== this.#subject;
+    const following = opened || list.scrollTop > this.#followedAt - 60 || list.scrollHeight - list.scrollTop - list.clientHeight < 60;
     fill(list, ...entries);
-    if (following) list.scrollTop = list.querySelector(".welcome") ? 0 : list.scrollHeight;
+    // To follow a card as it grows would carry its Stop upwards. The style sheet keeps room for it instead.
+    const streaming = !opened && list.children.length === this.#length && list.querySelector(".card.running");
+    [this.#subject, this.#length] = [subject, list.children.length];
+    if (!following || streaming) return;
+    list.scrollTop = list.querySelector(".welcome") ? 0 : list.scrollHeight;
+    this.#followedAt = list.scrollTop;
   }
 }
 
@@ -47,7 +56,7 @@ const app = /** @type {HTMLElement} */ (document.querySelector("#app"));
 const aside = h("aside");
 const topicPane = new Pane("topic", () => {});
 const chatPane = new Pane("chat", (id) => {
-  if (myChats().some((chat) => chat.id === state.chat && hasTopics(chat))) update({ topic: id });
+  if (myChats().some((chat) => chat.id === state.chat && hasTopics(chat))) go({ topic: id });
 });
 
 /**
@@ -58,7 +67,7 @@ function drawChat(chat, messages) {
   const members = chat.members.map((id) => account(id).name).join(t("、", ", "));
   patch(
     chatPane.header,
-    iconButton("back", t("返回", "Back"), () => update({ browsing: true })),
+    iconButton("back", t("返回", "Back"), up),
     h("div", { class: "grow" }, h("h2", { class: "clip-text" }, chatName(chat)), h("small", { class: "clip-text" }, `${chatKind(chat)} · ${members}`)),
   );
   const say = (/** @type {string} */ text) => chatPane.composer.say(text);
@@ -83,22 +92,21 @@ function drawChat(chat, messages) {
 function drawTopic(chat, messages) {
   patch(
     topicPane.header,
-    iconButton("back", t("返回", "Back"), () => update({ topic: "" })),
+    iconButton("back", t("返回", "Back"), up),
     h("div", { class: "grow" }, h("h2", {}, t("话题", "Topic")), h("small", { class: "clip-text" }, t("一个话题，一个 CLI 会话", "One topic, one CLI session"))),
-    iconButton("close", t("关闭", "Close"), () => update({ topic: "" })),
+    iconButton("close", t("关闭", "Close"), up),
   );
   topicPane.composer.aim(chat, state.topic, t("回复话题，或输入 /help", "Reply, or type /help"));
   topicPane.show(state.topic, messages.map((m) => line(m)));
 }
 
 function draw() {
-  state.me ||= state.world.accounts[0].id;
   const chat = myChats().find(({ id }) => id === state.chat) ?? myChats()[0];
+  if (chat.id !== state.chat) Object.assign(state, { chat: chat.id, topic: "" });
   const messages = messagesIn(chat);
   const inTopic = messages.filter((m) => m.id === state.topic || m.topic === state.topic);
-  state.chat = chat.id;
-  state.seen.set(state.me + chat.id, messages.length);
-  history.replaceState(null, "", `#${[state.me, chat.id, state.topic].join("/")}`);
+  if (!(state.browsing && phone.matches)) markSeen(chat);
+  record();
 
   setLang(state.world.lang);
   app.dataset.front = state.browsing ? "chats" : inTopic.length ? "topic" : "chat";
@@ -113,20 +121,15 @@ events.addEventListener("message", (event) => {
   /** @type {{world: World, messages: Message[]}} */
   const { world, messages } = JSON.parse(event.data);
   for (const message of messages) state.messages.set(message.id, message);
-  if (!state.me) {
-    const [me, chat = "", topic = ""] = location.hash.slice(1).split("/");
-    if (world.accounts.some(({ id }) => id === me)) Object.assign(state, { me, chat, topic });
-  }
-  update({ world, connected: true });
+  Object.assign(state, { world, connected: true });
+  if (state.me) update({});
+  else arrive();
 });
 events.addEventListener("error", () => state.me && update({ connected: false }));
 changes.addEventListener("change", draw);
 
-// A link to a chat, as /group gives, opens it here and not in Feishu.
+// A link to a chat of the demo, as /group gives, opens it in this tab.
 app.addEventListener("click", (event) => {
   const link = event.target instanceof Element && event.target.closest("a");
-  const chat = link && new URL(link.href).searchParams.get("openChatId");
-  if (!chat) return;
-  event.preventDefault();
-  update({ chat, topic: "" });
+  if (link && link.href.startsWith(`${location.origin}/#`)) link.target = "_self";
 });

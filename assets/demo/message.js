@@ -2,8 +2,9 @@
 
 import { h, icon, iconButton, outward } from "../ui/dom.js";
 import { attempt, call, lang, t } from "../ui/page.js";
-import { card, carryOver, prose } from "./card.js";
-import { account, state, update } from "./state.js";
+import { CardView, prose } from "./card.js";
+import { go } from "./navigate.js";
+import { account, state } from "./state.js";
 
 /** @import { Account, Attachment, Message } from "./state.js" */
 
@@ -17,7 +18,7 @@ export function avatar(who) {
 export function preview(m) {
   if (m.recalled) return t("[已撤回]", "[recalled]");
   const title = m.card?.header?.title.content;
-  const words = m.card?.config?.summary?.content || m.text.replace(/[*`#]/g, "");
+  const words = m.card?.config?.summary?.content || (m.card ? m.text.replace(/[*`#]/g, "") : m.text);
   return title || words || m.files?.[0]?.name || t("[图片]", "[image]");
 }
 
@@ -39,13 +40,16 @@ const attachment = (file) =>
     ? h("a", outward(file.url), h("img", { class: "picture", src: file.url, alt: t("图片", "Image") }))
     : h("a", { class: "file row", href: file.url, download: file.name }, icon("file"), file.name, h("small", {}, `${Math.ceil(file.size / 1024)} KB`));
 
-/** @param {Message} m */
-function content(m) {
+/**
+ * @param {Message} m
+ * @param {HTMLElement | undefined} card
+ */
+function content(m, card) {
   if (m.recalled) return [h("small", {}, t("此消息已撤回", "This message was recalled"))];
   const quoted = state.messages.get(m.quote ?? "");
   return [
     quoted && h("small", { class: "quoted clip-text" }, `${account(quoted.sender).name}: ${preview(quoted)}`),
-    m.card && card(m),
+    card,
     m.prose && h("div", { class: "bubble plain prose" }, prose(m.prose)),
     ...(m.files ?? []).map(attachment),
   ];
@@ -67,9 +71,25 @@ function cached(key, inputs, draw) {
   const old = drawn.get(key);
   if (old?.version === version) return old.node;
   const node = draw();
-  if (old) carryOver(old.node, node);
   drawn.set(key, { version, node });
   return node;
+}
+
+/**
+ * Each person has their own view of a card, with what they have opened and typed in it.
+ * @type {Map<string, CardView>}
+ */
+const cards = new Map();
+
+/**
+ * @param {string} key
+ * @param {Message} m
+ */
+function cardOf(key, m) {
+  if (!m.card || m.recalled) return undefined;
+  const view = cards.get(state.me + key) ?? new CardView();
+  cards.set(state.me + key, view);
+  return view.show(m);
 }
 
 /** @param {Message[]} replies */
@@ -80,9 +100,11 @@ const replyCount = ({ length }) => t(`${length} 条回复`, `${length} ${length 
  * @param {{replies: Message[], onQuote: (m: Message) => void}} [topLevel] for a message outside any topic
  */
 export function line(m, topLevel) {
-  const open = () => update({ topic: m.id });
+  const open = () => go({ topic: m.id });
   const mine = m.sender === state.me;
-  return cached(`${topLevel ? "chat" : "topic"} ${m.id}`, [m.revision, topLevel?.replies.length], () =>
+  const key = `${topLevel ? "chat" : "topic"} ${m.id}`;
+  const card = cardOf(key, m);
+  return cached(key, [card ? "card" : m.revision, topLevel?.replies.length], () =>
     h(
       "article",
       { class: `message ${mine ? "mine" : ""}` },
@@ -91,7 +113,7 @@ export function line(m, topLevel) {
         "div",
         { class: "said grow" },
         byline(m),
-        content(m),
+        content(m, card),
         Boolean(topLevel?.replies.length) &&
           h("button", { class: "replies row", onclick: open }, icon("chat"), replyCount(topLevel?.replies ?? [])),
       ),
@@ -113,17 +135,18 @@ export function line(m, topLevel) {
  */
 export function topicTile(opener, replies) {
   const current = state.topic === opener.id;
-  const status = replies.filter((m) => m.card?.header && !m.recalled).sort((a, b) => a.revision - b.revision).at(-1)?.card.header;
-  return cached(`tile ${opener.id}`, [current, opener.revision, replies.length, status?.title.content], () =>
+  const states = [opener, ...replies].flatMap((m) => (m.state && !m.recalled ? [m.state] : []));
+  const status = states.findLast(({ color }) => ["yellow", "blue", "orange"].includes(color)) ?? states.at(-1); // what still runs comes first
+  return cached(`tile ${opener.id}`, [current, opener.revision, replies.length, status?.title, status?.color], () =>
     h(
       "button",
-      { class: "tile", "aria-current": current && "true", onclick: () => update({ topic: opener.id }) },
+      { class: "tile", "aria-current": current && "true", onclick: () => go({ topic: opener.id }) },
       h("div", { class: "row" }, avatar(account(opener.sender)), byline(opener)),
       h("div", { class: "opening" }, opener.prose && !opener.recalled ? prose(opener.prose) : preview(opener)),
       h(
         "div",
         { class: "row" },
-        h("span", { class: "grow row" }, status && h("span", { class: `badge clip-text ${status.template}` }, status.title.content)),
+        h("span", { class: "grow row" }, status?.title && h("span", { class: `badge clip-text ${status.color}` }, status.title)),
         h("small", {}, replyCount(replies)),
       ),
     ),

@@ -3,7 +3,8 @@
 import { h, icon, iconButton, outward } from "../ui/dom.js";
 import { attempt, call, otherLang, t, themeButton } from "../ui/page.js";
 import { avatar, preview } from "./message.js";
-import { chatName, hasTopics, messagesIn, myChats, others, state, update } from "./state.js";
+import { go } from "./navigate.js";
+import { chatName, hasTopics, messagesIn, myChats, others, state, unreadIn, update } from "./state.js";
 
 /** @import { Chat } from "./state.js" */
 
@@ -13,16 +14,15 @@ export const chatKind = (chat) =>
 
 /** @param {Chat} chat */
 function chatRow(chat) {
-  const messages = messagesIn(chat);
-  const last = messages.at(-1);
-  const unread = messages.length - (state.seen.get(state.me + chat.id) ?? 0);
+  const last = messagesIn(chat).at(-1);
+  const unread = unreadIn(chat);
   return h(
     "button",
     {
       class: "chat-row row",
       "data-key": chat.id,
       "aria-current": chat.id === state.chat && "true",
-      onclick: () => update({ chat: chat.id, topic: "", browsing: false }),
+      onclick: () => go({ chat: chat.id, topic: "" }),
     },
     chat.mode === "p2p"
       ? avatar(others(chat)[0])

@@ -1,6 +1,6 @@
 // What the server has told the page, and where the reader is.
 
-/** @typedef {string | {tag: keyof HTMLElementTagNameMap, class?: string, href?: string, children?: Prose[]}} Prose */
+/** @typedef {string | {tag: keyof HTMLElementTagNameMap, class?: string, href?: string, start?: string, children?: Prose[]}} Prose */
 /** @typedef {{id: string, name: string, bot: boolean, operator: boolean, online: boolean}} Account */
 /** @typedef {{id: string, name: string, mode: string, members: string[]}} Chat */
 /** @typedef {{emoji: string, title: string, about: string, prompt: string, only?: string}} Idea */
@@ -19,6 +19,7 @@
  * @property {Prose[]} [prose]
  * @property {any} [card] in Feishu's form, with `prose` beside Markdown and `control` on each control
  * @property {Attachment[]} [files]
+ * @property {{title: string, color: string}} [state] what it says of its topic's session or run; without a title, that none is known
  */
 /** @typedef {{lang: string, cli: string, ideas: Idea[], mode: "real" | "mock" | "scripted", accounts: Account[], chats: Chat[]}} World */
 
@@ -33,8 +34,6 @@ export const state = {
   topic: "",
   /** On a phone, the list of chats is in front. */
   browsing: false,
-  /** @type {Map<string, number>} how many of a chat's messages each person has seen */
-  seen: new Map(),
 };
 
 export const changes = new EventTarget();
@@ -61,3 +60,18 @@ export const hasTopics = (chat) => chat.mode === "topic" || chat.mode === "threa
 
 /** @param {Chat} chat */
 export const messagesIn = (chat) => [...state.messages.values()].filter((m) => m.chat === chat.id);
+
+/**
+ * Where the browser keeps the time of the last message that the reader has seen in a chat.
+ * @param {Chat} chat
+ */
+const seenKey = (chat) => `botmux.seen.${state.me}.${chat.id}`;
+
+/** @param {Chat} chat */
+export const markSeen = (chat) => localStorage.setItem(seenKey(chat), String(messagesIn(chat).at(-1)?.time ?? 0));
+
+/** @param {Chat} chat */
+export function unreadIn(chat) {
+  const seen = Number(localStorage.getItem(seenKey(chat)));
+  return messagesIn(chat).filter((m) => m.time > seen && m.sender !== state.me).length;
+}

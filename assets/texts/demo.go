@@ -6,6 +6,12 @@ var (
 	DemoGroup      = Text{"值班群", "On call"}
 )
 
+// Why something that a person did in the demo's chat had no effect.
+var (
+	DemoClickLost = Text{"botmux 没有回应这次点击。等它重新运行后，再点一次。", "botmux did not answer that click. Click again once it is running."}
+	DemoRefused   = Text{"没有成功：%v", "That did not work: %v"}
+)
+
 // DemoIdea is something to try in the demo. Script is the mock model's directives for its Prompt.
 type DemoIdea struct{ Title, About, Prompt, Script Text }
 

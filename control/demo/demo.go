@@ -23,6 +23,7 @@ import (
 	"botmux/adapters/mockmodel"
 	"botmux/assets/texts"
 	"botmux/control/gate"
+	"botmux/lark/groups"
 	"botmux/store/config"
 )
 
@@ -95,6 +96,7 @@ func (d *demo) serve(ctx context.Context, options Options) error {
 		return fmt.Errorf("%w; choose another --port", err)
 	}
 	defer page.Close()
+	d.daemon.env = append(d.daemon.env, groups.DemoPageVar+"=http://"+page.Addr().String())
 	d.apiURL = "http://" + api.Addr().String()
 	if err := errors.Join(makeProjects(ctx, d.projects), d.configure(options.Lang)); err != nil {
 		return err

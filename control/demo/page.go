@@ -47,7 +47,7 @@ func (d *demo) routes() http.Handler {
 	mux.Handle("GET /dashboard", d.openDashboard)
 	control.Route[actRequest, sim.Toast]("POST /api/act").Serve(mux, d.act)
 	control.Route[recallRequest, control.None]("POST /api/recall").Serve(mux, func(_ context.Context, r recallRequest) (control.None, error) {
-		return control.None{}, d.tenant.Recall(r.Message)
+		return control.None{}, plainly(d.tenant.Recall(r.Message))
 	})
 	control.Route[langRequest, control.None]("POST /api/lang").Serve(mux, func(_ context.Context, r langRequest) (control.None, error) {
 		return control.None{}, d.configure(r.Lang)
@@ -112,7 +112,7 @@ func (d *demo) say(w http.ResponseWriter, r *http.Request) error {
 		ReplyTo: cmp.Or(r.FormValue("topic"), r.FormValue("quote")), InThread: r.FormValue("topic") != "",
 	})
 	if err != nil {
-		return err
+		return plainly(err)
 	}
 	return json.NewEncoder(w).Encode(map[string]string{"id": m.ID})
 }
@@ -150,7 +150,23 @@ func (d *demo) act(ctx context.Context, r actRequest) (sim.Toast, error) {
 	if err != nil {
 		return sim.Toast{}, err
 	}
-	return d.tenant.Act(ctx, sim.Action{By: by, MessageID: r.Message, Control: r.Control, Input: r.Input, Form: r.Form, Stale: true})
+	toast, err := d.tenant.Act(ctx, sim.Action{By: by, MessageID: r.Message, Control: r.Control, Input: r.Input, Form: r.Form, Stale: true})
+	return toast, plainly(err)
+}
+
+// plainly puts the simulator's refusal into words for a person, who has no use for its code.
+func plainly(err error) error {
+	const noAnswer = 200341
+	refusal, coded := errors.AsType[*sim.Error](err)
+	switch {
+	case err == nil:
+		return nil
+	case !coded:
+		return texts.DemoRefused.With(err)
+	case refusal.Code == noAnswer:
+		return texts.DemoClickLost
+	}
+	return texts.DemoRefused.With(refusal.Msg)
 }
 
 // download shows an image, and offers anything else for saving, so that no file runs as a page.

@@ -21,6 +21,7 @@ type node struct {
 	Tag      string `json:"tag"`
 	Class    string `json:"class,omitempty"`
 	Href     string `json:"href,omitempty"`
+	Start    string `json:"start,omitempty"` // of a numbered list
 	Children []any  `json:"children,omitempty"`
 }
 
@@ -85,6 +86,10 @@ func (w proseWriter) convert(n ast.Node) []any {
 		return []any{words}
 	case *ast.FencedCodeBlock, *ast.CodeBlock:
 		return []any{&node{Tag: "pre", Children: []any{string(n.Lines().Value(w.source))}}}
+	case *ast.List:
+		if n.IsOrdered() {
+			return []any{&node{Tag: "ol", Start: strconv.Itoa(n.Start), Children: w.children(n)}}
+		}
 	case *ast.AutoLink:
 		return link(string(n.URL(w.source)), []any{string(n.Label(w.source))})
 	case *ast.Link:
@@ -102,11 +107,6 @@ func tagOf(n ast.Node) string {
 		return "h" + strconv.Itoa(n.Level)
 	case *ast.Emphasis:
 		return []string{"em", "strong"}[n.Level-1]
-	case *ast.List:
-		if n.IsOrdered() {
-			return "ol"
-		}
-		return "ul"
 	case *extast.TableCell:
 		if n.Parent().Kind() == extast.KindTableHeader {
 			return "th"
@@ -114,7 +114,7 @@ func tagOf(n ast.Node) string {
 		return "td"
 	}
 	return map[ast.NodeKind]string{
-		ast.KindParagraph: "p", ast.KindBlockquote: "blockquote", ast.KindListItem: "li", ast.KindThematicBreak: "hr",
+		ast.KindParagraph: "p", ast.KindBlockquote: "blockquote", ast.KindList: "ul", ast.KindListItem: "li", ast.KindThematicBreak: "hr",
 		ast.KindCodeSpan: "code", extast.KindStrikethrough: "del",
 		extast.KindTable: "table", extast.KindTableHeader: "tr", extast.KindTableRow: "tr",
 	}[n.Kind()]

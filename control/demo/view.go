@@ -3,6 +3,7 @@ package demo
 import (
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"botmux/assets/texts"
 	"botmux/lark/sim"
@@ -51,6 +52,11 @@ type (
 		Prose    []any      `json:"prose,omitempty"`
 		Card     any        `json:"card,omitempty"`
 		Files    []fileView `json:"files,omitempty"`
+		State    *stateView `json:"state,omitempty"`
+	}
+	stateView struct {
+		Title string `json:"title"`
+		Color string `json:"color"`
 	}
 	fileView struct {
 		Name  string `json:"name"`
@@ -74,6 +80,9 @@ func (t *tenant) accountViews() []accountView {
 func (t *tenant) chatViews() []chatView {
 	var views []chatView
 	for _, chat := range t.Chats() {
+		if len(chat.Members) == 0 { // it was disbanded
+			continue
+		}
 		view := chatView{ID: chat.ID, Name: chat.Name, Mode: chat.Mode}
 		for _, member := range chat.Members {
 			view.Members = append(view.Members, member.UnionID)
@@ -86,7 +95,7 @@ func (t *tenant) chatViews() []chatView {
 func (t *tenant) messageView(m sim.Message) messageView {
 	view := messageView{
 		ID: m.ID, Revision: m.Revision, Chat: m.Chat.ID, Sender: m.Sender.UnionID,
-		Time: m.Created.UnixMilli(), Text: m.Text, Recalled: m.Recalled,
+		Time: m.Created.UnixMilli(), Text: m.Text, Recalled: m.Recalled, State: stateOf(m),
 	}
 	if m.Topic() != m.ID {
 		view.Topic = m.Topic()
@@ -109,6 +118,23 @@ func (t *tenant) messageView(m sim.Message) messageView {
 		view.Prose = plainProse(m.Text, names)
 	}
 	return view
+}
+
+// stateOf returns what m says of the state of its topic's session or run. Most cards, such as a request's, say nothing of it.
+func stateOf(m sim.Message) *stateView {
+	holds := func(match func(string, string) bool, words string, phrases ...texts.Text) bool {
+		return slices.ContainsFunc(phrases, func(p texts.Text) bool { return match(words, p.Zh) || match(words, p.En) })
+	}
+	switch {
+	case !m.Sender.IsBot():
+	case holds(strings.HasSuffix, m.Text, texts.SessionReopened), holds(strings.Contains, m.Text, texts.CardMoved):
+		return &stateView{}
+	case m.Card != nil && holds(strings.HasPrefix, m.Card.Title,
+		texts.CardStarting, texts.CardWorking, texts.CardNeedsInput, texts.CardReady, texts.CardFailed, texts.CardStopped,
+		texts.CardClosed, texts.CardDisconnected, texts.WorkflowTitle.With("")):
+		return &stateView{m.Card.Title, m.Card.Template}
+	}
+	return nil
 }
 
 // cardView is the card's JSON, with prose beside each Markdown text, and beside
