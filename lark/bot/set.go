@@ -119,6 +119,14 @@ func (s *Set) Client(app string) (*lark.Client, bool) {
 	return nil, false
 }
 
+// Self returns a bot in its own app's eyes, if that is known. It may be called inside a transaction.
+func (s *Set) Self(app string) lark.Person {
+	if b := s.bot(app); b != nil {
+		return b.identity()
+	}
+	return lark.Person{}
+}
+
 // Prune drops what the bots have stored about messages, chats and peers that are long past.
 func Prune(db *store.DB, now time.Time) error {
 	return errors.Join(inbox.Prune(db, now), db.Update(func(tx *store.Tx) error {
