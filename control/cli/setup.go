@@ -16,6 +16,7 @@ import (
 	"botmux/control"
 	"botmux/control/daemon"
 	"botmux/control/setup"
+	"botmux/lark"
 	"botmux/store/config"
 )
 
@@ -27,7 +28,7 @@ type setupCommand struct {
 	QR            bool   `name:"qr" xor:"id,secret" help:"Create the app by scanning a QR code; with --edit, add the scopes that it lacks."`
 	AppID         string `xor:"id" placeholder:"ID" help:"Use an existing app."`
 	AppSecretFile string `xor:"secret" placeholder:"PATH" help:"Read its secret from this file; - is standard input."`
-	Brand         string `enum:"feishu,lark," default:"" placeholder:"feishu|lark" help:"Where the app lives."`
+	Brand         string `enum:"feishu,lark," default:"" placeholder:"feishu|lark" help:"Where the app lives, or is to be created; by default feishu."`
 	BaseURL       string `placeholder:"URL" help:"Another address for Feishu, such as a private deployment."`
 
 	Name      string   `placeholder:"LABEL" help:"A label for the bot."`
@@ -36,7 +37,7 @@ type setupCommand struct {
 	Model     string   `placeholder:"NAME" help:"The model to ask the CLI for."`
 	Operator  []string `placeholder:"WHO" help:"Email address, mobile number or open_id; by default whoever scanned. May be repeated."`
 	Approvals string   `enum:"skip,ask," default:"" placeholder:"skip|ask" help:"Skip the CLI's approvals (the default), or ask in the chat."`
-	Web       string   `enum:"lan,local," default:"" placeholder:"lan|local" help:"Who can reach the web terminal: the network (the default), or this machine."`
+	Web       string   `enum:"lan,local,tailscale," default:"" placeholder:"local|tailscale|lan" help:"Who can reach the web terminal: this machine (the default), your tailnet, or the whole network."`
 	Yes       bool     `short:"y" help:"Ask nothing, even in a terminal."`
 }
 
@@ -123,6 +124,9 @@ func (r *setupRun) checkFlags(_ context.Context) (err error) {
 	if r.answers.Dir, err = setup.CheckDirs(r.app.Home, r.answers.Dir); err != nil {
 		return err
 	}
+	if _, err := setup.WebHost(r.Web); err != nil {
+		return err
+	}
 	if r.answers.Operators != "" {
 		if err := setup.CheckOperators(r.answers.Operators); err != nil {
 			return err
@@ -151,6 +155,11 @@ func (r *setupRun) credentials(ctx context.Context) (err error) {
 		}
 	}
 	if r.QR {
+		if r.ask != nil && r.entry == nil {
+			if err := r.askBrand(); err != nil {
+				return err
+			}
+		}
 		return r.scan(ctx)
 	}
 	bot, before := r.answers.Bot(r.entry), setup.Answers{}.Bot(r.entry)
@@ -184,15 +193,17 @@ func (r *setupRun) readSecret() (string, error) {
 }
 
 func (r *setupRun) scan(ctx context.Context) error {
-	if stdout := os.Stdout; r.app.Stdout == stdout {
-		os.Stdout = nil // the SDK prints a debugging line there, and has no switch for it
-		defer func() { os.Stdout = stdout }()
+	before, scanner := r.answers.Bot(r.entry), "Feishu"
+	if before.Brand == config.BrandLark {
+		scanner = "Lark"
+	} else if r.answers.Brand == "" && r.entry == nil {
+		r.app.Warnf("This code is for Feishu. For Lark, run setup again with --brand lark.")
 	}
-	created, err := setup.Register(ctx, r.answers.Bot(r.entry), func(link string) {
+	created, err := setup.Register(ctx, before, func(link string) {
 		if drawing, err := setup.QRCode(link); err == nil {
 			r.app.Warnf("%s", drawing)
 		}
-		r.app.Warnf("Scan the code with Feishu or Lark (widen the window if its lines wrap), or open this link:\n%s", link)
+		r.app.Warnf("Scan the code with %s (widen the window if its lines wrap), or open this link:\n%s", scanner, link)
 	})
 	if err != nil {
 		return err
@@ -200,6 +211,11 @@ func (r *setupRun) scan(ctx context.Context) error {
 	r.answers.AppID, r.answers.Secret, r.answers.Brand = created.AppID, created.Secret, created.Brand
 	if r.entry == nil {
 		r.answers.Operators = cmp.Or(r.answers.Operators, created.Scanner)
+	}
+	if r.entry != nil && created.AppID != before.AppID {
+		// An open_id holds for one app only, so those in the entry would lock everybody out.
+		r.answers.Operators = cmp.Or(r.answers.Operators, created.Scanner)
+		r.app.Warnf("warning: the scan made a new app, which takes the place of %s; %s.bak will have the old one.", before.AppID, r.app.Home.BotsFile())
 	}
 	// The app exists now, and may only be waiting for an admin: keep its secret whatever the check says.
 	bot := r.answers.Bot(r.entry)
@@ -211,10 +227,10 @@ func (r *setupRun) scan(ctx context.Context) error {
 	return nil
 }
 
-func (r *setupRun) settings(context.Context) error {
+func (r *setupRun) settings(ctx context.Context) error {
 	if r.ask != nil {
 		unasked := r.answers
-		err := r.askSettings()
+		err := r.askSettings(ctx)
 		if err != nil && (!r.QR || r.entry != nil) {
 			return err
 		}
@@ -224,10 +240,23 @@ func (r *setupRun) settings(context.Context) error {
 			r.app.Warnf("The app exists already, so it is saved. To finish: botmux setup --edit %s", r.answers.AppID)
 		}
 	}
+	if r.ask == nil || len(r.Operator) > 0 {
+		r.warnOfUnknownOperators(ctx)
+	}
 	if r.entry == nil && !r.QR {
 		return setup.CheckOperators(r.answers.Operators)
 	}
 	return nil
+}
+
+// warnOfUnknownOperators reports whether Feishu said of any that it knows no such person.
+// It does not refuse them: they may be found once a version of the app is published.
+func (r *setupRun) warnOfUnknownOperators(ctx context.Context) (unknown bool) {
+	for _, failure := range setup.UnknownOperators(ctx, setup.Client(r.answers.Bot(r.entry)), config.SplitIDs(r.answers.Operators)) {
+		r.app.Warnf("warning: %v", failure)
+		unknown = unknown || lark.KindOf(failure) == ""
+	}
+	return unknown
 }
 
 const restartForWeb = "Run `botmux restart`, for the web terminal's address."
@@ -249,7 +278,10 @@ func (r *setupRun) save(ctx context.Context) error {
 		return setup.Put(entries, index, r.answers.Apply(entry))
 	})
 	if err == nil && r.Web != "" {
-		err = config.SetDotEnv(r.app.Home, "WEB_HOST", map[string]string{"lan": "0.0.0.0", "local": "127.0.0.1"}[r.Web])
+		var host string
+		if host, err = setup.WebHost(r.Web); err == nil {
+			err = config.SetDotEnv(r.app.Home, "WEB_HOST", host)
+		}
 	}
 	if err != nil {
 		return err
@@ -276,8 +308,14 @@ func (r *setupRun) printSteps(ctx context.Context, bot config.Bot, saved setup.A
 	if saved.Approvals == setup.SkipApprovals {
 		r.app.Printf("Approvals are skipped: whoever may talk to the bot can run commands on this machine as you.")
 	}
-	if r.Web == "lan" || r.Web == "" && r.app.Home.Web().Host == "0.0.0.0" {
-		r.app.Printf("The web terminal listens to the whole network, in plain HTTP; every link carries a secret.")
+	web := r.app.Home.Web()
+	switch chosen, _ := setup.WebHost(r.Web); cmp.Or(chosen, web.Host) {
+	case "127.0.0.1":
+		r.app.Printf("The web terminal opens only on this machine. For a phone: botmux setup --edit %s --web tailscale (or lan)", bot.AppID)
+	case "0.0.0.0":
+		if r.app.Home.Getenv("WEB_TLS_CERT") == "" {
+			r.app.Printf("The web terminal listens to the whole network, in plain HTTP. To encrypt it, set WEB_TLS_CERT and WEB_TLS_KEY in %s.", r.app.Home.Path(".env"))
+		}
 	}
 	if _, running := control.Running(r.app.Home); !running {
 		steps = slices.Insert(steps, 0, "Run `botmux start`. To have it start at login, first run `botmux autostart enable`.")

@@ -96,16 +96,23 @@ func (r *setupRun) askCredentials() error {
 	if r.QR = how == "scan"; how != "paste" {
 		return r.ask.err
 	}
-	current := setup.Current(r.entry)
-	if r.Brand == "" {
-		r.answers.Brand = current.Brand
-		r.ask.choose(&r.answers.Brand, "Where does the app live?", "", config.BrandFeishu, "Feishu (飞书)", config.BrandLark, "Lark")
+	if err := r.askBrand(); err != nil {
+		return err
 	}
 	if r.AppID == "" {
-		r.answers.AppID = current.AppID
+		r.answers.AppID = setup.Current(r.entry).AppID
 		r.ask.text(&r.answers.AppID, "App ID", "On the app's credentials page in the developer console; it starts with cli_.", required)
 	}
 	r.ask.field(huh.NewInput().Title("App Secret").EchoMode(huh.EchoModePassword).Validate(required).Value(&r.answers.Secret))
+	return r.ask.err
+}
+
+// askBrand comes before a scan too: each brand's app opens only its own link.
+func (r *setupRun) askBrand() error {
+	if r.Brand == "" {
+		r.answers.Brand = setup.Current(r.entry).Brand
+		r.ask.choose(&r.answers.Brand, "Do you use Feishu or Lark?", "", config.BrandFeishu, "Feishu (飞书)", config.BrandLark, "Lark")
+	}
 	return r.ask.err
 }
 
@@ -117,7 +124,7 @@ func required(answer string) error {
 }
 
 // askSettings asks about whatever no flag has settled, and offers what is there now.
-func (r *setupRun) askSettings() (err error) {
+func (r *setupRun) askSettings(ctx context.Context) (err error) {
 	a, current := &r.answers, setup.Current(r.answers.Apply(r.entry))
 	if r.CLI == "" {
 		a.CLI = current.CLI
@@ -135,23 +142,43 @@ func (r *setupRun) askSettings() (err error) {
 	}
 	if len(r.Operator) == 0 {
 		a.Operators = current.Operators
-		r.ask.text(&a.Operators, "Who operates it?",
-			"Email addresses, mobile numbers or open_ids, separated by commas; the first is the owner. After a scan, yours is filled in.", setup.CheckOperators)
+		r.askOperators(ctx)
 	}
 	if r.Approvals == "" {
 		a.Approvals = current.Approvals
 		r.ask.choose(&a.Approvals, "When the CLI wants to run a command or change a file", "",
 			setup.SkipApprovals, "Let it: whoever may talk to the bot can run commands as you", setup.AskApprovals, "Ask an operator, with buttons in the chat")
 	}
-	if r.Web == "" && r.app.Home.Getenv("WEB_HOST") == "" {
-		r.ask.choose(&r.Web, "Who can reach the web terminal?", "It is plain HTTP: every link carries a secret, but nothing is encrypted.",
-			"lan", "The whole network, so that a phone can open it", "local", "Only this machine")
+	if r.Web == "" && r.app.Home.Getenv("WEB_HOST")+r.app.Home.Getenv("WEB_EXTERNAL_HOST") == "" {
+		r.ask.choose(&r.Web, "Who can reach the web terminal?", "A link that can type into it is a shell on this machine. /screen shows the terminal in the chat either way.",
+			webChoices(setup.TailscaleAddress())...)
 	}
 	if r.ask.err != nil {
 		return r.ask.err
 	}
 	a.Dir, err = setup.CheckDirs(r.app.Home, a.Dir)
 	return err
+}
+
+// askOperators asks again while Feishu does not know somebody, until the same answer is given twice.
+func (r *setupRun) askOperators(ctx context.Context) {
+	hint := "Email addresses, mobile numbers or open_ids, separated by commas; the first is the owner. After a scan, yours is filled in."
+	for doubted := ""; ; doubted = r.answers.Operators {
+		r.ask.text(&r.answers.Operators, "Who operates it?", hint, setup.CheckOperators)
+		if r.ask.err != nil || r.answers.Operators == doubted || !r.warnOfUnknownOperators(ctx) {
+			return
+		}
+		hint = "Correct it, or press Enter to keep it."
+	}
+}
+
+// webChoices puts the default first.
+func webChoices(tailscale string) []string {
+	choices := []string{setup.WebLocal, "Only this machine", setup.WebLAN, "The whole network, in plain HTTP unless you give it a certificate"}
+	if tailscale != "" {
+		return append([]string{setup.WebTailscale, "Your devices on Tailscale, at " + tailscale}, choices...)
+	}
+	return choices
 }
 
 func (r *setupRun) cliChoices() []string {

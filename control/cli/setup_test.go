@@ -43,7 +43,7 @@ func TestAScanMakesTheAppAndItsOperatorAndNamesTheScopeThatWasWithheld(t *testin
 	t.Parallel()
 	o, f := newOwner(t), simtest.Start(t)
 	ann := f.AddUser("Ann")
-	setup, app := o.scan(f, sim.Scan{By: ann, Lark: true, Withhold: []string{sim.ScopeGroupAll}}, "--approvals", "ask", "--web", "local")
+	setup, app := o.scan(f, sim.Scan{By: ann, Lark: true, Withhold: []string{sim.ScopeGroupAll}}, "--brand", "lark", "--approvals", "ask", "--web", "local")
 	said := setup.ends(0, "▀", sim.ScopeGroupAll+" (for", "https://open.larksuite.com/app/"+app.AppID+"/auth", "Publish a version", "botmux start")
 	if strings.Contains(said, app.Secret) || strings.Count(said, " (for ") != 1 {
 		t.Errorf("setup said:\n%s", said)
@@ -96,7 +96,7 @@ func TestSetupAddsEditsReplacesAndRemoves(t *testing.T) {
 	o, f := newOwner(t), simtest.Start(t)
 	app := f.AddApp("Bot")
 	o.write(o.home.BotsFile(), twoBots, 0o644)
-	o.paste(f, app, "--operator", "a@x.com", "--operator", "ou_1", "--model", "m", "--cli", "absent").
+	o.paste(f, app, "--operator", "a@x.com", "--operator", "ou_1", "--model", "m", "--cli", "absent", "--web", "lan").
 		ends(0, "the bot is called Bot", "card.action.trigger", "Install absent", "can run commands", "plain HTTP")
 	if o.read(o.home.BotsFile()+".bak") != twoBots || !strings.Contains(o.read(o.home.BotsFile()), `"mine": 1`) {
 		t.Errorf("the backup or an unknown key is lost:\n%s", o.read(o.home.BotsFile()))
@@ -120,5 +120,30 @@ func TestSetupConvertsAnOldDotEnv(t *testing.T) {
 	o.paste(f, f.AddApp("Bot"), "--operator", "a@x.com").ends(0)
 	if bots := o.bots(); len(bots) != 2 || bots[0].AppID != "cli_old" || !strings.Contains(o.read(o.home.BotsFile()), "cli_old") {
 		t.Errorf("got %v", bots)
+	}
+}
+
+func TestUnaskedTheWebTerminalStaysOnThisMachine(t *testing.T) {
+	o, f := newOwner(t), simtest.Start(t)
+	o.paste(f, f.AddApp("Bot"), "--operator", "ou_1", "--yes").ends(0, "opens only on this machine")
+	if home, err := config.FindHome(o.env); err != nil || home.Web().Host != "127.0.0.1" {
+		t.Errorf("it listens on %q, %v", home.Web().Host, err)
+	}
+}
+
+func TestTailscaleIsOfferedFirstAndOtherwiseThisMachine(t *testing.T) {
+	with, without := webChoices("100.64.0.7"), webChoices("")
+	if with[0] != "tailscale" || !strings.Contains(with[1], "100.64.0.7") || !cmp.Equal(with[2:], without) || without[0] != "local" {
+		t.Errorf("got %q and %q", with, without)
+	}
+}
+
+func TestSetupSaysAtOnceThatACompanyMailboxCannotBeLookedUp(t *testing.T) {
+	o, f := newOwner(t), simtest.Start(t)
+	ann := f.AddUser("Ann")
+	said := o.paste(f, f.AddApp("Bot"), "--operator", "ann@corp.test", "--operator", ann.Email, "--operator", "+86"+ann.Mobile).
+		ends(0, "ann@corp.test cannot be looked up", "company mailbox", "mobile number")
+	if strings.Count(said, "cannot be looked up") != 1 {
+		t.Errorf("setup said:\n%s", said)
 	}
 }

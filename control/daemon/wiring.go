@@ -44,6 +44,7 @@ func (d *daemon) wire(ctx context.Context) error {
 	}
 	d.wireSessions()
 	d.wireBots()
+	d.wireTrials()
 	d.wireProjects()
 	d.wireSchedules()
 	d.wireWorkflows()

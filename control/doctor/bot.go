@@ -11,7 +11,6 @@ import (
 	"botmux/control"
 	"botmux/control/setup"
 	"botmux/lark"
-	"botmux/lark/desk"
 	"botmux/store/config"
 )
 
@@ -44,7 +43,7 @@ func (d *Doctor) directories(bot config.Bot) {
 		dirs = append(dirs, chat.WorkingDir)
 	}
 	for _, dir := range slices.Compact(slices.Sorted(slices.Values(dirs))) {
-		if dir != "" && !desk.IsDir(dir) {
+		if dir != "" && !config.IsDir(dir) {
 			d.report(Problem, "botmux-"+bot.Name+": directory", "%s is not a directory; create it, or correct it in bots.json", dir)
 		}
 	}
@@ -59,7 +58,9 @@ func (d *Doctor) app(ctx context.Context, bot config.Bot) {
 	}
 	d.report(OK, subject+"credentials", "%s is called %s", bot.AppID, name)
 	d.console(ctx, subject, bot, client)
-	d.operators(ctx, subject+"operators", bot, client)
+	for _, failure := range setup.UnknownOperators(ctx, client, bot.AllowedUsers) {
+		d.report(Problem, subject+"operators", "%v", failure)
+	}
 	switch status := d.botStatus(bot); {
 	case status.State == control.BotConnected:
 		d.report(OK, subject+"connection", "connected; if the bot still hears nothing, %s", setup.Subscriptions(bot))
@@ -106,27 +107,6 @@ func (d *Doctor) missing(subject string, needs []lark.Need, cure string) {
 		}
 		d.report(level, subject, "%s is missing, which is needed for %s; %s", need.Name, need.For, cure)
 	}
-}
-
-func (d *Doctor) operators(ctx context.Context, subject string, bot config.Bot, client *lark.Client) {
-	addresses := addressesOf(bot)
-	ids, err := client.OpenIDs(ctx, addresses)
-	for _, address := range addresses {
-		if ids[strings.ToLower(address)] == "" {
-			cause := "Feishu knows nobody by it, or they are outside the app's availability"
-			if err != nil {
-				cause = err.Error()
-			}
-			d.report(Problem, subject, "%s cannot be looked up (%s); use their open_id, which `botmux logs` shows once they have written to the bot", address, cause)
-		}
-	}
-}
-
-// addressesOf returns the operators who are named by email address or mobile number.
-func addressesOf(bot config.Bot) []string {
-	return slices.DeleteFunc(slices.Clone(bot.AllowedUsers), func(entry string) bool {
-		return entry == "*" || strings.HasPrefix(entry, "ou_") || strings.HasPrefix(entry, "on_")
-	})
 }
 
 func (d *Doctor) calls() {

@@ -36,8 +36,15 @@ type trial struct {
 // untried marks a call that there is no way to try.
 type untried struct{ error }
 
+// cured is a failure with a cure of its own.
+type cured struct {
+	error
+	cure string
+}
+
 // Live makes each kind of call that botmux relies on, as bot and in chat, and recalls what it posted.
-func (d *Doctor) Live(ctx context.Context, bot config.Bot, chat string) {
+// It reports whether the bot can post there.
+func (d *Doctor) Live(ctx context.Context, bot config.Bot, chat string) (reached bool) {
 	t := &trial{bot: bot, client: setup.Client(bot), chat: chat}
 	for _, step := range []struct {
 		name  string
@@ -55,6 +62,7 @@ func (d *Doctor) Live(ctx context.Context, bot config.Bot, chat string) {
 		{name: "read messages back", run: t.readBack},
 		{name: "send and download an image", run: t.image},
 		{name: "send and download a file", run: t.file},
+		{name: "send a DM to the owner", run: t.direct},
 		{name: "recall the messages", run: t.recall},
 	} {
 		subject := "botmux-" + bot.Name + ": live"
@@ -65,13 +73,17 @@ func (d *Doctor) Live(ctx context.Context, bot config.Bot, chat string) {
 			d.report(Warning, subject, "%s was not tried: %v", step.name, err)
 		default:
 			if d.report(Problem, subject, "%s: %v; %s", step.name, err, t.cure(err)); step.vital {
-				return
+				return false
 			}
 		}
 	}
+	return true
 }
 
 func (t *trial) cure(err error) string {
+	if failure, ok := errors.AsType[cured](err); ok {
+		return failure.cure
+	}
 	switch lark.KindOf(err) {
 	case lark.NoPermission:
 		return "add the scope at " + setup.ConsolePage(t.bot, "auth") + ", then publish a version"
@@ -172,7 +184,7 @@ func (t *trial) send(ctx context.Context) (err error) {
 
 // sample has each kind of element that botmux's cards use.
 func (t *trial) sample(color card.Color) string {
-	text, action := texts.DoctorTrial.In(t.bot.Lang), card.Action{Name: "doctor"}
+	text, action := texts.DoctorTrial.In(t.bot.Lang), card.Action{Name: control.TrialAction}
 	return card.Card{Title: "botmux doctor", Color: color, Body: []card.Element{
 		card.Markdown("**" + text + "**\n\n| a | b |\n|---|---|\n| 1 | 2 |"), card.Rule(),
 		card.Panel("botmux", card.Code("sh", "botmux doctor")), card.Note(text),
@@ -247,6 +259,25 @@ func (t *trial) roundTrip(ctx context.Context, kind lark.ResourceType, key strin
 		return err
 	}
 	return errors.New("the download is empty")
+}
+
+func (t *trial) direct(ctx context.Context) error {
+	first := slices.IndexFunc(t.bot.AllowedUsers, func(entry string) bool { return entry != "*" })
+	if first < 0 {
+		return untried{errors.New("allowedUsers names nobody")}
+	}
+	owner, err := setup.OperatorID(ctx, t.client, t.bot.AllowedUsers[first])
+	if err != nil {
+		return untried{err}
+	}
+	_, err = t.keep(t.client.Send(ctx, owner, lark.Outgoing{Type: "text", Content: content("text", texts.DoctorTrial.In(t.bot.Lang))}))
+	switch {
+	case lark.CodeOf(err) == lark.CodeDMByChatOnly:
+		return untried{errors.New("this tenant lets no bot begin a DM; each operator must write to the bot once, while botmux runs, before it can send them a write link")}
+	case err != nil && !lark.Retryable(err) && lark.KindOf(err) != lark.NoPermission:
+		return cured{err, "check allowedUsers, where an open_id holds for one app only, and that the app is available to them: " + setup.ConsolePage(t.bot, "version")}
+	}
+	return err
 }
 
 func (t *trial) recall(ctx context.Context) (err error) {

@@ -5,11 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"net/mail"
-	"path/filepath"
 	"slices"
 	"strings"
 
-	"botmux/lark/desk"
 	"botmux/store/config"
 )
 
@@ -113,14 +111,14 @@ func CheckDirs(home config.Home, dirs string) (string, error) {
 	}
 	var checked []string
 	for _, dir := range config.SplitIDs(dirs) {
-		path, err := filepath.Abs(home.Expand(dir))
-		if err != nil || !desk.IsDir(path) {
+		path, found := home.FindDir(dir)
+		if !found {
 			return "", fmt.Errorf("%s is not a directory", path)
 		}
-		if !strings.HasPrefix(dir, "~") {
-			dir = path
+		if rest, inHome := strings.CutPrefix(path+"/", home.UserDir()+"/"); inHome && strings.HasPrefix(config.PlainPath(dir), "~") {
+			path = strings.TrimSuffix("~/"+rest, "/")
 		}
-		checked = append(checked, dir)
+		checked = append(checked, path)
 	}
 	return strings.Join(checked, ","), nil
 }
