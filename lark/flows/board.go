@@ -64,7 +64,7 @@ func (b Board) showGate(tx *store.Tx, d drawing, gate workflow.Gate) error {
 		return nil
 	case !fitsOnCard(gate.Prompt):
 		// Nobody should approve what they could not read.
-		if err := b.Outbox.Post(tx, place, outbox.Markdown(card.Reply{Markdown: card.Fence("", gate.Prompt)})...); err != nil {
+		if err := b.Outbox.Post(tx, place, outbox.Markdown(card.Reply{Markdown: gate.Prompt, Verbatim: true})...); err != nil {
 			return err
 		}
 	}
