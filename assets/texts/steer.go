@@ -17,7 +17,7 @@ var (
 
 	NoSessionHere     = Text{Zh: "这里没有会话。发一条消息即可开始。", En: "There is no session here. A message starts one."}
 	Stopping          = Text{Zh: "正在停止。", En: "Stopping."}
-	Restarting        = Text{Zh: "正在重启 CLI，对话会保留。", En: "Restarting the CLI. The conversation is kept."}
+	Restarting        = Text{Zh: "正在重启 CLI。", En: "Restarting the CLI."}
 	SessionReopened   = Text{Zh: "会话已恢复，发消息即可接着聊。", En: "The session is open again. The next message carries on the conversation."}
 	NewerSessionHere  = Text{Zh: "这里已经有一个新的会话，请先用 /close 关闭它。", En: "There is a newer session here. Close it with /close first."}
 	CardLeftBehind    = Text{Zh: "这个会话已接力到别处，请使用那里的卡片。", En: "This session has been relayed elsewhere. Use its cards there."}

@@ -39,7 +39,7 @@ var (
 	WhenWhichDay      = Text{Zh: "「%s」分不清是哪一天，请写明日期；要重复执行就加上「每」", En: "%q could mean more than one day: give the date, or say \"every\" to repeat it"}
 	WhenWhereItEnds   = Text{Zh: "分不清「%s」是时间的一部分还是任务内容；如果是任务内容，请给它加上引号", En: "%q could belong to the schedule or to the prompt; if it is the prompt, put the prompt in quotes"}
 	WhenUnsupported   = Text{Zh: "「%s」像是时间的一部分，但不支持这种写法；如果是任务内容，请给它加上引号", En: "%q reads like more of the schedule, in a form that is not supported; if it is the prompt, put the prompt in quotes"}
-	WhenOwnZone       = Text{Zh: "「%s」像是在指定时区，但所有任务都按 %s 计时；如果是任务内容，请给它加上引号", En: "%q reads like a time zone, but all tasks keep the time of %s; if it is the prompt, put the prompt in quotes"}
+	WhenOwnZone       = Text{Zh: "「%s」像是在指定时区，但新任务都按 %s 计时；如果是任务内容，请给它加上引号", En: "%q reads like a time zone, but new tasks keep the time of %s; if it is the prompt, put the prompt in quotes"}
 	WhenOffsetOrRange = Text{Zh: "「%s」分不清是时间段还是时区偏移；要写偏移，请用 T 连接日期和时间", En: "%q could be a range or an offset from UTC; for an offset, join the date and the time with T"}
 	WhenTwoTasks      = Text{Zh: "「%s」没法合成一条规则，请分成几个任务", En: "%q does not fit in one rule: add a task for each time"}
 	WhenMidnightDate  = Text{Zh: "「%s」落在哪一天因月份而异，请改用 23:59", En: "the date of %q depends on the month: use 23:59"}

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -134,7 +135,9 @@ func changeSchedule[In any](ctx context.Context, app *App, done string, route co
 		return err
 	}
 	task, err := route.Call(ctx, app.Client(), in)
-	if err != nil {
+	if refusal, ok := errors.AsType[*control.Error](err); ok && refusal.Code != "" {
+		return fmt.Errorf("%s: %w", refusal.Code, err) // for scripts
+	} else if err != nil {
 		return err
 	}
 	if string(route) == string(control.RemoveSchedule) {

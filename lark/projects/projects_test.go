@@ -2,9 +2,13 @@ package projects
 
 import (
 	"log/slog"
+	"reflect"
+	"strings"
 	"testing"
 	"time"
 
+	"botmux/bridge"
+	"botmux/lark/compose"
 	"botmux/lark/outbox"
 	"botmux/session"
 	"botmux/store"
@@ -35,4 +39,20 @@ func TestHeldMessagesExpireWithTheirPickerAndTheTopicIsTold(t *testing.T) {
 			return err
 		}))
 	}
+}
+
+func TestMergedPromptsKeepTheirSendersAndTheSizeLimit(t *testing.T) {
+	from := func(id, text, context string) session.Input {
+		return session.Input{Origin: bridge.Origin{Sender: bridge.Sender{ID: id}}, Text: text, Context: context}
+	}
+	huge := strings.Repeat("x", session.MaxText)
+	inputs := []session.Input{from("ann", "a", "<s/>"), from("ann", "b", "<s/>"), from("ann", "c", "<f/>"), from("bob", "d", ""), from("bob", huge, "")}
+	want := []session.Input{from("ann", "a\n\nb\n\nc", "<s/>\n<f/>"), from("bob", "d", ""), from("bob", huge, "")}
+	must(t, storetest.Open(t).Update(func(tx *store.Tx) error {
+		got, err := compose.Merge(tx, outbox.Place{App: "cli_a", Chat: "oc_1"}, inputs)
+		if !reflect.DeepEqual(got, want) {
+			t.Errorf("got %.200v", got)
+		}
+		return err
+	}))
 }

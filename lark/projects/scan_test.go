@@ -12,9 +12,7 @@ import (
 	"testing"
 
 	"botmux/assets/texts"
-	"botmux/bridge"
 	"botmux/lark/card"
-	"botmux/session"
 	"botmux/store/config"
 	"botmux/terminal/testtool"
 )
@@ -97,17 +95,5 @@ func TestEveryPageOfTheLongestNamesFitsACard(t *testing.T) {
 		if size := view.card().Size(); size > card.MaxSize {
 			t.Fatalf("page %d weighs %d bytes", view.Page, size)
 		}
-	}
-}
-
-func TestMergedPromptsKeepTheirSendersAndTheSizeLimit(t *testing.T) {
-	from := func(id, text, context string) session.Input {
-		return session.Input{Origin: bridge.Origin{Sender: bridge.Sender{ID: id}}, Text: text, Context: context}
-	}
-	huge := strings.Repeat("x", session.MaxText)
-	got := merge([]session.Input{from("ann", "a", "<s/>"), from("ann", "b", "<s/>"), from("ann", "c", "<f/>"), from("bob", "d", ""), from("bob", huge, "")})
-	want := []session.Input{from("ann", "a\n\nb\n\nc", "<s/>\n<f/>"), from("bob", "d", ""), from("bob", huge, "")}
-	if !slices.Equal(got, want) {
-		t.Errorf("got %.200v", got)
 	}
 }

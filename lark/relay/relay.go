@@ -47,6 +47,8 @@ func hindrance(info session.Info, person string) error {
 	switch {
 	case info.ID == "" || info.Status == session.Closed:
 		return texts.RelayNoSession
+	case info.Status == session.Failed:
+		return texts.SessionIsDamaged
 	case info.Owner.ID != person:
 		return texts.RelayNotYours
 	case info.Adopted():

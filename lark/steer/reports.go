@@ -46,6 +46,9 @@ func (s *Steering) help(_ context.Context, call *slash.Call) (texts.Text, error)
 
 func (s *Steering) status(ctx context.Context, call *slash.Call) (texts.Text, error) {
 	info := call.Session
+	if info.Status == session.Failed {
+		return texts.SessionIsDamaged, nil
+	}
 	since := func(t time.Time) string { return time.Since(t).Round(time.Second).String() }
 	report := texts.StatusReport.With(info.ID, state(info), info.Dir, since(info.LastActive))
 	add := func(line texts.Text) { report = texts.Lines.With(report, line) }
@@ -87,7 +90,7 @@ func state(info session.Info) texts.Text {
 // It is empty where botmux has no say: the CLI is the user's own, or the session is closed.
 func Approvals(bot config.Bot, info session.Info) session.Approvals {
 	switch {
-	case info.Adopted() || info.Status == session.Closed:
+	case info.Adopted() || info.Status == session.Closed || info.Status == session.Failed:
 		return ""
 	case info.Approvals != "" || info.PID != 0:
 		return info.Approvals

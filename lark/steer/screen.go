@@ -13,6 +13,7 @@ import (
 	"botmux/lark/slash"
 	"botmux/session"
 	"botmux/store"
+	"botmux/terminal"
 )
 
 // onlooker names who, besides operators, may ask for the screen. Where live cards
@@ -26,15 +27,11 @@ func onlooker(call *slash.Call) string {
 
 // screen only looks: it presses no key and wakes no CLI.
 func (s *Steering) screen(ctx context.Context, call *slash.Call) (reply texts.Text, err error) {
-	pane, release, err := s.Sessions.Watch(ctx, call.Session.ID)
-	if errors.Is(err, session.ErrAsleep) {
+	screen, err := s.look(ctx, call.Session.ID)
+	switch {
+	case errors.Is(err, session.ErrAsleep) || errors.Is(err, terminal.ErrGone):
 		return texts.ScreenAsleep, nil
-	} else if err != nil {
-		return reply, err
-	}
-	defer release()
-	screen, err := pane.Screen(ctx)
-	if err != nil {
+	case err != nil:
 		return reply, err
 	}
 	shown := narrow(screen.Lines)
@@ -48,6 +45,15 @@ func (s *Steering) screen(ctx context.Context, call *slash.Call) (reply texts.Te
 		place, reply = outbox.Place{App: call.Bot.AppID, User: call.Sender.ID}, texts.CardSentPrivately
 	}
 	return reply, call.Commit(func(tx *store.Tx) error { return s.Outbox.Post(tx, place, outbox.Markdown(snapshot)...) })
+}
+
+func (s *Steering) look(ctx context.Context, id string) (terminal.Screen, error) {
+	pane, release, err := s.Sessions.Watch(ctx, id)
+	if err != nil {
+		return terminal.Screen{}, err
+	}
+	defer release()
+	return pane.Screen(ctx)
 }
 
 // narrow takes out what only fills a wide terminal: long rules, padding and empty rows.

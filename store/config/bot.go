@@ -62,7 +62,7 @@ type Bot struct {
 	PrivateCard          bool       `json:"privateCard"`
 	DisableTerminalTurns bool       `json:"disableTerminalTurns"` // do not post what was typed in the terminal
 
-	Zone *time.Location `json:"-"` // Settings.Zone; see Local
+	Zone *time.Location `json:"-"` // Settings.Zone, in which the chat is shown every time
 }
 
 // OncallChat binds a chat to a directory and lets all its members talk.
@@ -103,9 +103,6 @@ func (b Bot) ConsoleURL() string {
 	}
 	return "https://open.feishu.cn"
 }
-
-// Local returns t in the one zone in which the chat is shown every time.
-func (b Bot) Local(t time.Time) time.Time { return t.In(cmp.Or(b.Zone, time.UTC)) }
 
 // SuspendAfter is how long a CLI may idle before it is suspended; 0 is for ever.
 func (b Bot) SuspendAfter() time.Duration {

@@ -237,3 +237,21 @@ func FuzzLoad(f *testing.F) {
 		}
 	})
 }
+
+func TestAMisspeltNameInDotEnvIsWarnedOf(t *testing.T) {
+	for name, want := range map[string]string{
+		"WEB_HSOT": "did you mean WEB_HOST?", "web_host": "did you mean WEB_HOST?", "WEBHOST": "did you mean WEB_HOST?",
+		"BOTMUX_WEB_HOST": "did you mean WEB_HOST?", "PUBLIC_URL": "did you mean BOTMUX_PUBLIC_URL?", "HTTPS_PROXXY": "did you mean HTTPS_PROXY?",
+		"WEB_PORT": "did you mean BOTMUX_WEB_PROXY_BASE_PORT?", "BOTMUX_SCHEDULE_TIME_ZONE": "did you mean BOTMUX_SCHEDULE_TIMEZONE?",
+		"BOTMUX_COLOUR": "is ignored", "BOTMUX_HOME": "set it in the environment",
+		"WEB_HOST": "", "https_proxy": "", "ANTHROPIC_API_KEY": "", "GOPROXY": "", "FTP_PROXY": "", "DB_HOST": "", "CI": "", "TF": "", "CLIENT_ID": "",
+	} {
+		c, err := config.Load(newHome(t, map[string]string{"bots.json": "[]", ".env": name + "=s3cret\n"}))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := strings.Join(c.Warnings, "\n"); !strings.Contains(got, want) || want == "" && got != "" || strings.Contains(got, "s3cret") {
+			t.Errorf("%s: got %q, want %q", name, got, want)
+		}
+	}
+}

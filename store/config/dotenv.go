@@ -42,6 +42,9 @@ func (h Home) dotEnvWarnings() (warnings []string) {
 	for _, name := range slices.Sorted(maps.Keys(h.DotEnv)) {
 		upper := strings.ToUpper(name)
 		meant := jsonfile.Suggest(name, known)
+		if meant != "" && len(meant) != len(name) && !strings.EqualFold(meant[:1], name[:1]) {
+			meant = "" // another word, as in DB_HOST and GOPROXY
+		}
 		for _, other := range known {
 			if meant == "" && (other == "BOTMUX_"+upper || upper == "BOTMUX_"+other) {
 				meant = other

@@ -195,7 +195,10 @@ func tidy(items []string, change func(string) string) []string {
 	var kept []string
 	for _, item := range items {
 		if item = trim(item); item != "" {
-			kept = append(kept, change(item))
+			item = change(item)
+		}
+		if item != "" {
+			kept = append(kept, item)
 		}
 	}
 	return kept

@@ -160,9 +160,9 @@ func exists(path string) bool { return stat(path) != nil }
 // hung holds the paths whose stat is overdue. Asking again would only cost another wait and another thread.
 var hung sync.Map
 
-func stat(path string) os.FileInfo { return statWithin(statWait, path, os.Stat) }
+func stat(path string) os.FileInfo { return statWith(os.Stat, path) }
 
-func statWithin(wait time.Duration, path string, ask func(string) (os.FileInfo, error)) os.FileInfo {
+func statWith(ask func(string) (os.FileInfo, error), path string) os.FileInfo {
 	if _, overdue := hung.Load(path); overdue {
 		return nil
 	}
@@ -174,7 +174,7 @@ func statWithin(wait time.Duration, path string, ask func(string) (os.FileInfo, 
 	select {
 	case info := <-answer:
 		return info
-	case <-time.After(wait):
+	case <-time.After(statWait):
 		hung.Store(path, true)
 		go func() {
 			<-answer

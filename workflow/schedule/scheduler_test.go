@@ -322,14 +322,14 @@ func TestCalendarTasksFollowAChangeOfZone(t *testing.T) {
 
 func TestStoredTasksKeepTheirZoneWhenTheMachinesChanges(t *testing.T) {
 	onWednesday(t, func(w *world) {
-		w.add("每天12:00 shanghai")
+		w.add("每天12:00 old")
 		w.stop()
 		w.KeepZones = func() bool { return true }
 		w.setZone("Asia/Tokyo")
 		w.start()
-		w.add("每天12:00 tokyo")
+		w.add("每天12:00 new")
 		w.pass(27 * time.Hour)
-		w.expect("03-10 12:00 tokyo", "03-10 13:00 shanghai", "03-11 12:00 tokyo", "03-11 13:00 shanghai")
+		w.expect("03-10 12:00 new", "03-10 13:00 old", "03-11 12:00 new", "03-11 13:00 old")
 	})
 }
 
