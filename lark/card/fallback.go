@@ -47,11 +47,14 @@ func (c Card) WithoutMentions() Card {
 	return c
 }
 
-// Unformatted returns the card with its Markdown turned into plain text.
+// Unformatted returns the card with its Markdown and its shaded boxes turned into plain text.
 func (c Card) Unformatted() Card {
 	c.Body = rewrite(c.Body, func(e Element) Element {
-		if e.Tag == "markdown" {
+		switch {
+		case e.Tag == "markdown":
 			return Text(unformat(e.Content))
+		case e.BackgroundStyle != "":
+			return Text(Card{Body: e.Columns}.Plain())
 		}
 		return e
 	})

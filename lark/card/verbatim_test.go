@@ -80,3 +80,12 @@ func TestADiffIsColouredUnlessThatTakesTooManyElements(t *testing.T) {
 		t.Errorf("%d elements", len(got))
 	}
 }
+
+func TestADiffWhoseStylingIsRefusedCanStillBeReadAndAllowed(t *testing.T) {
+	styled := someSession().Request(session.Request{Dialog: permission("diff", "--- a\n+++ a\n@@ -1 +1 @@\n-b\n+c")})
+	got := styled.Unformatted()
+	want := []plainText{{Tag: "plain_text", Content: "📄 a\n1 - b\n1 + c"}}
+	if !cmp.Equal(plainTexts(got), want) || strings.Contains(got.JSON(), "background_style") || !got.Interactive() {
+		t.Errorf("got %s", got.JSON())
+	}
+}
