@@ -37,9 +37,9 @@ func TestDoctorHearsOfAClickAndOfAFormThatHasOnlyItsNameThroughTheDaemon(t *test
 func TestATopicOpenedOnAQuoteKeepsItsSessionThroughAQuietMonth(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t).start()
-	group := w.AddChat("Plain", sim.Group, w.ann, w.bot)
+	group := w.AddChat("Plain", sim.Group, w.ann, w.AddUser("Bob"), w.bot)
 	quoted := w.Say(w.ann, group, "it broke")
-	opener := w.Quote(w.ann, quoted, "@Claude /t remember-this [[say looking]]")
+	opener := w.Quote(w.ann, quoted, "@Claude /t [[say looking]]")
 	thread := w.answer(opener, "looking").ThreadID
 	w.settled(opener)
 	w.stop()

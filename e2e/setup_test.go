@@ -14,7 +14,7 @@ import (
 func TestSetupAsksInATerminal(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.env = append(w.env, "WEB_HOST=")
+	w.env = append(w.env, "WEB_HOST=", "WEB_EXTERNAL_HOST=")
 	users := w.usersTmux()
 	users.Run(t, "new-session", "-d", "-s", "setup", "-x", "120", "-y", "40", "sh", "-c", `"$0" setup --base-url "$1"; echo "exit $?"; read end`, binary(), w.URL)
 	for _, step := range [][]string{

@@ -3,14 +3,17 @@ package doctor
 import (
 	"cmp"
 	"context"
+	"log/slog"
 	"slices"
 	"strings"
 	"time"
 
 	"botmux/adapters"
+	"botmux/assets/texts"
 	"botmux/control"
 	"botmux/control/setup"
 	"botmux/lark"
+	"botmux/session/shellenv"
 	"botmux/store/config"
 )
 
@@ -26,6 +29,9 @@ func (d *Doctor) cli(ctx context.Context, bot config.Bot) {
 	if err != nil {
 		d.report(Problem, subject, "%v", err)
 		return
+	}
+	if problem := shellenv.New(environ, nil, slog.New(slog.DiscardHandler)).Problem(bot.LaunchShell); problem != (texts.Text{}) {
+		d.report(Warning, "botmux-"+bot.Name+": environment", "%v", problem)
 	}
 	ctx, cancel := context.WithTimeout(ctx, versionTimeout)
 	defer cancel()
