@@ -7,9 +7,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 )
@@ -36,11 +38,15 @@ func parseScript(prompt string) []directive {
 	}
 }
 
+// background matches what a first prompt repeats of the topic's earlier messages, which is no script.
+var background = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)<conversation hint=.*?</conversation>`) })
+
 // remaining is the script without what earlier replies of this turn have played.
 func (s *Server) remaining(r *Request) []directive {
-	script := parseScript(r.Prompt)
+	prompt := background().ReplaceAllString(r.Prompt, "")
+	script := parseScript(prompt)
 	for phrase, cued := range s.options.Cues {
-		if script == nil && strings.Contains(r.Prompt, phrase) {
+		if script == nil && strings.Contains(prompt, phrase) {
 			script = parseScript(cued)
 		}
 	}
