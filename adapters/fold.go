@@ -1,9 +1,14 @@
 package adapters
 
 import (
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf16"
+
+	"botmux/bridge"
 )
 
 // IsFold reports whether a draft is one marker for a long paste, with nothing typed beside it.
@@ -26,4 +31,29 @@ func FoldFits(marker, text string) bool {
 		}
 	}
 	return true
+}
+
+// ShowsPartOf reports whether the input box shows what a paste of text leaves there when it is cut short or too tall to see.
+func ShowsPartOf(look Look, text string) bool {
+	// Fewer rows could be a person's own words that happen to be in the text.
+	const tellingRows = 4
+	if look.Folded {
+		return FoldFits(look.Draft, text)
+	}
+	parts := regexp.MustCompile(`\[Pasted\s[^\]]*\]`).Split(look.Draft, -1)
+	if !strings.HasPrefix(bridge.Squeeze(text), bridge.Squeeze(parts[0])) && strings.Count(look.Draft, "\n") < tellingRows-1 || len(parts) > 1 && parts[0] == "" {
+		return false
+	}
+	whole := Letters(text)
+	return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(whole, Letters(part)) })
+}
+
+// Letters keeps only letters and digits, which survive however a terminal wraps and decorates a text.
+func Letters(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return r
+		}
+		return -1
+	}, text)
 }

@@ -3,16 +3,29 @@ package session
 import (
 	"context"
 	"errors"
+	"fmt"
+	"path/filepath"
 	"reflect"
 	"sync"
 	"time"
 
+	"botmux/session/backoff"
 	"botmux/session/supervise"
 	"botmux/store"
 	"botmux/terminal"
 )
 
-var errInterrupted = errors.New("the session was interrupted; try again")
+var (
+	errInterrupted = errors.New("the session was interrupted; try again")
+	// errNotStored marks a failure of the disk, which is no fault of the session's.
+	errNotStored = errors.New("the checkpoint cannot be written")
+)
+
+// A session whose actor fails maxFaults times, each within faultWindow of its start, is set aside.
+const (
+	maxFaults   = 5
+	faultWindow = time.Minute
+)
 
 // inbox is how the rest of the daemon reaches one actor. It outlives the actor's restarts.
 //
@@ -48,13 +61,46 @@ type actor struct {
 	callers map[chan error]bool
 }
 
-func (m *Manager) runActor(ctx context.Context, id string, in *inbox) error {
+// keepActor runs a session's actor, and again from its checkpoint after each failure.
+func (m *Manager) keepActor(ctx context.Context, id string, in *inbox) error {
+	pauses := backoff.Pauses{First: 50 * time.Millisecond, Longest: 30 * time.Second}
+	var first *call
+	for faults := 0; ; {
+		began := time.Now()
+		err := supervise.Guard(func() error { return m.runActor(ctx, id, in, first, faults >= maxFaults) })
+		if err == nil || ctx.Err() != nil {
+			return nil
+		}
+		if time.Since(began) > faultWindow {
+			faults = 0
+			pauses.Reset()
+		}
+		if !errors.Is(err, errNotStored) {
+			faults++
+		}
+		m.Log.Error("a session failed, and will be restarted", "session", id, "error", err)
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(pauses.Next()):
+			first = nil
+		case next := <-in.calls: // a caller does not wait for the pause to end
+			first = &next
+		}
+	}
+}
+
+func (m *Manager) runActor(ctx context.Context, id string, in *inbox, first *call, hopeless bool) (err error) {
 	a := &actor{
 		manager: m, id: id, inbox: in, results: make(chan result, 1), crashed: make(chan error, 1), callers: map[chan error]bool{},
 		driver: driver{
-			host: &m.host, log: m.Log.With("session", id),
+			host: &m.host, log: m.Log.With("session", id), note: noteFile(filepath.Join(m.runDir(id), "pasted.json")),
 			wakeFiles: func() { terminal.Nudge(in.files) }, wakeScreen: func() { terminal.Nudge(in.screen) },
+			now: time.Now, sleep: backoff.Sleep,
 		},
+	}
+	if first != nil {
+		a.callers[first.done] = true
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer func() {
@@ -62,28 +108,33 @@ func (m *Manager) runActor(ctx context.Context, id string, in *inbox) error {
 		a.jobs.Wait()
 		a.driver.release()
 		for caller := range a.callers {
-			caller <- errInterrupted
+			caller <- errors.Join(errInterrupted, err)
 		}
 	}()
-	if err := a.load(); err != nil {
+	if err = a.load(hopeless); err == nil && first != nil {
+		err = a.take(*first)
+	}
+	if err != nil {
 		return err
 	}
 	return a.loop(ctx)
 }
 
-func (a *actor) load() error {
+func (a *actor) load(hopeless bool) error {
+	c := &a.core
+	var whole bool
 	err := a.manager.DB.View(func(tx *store.Tx) (err error) {
-		if a.core.info, err = Get(tx, a.id); err != nil {
-			return err
-		}
-		a.core.state, _, err = states.Get(tx, a.id)
+		c.state, whole, _ = states.Get(tx, a.id)
+		c.info, err = Get(tx, a.id)
 		return err
 	})
+	if a.stored = c.info; err == nil && !c.Damaged && (!whole || hopeless || c.info.Status == Failed) {
+		err = a.setAside()
+	}
 	if err != nil {
 		return err
 	}
-	a.stored, a.core.Queue.Name = a.core.info, a.id
-	a.learnCLI()
+	c.Queue.Name = a.id
 	return a.admit()
 }
 
@@ -91,7 +142,8 @@ func (a *actor) load() error {
 func (a *actor) learnCLI() {
 	c := &a.core
 	if profile, err := a.manager.Profile(c.info.Bot); err == nil {
-		c.suspendAfter = profile.SuspendAfter
+		c.suspendAfter, c.maxLive, c.mustAsk = profile.SuspendAfter, profile.MaxLive, profile.KeepApprovals
+		c.screenDue = c.screenDue || c.tooLoose()
 	}
 	if adapter, err := a.manager.Adapters().Find(c.info.CLI); err == nil {
 		c.traits = adapter.Traits()
@@ -102,6 +154,7 @@ func (a *actor) learnCLI() {
 
 // admit takes in what other transactions have stored for this session.
 func (a *actor) admit() error {
+	a.learnCLI()
 	return a.manager.DB.View(func(tx *store.Tx) error {
 		if !a.stored.Closed.IsZero() {
 			info, err := Get(tx, a.id)
@@ -110,9 +163,8 @@ func (a *actor) admit() error {
 			}
 			a.core.info.Closed, a.stored = info.Closed, info // it may have been reopened
 		}
-		messages, err := unadmitted(tx, a.id, a.core.Admitted)
-		a.core.admit(messages, time.Now())
-		return err
+		a.core.admit(unadmitted(tx, a.id, a.core.Admitted), time.Now())
+		return nil
 	})
 }
 
@@ -121,7 +173,7 @@ func (a *actor) loop(ctx context.Context) error {
 	defer timer.Stop()
 	for c := &a.core; ; {
 		now := time.Now()
-		c.watched = a.manager.watched(a.id)
+		c.watched, c.inLine = a.manager.watched(a.id), a.manager.placeInLine(c)
 		work := c.next(now)
 		if err := a.commit(work); err != nil {
 			return err
@@ -129,7 +181,7 @@ func (a *actor) loop(ctx context.Context) error {
 		if work != nil {
 			a.start(ctx, work)
 		}
-		a.manager.report(a.id, presenceOf(c))
+		a.manager.report(c)
 		if c.dormant() && a.manager.retire(a.id) {
 			return nil
 		}
@@ -178,9 +230,16 @@ func (a *actor) take(next call) error {
 }
 
 func (a *actor) start(ctx context.Context, work job) {
-	at := target{info: a.core.info, cursor: a.core.Cursor, begun: a.core.begun()}
+	at := target{info: a.core.info, cursor: a.core.Cursor}
 	if a.core.Process != nil {
 		at.process = *a.core.Process
+	}
+	if m := typedBy(work); m.Key != "" {
+		var found bool
+		if at.input, found, _ = inputs.Load(a.manager.DB, m.Key); !found {
+			a.results <- result{err: errInputLost}
+			return
+		}
 	}
 	a.jobs.Go(func() {
 		var r result
@@ -200,14 +259,14 @@ func (a *actor) commit(work job) error {
 		a.learnCLI()
 	}
 	c.conclude()
-	audience := a.manager.audience(c.info.Audience)
+	audience := a.audience()
 	changed := !reflect.DeepEqual(c.info, a.stored)
 	if changed || c.mustCommit(work) {
 		var records []func(*store.Tx) error
 		for _, out := range c.outputs {
 			records = append(records, audience.Prepare(c.info, out))
 		}
-		if err := a.manager.DB.Update(func(tx *store.Tx) error { return a.checkpoint(tx, records) }); err != nil {
+		if err := a.update(func(tx *store.Tx) error { return a.checkpoint(tx, records) }); err != nil {
 			return err
 		}
 		if a.stored = c.info; changed {
@@ -224,12 +283,25 @@ func (a *actor) commit(work job) error {
 	return nil
 }
 
+// update tells a disk that fails from a transaction that does.
+func (a *actor) update(fn func(*store.Tx) error) error {
+	var fault error
+	err := a.manager.DB.Update(func(tx *store.Tx) error { fault = fn(tx); return fault })
+	if err != nil && fault == nil {
+		return fmt.Errorf("%w: %w", errNotStored, err)
+	}
+	return err
+}
+
 func (a *actor) checkpoint(tx *store.Tx, records []func(*store.Tx) error) error {
 	c := &a.core
 	errs := []error{states.Put(tx, a.id, c.state)}
 	// Once a session is stored as closed, its Info belongs to Reopen and Prune.
 	if a.stored.Closed.IsZero() {
 		errs = append(errs, infos.Put(tx, a.id, c.info))
+	}
+	for key, input := range c.edits {
+		errs = append(errs, inputs.Put(tx, key, input))
 	}
 	for _, key := range c.settled {
 		errs = append(errs, inputs.Delete(tx, key))

@@ -37,9 +37,6 @@ type Wake struct{}
 // TakeOver replaces an adopted CLI with one of ours on the same conversation.
 type TakeOver struct{}
 
-// Withdraw drops a message that has not been typed yet. Otherwise it does nothing.
-type Withdraw struct{ Ref string }
-
 // Sent notes that the agent has sent Text itself, so that the same final text is not posted again.
 type Sent struct{ Text string }
 
@@ -75,9 +72,13 @@ type order struct {
 func (c *core) command(cmd Command, done func(error), now time.Time) {
 	var pending *order
 	var err error
-	if _, harmless := cmd.(inspect); c.closed() && !harmless {
+	_, harmless := cmd.(inspect)
+	switch {
+	case c.closed() && !harmless:
 		err = ErrClosed
-	} else {
+	case c.Damaged && !harmless && !isClose(cmd):
+		err = ErrDamaged
+	default:
 		pending, err = cmd.apply(c, now)
 	}
 	switch {
@@ -89,6 +90,11 @@ func (c *core) command(cmd Command, done func(error), now time.Time) {
 		pending.done = done
 		c.orders = append(c.orders, *pending)
 	}
+}
+
+func isClose(cmd Command) bool {
+	_, is := cmd.(Close)
+	return is
 }
 
 func (c *core) reply(done func(error), err error) {
@@ -205,11 +211,6 @@ func (TakeOver) apply(c *core, _ time.Time) (*order, error) {
 		c.Process.Ending, c.Used, c.Taken = toTakeOver, true, true
 		return nil
 	}}, nil
-}
-
-func (w Withdraw) apply(c *core, now time.Time) (*order, error) {
-	c.giveUp(func(m bridge.Message) bool { return m.Ref == w.Ref && !m.Quiet && !isSubmitted(m) }, Notice{Text: texts.Withdrawn}, now)
-	return nil, nil
 }
 
 func (s Sent) apply(c *core, _ time.Time) (*order, error) {

@@ -18,20 +18,26 @@ type core struct {
 	// What follows is not checkpointed: a restart learns it again.
 	traits       adapters.Traits
 	suspendAfter time.Duration
+	maxLive      int
+	mustAsk      bool // the bot has approvals on
 	watched      bool
+	inLine       int // see View.InLine
 	sight
 	running job       // at most one, so the pane has one writer
 	retryAt time.Time // of any job, after one has failed
 	writeAt time.Time // of typing, after the screen did not allow it
 	// unpressed is the message in the input box for which we know that Enter was not pressed.
-	unpressed string
-	orders    []order // commands that wait for a job
-	ordered   bool    // the running job is the first order's
-	waking    []func(error)
-	suspend   bool
-	decided   decided
-	outage    outage
-	shown     View
+	unpressed  string
+	enters     int     // pressed in vain for the text in the input box
+	unqueued   bool    // the CLI has been asked for its queue since the last change
+	dismissals int     // of the running command's dialog
+	orders     []order // commands that wait for a job
+	ordered    bool    // the running job is the first order's
+	waking     []func(error)
+	suspend    bool
+	decided    decided
+	outage     outage
+	shown      View
 
 	effects
 }
@@ -39,8 +45,9 @@ type core struct {
 // effects is what has piled up since the actor last took them.
 type effects struct {
 	outputs []Output
-	settled []string // keys of inputs that are no longer needed
-	replies []func() // to run once the checkpoint is on disk
+	settled []string               // keys of inputs that are no longer needed
+	edits   map[string]storedInput // by key
+	replies []func()               // to run once the checkpoint is on disk
 	frame   *View
 }
 
@@ -95,6 +102,8 @@ func (c *core) status() Status {
 	switch {
 	case c.closed():
 		return Closed
+	case c.Damaged:
+		return Failed
 	case c.Process == nil && !c.wantsProcess():
 		return Asleep
 	case c.Request != nil:
@@ -122,22 +131,34 @@ func (c *core) wantsProcess() bool {
 
 // dormant reports that the session needs no actor until somebody addresses it.
 func (c *core) dormant() bool {
+	if c.Damaged {
+		return c.Process.Ending == ""
+	}
 	return c.Process == nil && !c.wantsProcess() && c.running == nil && len(c.orders) == 0
 }
 
 // idle reports that stopping the CLI now would lose nothing.
 func (c *core) idle() bool {
 	return c.Process != nil && c.Process.Ending == "" && c.Queue.Idle() && c.Request == nil &&
-		c.look.State == adapters.Ready && !c.look.Background && !c.look.Jobs && (c.look.Draft == "" || ours(c.look.Draft))
+		c.look.State == adapters.Ready && !c.look.Background && !c.look.Jobs && !c.theirs
 }
 
 func (c *core) suspendable() bool {
 	return c.idle() && !c.watched && !c.attached && !c.info.Adopted()
 }
 
+// tooLoose reports a CLI that may have been launched without the approvals that its bot now asks for.
+func (c *core) tooLoose() bool {
+	return c.mustAsk && c.Process != nil && c.info.Approvals != ApprovalsOn && !c.info.Adopted()
+}
+
 func isQuiet(m bridge.Message) bool { return m.Quiet }
 
 func isAny(bridge.Message) bool { return true }
+
+func atStage(stage bridge.Stage) func(bridge.Message) bool {
+	return func(m bridge.Message) bool { return m.Stage == stage }
+}
 
 func hasToken(token string) func(bridge.Message) bool {
 	return func(m bridge.Message) bool { return m.Token == token }

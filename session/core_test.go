@@ -38,7 +38,7 @@ func (b *bench) pass(d time.Duration) {
 		b.jobs = append(b.jobs, work)
 		r := result{err: errNotNow}
 		if _, reads := work.(observeJob); reads {
-			r = result{seen: &observation{at: b.now, look: new(b.screen)}, err: b.broken}
+			r = result{seen: &observation{at: b.now, look: new(b.screen), theirs: personsDraft(b.screen, pasted{})}, err: b.broken}
 		}
 		b.finish(r, b.now)
 	}

@@ -1,58 +1,92 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
+
+	"botmux/terminal"
 )
 
 // presence is what the Manager needs to know to keep a bot's CLIs within Profile.MaxLive.
 type presence struct {
 	bot         string
-	live        bool
+	live        bool // it has a CLI, or may launch one
+	leaving     bool // that CLI is being ended, and no other follows
 	suspendable bool
 	lastActive  time.Time
+	waitsSince  time.Time // for a CLI; zero if it does not wait
 }
 
 func presenceOf(c *core) presence {
-	return presence{
-		bot: c.info.Bot, live: c.Process != nil && c.Process.Ending == "" && !c.info.Adopted(),
-		suspendable: c.suspendable(), lastActive: c.info.LastActive,
+	wanted := c.wantsProcess()
+	p := presence{
+		bot: c.info.Bot, live: (c.Process != nil || wanted && c.inLine == 0) && !c.info.Adopted() && !c.Damaged,
+		leaving: c.Process != nil && c.Process.Ending != "" && !wanted, suspendable: c.suspendable(), lastActive: c.info.LastActive,
 	}
+	if c.inLine > 0 {
+		p.waitsSince = c.waitsSince()
+	}
+	return p
 }
 
-// report takes an actor's presence, and suspends the longest-idle CLIs of a bot that has too many.
-func (m *Manager) report(id string, now presence) {
-	m.mu.Lock()
-	r := m.residents[id]
-	before := r.presence
-	r.presence = now
-	m.mu.Unlock()
-	if now.live && !before.live || now.suspendable && !before.suspendable {
-		if profile, err := m.Profile(now.bot); err == nil && profile.MaxLive > 0 {
-			m.thin(now.bot, profile.MaxLive)
-		}
+func (c *core) waitsSince() time.Time {
+	if len(c.Queue.Messages) > 0 {
+		return c.Queue.Messages[0].Since
 	}
+	return c.info.LastActive
 }
 
-func (m *Manager) thin(bot string, most int) {
+// placeInLine returns 0 if a session needs no CLI or may launch one, and otherwise its place among those that wait.
+func (m *Manager) placeInLine(c *core) int {
+	if c.Process != nil || c.Launching || !c.wantsProcess() {
+		return 0
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	var idle []string
-	live := 0
+	self, since := m.residents[c.info.ID], c.waitsSince()
+	place := 1 - c.maxLive
 	for id, r := range m.residents {
-		if r.bot != bot || !r.live {
-			continue
-		}
-		if live++; r.suspendable {
-			idle = append(idle, id)
+		ahead := !r.waitsSince.IsZero() && cmp.Or(r.waitsSince.Compare(since), cmp.Compare(id, c.info.ID)) < 0
+		if r != self && r.bot == c.info.Bot && (r.live || ahead) {
+			place++
 		}
 	}
-	if live <= most {
+	if self.live || c.maxLive == 0 || place <= 0 {
+		self.bot, self.live = c.info.Bot, true // under the lock, so that no other session takes the same room
+		return 0
+	}
+	return place
+}
+
+// report takes an actor's presence. When that changes the count, it has those in line look again,
+// and suspends the longest-idle CLIs to make room for them.
+func (m *Manager) report(c *core) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	self := m.residents[c.info.ID]
+	before, now := self.presence, presenceOf(c)
+	self.presence, before.lastActive = now, now.lastActive
+	if before == now || c.maxLive == 0 {
 		return
 	}
+	var idle []string
+	excess := -c.maxLive
+	for id, r := range m.residents {
+		switch {
+		case r.bot != now.bot:
+		case !r.waitsSince.IsZero():
+			terminal.Nudge(r.inbox.files)
+			excess++
+		case r.live && !r.leaving:
+			if excess++; r.suspendable {
+				idle = append(idle, id)
+			}
+		}
+	}
 	slices.SortFunc(idle, func(a, b string) int { return m.residents[a].lastActive.Compare(m.residents[b].lastActive) })
-	for _, id := range idle[:min(len(idle), live-most)] {
+	for _, id := range idle[:max(0, min(len(idle), excess))] {
 		m.group.Go("suspend "+id, func(ctx context.Context) error {
 			_ = m.Do(ctx, id, suspend{}) // a session that has closed meanwhile needs nothing
 			return nil

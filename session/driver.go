@@ -25,6 +25,9 @@ type driver struct {
 	*host
 	log                   *slog.Logger
 	wakeFiles, wakeScreen func()
+	note                  pasteNote
+	now                   func() time.Time
+	sleep                 func(context.Context, time.Duration) bool
 
 	target
 	adapter adapters.Adapter
@@ -38,14 +41,16 @@ type target struct {
 	info    Info
 	process process
 	cursor  json.RawMessage
-	begun   *typing // the message whose typing has begun and not ended
+	input   storedInput // of the message that the job types
 }
 
 func (d *driver) do(ctx context.Context, work job, at target) (r result) {
 	d.target = at
 	switch work := work.(type) {
 	case launchJob:
-		r.launched, r.err = d.launch(ctx, work)
+		if r.launched, r.err = d.launch(ctx, work); r.err != nil && d.diskFull() {
+			r.err = errDiskFull
+		}
 	case observeJob:
 		r.seen, r.err = d.observe(ctx, work)
 	case killJob:
@@ -53,7 +58,9 @@ func (d *driver) do(ctx context.Context, work job, at target) (r result) {
 	case pasteJob:
 		r.err = d.paste(ctx, work.typing)
 	case enterJob:
-		r.err = d.enter(ctx, work.typing)
+		r.err = d.enter(ctx, work)
+	case unqueueJob:
+		r.err = d.unqueue(ctx)
 	case interruptJob:
 		r.err = d.interrupt(ctx)
 	case pressJob:
@@ -81,13 +88,9 @@ func (d *driver) connect() (err error) {
 	if d.info.Foreign != nil {
 		env = d.foreignEnv()
 	}
-	var typed adapters.Submission
-	if d.begun != nil {
-		typed, _ = d.submission(*d.begun) // one that cannot be loaded is not typed again either
-	}
 	d.conn, err = d.adapter.Open(adapters.Instance{
 		PID: d.info.PID, Dir: d.process.Dir, Conversation: d.info.Conversation, Env: env, RunDir: d.process.RunDir,
-		Started: d.process.Started, Adopted: d.info.Adopted(), Typed: typed.Text, Cursor: d.cursor, Wake: d.wakeFiles, Files: d.files,
+		Started: d.process.Started, Adopted: d.info.Adopted(), Typed: d.note.get().Text, Cursor: d.cursor, Wake: d.wakeFiles, Files: d.files,
 	})
 	return err
 }
@@ -148,12 +151,19 @@ func (d *driver) observe(ctx context.Context, job observeJob) (*observation, err
 		case err != nil:
 			return nil, err
 		case screen.Exit != nil:
-			end = &processEnd{exit: screen.Exit, output: d.lastWords(ctx)}
+			end = &processEnd{exit: screen.Exit, output: d.lastWords(ctx), diskFull: screen.Exit.Status != 0 && d.diskFull()}
 		default:
 			look := d.interpret(screen)
 			seen.look, seen.attached = &look, screen.Attached
+			seen.theirs = look.Draft != "" && personsDraft(look, d.note.get())
 			if job.history {
-				d.readHistory(ctx, screen, job.want, seen)
+				d.readHistory(ctx, screen, job.prompt, seen)
+			}
+			if d.process.Wrapped && !d.process.WasReady && takesInput(look) {
+				if seen.paths = d.actualPaths(); seen.paths != nil {
+					d.release() // so that the next job looks for the CLI's files there
+					return seen, nil
+				}
 			}
 		}
 	}
@@ -169,20 +179,45 @@ func (d *driver) read(ctx context.Context, want adapters.Want, into *observation
 		d.release() // the next try opens it again at the checkpointed cursor
 		return err
 	}
+	d.notePrompts(batch.Events)
 	into.events, into.cursor, into.more = batch.Events, batch.Cursor, batch.More
 	return nil
 }
 
-// readHistory widens the look's Output to what has scrolled away.
-func (d *driver) readHistory(ctx context.Context, screen terminal.Screen, want adapters.Want, into *observation) {
-	lines, err := d.pane.History(ctx, historyLines)
-	if err != nil {
-		return
+// readHistory widens the look's Output to what has scrolled away, and says whether it follows the prompt with that token.
+func (d *driver) readHistory(ctx context.Context, screen terminal.Screen, token string, into *observation) {
+	if lines, err := d.pane.History(ctx, historyLines); err == nil {
+		screen.Lines, screen.Solid, screen.History = lines, lines, true
+		into.look.Output = d.conn.Look(screen, into.at).Output
 	}
-	screen.Lines, screen.Solid, screen.History = lines, lines, true
-	into.look.Output = d.conn.Look(screen, into.at).Output
-	into.echoed = len(want.Tokens) > 0 && !strings.Contains(into.look.Draft, want.Tokens[0]) &&
-		slices.ContainsFunc(lines, func(line string) bool { return strings.Contains(line, want.Tokens[0]) })
+	if token != "" {
+		into.echo = echoOf(screen.Lines, *into.look, token)
+	}
+}
+
+// echo is what a screen shows of a prompt.
+type echo int
+
+const (
+	echoUnknown    echo = iota // the prompt is folded, or has scrolled away
+	echoAnswered               // the Output begins below it
+	echoUnanswered             // it is in the input box, or the Output began before it
+)
+
+func echoOf(lines []string, look adapters.Look, token string) echo {
+	const telling = 48
+	screen, output, token := adapters.Letters(strings.Join(lines, "")), adapters.Letters(look.Output), adapters.Letters(token)
+	at := strings.LastIndex(screen, token)
+	if strings.Contains(output, token) {
+		at = strings.Index(screen, token) // the answer quotes it
+	}
+	switch {
+	case at < 0:
+		return echoUnknown
+	case !strings.Contains(adapters.Letters(look.Draft), token) && strings.Contains(screen[at:], output[:min(len(output), telling)]):
+		return echoAnswered
+	}
+	return echoUnanswered
 }
 
 func (d *driver) lastWords(ctx context.Context) string {

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"botmux/adapters"
-	"botmux/bridge"
 	"botmux/terminal"
 )
 
@@ -72,35 +70,4 @@ func disarm(text string) string {
 		out.WriteString(piece)
 	}
 	return out.String()
-}
-
-// ours reports whether a draft is an envelope of ours, with nothing of a person's before it.
-func ours(draft string) bool {
-	draft = bridge.Squeeze(draft)
-	for _, opening := range []string{envelopeOpening, sharedOpening} {
-		if strings.Index(draft, bridge.Squeeze(opening)+bridge.TokenPrefix) > 0 {
-			return false
-		}
-	}
-	return bridge.HasToken(draft)
-}
-
-// leftover reports whether the draft is something that we put there, and so may clear.
-func leftover(look adapters.Look, t typing) bool {
-	return ours(look.Draft) || look.Folded && t.message.Tries > 0 || slices.Contains(t.residue, bridge.Squeeze(look.Draft))
-}
-
-// holds reports whether the input box shows the whole of text, and nothing else.
-func holds(look adapters.Look, text string) bool {
-	if look.Folded {
-		return true
-	}
-	const edge = 24
-	draft, want := bridge.Squeeze(look.Draft), bridge.Squeeze(text)
-	return strings.HasSuffix(draft, want[max(0, len(want)-edge):]) && strings.Index(draft, want[:min(len(want), edge)]) <= 0
-}
-
-// stillHolds is holds for a box that a person may have used since our paste.
-func stillHolds(look adapters.Look, text string) bool {
-	return holds(look, text) && (!look.Folded || adapters.FoldFits(look.Draft, text))
 }

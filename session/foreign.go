@@ -28,7 +28,7 @@ func (d *driver) handover(ctx context.Context) (adapters.Handover, error) {
 		return adapters.Handover{}, texts.SessionIsBusy
 	}
 	// The old process is ended only if a new one can be started in its place, and finds the conversation.
-	p, err := d.prepare(d.info, false)
+	p, err := d.prepare(d.info, launchJob{})
 	if err != nil {
 		return adapters.Handover{}, err
 	}

@@ -78,7 +78,7 @@ func (i Info) Adopted() bool { return i.Foreign != nil && i.Foreign.Adopted }
 // Status is what a session, or one of its turns, is doing.
 type Status string
 
-// A session has any Status but Failed and Stopped; a turn, any but Asleep and Closed.
+// A session has any Status but Stopped, and has Failed if its record was set aside. A turn has any but Asleep and Closed.
 const (
 	Asleep     Status = "asleep" // no CLI runs; the next message starts one
 	Starting   Status = "starting"

@@ -10,7 +10,10 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
+
+	processes "botmux/terminal/process"
 
 	"botmux/adapters"
 	"botmux/assets/texts"
@@ -37,14 +40,19 @@ type preparation struct {
 }
 
 // prepare fails with a texts.Text when trying again would not help.
-func (h *host) prepare(info Info, switchable bool) (p preparation, err error) {
+func (h *host) prepare(info Info, job launchJob) (p preparation, err error) {
 	if p.profile, err = h.Profile(info.Bot); err != nil {
 		return p, texts.Of(err)
 	}
 	// A conversation stays with its CLI when the bot's setting changes.
-	if info.CLI != "" && info.CLI != p.profile.CLI && !switchable {
-		p.profile.CLI = info.CLI
-		p.profile.Path, p.profile.Wrapper, p.profile.Model, p.profile.StartupCommands = "", "", "", nil
+	if info.CLI != "" && info.CLI != p.profile.CLI && !job.switchable {
+		// A wrapper may be what confines the CLI, so none is ever dropped.
+		if job.last == nil && job.number > 1 && p.profile.Wrapper != "" {
+			return p, texts.WrapperLost.With(info.CLI)
+		}
+		last := cmp.Or(job.last, &launcher{})
+		p.profile.CLI, p.profile.Path, p.profile.Wrapper = info.CLI, last.Path, last.Wrapper
+		p.profile.Model, p.profile.StartupCommands = "", nil
 	}
 	if p.adapter, err = h.Adapters().Find(p.profile.CLI); err != nil {
 		return p, err
@@ -64,6 +72,9 @@ func (h *host) prepare(info Info, switchable bool) (p preparation, err error) {
 	}
 	if h.Backends[p.backend] == nil {
 		return p, texts.MissingBackend.With(p.backend)
+	}
+	if problem := h.shells.Problem(p.profile.Shell); problem != (texts.Text{}) {
+		p.caveats = append(p.caveats, problem)
 	}
 	return p, nil
 }
@@ -108,14 +119,14 @@ func (d *driver) launch(ctx context.Context, job launchJob) (*launched, error) {
 	if started, err := d.recoverLaunch(ctx, dir); started != nil || err != nil {
 		return started, err
 	}
-	p, err := d.prepare(d.info, job.switchable)
+	p, err := d.prepare(d.info, job)
 	if err != nil {
 		return nil, err
 	}
 	if stat, err := os.Stat(d.info.Dir); err != nil || !stat.IsDir() {
 		return nil, texts.MissingDir.With(d.info.Dir)
 	}
-	if err := errors.Join(os.RemoveAll(d.runDir(d.info.ID)), os.MkdirAll(dir, 0o700)); err != nil {
+	if err := errors.Join(os.RemoveAll(d.runDir(d.info.ID)), os.MkdirAll(dir, 0o700), os.MkdirAll(d.filesDir(d.info.ID), 0o700)); err != nil {
 		return nil, err
 	}
 	started, args, err := d.describe(&p, dir, job)
@@ -143,13 +154,18 @@ func (d *driver) launch(ctx context.Context, job launchJob) (*launched, error) {
 // describe has the adapter plan the launch, on a new conversation if the old one is gone.
 func (d *driver) describe(p *preparation, dir string, job launchJob) (*launched, []string, error) {
 	traits := p.adapter.Traits()
+	how, env := launcher{Path: p.profile.Path, Wrapper: p.profile.Wrapper}, maps.Clone(p.env)
+	if last := job.last; last != nil && last.Path == how.Path && last.Wrapper == how.Wrapper {
+		how.Paths = last.Paths
+		maps.Copy(env, last.Paths)
+	}
 	spec := adapters.LaunchSpec{
 		Dir: d.info.Dir, Model: cmp.Or(d.info.Model, p.profile.Model), Effort: d.info.Effort, Tools: d.info.Tools,
 		Bypass:       !p.profile.KeepApprovals && !d.info.KeepApprovals,
-		Instructions: instructions(d.info, p.profile, traits), Env: p.env, RunDir: dir, Self: d.Self,
+		Instructions: instructions(d.info, p.profile, traits), Env: env, RunDir: dir, Self: d.Self, Attachments: d.filesDir(d.info.ID),
 	}
 	if traits.ID == d.info.CLI {
-		spec.Conversation, spec.Carried = d.info.Conversation, job.carried
+		spec.Conversation, spec.Cursor, spec.Carried = d.info.Conversation, d.cursor, job.carried
 	}
 	launch, err := p.adapter.Launch(spec)
 	if errors.Is(err, adapters.ErrNoConversation) {
@@ -160,16 +176,46 @@ func (d *driver) describe(p *preparation, dir string, job launchJob) (*launched,
 		return nil, nil, err
 	}
 	p.env.Add(launch.Env)
+	env.Add(launch.Env)
+	approvals := ApprovalsOn
+	if spec.Bypass && !launch.Asks {
+		approvals = ApprovalsOff
+	}
 	if launch.Caveat != (texts.Text{}) {
 		p.caveats = append(p.caveats, launch.Caveat)
 	}
 	return &launched{
 		Process: process{
-			Dir: spec.Dir, Env: pathVars(p.env, traits), RunDir: dir, Started: time.Now(), Resumed: spec.Conversation != "",
+			Dir: spec.Dir, Env: pathVars(env, traits), RunDir: dir, Started: time.Now(), Resumed: spec.Conversation != "",
+			Wrapped: how.Path+how.Wrapper != "",
 		},
 		CLI: traits.ID, Conversation: cmp.Or(launch.Conversation, spec.Conversation),
-		Backend: p.backend, Caveats: p.caveats, Startup: p.profile.StartupCommands,
+		Backend: p.backend, Caveats: p.caveats, Startup: p.profile.StartupCommands, Approvals: approvals, Launcher: how,
 	}, launch.Args, nil
+}
+
+// actualPaths returns where a wrapped CLI keeps its files, or nil if that is where it was expected to.
+func (d *driver) actualPaths() map[string]string {
+	table, _ := processes.List()
+	var env shellenv.Env
+	// The last one is the deepest: a wrapper may have the CLI's own name.
+	for family := []int{d.info.PID}; len(family) > 0; family = append(family[1:], table.Children(family[0])...) {
+		if d.adapter.Recognize(processes.Args(family[0])) {
+			env = shellenv.Parse(processes.Environ(family[0]))
+		}
+	}
+	if paths := pathVars(env, d.adapter.Traits()); len(env) > 0 && !maps.Equal(paths, d.process.Env) {
+		return paths
+	}
+	return nil
+}
+
+// diskFull tries a write, since what fails for want of room seldom says so.
+func (d *driver) diskFull() bool {
+	probe := filepath.Join(d.RunDir, d.info.ID+".probe")
+	defer os.Remove(probe)
+	err := errors.Join(os.MkdirAll(d.RunDir, 0o700), os.WriteFile(probe, make([]byte, 256<<10), 0o600))
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
 }
 
 // recoverLaunch finds the CLI that a daemon started just before it crashed. It returns nil if there is none.

@@ -21,10 +21,11 @@ const (
 func (c *core) launchDone(job launchJob, r result, now time.Time) {
 	c.Launching, c.Launches = false, job.number
 	if r.err != nil {
-		if cause, hopeless := errors.AsType[texts.Text](r.err); hopeless {
-			c.halt(Notice{Text: texts.LaunchFailed.With(cause)}, now)
-		} else {
-			c.countExit(texts.Of(r.err), "", now)
+		_, hopeless := errors.AsType[texts.Text](r.err)
+		if errors.Is(r.err, errDiskFull) {
+			c.awaitRoom(now)
+		} else if hopeless || !c.tryAgain(now) {
+			c.halt(Notice{Text: texts.LaunchFailed.With(texts.Of(r.err))}, now)
 		}
 		c.woke(r.err)
 		return
@@ -36,7 +37,7 @@ func (c *core) launchDone(job launchJob, r result, now time.Time) {
 	c.Process, c.Revive, c.sight = &started.Process, false, sight{}
 	c.info.CLI, c.info.Conversation = started.CLI, started.Conversation
 	c.info.Backend, c.info.PID, c.info.Launched = started.Backend, started.PID, started.Process.Started
-	c.info.LastActive = now
+	c.info.LastActive, c.info.Approvals, c.Launcher = now, started.Approvals, &started.Launcher
 	c.woke(nil)
 	if c.closed() {
 		c.Process.Ending = toClose
@@ -82,10 +83,12 @@ func (c *core) processEnded(end processEnd, now time.Time) {
 		}
 		return
 	}
-	c.info.PID, c.info.Foreign = 0, nil
+	c.info.PID, c.info.Foreign, c.info.Approvals, c.Damaged = 0, nil, "", false
 	switch {
 	case ended.Ending != "":
 		c.Revive = c.Revive || ended.Ending == toRestart || ended.Ending == toTakeOver
+	case end.diskFull:
+		c.awaitRoom(now)
 	case !ended.WasReady && ended.Resumed && end.exit != nil && (!c.Used || c.resumeFailed(end.output)):
 		c.forgetConversation()
 		c.Revive = true
@@ -93,7 +96,9 @@ func (c *core) processEnded(end processEnd, now time.Time) {
 		// A person left it, or the machine went down. The next message resumes it.
 	default:
 		c.Revive = end.exit != nil
-		c.countExit(cause, end.output, now)
+		if !c.tryAgain(now) {
+			c.halt(Notice{Text: texts.CrashLoop.With(c.Exits, cause), Detail: end.output}, now)
+		}
 	}
 }
 
@@ -118,8 +123,8 @@ func (c *core) resumeFailed(output string) bool {
 func (c *core) cutOff(cause texts.Text, output string, now time.Time) bool {
 	c.retireRequest()
 	for i := range c.Queue.Messages {
-		if m := &c.Queue.Messages[i]; m.Stage <= bridge.Pasting || m.Stage == bridge.Entering && m.Token == c.unpressed {
-			m.Stage, m.Tries = bridge.Waiting, 0
+		if m := &c.Queue.Messages[i]; c.untouched(*m) {
+			m.Requeue()
 		}
 	}
 	notice := Notice{Text: texts.TurnCutOff.With(cause), Detail: output, Failed: true}
@@ -128,16 +133,37 @@ func (c *core) cutOff(cause texts.Text, output string, now time.Time) bool {
 	return wasBusy
 }
 
-func (c *core) countExit(cause texts.Text, output string, now time.Time) {
+// untouched reports a message that an ended CLI had not taken up. Its own queue has ended with it.
+func (c *core) untouched(m bridge.Message) bool {
+	switch {
+	case isTaken(m):
+		return false
+	case m.Stage == bridge.Queued, !isSubmitted(m), m.Stage == bridge.Entering && m.Token == c.unpressed:
+		return true
+	}
+	return m.Ahead && c.Queue.Turn != nil // it was on its way to that queue
+}
+
+// tryAgain counts a launch that failed or a CLI that ended, and reports whether another launch is worth it.
+func (c *core) tryAgain(now time.Time) bool {
 	if now.Sub(c.LastExit) > exitWindow {
 		c.Exits = 0
 	}
 	c.Exits, c.LastExit = c.Exits+1, now
-	if c.Exits <= maxExits {
-		c.retryAt = now.Add(time.Duration(c.Exits-1) * retryPause)
-		return
+	if c.Exits > maxExits {
+		return false
 	}
-	c.halt(Notice{Text: texts.CrashLoop.With(c.Exits, cause), Detail: output}, now)
+	c.retryAt = now.Add(time.Duration(c.Exits-1) * retryPause)
+	return true
+}
+
+// awaitRoom keeps the messages, and launches again until the disk has room.
+func (c *core) awaitRoom(now time.Time) {
+	c.sitOut(now)
+	if c.Revive = false; !c.outage.told && len(c.Queue.Messages) > 0 {
+		c.outage.told = true
+		c.notify(texts.DiskFull)
+	}
 }
 
 // halt stops launching, and keeps the waiting messages for when a person asks again.

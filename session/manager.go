@@ -23,11 +23,13 @@ type Config struct {
 	Backends map[string]terminal.Backend // by Tmux and PTY; leave out one that does not work here
 	// Foreign returns a pane in somebody else's tmux server, or terminal.ErrGone.
 	Foreign func(Foreign) (terminal.Pane, error)
-	Profile func(bot string) (Profile, error)
-	RunDir  string   // holds a private directory for each running CLI
-	Self    string   // the botmux binary
-	BinDir  string   // goes first on the CLIs' PATH
-	Env     []string // added to every CLI's environment
+	// Profile is also called inside transactions, so it must not read the database.
+	Profile     func(bot string) (Profile, error)
+	Attachments string   // holds a folder for each session, on the file system of each Input's Files
+	RunDir      string   // holds a private directory for each running CLI
+	Self        string   // the botmux binary
+	BinDir      string   // goes first on the CLIs' PATH
+	Env         []string // added to every CLI's environment
 	// Environ is what the CLIs' environment starts from; the daemon's own if nil.
 	Environ []string
 	Log     *slog.Logger
@@ -83,12 +85,19 @@ func (m *Manager) OnChange(fn func(Info)) {
 
 // Run picks up the sessions that were awake, and serves until ctx ends. It leaves the CLIs running.
 func (m *Manager) Run(ctx context.Context) error {
-	var ids []string
-	if err := m.DB.View(func(tx *store.Tx) error { ids = awake.Keys(tx, ""); return nil }); err != nil {
+	var found []Info
+	err := m.DB.View(func(tx *store.Tx) error {
+		for _, id := range awake.Keys(tx, "") {
+			if info, err := Get(tx, id); err == nil {
+				found = append(found, info)
+			}
+		}
+		return nil
+	})
+	if err != nil {
 		return err
 	}
 	group := supervise.NewGroup(ctx, m.Log)
-	var err error
 	if m.files, err = tail.NewWatcher(); err != nil {
 		m.Log.Warn("cannot watch files, so transcripts are polled", "error", err)
 	} else {
@@ -99,10 +108,12 @@ func (m *Manager) Run(ctx context.Context) error {
 	for id, waiting := range m.residents {
 		m.spawn(id, waiting.inbox)
 	}
-	for _, id := range ids {
-		m.reside(id)
+	for _, info := range found {
+		// Its CLI counts against the limit before its actor has said so.
+		m.reside(info.ID).presence = presence{bot: info.Bot, live: info.PID != 0 && !info.Adopted()}
 	}
 	m.mu.Unlock()
+	group.Go("record check", m.findDamage)
 	group.Wait()
 	return nil
 }
@@ -174,11 +185,20 @@ func (m *Manager) Watch(ctx context.Context, id string) (pane terminal.Pane, rel
 // Check returns the command and the environment with which a bot's CLI is launched,
 // or why it cannot be. It needs neither a DB nor Run. The first call waits for the user's shell.
 func (m *Manager) Check(bot string) (argv, env []string, err error) {
-	p, err := m.prepare(Info{Spec: Spec{Bot: bot}}, false)
+	p, err := m.prepare(Info{Spec: Spec{Bot: bot}}, launchJob{})
 	if err != nil {
 		return nil, nil, err
 	}
 	return p.argv, p.env.List(), nil
+}
+
+// Reconsider has the sessions take up a change of their Profiles.
+func (m *Manager) Reconsider() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, r := range m.residents {
+		terminal.Nudge(r.inbox.inputs)
+	}
 }
 
 // reside returns a session's resident, and starts its actor if it has none. It needs m.mu.
@@ -195,7 +215,7 @@ func (m *Manager) reside(id string) *resident {
 }
 
 func (m *Manager) spawn(id string, in *inbox) {
-	m.group.Go("session "+id, func(ctx context.Context) error { return m.runActor(ctx, id, in) })
+	m.group.Go("session "+id, func(ctx context.Context) error { return m.keepActor(ctx, id, in) })
 }
 
 func (m *Manager) wake(id string) {

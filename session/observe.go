@@ -1,6 +1,7 @@
 package session
 
 import (
+	"strings"
 	"time"
 
 	"botmux/adapters"
@@ -24,15 +25,16 @@ type sight struct {
 	look     adapters.Look
 	lookedAt time.Time
 	// current holds once the screen and the whole transcript have been read since the last write.
-	current    bool
-	attached   bool
-	stateSince time.Time // when look.State began
-	quietSince time.Time // since when the CLI has looked Ready and recorded nothing
-	draftSince time.Time // since when a person's draft has held a message up
-	unattended bool      // it had background work when it last showed no dialog
-	inTheWay   string    // a leftover of ours that kept a paste from beginning
-	theirs     string    // a folded paste that turned out to be a person's
-	worked     bool      // it has looked Working since the last message went in
+	current     bool
+	attached    bool
+	stateSince  time.Time // when look.State began
+	quietSince  time.Time // since when the CLI has looked Ready and recorded nothing
+	draftSince  time.Time // since when a person's draft has held a message up
+	unattended  bool      // it had background work when it last showed no dialog
+	dialogSince time.Time // when look.Dialog last changed
+	inTheWay    *string   // the draft that kept a paste from beginning during this turn
+	theirs      bool      // look.Draft is a person's
+	worked      bool      // it has looked Working since the last message went in
 
 	screenDue, filesDue bool
 }
@@ -40,6 +42,10 @@ type sight struct {
 func (c *core) blind() bool { return c.Blind || c.traits.NoTranscript }
 
 func (c *core) observe(o observation, now time.Time) {
+	if o.paths != nil {
+		c.Process.Env, c.Launcher.Paths = o.paths, o.paths
+		return
+	}
 	if o.cursor != nil {
 		c.Cursor = o.cursor
 	}
@@ -59,6 +65,8 @@ func (c *core) observe(o observation, now time.Time) {
 	case o.look != nil && c.Process.Ending == "":
 		c.current = true
 		c.judgeQuiet(o, now)
+		c.reviewHandedBack(now)
+		c.reviewApprovals()
 		c.reviewDialog(now)
 		c.reviewSuspension(now)
 	}
@@ -68,6 +76,8 @@ func (c *core) apply(event bridge.Event, now time.Time) {
 	switch event.Kind {
 	case bridge.Prompt:
 		c.Used, c.Blind, c.info.LastActive = true, false, now
+	case bridge.Early:
+		c.Used = true
 	case bridge.Rotated:
 		if c.info.Conversation != "" {
 			c.Used, c.Briefed, c.Taken = false, false, false
@@ -85,13 +95,17 @@ func (c *core) apply(event bridge.Event, now time.Time) {
 	for _, settlement := range c.Queue.Apply(event, now) {
 		c.settle(settlement, now)
 	}
+	c.reviewChanges(now)
 }
 
 func (c *core) see(o observation) {
 	if o.look.State != c.look.State || c.stateSince.IsZero() {
 		c.stateSince = o.at
 	}
-	c.look, c.lookedAt, c.attached = *o.look, o.at, o.attached
+	if o.look.Dialog.ID != c.look.Dialog.ID {
+		c.dialogSince = o.at
+	}
+	c.look, c.lookedAt, c.attached, c.theirs = *o.look, o.at, o.attached, o.theirs
 	c.worked = c.worked || c.look.State == adapters.Working
 	if takesInput(c.look) {
 		c.Process.WasReady, c.unattended = true, c.look.Background
@@ -99,7 +113,27 @@ func (c *core) see(o observation) {
 	if c.look.State != adapters.Ready {
 		c.quietSince = time.Time{}
 	} else if c.quietSince.IsZero() {
-		c.quietSince = o.at
+		c.quietSince, c.inTheWay = o.at, nil
+	}
+}
+
+// reviewHandedBack finds a message that was typed during a turn and is back in the input box with no record of why.
+func (c *core) reviewHandedBack(now time.Time) {
+	m := c.Queue.First(atStage(bridge.Entered))
+	if m != nil && m.Ahead && now.Sub(m.Since) >= recordWithin && strings.Contains(bridge.Squeeze(c.look.Draft), m.Token) {
+		c.pasteAgain(m, now)
+	}
+}
+
+// reviewApprovals ends a CLI that is too loose, as soon as that cuts off no turn.
+func (c *core) reviewApprovals() {
+	between := c.Queue.Turn == nil && c.Queue.First(isSubmitted) == nil && c.look.State == adapters.Ready && !c.theirs
+	if !c.tooLoose() || !between || c.Queue.Idle() && !c.idle() {
+		return
+	}
+	if c.Process.Ending = toRest; !c.Queue.Idle() || c.watched || c.attached {
+		c.Process.Ending = toRestart
+		c.notify(texts.ApprovalsTurnedOn)
 	}
 }
 
@@ -120,6 +154,8 @@ func (c *core) judgeQuiet(o observation, now time.Time) {
 	case turn == nil && quiet >= confirmWithin:
 		c.reportUnconfirmed(o, now)
 	case turn == nil || c.look.Background || quiet < c.patience():
+	case c.blind() && !c.Queue.Commanding() && !c.proves(o):
+		c.settleAll(c.Queue.Finish(""), now)
 	case c.blind() && !c.Queue.Commanding():
 		c.finishFromScreen(now)
 	case c.unread() && c.look.Output != "":
@@ -173,7 +209,7 @@ func (c *core) reportUnconfirmed(o observation, now time.Time) {
 	case m.Answered != "":
 		c.Queue.Begin(m.Token, now)
 		c.settleAll(c.Queue.Finish(""), now)
-	case m.Stage == bridge.Entered && !m.Ahead && (o.echoed || c.worked) && c.look.Output != "":
+	case m.Stage == bridge.Entered && !m.Ahead && c.proves(o) && c.look.Output != "":
 		c.Blind, c.Used = true, true
 		c.fallBack()
 		c.Queue.Begin(m.Token, now)
@@ -181,6 +217,19 @@ func (c *core) reportUnconfirmed(o observation, now time.Time) {
 	default:
 		c.giveUp(hasToken(m.Token), Notice{Text: texts.Unconfirmed.With(m.Title), Failed: true}, now)
 	}
+}
+
+// unproven returns the token of the message, if any, whose turn the transcript has not shown.
+func (c *core) unproven() string {
+	if m := c.Queue.First(isSubmitted); m != nil && (c.blind() || c.Queue.Turn == nil) {
+		return m.Token
+	}
+	return ""
+}
+
+// proves reports whether the screen's Output is that message's, and not an earlier prompt's.
+func (c *core) proves(o observation) bool {
+	return o.echo == echoAnswered || o.echo == echoUnknown && c.worked
 }
 
 // needsHistory reports whether the next screen may have to supply a whole answer.

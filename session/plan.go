@@ -1,7 +1,7 @@
 package session
 
 import (
-	"slices"
+	"cmp"
 	"time"
 
 	"botmux/adapters"
@@ -30,13 +30,15 @@ func (c *core) next(now time.Time) job {
 
 func (c *core) choose(now time.Time) job {
 	switch {
-	case c.Process == nil && c.wantsProcess():
+	case c.Process == nil && c.wantsProcess() && c.inLine == 0:
 		c.Launching = true
-		return launchJob{number: c.Launches + 1, carried: c.Carried, switchable: c.Launches > 0 && !c.Used}
+		return launchJob{number: c.Launches + 1, carried: c.Carried, switchable: c.Launches > 0 && !c.Used, last: c.Launcher}
 	case c.Process == nil:
 		return nil
 	case c.Process.Ending != "":
 		return killJob{spare: c.info.Adopted() && c.Process.Ending != toTakeOver}
+	case c.Damaged:
+		return nil
 	}
 	// Nothing is typed until the transcript has said what became of all that was typed before.
 	if c.current {
@@ -50,7 +52,7 @@ func (c *core) choose(now time.Time) job {
 		return nil
 	}
 	c.screenDue, c.filesDue = false, false
-	return observeJob{screen: screen, history: screen && c.needsHistory(now), want: c.want(now)}
+	return observeJob{screen: screen, history: screen && c.needsHistory(now), want: c.want(now), prompt: c.unproven()}
 }
 
 func (c *core) chooseWrite(now time.Time) job {
@@ -58,12 +60,19 @@ func (c *core) chooseWrite(now time.Time) job {
 	next := c.Queue.First(func(m bridge.Message) bool { return m.Stage < bridge.Entered })
 	switch {
 	case next != nil && next.Stage == bridge.Entering && takesInput(c.look) && mayWrite:
-		return enterJob{c.typing(next)}
+		return enterJob{typing: c.typing(next), last: c.enters >= maxEnters-1}
 	case len(c.orders) > 0:
 		c.ordered = true
 		return c.orders[0].job
 	case !mayWrite:
 		return nil
+	case c.mustUnqueue(): // first, because an interrupt starts what is queued
+		c.unqueued = true
+		return unqueueJob{}
+	case c.mustDismiss(now):
+		c.dismissals++
+		c.Queue.Turn.Dialog = cmp.Or(c.Queue.Turn.Dialog, c.look.Dialog.Detail)
+		return pressJob{dialog: c.look.Dialog.ID, dismiss: true}
 	case c.mayInterrupt(now):
 		c.Stop.Pressed = now
 		return interruptJob{}
@@ -81,12 +90,14 @@ func (c *core) mayInterrupt(now time.Time) bool {
 }
 
 func (c *core) mayPaste(m *bridge.Message) bool {
-	if c.Stop != nil || c.draftBlocks(m) {
+	// A CLI that refuses a prompt puts it back in the box, where it would mix with the next.
+	unrecorded := func(m bridge.Message) bool { return m.Stage == bridge.Entered && m.Answered == "" }
+	if c.Stop != nil || c.draftBlocks(m) || c.tooLoose() || c.Queue.First(unrecorded) != nil || c.Queue.First(isChanged) != nil {
 		return false
 	}
 	if c.typesAhead(m) {
-		// A leftover can be cleared only once the turn is over.
-		return c.look.State == adapters.Ready || c.look.State == adapters.Working && (c.look.Draft == "" || c.look.Draft != c.inTheWay)
+		// What we have left in the box can be cleared only once the turn is over.
+		return c.look.State == adapters.Ready || c.look.State == adapters.Working && (c.inTheWay == nil || *c.inTheWay != c.look.Draft)
 	}
 	return c.look.State == adapters.Ready && c.Queue.Turn == nil && c.Queue.First(isSubmitted) == nil
 }
@@ -97,12 +108,7 @@ func (c *core) typesAhead(m *bridge.Message) bool {
 }
 
 // draftBlocks reports whether a person's text is in the way of m.
-func (c *core) draftBlocks(m *bridge.Message) bool {
-	if c.look.Draft == "" || c.traits.Direct && m.Command == "" {
-		return false
-	}
-	return c.look.Draft == c.theirs || !leftover(c.look, c.typing(m))
-}
+func (c *core) draftBlocks(m *bridge.Message) bool { return c.theirs && !c.typing(m).direct }
 
 func (c *core) beginPaste(m *bridge.Message, now time.Time) job {
 	unanswered := func(other bridge.Message) bool { return isSubmitted(other) && other.Answered == "" }
@@ -110,27 +116,15 @@ func (c *core) beginPaste(m *bridge.Message, now time.Time) job {
 	if !m.Ahead && !m.Quiet {
 		c.info.Asked, c.Queue.Sent = m.Origin, nil
 	}
-	// The job gets the count of earlier tries, which tells it whether the box may already hold this text.
-	paste := pasteJob{c.typing(m)}
-	m.Stage, m.Since = bridge.Pasting, now
+	m.Stage, m.Since, c.enters = bridge.Pasting, now, 0
 	m.Tries++
-	if command := bridge.Squeeze(m.Command); command != "" && !slices.Contains(c.Residue, command) {
-		c.Residue = append(c.Residue, command)
-	}
-	return paste
+	return pasteJob{c.typing(m)}
 }
 
 func (c *core) typing(m *bridge.Message) typing {
 	injected := c.traits.InjectsContext && (!c.Taken || !c.traits.KeepsContext)
 	brief := !c.Briefed && !injected && !c.info.Adopted() && m.Command == ""
-	return typing{message: *m, brief: brief, ahead: c.typesAhead(m), fresh: c.unpressed == m.Token, residue: c.Residue}
-}
-
-func (c *core) begun() *typing {
-	if m := c.Queue.First(func(m bridge.Message) bool { return m.Tries > 0 && m.Stage < bridge.Entered }); m != nil {
-		return new(c.typing(m))
-	}
-	return nil
+	return typing{message: *m, brief: brief, ahead: c.typesAhead(m), fresh: c.unpressed == m.Token, direct: c.traits.Direct && m.Command == ""}
 }
 
 func isSubmitted(m bridge.Message) bool { return m.Stage >= bridge.Entering }
@@ -167,7 +161,7 @@ func (c *core) deadline(now time.Time) time.Time {
 		return time.Time{}
 	case now.Before(c.retryAt):
 		return c.retryAt
-	case c.Process == nil:
+	case c.Process == nil || c.Damaged:
 		return time.Time{}
 	}
 	poll := c.pollAt()

@@ -3,7 +3,7 @@ package session
 import "time"
 
 // Profile is how a bot's CLIs are launched. It is looked up at each launch, so
-// a change never touches a CLI that is running.
+// a change does not touch a CLI that is running, unless it turns approvals on.
 type Profile struct {
 	CLI             string // an adapter's id
 	Path            string // replaces the adapter's binary
@@ -15,6 +15,6 @@ type Profile struct {
 	Backend         string // "tmux" or "pty"; if empty, tmux where it works
 	StartupCommands []string
 	Instructions    string        // teaches the agent where it is and the botmux commands
-	MaxLive         int           // idle CLIs above this many are suspended; 0 is no limit
+	MaxLive         int           // at most this many CLIs run, and idle ones make room for those that wait; 0 is no limit
 	SuspendAfter    time.Duration // an idle CLI is suspended after this long; 0 is never
 }

@@ -2,6 +2,8 @@ package session
 
 import (
 	"encoding/json"
+	"errors"
+	"slices"
 	"time"
 
 	"botmux/assets/texts"
@@ -24,6 +26,7 @@ var (
 	ErrClosed    = texts.SessionIsClosed
 	ErrNotClosed = texts.SessionNotClosed
 	ErrAdopted   = texts.SessionIsAdopted
+	ErrDamaged   = texts.SessionIsDamaged
 	ErrAsleep    = texts.SessionIsAsleep
 )
 
@@ -60,8 +63,18 @@ type state struct {
 	Request  *Request          `json:"request,omitempty"`
 	Requests int               `json:"requests,omitempty"`
 	Stop     *stopOrder        `json:"stop,omitempty"`
-	// Residue is the slash commands, squeezed, that were pasted and may still be in the input box. They have no token to be known by.
-	Residue []string `json:"residue,omitempty"`
+
+	Launcher *launcher `json:"launcher,omitempty"`
+	// Damaged means that the state before this one has been set aside. All that can follow is a close.
+	Damaged bool `json:"damaged,omitempty"`
+}
+
+// launcher is how a session's CLI was last started.
+type launcher struct {
+	Path    string `json:"path,omitempty"`
+	Wrapper string `json:"wrapper,omitempty"`
+	// Paths are HOME and the adapter's PathVars as the CLI had them, if Path or Wrapper changed any.
+	Paths map[string]string `json:"paths,omitempty"`
 }
 
 // process is the CLI that a session has running.
@@ -71,6 +84,7 @@ type process struct {
 	RunDir   string            `json:"runDir,omitempty"`
 	Started  time.Time         `json:"started"`
 	Resumed  bool              `json:"resumed,omitempty"`
+	Wrapped  bool              `json:"wrapped,omitempty"` // something ran before it that may have changed its environment
 	WasReady bool              `json:"wasReady,omitempty"`
 	Ending   ending            `json:"ending,omitempty"`
 }
@@ -92,30 +106,53 @@ type stopOrder struct {
 	Pressed time.Time `json:"pressed,omitzero"`
 }
 
-// Get returns a session's Info, or ErrNotFound.
+// Get returns a session's Info, or ErrNotFound. One that cannot be read has only its ID, and has Failed.
 func Get(tx *store.Tx, id string) (Info, error) {
 	info, found, err := infos.Get(tx, id)
-	if err == nil && !found {
-		err = ErrNotFound
+	switch {
+	case found:
+		return info, nil
+	case err != nil || states.Has(tx, id):
+		return Info{ID: id, Status: Failed}, nil
 	}
-	return info, err
+	return info, ErrNotFound
 }
 
 // Each visits every stored session.
 func Each(tx *store.Tx, fn func(Info) error) error {
-	return infos.Each(tx, "", func(_ string, info Info) error { return fn(info) })
+	ids := append(infos.Keys(tx, ""), states.Keys(tx, "")...) // either may have been set aside
+	slices.Sort(ids)
+	for _, id := range slices.Compact(ids) {
+		info, _ := Get(tx, id)
+		if err := fn(info); errors.Is(err, store.ErrStop) {
+			break
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Waiting lists, in order, a session's messages that no turn has taken up yet.
+func Waiting(tx *store.Tx, id string) (waiting []bridge.Origin, err error) {
+	stored, _, err := states.Get(tx, id)
+	for _, m := range append(stored.Queue.Messages, unadmitted(tx, id, stored.Admitted)...) {
+		if m.Stage != bridge.Running && owed(m) {
+			waiting = append(waiting, m.Origin)
+		}
+	}
+	return waiting, err
 }
 
 // unadmitted returns, as messages, the inputs that were submitted after the given key.
-func unadmitted(tx *store.Tx, id, after string) ([]bridge.Message, error) {
-	var messages []bridge.Message
+func unadmitted(tx *store.Tx, id, after string) (messages []bridge.Message) {
 	for _, key := range inputs.Keys(tx, store.Key(id, "")) {
 		if key <= after {
 			continue
 		}
-		input, _, err := inputs.Get(tx, key)
-		if err != nil {
-			return nil, err
+		input, found, _ := inputs.Get(tx, key)
+		if !found {
+			input.Token = bridge.NewToken() // it keeps its place, and gets a notice there
 		}
 		message := bridge.Message{Origin: input.Origin, Token: input.Token, Key: key}
 		if input.Command {
@@ -123,5 +160,5 @@ func unadmitted(tx *store.Tx, id, after string) ([]bridge.Message, error) {
 		}
 		messages = append(messages, message)
 	}
-	return messages, nil
+	return messages
 }

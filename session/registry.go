@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"errors"
+	"os"
 	"strings"
 	"time"
 
@@ -58,6 +59,8 @@ func (m *Manager) Submit(tx *store.Tx, id string, input Input) error {
 		return err
 	case info.Status == Closed:
 		return ErrClosed
+	case info.Status == Failed:
+		return ErrDamaged
 	case len(input.Text) > MaxText:
 		return texts.TextTooLong.With(MaxText >> 10)
 	case len(inputs.Keys(tx, store.Key(id, ""))) >= MaxWaiting:
@@ -85,6 +88,8 @@ func (m *Manager) Reopen(tx *store.Tx, id string) error {
 		return ErrNotClosed
 	case info.Adopted():
 		return ErrAdopted
+	case info.Audience == "":
+		return ErrNotFound // nothing is left of it but its id
 	}
 	info.Status, info.Closed, info.PID, info.LastActive = Asleep, time.Time{}, 0, time.Now()
 	tx.OnCommit(func() { m.announce(info) })
@@ -118,7 +123,14 @@ func (m *Manager) Prune(now time.Time, forget func(*store.Tx, Info) error) error
 		return err
 	}
 	expired := func(info Info) bool { return info.Status == Closed && now.Sub(info.Closed) >= KeepClosed }
-	return m.DB.Update(func(tx *store.Tx) error {
+	for _, info := range all {
+		if expired(info) {
+			err = errors.Join(err, os.RemoveAll(m.filesDir(info.ID)))
+		} else {
+			err = errors.Join(err, m.pruneFiles(info.ID, now))
+		}
+	}
+	return errors.Join(err, m.DB.Update(func(tx *store.Tx) error {
 		for _, info := range all {
 			if !expired(info) {
 				continue
@@ -132,7 +144,7 @@ func (m *Manager) Prune(now time.Time, forget func(*store.Tx, Info) error) error
 			}
 		}
 		return nil
-	})
+	}))
 }
 
 func (m *Manager) wakeOnCommit(tx *store.Tx, id string) error {

@@ -2,6 +2,7 @@ package session
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"botmux/adapters"
@@ -17,6 +18,11 @@ const (
 	askAfterUnrecognized = 30 * time.Second
 	// lingering is how long a dialog may stay on screen once it has been answered.
 	lingering = 3 * time.Second
+	// restlessFor is how long a command's dialog may go on changing before it is posted as it is.
+	restlessFor = 5 * time.Second
+	// confirmFor is how long a command's question stays up for an answer.
+	confirmFor    = time.Minute
+	maxDismissals = 3
 )
 
 // decided is the dialog that was answered last.
@@ -67,6 +73,8 @@ func (c *core) obstacle(now time.Time) (dialog adapters.Dialog, due bool) {
 		c.draftSince = now
 	}
 	switch {
+	case c.commandDialog() && !c.commandConfirms():
+		return c.look.Dialog, false // it is about to be closed
 	case c.look.State == adapters.Unrecognized && c.Queue.Commanding():
 		return c.look.Dialog, lasted >= askAfterDialog // the command has opened a screen of its own
 	case c.look.State == adapters.Unrecognized, len(c.look.Auto) > 0 && !c.info.Adopted():
@@ -79,6 +87,27 @@ func (c *core) obstacle(now time.Time) (dialog adapters.Dialog, due bool) {
 		return draftDialog(c.look), now.Sub(c.draftSince) >= askAfterDraft
 	}
 	return adapters.Dialog{}, false
+}
+
+// commandDialog reports a screen that a slash command from the chat has opened, and that we have not given up closing.
+func (c *core) commandDialog() bool {
+	return c.Queue.Commanding() && c.Queue.First(isQuiet) == nil && len(c.Queue.Turn.Steps) == 0 && c.dismissals < maxDismissals &&
+		!takesInput(c.look) && c.look.Dialog.Kind == adapters.Unknown && len(c.look.Auto) == 0
+}
+
+// commandConfirms reports a command with an argument, whose dialog may ask whether it is meant, and holds nobody up.
+func (c *core) commandConfirms() bool {
+	return strings.Contains(c.Queue.InTurn()[0].Command, " ") && c.waiting() == 0 && c.dismissals == 0
+}
+
+func (c *core) mustDismiss(now time.Time) bool {
+	if !c.commandDialog() {
+		return false
+	}
+	if c.commandConfirms() {
+		return now.Sub(c.dialogSince) >= confirmFor
+	}
+	return c.lookedAt.Sub(c.dialogSince) >= askAfterDialog || c.lookedAt.Sub(c.stateSince) >= restlessFor
 }
 
 func draftDialog(look adapters.Look) adapters.Dialog {

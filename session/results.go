@@ -1,9 +1,11 @@
 package session
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
+	"botmux/adapters"
 	"botmux/assets/texts"
 	"botmux/bridge"
 )
@@ -14,13 +16,17 @@ const (
 	tellOutageAfter   = 30 * time.Second
 	// writePause gives the screen time to change before a write is tried again.
 	writePause = 150 * time.Millisecond
-	maxPastes  = 3
+	// recordWithin lets the transcript show a text, should a person have pressed Enter on it.
+	recordWithin = time.Second
+	maxPastes    = 3
+	maxEnters    = 3
 )
 
 // finish takes in the result of the running job.
 func (c *core) finish(r result, now time.Time) {
 	done := c.running
 	c.running = nil
+	defer c.reviewChanges(now)
 	defer c.stopUnsent(now)
 	switch job := done.(type) {
 	case launchJob:
@@ -30,12 +36,16 @@ func (c *core) finish(r result, now time.Time) {
 			c.lostSight(r.err, now)
 			return
 		}
-		c.outage = outage{}
-		c.observe(*r.seen, now)
+		if c.observe(*r.seen, now); c.Process != nil && c.Process.WasReady {
+			c.outage = outage{}
+		}
 	case pasteJob:
 		c.pasteDone(job.message.Token, r.err, now)
 	case enterJob:
 		c.enterDone(job, r.err, now)
+	case unqueueJob:
+		c.unqueued = c.unqueued && !errors.Is(r.err, errNotNow)
+		c.wrote(now, writePause)
 	case interruptJob:
 		if errors.Is(r.err, errNotNow) && c.Stop != nil {
 			c.Stop.Pressed = time.Time{}
@@ -47,7 +57,7 @@ func (c *core) finish(r result, now time.Time) {
 	}
 }
 
-// outage is a stretch of time in which the pane or the transcript could not be read.
+// outage is a stretch of time in which the pane or the transcript could not be read, or the disk was full.
 type outage struct {
 	since time.Time
 	told  bool
@@ -55,15 +65,20 @@ type outage struct {
 
 // lostSight tries again, less and less often. Whether the CLI lives is unknown, so nothing is concluded and nothing is typed.
 func (c *core) lostSight(cause error, now time.Time) {
-	if c.outage.since.IsZero() {
-		c.outage.since = now
-	}
-	lasted := now.Sub(c.outage.since)
-	c.retryAt, c.current = now.Add(min(max(lasted/4, retryPause), longestRetryPause)), false
-	if lasted >= tellOutageAfter && !c.outage.told && !c.Queue.Idle() {
+	if lasted := c.sitOut(now); lasted >= tellOutageAfter && !c.outage.told && !c.Queue.Idle() {
 		c.outage.told = true
 		c.emit(Notice{Text: texts.OutOfSight, Detail: cause.Error()})
 	}
+}
+
+// sitOut puts off the next job for longer the longer an outage has lasted, which it returns.
+func (c *core) sitOut(now time.Time) (lasted time.Duration) {
+	if c.outage.since.IsZero() {
+		c.outage.since = now
+	}
+	lasted = now.Sub(c.outage.since)
+	c.retryAt, c.current = now.Add(min(max(lasted/4, retryPause), longestRetryPause)), false
+	return lasted
 }
 
 // wrote notes that the screen is no longer as it was last seen.
@@ -79,12 +94,16 @@ func (c *core) pasteDone(token string, err error, now time.Time) {
 	case err == nil:
 		m.Stage, m.Since, c.unpressed = bridge.Entering, now, token
 	case errors.Is(err, errNotNow):
-		m.Stage, c.inTheWay = bridge.Waiting, c.look.Draft
+		m.Stage = bridge.Waiting
 		m.Tries--
-		if errors.Is(err, errDraft) {
-			c.theirs = c.look.Draft
+		if c.look.Draft != "" || errors.Is(err, errLeftover) {
+			c.inTheWay = new(c.look.Draft)
 		}
-		c.wrote(now, writePause)
+		if c.wrote(now, writePause); errors.Is(err, errSwept) {
+			c.wrote(now, recordWithin)
+		}
+	case errors.Is(err, errInputLost):
+		c.giveUp(hasToken(token), Notice{Text: texts.InputDamaged, Failed: true}, now)
 	case errors.Is(err, texts.PaneSynchronized): // only a person can mend that
 		c.wrote(now, 0)
 		c.giveUp(hasToken(token), Notice{Text: texts.PaneSynchronized, Failed: true}, now)
@@ -93,11 +112,10 @@ func (c *core) pasteDone(token string, err error, now time.Time) {
 	}
 }
 
-// pasteAgain is for a message that we know was not submitted by us. The pause
-// lets the transcript show it, should a person have pressed Enter on it.
+// pasteAgain is for a message that we know was not taken by the CLI.
 func (c *core) pasteAgain(m *bridge.Message, now time.Time) {
 	m.Stage = bridge.Waiting
-	c.wrote(now, 2*retryPause)
+	c.wrote(now, recordWithin)
 	if m.Tries >= maxPastes {
 		c.giveUp(hasToken(m.Token), Notice{Text: texts.NotTyped.With(m.Title), Failed: true}, now)
 	}
@@ -105,6 +123,7 @@ func (c *core) pasteAgain(m *bridge.Message, now time.Time) {
 
 func (c *core) enterDone(job enterJob, err error, now time.Time) {
 	m := c.Queue.Find(job.message.Token)
+	unbound, noKey := errors.AsType[adapters.UnboundError](err)
 	unpressed := c.unpressed == job.message.Token
 	if !errors.Is(err, errNotNow) {
 		c.unpressed = ""
@@ -112,11 +131,18 @@ func (c *core) enterDone(job enterJob, err error, now time.Time) {
 	switch {
 	case m == nil:
 		c.wrote(now, 0)
-	case errors.Is(err, errNotHeld) && unpressed:
+	case errors.Is(err, errStillHeld):
+		c.enters++
+		c.wrote(now, 0)
+	case errors.Is(err, errNotHeld) && unpressed,
+		errors.Is(err, errStuck) && m.Ahead: // a CLI says why it refuses a prompt only when it is idle
 		c.pasteAgain(m, now)
 	case err == nil || errors.Is(err, errNotHeld): // or an earlier try, or an earlier daemon, did it
 		c.entered(m, job.brief, now)
-	case errors.Is(err, errStuck) || !errors.Is(err, errNotNow) && now.Sub(m.Since) > confirmWithin:
+	case noKey || errors.Is(err, errStuck):
+		c.wrote(now, 0)
+		c.giveUp(hasToken(m.Token), Notice{Text: texts.NotSubmitted.With(m.Title, cmp.Or(unbound.Text, texts.SubmitKeyIgnored)), Failed: true}, now)
+	case !errors.Is(err, errNotNow) && now.Sub(m.Since) > confirmWithin:
 		c.wrote(now, 0)
 		c.giveUp(hasToken(m.Token), Notice{Text: texts.Unconfirmed.With(m.Title), Failed: true}, now)
 	default:
@@ -126,9 +152,8 @@ func (c *core) enterDone(job enterJob, err error, now time.Time) {
 
 func (c *core) entered(m *bridge.Message, briefed bool, now time.Time) {
 	m.Stage, m.Since = bridge.Entered, now
-	c.Residue = nil
 	c.Briefed = (c.Briefed || briefed) && m.Command == "" // some CLIs show a new conversation only with its first prompt
-	c.worked = c.worked && m.Ahead
+	c.worked, c.dismissals = false, 0
 	c.wrote(now, 0)
 	if m.Command != "" && c.Queue.Turn != nil {
 		// A person has begun a turn meanwhile, whose answer is not the command's.

@@ -20,7 +20,7 @@ func (c *core) settle(s bridge.Settlement, now time.Time) {
 		c.emit(Answer{Turn: s.Messages[0].TurnID(), Text: s.Text, To: bridge.Origins(s.Messages)})
 		return
 	}
-	if c.Stop != nil && c.Stop.Turn == s.Turn.ID && (s.Ending == bridge.Empty || s.Ending == bridge.Displaced) {
+	if c.Stop != nil && s.Turn != nil && c.Stop.Turn == s.Turn.ID && (s.Ending == bridge.Empty || s.Ending == bridge.Displaced) {
 		s.Ending = bridge.Stopped // a CLI that is stopped before its first token records nothing
 	}
 	out, status := outcome(s)
@@ -48,6 +48,8 @@ func outcome(s bridge.Settlement) (Output, Status) {
 		return notice(texts.CommandDone.With(s.Messages[0].Command)), Ready
 	case bridge.Failed:
 		return Notice{Text: texts.TurnFailed, Detail: s.Text, Failed: true, To: to}, Failed
+	case bridge.Declined:
+		return Notice{Text: texts.PromptRefused, Detail: s.Text, Failed: true, To: to}, Failed
 	case bridge.Stopped:
 		return notice(texts.TurnStopped), Stopped
 	case bridge.Displaced:
@@ -100,6 +102,10 @@ func (c *core) release(turn *bridge.Turn, messages []bridge.Message, status Stat
 		if c.Request != nil && c.Request.Turn == turn.ID {
 			c.retireRequest()
 		}
+		c.unqueued = false
+		if m := c.Queue.First(atStage(bridge.Entered)); m != nil && len(messages) == 0 {
+			m.Ahead = true // so what the screen shows is not its answer
+		}
 	}
 	for _, m := range messages {
 		c.endCard(c.pendingView(m), status, now)
@@ -111,6 +117,7 @@ func (c *core) release(turn *bridge.Turn, messages []bridge.Message, status Stat
 		c.Stop = nil
 	}
 	c.info.LastActive = now
-	c.screenDue, c.worked = true, false
-	c.look.Output = ""
+	if c.screenDue = true; turn != nil || c.Queue.Turn == nil {
+		c.worked, c.look.Output = false, ""
+	}
 }

@@ -1,12 +1,16 @@
 package session
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
+	"regexp"
 	"slices"
+	"strings"
+	"time"
 
-	"botmux/adapters"
 	"botmux/bridge"
 	"botmux/terminal"
 )
@@ -21,8 +25,12 @@ type simCLI struct {
 	stale        bool
 	dead         bool
 
-	box       string // our text in the input box
-	draft     bool   // a person's
+	folds     bool      // it shows a marker in place of a long paste
+	busyUntil time.Time // its turn does not end before
+
+	input     []keystroke // sent, and not yet read
+	box       []string    // our pastes in the input box
+	draft     bool        // a person's
 	dialog    bool
 	queue     []string
 	turn      []string // the prompts that it is working on
@@ -30,6 +38,10 @@ type simCLI struct {
 	early     bool // the hooks know whose turn this is
 	unflushed []bridge.Event
 	hooks     []bridge.Event
+	shown     struct { // the last answer, and the screen around it
+		lines  []string
+		output string
+	}
 }
 
 // simCursor is how far the driver has read.
@@ -38,9 +50,18 @@ type simCursor struct {
 	Offset, Launch, Hooks int
 }
 
-const localPrompt = "typed by hand"
+const (
+	localPrompt = "typed by hand"
+	hookReason  = "not here"
+)
 
-func (c *simCLI) resting() bool { return c.turn == nil && len(c.unflushed) == 0 }
+var (
+	tokens = regexp.MustCompile(`bmx-[ab]aaaaaaa..`)
+	// The driver's marks are harmless beside an envelope.
+	wholeEnvelope = regexp.MustCompile(`^(\[bmx-\w+\])*<user_message id="bmx-\w+">\n(a line\n)*(the end|as edited)\n</user_message>\n<message_end id="bmx-\w+" />(\[bmx-\w+\])*$`)
+)
+
+func (c *simCLI) resting() bool { return c.turn == nil && len(c.unflushed)+len(c.input) == 0 }
 
 func (c *simCLI) record(events ...bridge.Event) { c.unflushed = append(c.unflushed, events...) }
 
@@ -60,8 +81,10 @@ func (c *simCLI) hook(event bridge.Event) {
 // work moves the CLI on by one step. Its transcript is one step behind.
 func (c *simCLI) work() {
 	c.flush()
+	c.read(c.IntN(4))
+	c.noteOverdue()
 	switch roll := c.IntN(100); {
-	case c.dead || c.turn == nil || roll < 30:
+	case c.dead || c.turn == nil || roll < 30 || c.now.Before(c.busyUntil):
 	case c.dialog:
 		c.dialog = false
 	case roll < 40:
@@ -70,6 +93,7 @@ func (c *simCLI) work() {
 		c.spoke = true
 		c.record(bridge.Event{Kind: bridge.Said, Text: "narration"}, bridge.Event{Kind: bridge.ToolCall})
 		for _, absorbed := range c.queue {
+			c.takeUp(absorbed)
 			c.record(bridge.Event{Kind: bridge.Joined, Text: absorbed})
 		}
 		c.turn, c.queue = append(c.turn, c.queue...), nil
@@ -78,8 +102,9 @@ func (c *simCLI) work() {
 	case roll < 63 && !c.gentle:
 		c.end(bridge.Event{Kind: bridge.End})
 	default:
-		answer := fmt.Sprint(c.name, len(c.finished), c.turn)
+		answer := fmt.Sprint(c.name, len(c.finished), tokens.FindAllString(strings.Join(c.turn, ""), -1))
 		c.finished = append(c.finished, answer)
+		c.shown.lines, c.shown.output = append(slices.Clone(c.turn), answer), answer
 		if c.early {
 			c.hook(bridge.Event{Kind: bridge.Early, ID: c.turn[0], Text: answer})
 		}
@@ -89,7 +114,11 @@ func (c *simCLI) work() {
 
 func (c *simCLI) begin(prompts []string, queued bool) {
 	c.turn, c.spoke, c.early = prompts, false, !queued
+	if c.busyUntil = c.now; !c.gentle && c.chance(20) {
+		c.busyUntil = c.now.Add(10 * time.Second)
+	}
 	for _, prompt := range prompts {
+		c.takeUp(prompt)
 		c.record(bridge.Event{Kind: bridge.Prompt, Text: prompt, Queued: queued})
 		if prompt != localPrompt && c.chance(5) {
 			c.record(bridge.Event{Kind: bridge.Prompt, Text: prompt, Queued: queued}) // some CLIs write a record again
@@ -108,7 +137,7 @@ func (c *simCLI) end(events ...bridge.Event) {
 
 func (c *simCLI) local() {
 	switch {
-	case c.dead || c.box != "":
+	case c.dead || len(c.box)+len(c.input) > 0 || c.pasted.last.Token != "":
 	// With no hook and a stale status file, nothing proves whose a new transcript is until we type into it.
 	case c.draft && c.turn == nil && (c.hooked || c.status == c.conversation):
 		c.draft = false
@@ -121,113 +150,79 @@ func (c *simCLI) local() {
 func (c *simCLI) die() {
 	c.flush()
 	c.note("the CLI ends")
-	c.dead, c.turn, c.core.screenDue = true, nil, true
+	if slices.ContainsFunc(c.input, func(k keystroke) bool { return k.key == terminal.Enter }) || len(c.box) > 0 {
+		c.leaveInDoubt(strings.Join(c.box, ""))
+	}
+	c.dead, c.turn, c.queue, c.input, c.core.screenDue = true, nil, nil, nil, true
 }
 
-func (c *simCLI) enter() {
-	text := c.box
-	c.box = ""
-	switch {
-	case text == "/clear":
-		c.flush()
-		c.conversation += "+"
-		c.hook(bridge.Event{Kind: bridge.Rotated, ID: c.conversation})
-		if !c.stale {
-			c.status = c.conversation
-		}
-		c.record(bridge.Event{Kind: bridge.Printed})
+func (c *simCLI) takeUp(prompt string) {
+	if prompt == localPrompt {
 		return
-	case c.turn == nil:
-		c.begin([]string{text}, false)
-	default:
-		c.queue = append(c.queue, text)
-		c.record(bridge.Event{Kind: bridge.Enqueued, Text: text})
 	}
-	c.received = append(c.received, text)
+	token := tokens.FindString(prompt)
+	if !wholeEnvelope.MatchString(prompt) || strings.Count(prompt, token) != 2 {
+		c.garbled = fmt.Errorf("the CLI took up the garbled prompt %q", prompt)
+		return
+	}
+	c.received, c.stories[token].taken = append(c.received, token), prompt
 }
 
-func (c *simCLI) look() adapters.Look {
-	look := adapters.Look{State: adapters.Ready, Draft: c.box}
-	if c.draft {
-		look.Draft = "half a thought"
+func (c *simCLI) leaveInDoubt(text string) {
+	if token := tokens.FindString(text); token != "" {
+		c.stories[token].inDoubt = true
 	}
-	if c.dialog {
-		look.State, look.Dialog = adapters.Blocked, adapters.Dialog{ID: "d", Kind: adapters.Permission}
-	} else if c.turn != nil {
-		look.State = adapters.Working
-	}
-	return look
 }
 
-// do plays the driver.
+func (c *simCLI) noteOverdue() {
+	for _, prompt := range c.queue {
+		if story := c.stories[tokens.FindString(prompt)]; story == nil {
+			continue
+		} else if story.change == "" || c.dialog || c.draft || len(c.box) > 0 || c.pasted.last.Token != "" || !c.calm {
+			story.since = c.now
+		} else if c.now.Sub(story.since) > 5*time.Second && !strings.Contains(prompt, "as edited") {
+			story.overdue = true
+		}
+	}
+}
+
+// do plays the driver's part in launching and reading. The writing is the driver's own.
 func (t *simTopic) do(work job) result {
-	if launch, ok := work.(launchJob); ok {
-		return t.launch(launch)
-	}
-	cli := t.cli
-	look := cli.look()
 	switch work := work.(type) {
+	case launchJob:
+		return t.launch(work)
 	case observeJob:
 		if t.fault(5) {
 			return result{err: errors.New("tmux timed out")}
 		}
-		return result{seen: t.observe(work.screen, work.want)}
+		return result{seen: t.observe(work)}
 	case killJob:
-		cli.die()
-		return result{seen: t.observe(true, adapters.Want{})}
+		t.cli.die()
+		return result{seen: t.observe(observeJob{screen: true})}
 	}
-	if cli.dead || t.fault(5) {
-		return result{err: errNotNow}
+	m := typedBy(work)
+	at := target{input: storedInput{Token: m.Token}}
+	if story := t.stories[m.Token]; story != nil {
+		at.input.Text = story.text
 	}
-	err := cli.write(work, look)
-	t.note("%T: %v; the box has %q, the turn %v, the queue %v", work, err, cli.box, cli.turn, cli.queue)
-	return result{err: err}
+	r := t.driver().do(context.Background(), work, at)
+	t.note("%T: %v; the box has %q, the turn %d, the queue %d", work, r.err, t.cli.box, len(t.cli.turn), len(t.cli.queue))
+	return r
 }
 
-func (c *simCLI) write(work job, look adapters.Look) error {
-	text := func(t typing) string {
-		if t.message.Command != "" {
-			return t.message.Command
-		}
-		return t.message.Token
+func (t *simTopic) driver() *driver {
+	return &driver{
+		log: slog.New(slog.DiscardHandler), conn: simConn{simCLI: t.cli}, pane: simPane{cli: t.cli}, note: &t.pasted,
+		now: func() time.Time { return t.now },
+		sleep: func(_ context.Context, pause time.Duration) bool {
+			t.now = t.now.Add(pause)
+			if t.cli.read(t.IntN(3)); pause > 10*time.Millisecond {
+				t.cli.work()
+			}
+			t.dying = t.dying || t.fault(2)
+			return true
+		},
 	}
-	switch work := work.(type) {
-	case pasteJob:
-		again := work.message.Tries > 0 && look.Draft == text(work.typing)
-		clearable := look.Draft == "" || leftover(look, work.typing) && look.State == adapters.Ready
-		if !takesInput(look) || look.State == adapters.Working && !work.ahead || !again && !clearable {
-			return errNotNow
-		}
-		c.box = text(work.typing)
-		if !c.gentle && c.fault(5) {
-			c.box = ""
-			return errNotHeld
-		}
-	case enterJob:
-		switch {
-		case !takesInput(look):
-			return errNotNow
-		case look.Draft != text(work.typing):
-			return errNotHeld
-		case !c.gentle && c.fault(3):
-			c.box = "" // swallowed
-			return nil
-		}
-		if c.enter(); c.fault(5) {
-			return errors.New("tmux timed out after the key")
-		}
-	case interruptJob:
-		switch {
-		case c.turn == nil:
-			return errNotNow
-		case c.spoke || len(c.queue) > 0 || c.box != "" || c.draft || c.turn[0] == localPrompt:
-			c.end(bridge.Event{Kind: bridge.Interrupted})
-		default:
-			c.box = c.turn[0] // before the first token there is no marker, and the prompt comes back
-			c.end()
-		}
-	}
-	return nil
 }
 
 func (t *simTopic) launch(work launchJob) result {
@@ -237,15 +232,16 @@ func (t *simTopic) launch(work launchJob) result {
 		if !resumed {
 			conversation = fmt.Sprint(t.name, work.number)
 		}
-		t.cli = &simCLI{simTopic: t, launch: work.number, conversation: conversation, status: conversation, hooked: t.chance(60), stale: t.chance(30)}
+		t.cli = &simCLI{simTopic: t, launch: work.number, conversation: conversation, status: conversation, hooked: t.chance(60), stale: t.chance(30), folds: t.chance(30)}
+		t.pasted.last = pasted{}
 	}
 	t.reader = nil
 	return result{launched: &launched{Process: process{Started: t.now.Add(-launchRush), Resumed: resumed}, Conversation: t.cli.conversation}}
 }
 
 // observe follows the transcript by the real rotation policy, among the other topic's files.
-func (t *simTopic) observe(screen bool, want adapters.Want) *observation {
-	cli, seen := t.cli, &observation{at: t.now}
+func (t *simTopic) observe(job observeJob) *observation {
+	cli, seen, want := t.cli, &observation{at: t.now}, job.want
 	if t.reader == nil {
 		t.reader = &simCursor{Binding: bridge.Binding{Conversation: t.core.info.Conversation}}
 		_ = json.Unmarshal(t.core.Cursor, t.reader)
@@ -266,7 +262,7 @@ func (t *simTopic) observe(screen bool, want adapters.Want) *observation {
 	}
 	for conversation, events := range t.transcripts {
 		evidence.Newest = max(evidence.Newest, conversation)
-		ours := func(e bridge.Event) bool { return e.Kind == bridge.Prompt && e.Text == want.Tokens[0] }
+		ours := func(e bridge.Event) bool { return e.Kind == bridge.Prompt && strings.Contains(e.Text, want.Tokens[0]) }
 		if len(want.Tokens) > 0 && len(seen.events) == 0 && slices.ContainsFunc(events, ours) {
 			evidence.Token = conversation
 		}
@@ -278,9 +274,19 @@ func (t *simTopic) observe(screen bool, want adapters.Want) *observation {
 	}
 	seen.more = seen.more || at.Hooks < len(cli.hooks)
 	seen.cursor, _ = json.Marshal(at)
-	if look := cli.look(); screen && !cli.dead {
-		seen.look = &look
-	} else if screen && !seen.more {
+	t.driver().notePrompts(seen.events)
+	if t.refusalsUnread {
+		seen.events = slices.DeleteFunc(seen.events, func(e bridge.Event) bool { return e.Kind == bridge.Refused })
+	}
+	if look := cli.look(); job.screen && !cli.dead {
+		seen.look, seen.theirs = &look, personsDraft(look, t.pasted.last)
+		if job.history && job.prompt != "" {
+			look.Output = cli.shown.output
+			if seen.echo = echoOf(cli.shown.lines, look, job.prompt); t.screenBelieved {
+				seen.echo = echoAnswered
+			}
+		}
+	} else if job.screen && !seen.more {
 		seen.end = &processEnd{exit: &terminal.Exit{Status: 1}}
 	}
 	return seen

@@ -32,24 +32,40 @@ func TestEveryMessageIsSubmittedAtMostOnceAndSettledExactlyOnce(t *testing.T) {
 	}
 }
 
+// bugs are planted at the seams between the core, the driver and the CLI. The zero value has none.
+type bugs struct {
+	afterCrash func(*simTopic)
+	// Each of these takes out one mechanism.
+	queueDiesUnnoticed, refusalsUnread, screenBelieved, queueOutOfReach bool
+}
+
 func TestTheSimulationCatchesPlantedBugs(t *testing.T) {
 	t.Parallel()
-	for name, plant := range map[string]func(*state){
-		"typing again after a crash": func(s *state) {
-			for i := range s.Queue.Messages {
-				if m := &s.Queue.Messages[i]; m.Stage == bridge.Entering {
-					m.Stage = bridge.Waiting
-				}
+	for name, c := range map[string]struct {
+		bugs
+		want string
+	}{
+		"typing again after a crash": {bugs{afterCrash: func(t *simTopic) {
+			if m := t.core.Queue.First(atStage(bridge.Entering)); m != nil {
+				m.Stage = bridge.Waiting
 			}
-		},
-		"losing the cursor":       func(s *state) { s.Cursor = nil },
-		"losing waiting messages": func(s *state) { s.Queue.Remove(func(m bridge.Message) bool { return !isSubmitted(m) }) },
+		}}, "twice"},
+		"losing the cursor": {bugs{afterCrash: func(t *simTopic) { t.core.Cursor = nil }}, "the topic heard"},
+		"losing waiting messages": {bugs{afterCrash: func(t *simTopic) {
+			t.core.Queue.Remove(func(m bridge.Message) bool { return !isSubmitted(m) })
+		}}, "settled 0 times"},
+		"cutting off what the CLI had only queued": {bugs{queueDiesUnnoticed: true}, "never ran"},
+		"forgetting a paste that is on its way":    {bugs{afterCrash: func(t *simTopic) { t.pasted.last = pasted{} }}, "garbled"},
+		"overlooking a refusal":                    {bugs{refusalsUnread: true}, "not told why"},
+		"believing any text on the screen":         {bugs{refusalsUnread: true, screenBelieved: true}, "answers something else"},
+		"leaving a recall in the CLI's queue":      {bugs{queueOutOfReach: true}, "in good time"},
 	} {
 		caught := false
 		for seed := uint64(1); seed <= schedules && !caught; seed++ {
 			s := newSimulation(seed)
-			s.plant = plant
-			caught = s.run() != nil
+			s.bugs = c.bugs
+			err := s.run()
+			caught = err != nil && strings.Contains(err.Error(), c.want)
 		}
 		if !caught {
 			t.Errorf("no schedule noticed the bug of %s", name)
@@ -66,8 +82,8 @@ type simulation struct {
 	// gentle schedules harm only the daemon, so every message must get its answer.
 	gentle bool
 	calm   bool // no more faults: everything must now come to rest
-	plant  func(*state)
-	trace  []string
+	bugs
+	trace []string
 }
 
 // simTopic plays the actor and the store for one core.
@@ -78,11 +94,34 @@ type simTopic struct {
 	cli        *simCLI
 	reader     *simCursor // the driver's position, which a crash loses
 	checkpoint []byte
+	pasted     memoryNote
+	dying      bool // the daemon is killed in the middle of the running job
 	submitted  []bridge.Message
+	stories    map[string]*story // by token
 	heard      []Output
-	received   []string // the tokens that reached a CLI, in order
+	received   []string // the tokens that a CLI took up, in order
+	garbled    error    // a prompt was not one whole envelope
 	finished   []string // the answers that a CLI recorded
 }
+
+// story is what really became of a message, against which the topic's account is checked.
+type story struct {
+	text      string // as stored
+	taken     string // as the CLI took it up, if it did
+	inDoubt   bool   // it left the input box, and no CLI recorded it anywhere
+	refusable bool   // the user's hook refuses it
+	refused   bool   // the CLI has recorded that
+	change    bridge.Change
+	// overdue means that the CLI kept it queued, with nothing in the way, for seconds after that change.
+	overdue bool
+	since   time.Time
+}
+
+type memoryNote struct{ last pasted }
+
+func (n *memoryNote) get() pasted { return n.last }
+
+func (n *memoryNote) set(last pasted) error { n.last = last; return nil }
 
 type simCheckpoint struct {
 	State state
@@ -92,12 +131,11 @@ type simCheckpoint struct {
 func newSimulation(seed uint64) *simulation {
 	s := &simulation{
 		Rand: rand.New(rand.NewPCG(seed, 0)), now: time.Unix(1_800_000_000, 0), transcripts: map[string][]bridge.Event{},
-		plant: func(*state) {},
 	}
 	s.gentle = s.chance(40)
-	traits := adapters.Traits{TypeAhead: s.chance(70), Settle: 2 * time.Second}
+	traits := adapters.Traits{TypeAhead: s.chance(70), InjectsContext: true, Settle: 2 * time.Second}
 	for _, name := range []string{"A", "B"} {
-		topic := &simTopic{simulation: s, name: name, core: &core{traits: traits}}
+		topic := &simTopic{simulation: s, name: name, core: &core{traits: traits}, stories: map[string]*story{}}
 		topic.core.Queue.Name = name
 		topic.commit()
 		s.topics = append(s.topics, topic)
@@ -160,19 +198,36 @@ func (t *simTopic) disturb() {
 		t.core.command(Stop{}, func(error) {}, t.now)
 	case roll < 72:
 		t.core.command(Restart{}, func(error) {}, t.now)
-	case roll < 74 && len(t.submitted) > 0:
-		t.core.command(Withdraw{Ref: t.submitted[t.IntN(len(t.submitted))].Ref}, func(error) {}, t.now)
-	case roll < 78 && t.cli != nil:
+	case roll < 76 && t.cli != nil:
 		t.cli.die()
+	case roll < 86 && len(t.submitted) > 0:
+		t.change(t.submitted[max(0, len(t.submitted)-1-t.IntN(3))])
 	}
+}
+
+// change recalls or edits a message. The chat learns that it worked only once it is checkpointed.
+func (t *simTopic) change(m bridge.Message) {
+	story := t.stories[m.Token]
+	if story.change != "" || m.Command != "" || t.core.Queue.Find(m.Token) == nil {
+		return
+	}
+	var command Command = Withdraw{Ref: m.Ref}
+	if story.change, story.since = bridge.Recalled, t.now; t.chance(50) {
+		story.change, command = bridge.Edited, Edit{Ref: m.Ref, Input: Input{Origin: m.Origin, Text: "as edited"}}
+	}
+	t.note("%s is %s", m.Token, story.change)
+	t.core.command(command, func(error) {}, t.now)
+	t.core.conclude()
+	t.commit()
 }
 
 func (t *simTopic) submit(command string) {
 	n := len(t.submitted)
 	token := fmt.Sprintf("bmx-%saaaaaaa%c%c", strings.ToLower(t.name), 'a'+n/26, 'a'+n%26)
 	t.submitted = append(t.submitted, bridge.Message{
-		Origin: bridge.Origin{Ref: token}, Token: token, Key: fmt.Sprintf("%04d", n), Command: command,
+		Origin: bridge.Origin{Ref: token, Title: token}, Token: token, Key: fmt.Sprintf("%04d", n), Command: command,
 	})
+	t.stories[token] = &story{text: strings.Repeat("a line\n", t.IntN(2)*t.IntN(12)) + "the end", refusable: !t.gentle && t.chance(10)}
 	t.admit()
 }
 
@@ -197,9 +252,12 @@ func (t *simTopic) help() bool {
 func (t *simTopic) step() {
 	if work := t.core.running; work != nil {
 		r := t.do(work)
-		if t.fault(4) {
+		if t.dying || t.fault(4) {
 			t.crash() // the job is done, and nobody knows
 			return
+		}
+		if m := t.core.Queue.First(atStage(bridge.Queued)); m != nil && t.queueDiesUnnoticed && r.seen != nil && r.seen.end != nil {
+			m.Stage = bridge.Running
 		}
 		t.core.finish(r, t.now)
 	}
@@ -229,14 +287,20 @@ func (t *simTopic) commit() {
 			t.note("%T %v", out, out)
 		}
 	}
+	for _, input := range t.core.edits {
+		t.stories[input.Token].text = input.Text
+	}
+	t.core.effects = effects{}
 }
 
 func (t *simTopic) crash() {
 	t.note("crash")
 	var saved simCheckpoint
 	_ = json.Unmarshal(t.checkpoint, &saved)
-	t.plant(&saved.State)
-	t.core, t.reader = &core{state: saved.State, info: saved.Info, traits: t.core.traits}, nil
+	t.core, t.reader, t.dying = &core{state: saved.State, info: saved.Info, traits: t.core.traits}, nil, false
+	if t.afterCrash != nil {
+		t.afterCrash(t)
+	}
 	t.admit()
 }
 
@@ -244,58 +308,4 @@ func (t *simTopic) note(format string, args ...any) {
 	if *onlySeed != 0 {
 		t.trace = append(t.trace, t.now.Format("04:05.000 ")+t.name+" "+fmt.Sprintf(format, args...))
 	}
-}
-
-func (t *simTopic) verify() error {
-	settled, answered, cards := map[string]int{}, map[string]bool{}, map[string]Status{}
-	var answers []string
-	for _, out := range t.heard {
-		switch out := out.(type) {
-		case Answer:
-			if !strings.HasPrefix(out.Text, t.name) {
-				return fmt.Errorf("%s heard another topic's answer %q", t.name, out.Text)
-			}
-			answers = append(answers, out.Text)
-			for _, to := range out.To {
-				if settled[to.Ref]++; !strings.Contains(out.Text, to.Ref) {
-					return fmt.Errorf("%s was given %q, which answers something else", to.Ref, out.Text)
-				}
-			}
-			// An answer that went out early names only the first of the messages that it covers.
-			for _, m := range t.submitted {
-				if strings.Contains(out.Text, m.Token) {
-					answered[m.Ref] = true
-				}
-			}
-		case Notice:
-			for _, to := range out.To {
-				settled[to.Ref]++
-			}
-		case View:
-			if last, seen := cards[out.Turn]; seen && !last.Busy() {
-				return fmt.Errorf("the card of %s changed after it was finished", out.Turn)
-			}
-			cards[out.Turn] = out.Status
-		}
-	}
-	for turn, status := range cards {
-		if status.Busy() {
-			return fmt.Errorf("the card of %s was never finished", turn)
-		}
-	}
-	for _, m := range t.submitted {
-		if count := settled[m.Ref]; count > 1 || count == 0 && !answered[m.Ref] {
-			return fmt.Errorf("%s was settled %d times", m.Ref, count)
-		}
-		if t.gentle && m.Command == "" && !answered[m.Ref] {
-			return fmt.Errorf("%s got no answer, though only the daemon was harmed", m.Ref)
-		}
-	}
-	if !slices.IsSorted(t.received) || len(slices.Compact(slices.Clone(t.received))) != len(t.received) {
-		return fmt.Errorf("the CLI received %v: twice, or out of order", t.received)
-	}
-	if !slices.Equal(answers, t.finished) {
-		return fmt.Errorf("the CLI answered %q, and the topic heard %q", t.finished, answers)
-	}
-	return nil
 }

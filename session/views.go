@@ -32,6 +32,7 @@ func (c *core) liveView() (view View, found bool) {
 	case head != nil && !c.Halted:
 		view = c.pendingView(*head)
 		view.Text, view.Waiting = strings.TrimSpace(c.Queue.Stream), c.waiting()-1
+		view.InLine = c.inLine
 	default:
 		return View{}, false
 	}

@@ -1,13 +1,16 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"botmux/adapters"
 	"botmux/assets/texts"
+	"botmux/bridge"
 	"botmux/session/backoff"
 	"botmux/terminal"
 )
@@ -18,7 +21,6 @@ const (
 	drawPerKB  = 250 * time.Millisecond
 	// enterWithin is how long it gets to act on Enter before Enter is pressed again.
 	enterWithin = 2 * time.Second
-	maxEnters   = 3
 	// enterHeadStart is left to the CLI after Enter. Looking sooner would only compete with it for the processor.
 	enterHeadStart = 30 * time.Millisecond
 )
@@ -49,44 +51,42 @@ func (d *driver) firstLook(ctx context.Context) (adapters.Look, error) {
 
 // await reads the screen until it satisfies wanted or limit has passed, and returns the last look.
 func (d *driver) await(ctx context.Context, limit time.Duration, wanted func(adapters.Look) bool) (adapters.Look, error) {
-	deadline := time.Now().Add(limit)
+	deadline := d.now().Add(limit)
 	pauses := backoff.Pauses{First: time.Millisecond, Longest: 100 * time.Millisecond}
 	for {
-		late := time.Now().After(deadline)
+		late := d.now().After(deadline)
 		look, err := d.look(ctx)
 		if err != nil || wanted(look) || late {
 			return look, err
 		}
-		if !backoff.Sleep(ctx, pauses.Next()) {
+		if !d.sleep(ctx, pauses.Next()) {
 			return look, ctx.Err()
 		}
 	}
 }
 
+func drawLimit(text string) time.Duration { return drawWithin + time.Duration(len(text)>>10)*drawPerKB }
+
 func takesInput(look adapters.Look) bool {
 	return look.State == adapters.Ready || look.State == adapters.Working
 }
 
-func (d *driver) submission(t typing) (adapters.Submission, error) {
+func (d *driver) submission(t typing) adapters.Submission {
 	if t.message.Command != "" {
-		return adapters.Submission{Text: terminal.Pasteable(t.message.Command)}, nil
+		return adapters.Submission{Text: terminal.Pasteable(t.message.Command)}
 	}
-	input, _, err := inputs.Load(d.DB, t.message.Key)
-	if err != nil || input.Token == "" {
-		return adapters.Submission{}, errors.Join(errNotNow, err) // withdrawn meanwhile
+	submission := adapters.Submission{Token: t.message.Token, Direct: t.direct}
+	if d.info.Adopted() {
+		submission.Text = sharedEnvelope(d.input)
+		return submission
 	}
-	traits := d.adapter.Traits()
-	submission := adapters.Submission{Token: input.Token, Direct: traits.Direct && d.info.Foreign == nil}
-	switch {
-	case d.info.Adopted():
-		submission.Text = sharedEnvelope(input)
-	case t.brief:
+	var briefing string
+	if t.brief {
 		profile, _ := d.Profile(d.info.Bot)
-		submission.Text = envelope(input, instructions(d.info, profile, traits))
-	default:
-		submission.Text = envelope(input, "")
+		briefing = instructions(d.info, profile, d.adapter.Traits())
 	}
-	return submission, nil
+	submission.Text = envelope(d.withOwnFiles(d.input), briefing)
+	return submission
 }
 
 func (d *driver) paste(ctx context.Context, t typing) error {
@@ -97,33 +97,61 @@ func (d *driver) paste(ctx context.Context, t typing) error {
 	if !takesInput(look) || look.State == adapters.Working && !t.ahead {
 		return errNotNow
 	}
-	message, err := d.submission(t)
-	if err != nil || message.Direct {
-		return err
+	message := d.submission(t)
+	if message.Direct {
+		return nil
 	}
-	if look.Draft != "" {
-		if t.message.Tries > 0 && stillHolds(look, message.Text) {
-			return nil // an earlier daemon pasted it
-		}
-		if look.Folded {
-			return errDraft
-		}
-		if !leftover(look, t) {
-			return errNotNow
-		}
+	next := pasted{Token: t.message.Token, Text: message.Text}
+	switch last := d.note.get(); {
+	case personsDraft(look, last):
+		return errNotNow
+	case last == next && stillHolds(look, next.Text):
+		return nil // an earlier try, which began with an empty box, has come to its end
+	case last.Token != "":
+		return d.sweep(ctx, look, last)
+	case look.Draft != "":
 		if err := d.clear(ctx, look); err != nil {
 			return err
 		}
 	}
-	if err := d.conn.Put(ctx, d.pane, message.Text); err != nil {
+	if err := d.note.set(next); err != nil {
+		return fmt.Errorf("%w: %w", errNotNow, err)
+	}
+	if err := d.conn.Put(ctx, d.pane, next.Text); err != nil {
 		return err
 	}
-	limit := drawWithin + time.Duration(len(message.Text)>>10)*drawPerKB
-	look, err = d.await(ctx, limit, func(look adapters.Look) bool { return holds(look, message.Text) || look.State == adapters.Blocked })
-	if err == nil && !holds(look, message.Text) {
+	look, err = d.await(ctx, drawLimit(next.Text), func(look adapters.Look) bool { return holds(look, next.Text) || look.State == adapters.Blocked })
+	if err == nil && !holds(look, next.Text) {
 		return errNotHeld
 	}
 	return err
+}
+
+// sweep empties the input box of a paste that may still be arriving.
+func (d *driver) sweep(ctx context.Context, look adapters.Look, last pasted) error {
+	if look.State != adapters.Ready {
+		return errLeftover
+	}
+	look, _, err := d.catchUp(ctx, last.Text)
+	if err == nil {
+		err = d.clear(ctx, look)
+	}
+	return cmp.Or(err, errSwept)
+}
+
+// catchUp returns once the CLI has read all that was sent to it before. A terminal keeps
+// its input in order, so that is when a mark, pasted now, shows. It also returns what else the box holds.
+func (d *driver) catchUp(ctx context.Context, earlier string) (look adapters.Look, rest string, err error) {
+	mark := "[" + bridge.NewToken() + "]"
+	if err := d.conn.Put(ctx, d.pane, mark); err != nil {
+		return look, "", err
+	}
+	shown := func(look adapters.Look) bool { return strings.Contains(bridge.Squeeze(look.Draft), mark) }
+	look, err = d.await(ctx, drawLimit(earlier), func(look adapters.Look) bool { return shown(look) || look.State == adapters.Blocked })
+	if err == nil && !shown(look) {
+		err = errors.New("the CLI does not read its input")
+	}
+	return look, strings.Replace(bridge.Squeeze(look.Draft), mark, "", 1), err
 }
 
 // clear waits for an idle CLI, since the keys that empty the box also interrupt a turn.
@@ -136,45 +164,73 @@ func (d *driver) clear(ctx context.Context, look adapters.Look) error {
 	}
 	empty := func(look adapters.Look) bool { return look.State == adapters.Ready && look.Draft == "" }
 	look, err := d.await(ctx, drawWithin, empty)
-	if err == nil && !empty(look) {
+	switch {
+	case err != nil:
+		return err
+	case !empty(look):
 		return errors.New("the input box could not be cleared")
 	}
-	return err
+	return d.note.set(pasted{})
 }
 
-// enter is safe during a turn: should a dialog open at the last moment, a CLI that
-// takes messages ahead gives Enter to the text in its box, and not to the dialog.
-func (d *driver) enter(ctx context.Context, t typing) error {
+// enter presses Enter once. That is safe during a turn: should a dialog open at the last
+// moment, a CLI that takes messages ahead gives Enter to the text in its box, and not to the dialog.
+func (d *driver) enter(ctx context.Context, job enterJob) error {
 	look, err := d.firstLook(ctx)
 	if err != nil {
 		return err
 	}
-	message, err := d.submission(t)
+	message := d.submission(job.typing)
 	switch {
-	case err != nil:
-		return err
 	case !takesInput(look):
 		return errNotNow
 	case message.Direct:
 		return d.conn.Submit(ctx, d.pane, message)
-	case !holds(look, message.Text), !t.fresh && !stillHolds(look, message.Text):
+	case job.fresh && !holds(look, message.Text):
 		return errNotHeld
+	case !job.fresh && !stillHolds(look, message.Text):
+		return errors.Join(errNotHeld, d.note.set(pasted{}))
 	}
+	if err := d.conn.Submit(ctx, d.pane, message); err != nil {
+		if _, unbound := errors.AsType[adapters.UnboundError](err); unbound {
+			_ = d.clear(ctx, look) // or else the next paste sweeps it away
+		}
+		return err
+	}
+	d.sleep(ctx, enterHeadStart)
 	left := func(look adapters.Look) bool { return !holds(look, message.Text) }
-	for range maxEnters {
-		if err := d.conn.Submit(ctx, d.pane, message); err != nil {
-			return err
-		}
-		backoff.Sleep(ctx, enterHeadStart)
-		if look, err = d.await(ctx, enterWithin, left); err != nil || left(look) {
-			return err
-		}
-		if !takesInput(look) {
-			return errors.New("a dialog opened while the text was being submitted")
-		}
+	switch look, err = d.await(ctx, enterWithin, left); {
+	case err != nil:
+		return err
+	case left(look):
+		return d.note.set(pasted{})
+	case !takesInput(look):
+		return errors.New("a dialog opened while the text was being submitted")
+	case !job.last:
+		return errStillHeld
 	}
-	_ = d.clear(ctx, look) // or it would be glued to the next message
+	// A CLI that is only slow would still act on Enter.
+	look, rest, err := d.catchUp(ctx, "")
+	if err != nil || rest == "" {
+		return err
+	}
+	_ = d.clear(ctx, look) // or else the next paste sweeps it away
 	return errStuck
+}
+
+func (d *driver) unqueue(ctx context.Context) error {
+	look, err := d.firstLook(ctx)
+	if err != nil {
+		return err
+	}
+	queue, can := d.conn.(adapters.Unqueuer)
+	switch {
+	case !can:
+		return errors.ErrUnsupported
+	case look.State != adapters.Working || look.Draft != "":
+		return errNotNow
+	}
+	return queue.Unqueue(ctx, d.pane)
 }
 
 func (d *driver) interrupt(ctx context.Context) error {
@@ -196,7 +252,12 @@ func (d *driver) press(ctx context.Context, job pressJob) error {
 	if look.Dialog.ID != job.dialog || job.dialog == "" && look.State != adapters.Working {
 		return errNotNow
 	}
-	if err := d.pane.Press(ctx, job.keys...); err != nil || job.dialog == "" {
+	if job.dismiss {
+		err = d.conn.Interrupt(ctx, d.pane)
+	} else {
+		err = d.pane.Press(ctx, job.keys...)
+	}
+	if err != nil || job.dialog == "" {
 		return err
 	}
 	// Until the CLI has drawn the key's effect, the old screen would justify the same key again.

@@ -24,13 +24,13 @@ func Key(parts ...string) string { return strings.Join(parts, "\x00") }
 // SplitKey undoes Key.
 func SplitKey(key string) []string { return strings.Split(key, "\x00") }
 
-// Get returns the value at key, and whether there is one.
+// Get returns the value at key, and whether there is one. One that cannot be read is an error, and is then set aside.
 func (b Bucket[T]) Get(tx *Tx, key string) (value T, found bool, err error) {
 	raw := b.raw(tx, key)
 	if raw == nil {
 		return value, false, nil
 	}
-	value, err = b.decode(key, raw)
+	value, err = b.decode(tx, key, raw)
 	return value, err == nil, err
 }
 
@@ -58,13 +58,13 @@ func (b Bucket[T]) Delete(tx *Tx, key string) error {
 	return nil
 }
 
-// Each visits the entries under prefix in key order. fn must not change this
+// Each visits the entries under prefix in key order, and passes over those that cannot be read. fn must not change this
 // bucket: range over Keys for that.
 func (b Bucket[T]) Each(tx *Tx, prefix string, fn func(key string, value T) error) error {
 	err := b.scan(tx, prefix, func(key string, raw []byte) error {
-		value, err := b.decode(key, raw)
+		value, err := b.decode(tx, key, raw)
 		if err != nil {
-			return err
+			return nil //nolint:nilerr // one bad record must not hide the others
 		}
 		return fn(key, value)
 	})
@@ -129,9 +129,10 @@ func (b Bucket[T]) scan(tx *Tx, prefix string, fn func(key string, raw []byte) e
 	return nil
 }
 
-func (b Bucket[T]) decode(key string, raw []byte) (value T, err error) {
+func (b Bucket[T]) decode(tx *Tx, key string, raw []byte) (value T, err error) {
 	if err := json.Unmarshal(raw, &value); err != nil {
-		return value, fmt.Errorf("record %q in %s: %w", key, string(b), err)
+		b.setAsideSoon(tx, key, raw)
+		return *new(T), fmt.Errorf("record %q in %s is damaged, and is being set aside: %w", key, string(b), err)
 	}
 	return value, nil
 }

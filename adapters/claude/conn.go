@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"path/filepath"
@@ -19,8 +20,10 @@ type cursor struct {
 }
 
 type hookCursor struct {
-	Path   string `json:"path"`
-	Offset int64  `json:"offset"`
+	Path   string    `json:"path"`
+	Offset int64     `json:"offset"`
+	Begun  time.Time `json:"begun,omitzero"`   // when the log was last begun again
+	Config string    `json:"config,omitempty"` // where the CLI has said that it keeps its files
 	// The turn that the hooks announced last, and the first line of the prompt that began it.
 	PromptID string `json:"promptId,omitempty"`
 	Prompt   string `json:"prompt,omitempty"`
@@ -57,7 +60,7 @@ func (a Adapter) Open(instance adapters.Instance) (adapters.Conn, error) {
 			path, _ := c.files.transcript(conversation)
 			return path
 		},
-		Candidates: c.files.candidates,
+		Candidates: func() map[string]string { return c.files.candidates() },
 		Process: func() (string, time.Time) {
 			s := c.status()
 			return s.Conversation, time.UnixMilli(s.Since)
@@ -72,6 +75,7 @@ func (a Adapter) Open(instance adapters.Instance) (adapters.Conn, error) {
 	if log := filepath.Join(instance.RunDir, hookLog); c.hooks.Path != log {
 		c.hooks = hookCursor{Path: log}
 	}
+	c.files.config = cmp.Or(c.hooks.Config, c.files.config)
 	c.watch(c.hooks.Path)
 	return c, nil
 }
@@ -117,11 +121,17 @@ func (c *conn) readHooks() (events []bridge.Event, more bool, err error) {
 	if c.hooks.Path == "" {
 		return nil, false, nil
 	}
+	if first := adapters.FirstRecord[hook](c.hooks.Path); first.Event == "" && first.At.After(c.hooks.Begun) {
+		c.hooks.Begun, c.hooks.Offset = first.At, 0
+	}
 	var deltas strings.Builder
 	c.hooks.Offset, more, err = tail.Read(c.hooks.Path, c.hooks.Offset, func(line []byte) {
 		var h hook
 		if json.Unmarshal(line, &h) != nil || h.Agent != "" {
 			return
+		}
+		if projects := filepath.Dir(filepath.Dir(h.Transcript)); filepath.IsAbs(projects) && filepath.Base(projects) == "projects" {
+			c.hooks.Config, c.files.config = filepath.Dir(projects), filepath.Dir(projects)
 		}
 		switch h.Event {
 		case "SessionStart":

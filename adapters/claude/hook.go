@@ -20,10 +20,12 @@ const HookCommand = "hook"
 // Hooks talk to the daemon through files in the run directory. So they cost the
 // CLI no round trip, never wait for a daemon that is away, and are not lost meanwhile.
 const (
-	hookLog      = "hooks.jsonl"
-	requestsDir  = "requests"
-	requestExt   = ".json"
-	answerExt    = ".answer"
+	hookLog     = "hooks.jsonl"
+	requestsDir = "requests"
+	requestExt  = ".json"
+	answerExt   = ".answer"
+	// hookLogSize is the size past which the log is begun again, at the end of a turn.
+	hookLogSize  = 256 << 10
 	answerPoll   = 100 * time.Millisecond
 	answerWithin = 7 * 24 * time.Hour
 )
@@ -33,6 +35,7 @@ type hook struct {
 	At           time.Time       `json:"at"`
 	Event        string          `json:"hook_event_name"`
 	Conversation string          `json:"session_id,omitempty"`
+	Transcript   string          `json:"transcript_path,omitempty"`
 	Agent        string          `json:"agent_id,omitempty"`
 	PromptID     string          `json:"prompt_id,omitempty"`
 	Prompt       string          `json:"prompt,omitempty"`
@@ -72,6 +75,9 @@ func runHook(runDir string, in io.Reader, out io.Writer) error {
 	}
 	h.At = time.Now()
 	h.Prompt = firstLine(h.Prompt) // where our token is
+	if h.Event != "SessionStart" && h.Event != "UserPromptSubmit" {
+		h.Transcript = ""
+	}
 	line, err := json.Marshal(h)
 	if err != nil {
 		return err
@@ -82,7 +88,13 @@ func runHook(runDir string, in io.Reader, out io.Writer) error {
 		}
 		return awaitAnswer(filepath.Join(runDir, requestsDir, fmt.Sprintf("%020d", h.At.UnixNano())), line, out)
 	}
-	log, err := os.OpenFile(filepath.Join(runDir, hookLog), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
+	path := filepath.Join(runDir, hookLog)
+	if info, err := os.Stat(path); err == nil && info.Size() > hookLogSize && h.Event == "Stop" {
+		// What is dropped is of turns that are over. The first line tells the reader that this is another log.
+		header, _ := json.Marshal(hook{At: h.At})
+		return publish(path, fmt.Appendf(nil, "%s\n%s\n", header, line))
+	}
+	log, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
 	}

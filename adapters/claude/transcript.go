@@ -34,6 +34,10 @@ type record struct {
 		Prompt            content
 		Origin            origin
 	}
+	PromptSubmitEnding struct {
+		Ending     struct{ Kind, Reason string }
+		PromptKept bool
+	}
 	IsSidechain, IsMeta, IsCompactSummary, IsAPIErrorMessage bool
 }
 
@@ -88,9 +92,7 @@ func parse(line []byte) []bridge.Event {
 	case "system":
 		events = r.system()
 	case "queue-operation":
-		if r.Operation == "enqueue" {
-			events = one(bridge.Enqueued, r.Content.text())
-		}
+		events = r.queue()
 	case "attachment":
 		if a := r.Attachment; a.Type == "queued_command" && a.Origin.human() && a.CommandMode != "task-notification" {
 			events = one(bridge.Joined, a.Prompt.text())
@@ -155,7 +157,25 @@ func (r record) assistant() (events []bridge.Event) {
 	return events
 }
 
+func (r record) queue() []bridge.Event {
+	switch text := r.Content.text(); {
+	case strings.HasPrefix(text, "<task-notification>"):
+	case r.Operation == "enqueue":
+		return one(bridge.Enqueued, text)
+	case strings.HasPrefix(r.Operation, "pop"):
+		return one(bridge.Returned, text)
+	}
+	return nil
+}
+
 func (r record) system() []bridge.Event {
+	if ending := r.PromptSubmitEnding; ending.Ending.Kind != "" {
+		refused := bridge.Event{Kind: bridge.Refused, Text: ending.Ending.Reason}
+		if !ending.PromptKept {
+			refused.ID = r.Content.text() // it quotes the prompt, which has no record of its own
+		}
+		return []bridge.Event{refused}
+	}
 	switch r.Subtype {
 	case "turn_duration":
 		return one(bridge.End, "")

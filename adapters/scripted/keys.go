@@ -17,6 +17,7 @@ const (
 	keyNewline   = "\n"
 	keyEscape    = "\x1b"
 	keyCtrlC     = "\x03"
+	keyCtrlU     = "\x15"
 	keyBackspace = "\x7f"
 	keyUp        = "\x1b[A"
 	keyDown      = "\x1b[B"
@@ -76,6 +77,7 @@ func (c *cli) take(key string) bool {
 			c.dialog = nil
 		}
 	case isPaste:
+		c.pause("slow-paste")
 		if len([]rune(pasted)) > 800 || strings.Count(pasted, "\n") > 2 {
 			pasted = "<pasted_content>" + pasted + "</pasted_content>"
 		}
@@ -92,6 +94,13 @@ func (c *cli) take(key string) bool {
 		c.cancel()
 	case key == keyCtrlC:
 		c.draft = ""
+	case key == keyUp && len(c.queue) > 0:
+		for _, queued := range c.queue {
+			c.record(object{"type": "queue-operation", "operation": "popAll", "content": queued})
+		}
+		c.draft, c.queue = strings.TrimSpace(strings.Join(append(c.queue, c.draft), "\n")), nil
+	case key == keyCtrlU && c.draft != "":
+		c.draft = c.draft[:min(strings.LastIndexByte(c.draft, '\n')+1, len(c.draft)-1)]
 	case key == keyBackspace && c.draft != "":
 		runes := []rune(c.draft)
 		c.draft = string(runes[:len(runes)-1])
@@ -104,6 +113,8 @@ func (c *cli) take(key string) bool {
 func (c *cli) submit(text string) bool {
 	switch {
 	case text == "" || c.faults["deaf"] != "":
+	case c.faults["refuse"] != "" && strings.Contains(text, c.faults["refuse"]):
+		c.refuse(text)
 	case c.cancel != nil:
 		c.queue = append(c.queue, text)
 		c.record(object{"type": "queue-operation", "operation": "enqueue", "content": text})
@@ -116,6 +127,20 @@ func (c *cli) submit(text string) bool {
 		c.begin([]string{text}, "typed")
 	}
 	return true
+}
+
+// refuse puts the prompt back, as after a hook of the user's that exits with 2. Only an idle CLI records why.
+func (c *cli) refuse(prompt string) {
+	const reason = "the hook does not like it"
+	if c.draft = prompt; c.cancel != nil {
+		return
+	}
+	notice := "UserPromptSubmit operation blocked by hook:\n" + reason + "\n\nOriginal prompt: " + prompt
+	c.print("∷ " + notice)
+	c.record(object{
+		"type": "system", "subtype": "informational", "content": notice,
+		"promptSubmitEnding": object{"ending": object{"kind": "blocked_by_hook", "reason": reason}},
+	})
 }
 
 func (c *cli) command(line string) {
@@ -133,7 +158,8 @@ func (c *cli) command(line string) {
 		c.history = nil
 		c.record(object{"type": "system", "subtype": "compact_boundary"})
 	case "/cost":
-		printed = fmt.Sprintf("Total cost: $0.00 for %d messages", len(c.history))
+		c.open(fmt.Sprintf("Total cost: $0.00 for %d messages", len(c.history)), promptMark+"Close")
+		return
 	case "/model":
 		if c.modelName = argument; argument == "" {
 			c.open("Select a model", "❯ 1. mock", "  2. mock-large")

@@ -107,6 +107,7 @@ func (c *cli) hookCommand(ctx context.Context, event string, payload object) *ex
 		return nil
 	}
 	payload["hook_event_name"], payload["session_id"], payload["prompt_id"] = event, c.conversation, c.promptID
+	payload["transcript_path"], _ = transcript(c.conversation)
 	input, _ := json.Marshal(payload)
 	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", c.hooks[event])
 	cmd.Stdin = strings.NewReader(string(input))

@@ -3,7 +3,7 @@
 // adapter drives it, but it starts in milliseconds and needs nothing installed.
 // What it says comes from package mockmodel, and so obeys its directives.
 //
-// It knows /clear, /resume ID, /compact, /cost, /model (a dialog) and /exit.
+// It knows /clear, /resume ID, /compact, /cost and /model (both dialogs), and /exit.
 package scripted
 
 import (
@@ -29,6 +29,8 @@ const (
 	//	no-hooks         runs no hooks
 	//	stale-status     writes its status file only at start
 	//	swallow-enter    ignores the first Enter after each paste
+	//	slow-paste=5ms   takes that long for each paste
+	//	refuse=WORD      has a hook that refuses the prompts with that word
 	//	deaf             drops what is submitted
 	//	late=15s         takes that long to record a prompt
 	//	no-transcript    records nothing

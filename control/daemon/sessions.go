@@ -31,7 +31,7 @@ func (d *daemon) wireSessions() {
 		Foreign: func(f session.Foreign) (terminal.Pane, error) {
 			return d.foreign.Pane(f.Socket, f.Pane, process.ID{PID: f.PID, Started: f.Started})
 		},
-		RunDir: filepath.Join(d.Home.RunDir(), "sessions"), Self: d.Self, BinDir: d.Home.BinDir(),
+		Attachments: d.Home.AttachmentsDir(), RunDir: filepath.Join(d.Home.RunDir(), "sessions"), Self: d.Self, BinDir: d.Home.BinDir(),
 		Env: append(d.Home.Variables(), "SESSION_DATA_DIR="+d.Home.DataDir()), Log: d.log,
 	})
 	d.sessions.OnChange(func(info session.Info) { d.events.Publish(control.SessionChanged, info.ID) })
@@ -48,9 +48,8 @@ func (d *daemon) profile(app string) (session.Profile, error) {
 	if !ok {
 		return session.Profile{}, fmt.Errorf("the bot %s is no longer in bots.json", app)
 	}
-	status, _ := d.bots.Status(app)
 	profile := profileOf(bot)
-	profile.Instructions = prompt.Instructions(bot.Lang, cmp.Or(status.Self.Name, bot.DisplayName, bot.Name))
+	profile.Instructions = prompt.Instructions(bot.Lang, cmp.Or(d.bots.Self(app).Name, bot.DisplayName, bot.Name))
 	return profile, nil
 }
 

@@ -85,7 +85,7 @@ func New(t testing.TB) *Rig {
 		Foreign: func(f session.Foreign) (terminal.Pane, error) {
 			return foreign.Pane(f.Socket, f.Pane, process.ID{PID: f.PID, Started: f.Started})
 		},
-		RunDir: filepath.Join(r.Home, "run"), Env: []string{"BOTMUX_HOME=" + r.Home},
+		Attachments: filepath.Join(r.Home, "attachments"), RunDir: filepath.Join(r.Home, "run"), Env: []string{"BOTMUX_HOME=" + r.Home},
 		Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
 	}
 	r.audiences[testAudience] = &r.ears
