@@ -38,6 +38,7 @@ func (d *daemon) followConfig(ctx context.Context) error {
 		}
 		d.adopt(current.Then(next, err))
 		d.bots.Reload()
+		d.sessions.Reconsider()
 		d.recheckCLIs()
 		d.events.Publish(control.BotChanged, "")
 	})

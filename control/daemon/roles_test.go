@@ -36,7 +36,7 @@ const (
 // allowed has an entry for every command and button. A stranger and an outside bot are in none.
 var allowed = map[string]string{
 	"/help": talkers, "/introduce": talkers, "/oncall status": talkers,
-	"/stop": concerned, "/status": operators, "/restart": operators, "/close": operators, "/card": operators,
+	"/stop": concerned, "/screen": concerned, "/status": operators, "/restart": operators, "/close": operators, "/card": operators,
 	"/oncall bind": binders, "/oncall unbind": binders, "/grant": botOwner, "/revoke": botOwner,
 	"/repo": operators, "/cd": operators, "/adopt": operators, "/schedule": operators,
 	"/relay": operators, "/relay --create": operators, "/group": operators,
@@ -44,7 +44,7 @@ var allowed = map[string]string{
 
 	"stop": concerned, "restart": operators, "close": operators, "resume": operators, "get_write_link": operators,
 	"key": operators, "decide": operators, "answer": concerned, "ask": concerned,
-	"late_message": concerned, "grant": botOwner,
+	"late_message": concerned, "doctor": talkers, "grant": botOwner,
 	"repo_pick": concerned, "repo_browse": concerned, "relay_browse": operators, "relay_confirm": operators,
 	"adopt_select": operators, "disconnect": operators, "takeover": operators,
 	"workflow_approve": operators, "workflow_reject": operators, "workflow_cancel": operators,

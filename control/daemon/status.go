@@ -23,7 +23,7 @@ const lastEditRefused = "the last edit is not in force: "
 func (d *daemon) status(context.Context, control.None) (control.Status, error) {
 	status := Describe(d.Home, d.config.Current())
 	status.Running, status.Version, status.PID, status.Started = true, Version(), os.Getpid(), d.started
-	status.WebURL, status.Warnings = d.port.URL(), append(status.Warnings, d.warnings...)
+	status.WebURL, status.Warnings = d.port.URL(), slices.Concat(status.Warnings, d.warnings, d.db.SetAside())
 	var open map[string]int
 	err := d.db.View(func(tx *store.Tx) error {
 		open = topic.Count(tx)

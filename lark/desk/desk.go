@@ -172,9 +172,6 @@ func (d *Desk) dir(tx *store.Tx, bot config.Bot, place outbox.Place, missing []s
 	return dir, false, nil
 }
 
-// IsDir reports whether path is a directory that exists.
-func IsDir(path string) bool { return config.IsDir(path) }
-
 // Open creates a session at place, or fails with topic.ErrOccupied. It fills in the spec's Bot and Audience.
 func (d *Desk) Open(tx *store.Tx, place outbox.Place, spec session.Spec) (session.Info, error) {
 	// These are for the user's scripts. botmux itself looks the place up each time, since a session can move.

@@ -96,7 +96,8 @@ func TestAHungMountIsWaitedForOnceAndAskedAgainWhenItAnswers(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		mounted, start := make(chan struct{}), time.Now()
 		ask := func(string) (os.FileInfo, error) { <-mounted; return dir, nil }
-		if statWith(ask, "/mnt/nfs") != nil || statWith(ask, "/mnt/nfs") != nil || time.Since(start) != statWait {
+		first, second := statWith(ask, "/mnt/nfs"), statWith(ask, "/mnt/nfs")
+		if first != nil || second != nil || time.Since(start) != statWait {
 			t.Errorf("two looks took %s", time.Since(start))
 		}
 		close(mounted)
