@@ -19,6 +19,7 @@ type Body struct {
 	Mentions  []Person // everybody it names, once each, in order
 	Leading   []Person // those of Mentions that Text begins with
 	Words     string   // Text without the Leading mentions
+	Wordless  bool     // it has Resources, and says nothing else
 }
 
 // Names reports whether the message mentions any of ids.
@@ -37,6 +38,7 @@ func (m Message) Body(lang texts.Lang) Body {
 type flattener struct {
 	lang          texts.Lang
 	text          strings.Builder
+	said          bool // something besides resources and spaces was written
 	resources     []Resource
 	images, files int
 
@@ -54,13 +56,20 @@ func (f *flattener) body() Body {
 	text := f.text.String()
 	return Body{
 		Text: strings.TrimRight(strings.TrimLeft(text, "\n"), " \n"), Words: strings.TrimSpace(text[f.wordsFrom:]),
-		Resources: f.resources, Mentions: f.mentioned, Leading: f.leading,
+		Resources: f.resources, Mentions: f.mentioned, Leading: f.leading, Wordless: len(f.resources) > 0 && !f.said,
 	}
 }
 
 func (f *flattener) write(text string) {
-	f.inWords = f.inWords || strings.TrimSpace(text) != ""
+	if strings.TrimSpace(text) != "" {
+		f.inWords, f.said = true, true
+	}
 	f.text.WriteString(text)
+}
+
+func (f *flattener) placeholder(text texts.Text) {
+	f.inWords = true
+	f.text.WriteString("[" + text.In(f.lang) + "]")
 }
 
 // endLine makes sure that what follows starts a line.
@@ -97,7 +106,7 @@ func (f *flattener) image(key string) {
 	}
 	f.images++
 	f.resources = append(f.resources, Resource{Type: Image, Key: key, Message: f.holder})
-	f.note(texts.BodyImage.With(f.images))
+	f.placeholder(texts.BodyImage.With(f.images))
 }
 
 func (f *flattener) file(key, name string) {
@@ -106,7 +115,7 @@ func (f *flattener) file(key, name string) {
 	}
 	f.files++
 	f.resources = append(f.resources, Resource{Type: File, Key: key, Name: name, Message: f.holder})
-	f.note(texts.BodyFile.With(f.files, name))
+	f.placeholder(texts.BodyFile.With(f.files, name))
 }
 
 // words writes text with its mention placeholders filled in.

@@ -1,13 +1,18 @@
 package lark
 
 import (
+	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
+	"path"
 	"strings"
 
 	larkcore "github.com/larksuite/oapi-sdk-go/v3/core"
+
+	"botmux/assets/texts"
 )
 
 // The most bytes that Feishu takes or gives at once.
@@ -35,7 +40,13 @@ const (
 	File  ResourceType = "file"
 )
 
-var errDownloadTooLarge = errors.New("the file is larger than 100 MB")
+// maxMessage bounds the answer that holds one message. A merged forward comes whole, and may be hundreds of megabytes.
+const maxMessage = 4 << 20
+
+var (
+	errDownloadTooLarge = errors.New("the answer is too large")
+	errForwardTooLarge  = fmt.Errorf("%w: %w", errDownloadTooLarge, texts.ForwardTooLong)
+)
 
 // UploadImage returns the key under which an image can be sent or shown in a card.
 func (c *Client) UploadImage(ctx context.Context, image io.Reader) (string, error) {
@@ -74,6 +85,9 @@ type streamer struct {
 
 func (s *streamer) Do(req *http.Request) (*http.Response, error) {
 	resp, err := s.client.Do(req)
+	if err == nil && req.Method == http.MethodGet && strings.HasSuffix(path.Dir(req.URL.Path), "/im/v1/messages") {
+		return bounded(resp)
+	}
 	if err != nil || s.sink == nil || !isDownload(resp) {
 		return resp, err
 	}
@@ -87,6 +101,20 @@ func (s *streamer) Do(req *http.Request) (*http.Response, error) {
 	}
 	s.streamed = true
 	return &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: http.NoBody}, nil
+}
+
+// bounded gives up on an answer as soon as it has passed maxMessage.
+func bounded(resp *http.Response) (*http.Response, error) {
+	defer resp.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(resp.Body, maxMessage+1))
+	switch {
+	case err != nil:
+		return nil, err
+	case len(body) > maxMessage:
+		return nil, errForwardTooLarge
+	}
+	resp.Body = io.NopCloser(bytes.NewReader(body))
+	return resp, nil
 }
 
 // isDownload tells a file, which may itself be JSON, from an error under HTTP 200.

@@ -26,6 +26,7 @@ type Message struct {
 	Content  string    `json:"content"` // usually JSON; see Body
 	Mentions []Mention `json:"mentions,omitempty"`
 	Deleted  bool      `json:"deleted,omitempty"`
+	Edited   bool      `json:"edited,omitempty"` // only calls say so
 }
 
 // Mention is somebody whom a message names.
@@ -77,6 +78,7 @@ type restMessage struct {
 	Type    string `json:"msg_type"`
 	Upper   string `json:"upper_message_id"`
 	Deleted bool   `json:"deleted"`
+	Updated bool   `json:"updated"`
 	Sender  struct {
 		ID   string `json:"id"`
 		Type string `json:"sender_type"`
@@ -95,7 +97,7 @@ type restMessage struct {
 
 func (r restMessage) message() Message {
 	m := r.wireMessage.message()
-	m.Type, m.Content, m.Upper, m.Deleted = r.Type, r.Body.Content, r.Upper, r.Deleted
+	m.Type, m.Content, m.Upper, m.Deleted, m.Edited = r.Type, r.Body.Content, r.Upper, r.Deleted, r.Updated
 	m.Sender = Person{ID: r.Sender.ID, Name: r.Sender.Name, Bot: isBot(r.Sender.Type)}
 	for _, at := range r.Mentions {
 		m.Mentions = append(m.Mentions, Mention{at.Key, Person{ID: at.ID, Name: at.Name, Bot: at.IDType == "app_id"}})

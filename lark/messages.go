@@ -110,7 +110,7 @@ type Query struct {
 
 // List returns one page of messages, and the token of the next if there is one.
 func (c *Client) List(ctx context.Context, q Query) (messages []Message, next string, err error) {
-	query := larkcore.QueryParams{"container_id_type": {"thread"}, "container_id": {q.In}, "page_size": {strconv.Itoa(MaxPage)}}
+	query := larkcore.QueryParams{"container_id_type": {"thread"}, "container_id": {q.In}, "page_size": {strconv.Itoa(MaxPage)}, "with_sender_name": {"true"}}
 	if !strings.HasPrefix(q.In, "omt_") {
 		query.Set("container_id_type", "chat")
 		for name, bound := range map[string]time.Time{"start_time": q.Since, "end_time": q.Until} {

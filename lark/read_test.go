@@ -2,6 +2,7 @@ package lark_test
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -55,5 +56,13 @@ func TestACardIsFetchedWhole(t *testing.T) {
 	w.Inject(sim.Fault{API: sim.Get, Status: 500})
 	if body, err := w.read(t, card); err == nil || body.Text != "[unreadable content: interactive]" {
 		t.Errorf("when the call fails, got %q, %v", body.Text, err)
+	}
+}
+
+func TestAForwardOfManyMegabytesIsRefusedByName(t *testing.T) {
+	w := newWorld(t)
+	long := w.post(sim.Text(strings.Repeat("x", 100<<10)))
+	if _, err := w.read(t, w.post(sim.Forward(slices.Repeat([]sim.Message{long}, 50)...))); !errors.Is(err, texts.ForwardTooLong) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -12,6 +12,10 @@ var (
 	BodyForwardBegins = Text{Zh: "合并转发的 %d 条消息", En: "%d forwarded messages"}
 	BodyForwardEnds   = Text{Zh: "转发结束", En: "end of forward"}
 
+	ForwardTooLong = Text{
+		Zh: "这条合并转发的内容超过了 4 MB，没有处理。请分几次转发，或者作为文件发送。",
+		En: "This merged forward holds more than 4 MB, so it was not run. Forward it in parts, or send it as a file.",
+	}
 	ForwardTooLarge = Text{
 		Zh: "合并转发最多包含 %d 条消息、嵌套 %d 层，这条没有处理。请分几次转发。",
 		En: "A merged forward may hold %d messages, nested %d deep, so this one was not run. Forward it in parts.",

@@ -193,6 +193,8 @@ func (s *search) list(ctx context.Context, chat, container string) {
 	}
 	s.listed[container] = true
 	query := lark.Query{In: container, NewestFirst: true, Since: latest(s.since, s.chats[chat].Joined)}
+	// Oldest first in the end, so that messages of the same millisecond keep their order.
+	defer func(from int) { slices.Reverse(s.Messages[from:]) }(len(s.Messages))
 	for s.spend(chat) {
 		page, next, err := s.client.List(ctx, query)
 		if s.failed(err) {

@@ -104,7 +104,7 @@ func (s *Server) container(r *request) ([]*Message, *Error) {
 }
 
 func (c *Chat) admitReader(app *App) *Error {
-	if c.mode != Direct && !app.has(ScopeGroupAll) {
+	if c.mode != Direct && !app.has(ScopeGroupAll) && !app.has(ScopeGroupAllRead) {
 		return refuse(230027, "Lack of necessary permissions, ext=need scope: %s", ScopeGroupAll)
 	}
 	return c.admit(app)

@@ -38,7 +38,7 @@ func (a *App) hears(m *Message) bool {
 	case m.Sender.IsBot():
 		return a.has(ScopeGroupBots) || mentioned && a.has(ScopeBotMentions)
 	default:
-		return a.has(ScopeGroupAll) || mentioned && a.has(ScopeMentions)
+		return a.has(ScopeGroupAll) || a.has(ScopeGroupAllRead) || mentioned && a.has(ScopeMentions)
 	}
 }
 

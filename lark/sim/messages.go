@@ -141,6 +141,17 @@ func (s *Server) Push(m Message) {
 	s.announceMessage(&m)
 }
 
+// Edit changes what a person's text or post says. As on Feishu, no event tells of it: only a call shows it.
+func (s *Server) Edit(id string, content Content) error {
+	defer s.edit()()
+	m := s.byID[id]
+	if m == nil || m.Recalled || m.Type != "text" && m.Type != "post" {
+		return errors.New("there is no such message to edit")
+	}
+	s.rewrite(m, content(s))
+	return nil
+}
+
 // Recall takes a message back.
 func (s *Server) Recall(id string) error {
 	defer s.edit()()
