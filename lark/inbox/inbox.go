@@ -3,12 +3,13 @@
 //
 // A message is on disk when Add returns, and is taken in only once. Messages in
 // one lane are handled one at a time, oldest first, and after the message that
-// the lane is named for; only an urgent one may leave its lane. Lanes never wait
+// the lane is named for; only an urgent one, or a command behind a download, may leave its lane. Lanes never wait
 // for each other. Nothing is dropped: a message whose handler fails is tried
 // again, and so is any left by a crash.
 package inbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -39,6 +40,8 @@ type Config struct {
 	Lane func(lark.Message) string
 	// Urgent is asked about a message that has waited in its lane for a second. If so, it is handled at once.
 	Urgent func(lark.Message) bool
+	// Command tells the messages that never wait for a download.
+	Command func(lark.Message) bool
 	// Note runs in the transaction that stores a new message.
 	Note func(*store.Tx, lark.Message) error
 	// Handle must commit the Item's Done before it returns nil.
@@ -60,6 +63,7 @@ type Inbox struct {
 type lane struct {
 	waiting []*Item
 	busy    *Item
+	passing *Item // a command that runs while a download holds the lane up
 }
 
 // Item is a message on its way through the Inbox.
@@ -71,6 +75,10 @@ type Item struct {
 	written chan struct{} // closed once stored is known
 	stored  bool
 	err     error
+
+	isCommand func() bool
+	cancel    func() // set while it is being fetched
+	slow      bool   // to fetch
 }
 
 // Open returns the app's inbox, with what an earlier run left in it.
@@ -121,6 +129,9 @@ func (in *Inbox) Add(m lark.Message) error {
 	if m.Created.IsZero() {
 		m.Created = time.Now()
 	}
+	if m.Arrived.IsZero() {
+		m.Arrived = time.Now()
+	}
 	err := in.admit(entry{Message: m}, func() error {
 		return in.config.DB.UpdateFirst(func(tx *store.Tx) error { return in.store(tx, m) })
 	})
@@ -133,6 +144,7 @@ func (in *Inbox) Add(m lark.Message) error {
 // admit takes the entry's place in its lane before write waits for the disk, so that a slow disk cannot change the order.
 func (in *Inbox) admit(e entry, write func() error) error {
 	item := &Item{entry: e, inbox: in, lane: in.config.Lane(e.Message), written: make(chan struct{})}
+	item.isCommand = sync.OnceValue(func() bool { return in.config.Command(e.Message) })
 	if item.lane != e.Message.ID { // nothing can come before an opener
 		item.due = time.Now().Add(hold)
 	}
@@ -179,13 +191,16 @@ func (item *Item) before(other *Item) bool {
 	if item.Message.ID == item.lane || other.Message.ID == item.lane {
 		return item.Message.ID == item.lane
 	}
-	return item.Message.Created.Before(other.Message.Created)
+	return cmp.Or(item.Message.Created.Compare(other.Message.Created), item.Message.Arrived.Compare(other.Message.Arrived)) < 0
 }
 
 // advance starts the lane's next item if it may. in.mu is held.
 func (in *Inbox) advance(name string) {
 	l := in.lanes[name]
-	if l == nil || l.busy != nil {
+	if l == nil {
+		return
+	}
+	if in.pass(name); l.busy != nil || l.passing != nil {
 		return
 	}
 	if len(l.waiting) == 0 {
@@ -238,6 +253,8 @@ func (in *Inbox) vacate(item *Item) {
 	case l == nil:
 	case l.busy == item:
 		l.busy = nil
+	case l.passing == item:
+		l.passing = nil
 	case !item.stored:
 		l.drop(item)
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
@@ -43,9 +44,10 @@ func (f *fixture) must(err error) {
 func (f *fixture) open(app string) *Inbox {
 	in, err := Open(Config{
 		App: app, DB: f.db, Log: slog.New(slog.DiscardHandler), Handle: f.handle,
-		Lane:   func(m lark.Message) string { return cmp.Or(m.Topic(), m.Chat) },
-		Urgent: func(m lark.Message) bool { return m.ID == "urgent" },
-		Note:   func(*store.Tx, lark.Message) error { return f.noteErr },
+		Lane:    func(m lark.Message) string { return cmp.Or(m.Topic(), m.Chat) },
+		Urgent:  func(m lark.Message) bool { return m.ID == "urgent" },
+		Command: func(m lark.Message) bool { return strings.HasPrefix(m.ID, "/") },
+		Note:    func(*store.Tx, lark.Message) error { return f.noteErr },
 	})
 	f.must(err)
 	return in
@@ -261,4 +263,42 @@ func TestTheSeenSetIsBoundedByAgeAndNumber(t *testing.T) {
 			return nil
 		}))
 	}
+}
+
+func TestTiesGoByArrivalAlsoAfterARestart(t *testing.T) {
+	bubble(t, func(f *fixture) {
+		in, start := f.open("a"), time.Now()
+		for id, arrived := range map[string]time.Duration{"c": 1, "a": 2, "b": 3} {
+			m := message(id, "t", 1)
+			m.Content, m.Arrived = id, start.Add(arrived)
+			f.must(in.Add(m))
+		}
+		f.run("a")
+		f.expect(time.Second, "c", "a", "b")
+	})
+}
+
+func TestCommandsPassOnlyASlowDownloadAndKeepTheirOwnOrder(t *testing.T) {
+	bubble(t, func(f *fixture) {
+		f.before = func(ctx context.Context, item *Item) error {
+			switch id := item.Message.ID; id {
+			case "quick", "slow":
+				_, done := item.Fetch(ctx)
+				defer done()
+				time.Sleep(map[string]time.Duration{"quick": patience / 2, "slow": time.Minute}[id])
+			case "/2":
+				time.Sleep(time.Second)
+			}
+			return nil
+		}
+		in, _ := f.run("a")
+		for i, id := range []string{"quick", "/1", "slow", "text", "/2", "/3"} {
+			f.must(in.Add(message(id, "t", i)))
+		}
+		f.expect(10*time.Second, "quick", "/1", "/2", "/3")
+		f.expect(time.Minute, "quick", "/1", "/2", "/3", "slow", "text")
+		if len(in.lanes)+len(in.pending) > 0 {
+			f.t.Errorf("an idle inbox holds %v and %v", in.lanes, in.pending)
+		}
+	})
 }

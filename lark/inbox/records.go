@@ -1,6 +1,7 @@
 package inbox
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -31,6 +32,8 @@ type entry struct {
 	Confirmed bool `json:"confirmed,omitempty"`
 	// Begun means that an earlier attempt may have had its effect.
 	Begun bool `json:"begun,omitempty"`
+	// Halted means that a command has ended it. Only the stored entry says so.
+	Halted bool `json:"halted,omitempty"`
 }
 
 type sighting struct {
@@ -42,6 +45,8 @@ type sighting struct {
 const (
 	entries = store.Bucket[entry]("inbox")
 	parked  = store.Bucket[entry]("inbox-parked")
+	// allowed lists the parked messages that Resume is to take up. Its keys have a sequence before the id.
+	allowed = store.Bucket[struct{}]("inbox-allowed")
 	seen    = store.Bucket[sighting]("inbox-seen")
 )
 
@@ -76,21 +81,31 @@ func (item *Item) Done(tx *store.Tx) error {
 
 // Begin marks the message as Begun, ahead of an effect that Done cannot be committed with.
 func (item *Item) Begin() error {
-	key, begun := item.inbox.key(item.Message.ID), item.entry
-	begun.Begun = true
 	err := item.inbox.config.DB.Update(func(tx *store.Tx) error {
-		if !entries.Has(tx, key) {
-			return ErrGone
-		}
-		return entries.Put(tx, key, begun)
+		return item.inbox.change(tx, item.Message.ID, func(e *entry) { e.Begun = true })
 	})
 	item.Begun = err == nil
 	return err
 }
 
+func (in *Inbox) change(tx *store.Tx, id string, change func(*entry)) error {
+	e, found, err := entries.Get(tx, in.key(id))
+	if !found {
+		return cmp.Or(err, ErrGone)
+	}
+	change(&e)
+	return entries.Put(tx, in.key(id), e)
+}
+
 // Went records at which anchor the message became a prompt, for Recall.
 func (item *Item) Went(tx *store.Tx, anchor string) error {
 	return seen.Put(tx, item.inbox.key(item.Message.ID), sighting{Created: item.Message.Created.Unix(), Anchor: anchor})
+}
+
+// Prompted reports whether a message is known to have become a prompt.
+func (in *Inbox) Prompted(id string) bool {
+	was, _, _ := seen.Load(in.config.DB, in.key(id))
+	return was.Anchor != ""
 }
 
 // Park keeps a message that is Done for Confirm or Dismiss.
@@ -119,6 +134,34 @@ func (in *Inbox) Confirm(id string, also func(*store.Tx) error) error {
 	})
 }
 
+// Decide settles a parked message from outside its Inbox: it is dropped, or handled again at the next Resume.
+func Decide(tx *store.Tx, app, id string, run bool) error {
+	if !run {
+		return parked.Delete(tx, store.Key(app, id))
+	}
+	sequence, err := allowed.Sequence(tx)
+	return errors.Join(err, allowed.Put(tx, store.Key(app, sequence, id), struct{}{}))
+}
+
+// Resume confirms the messages that Decide has allowed.
+func (in *Inbox) Resume() error {
+	var keys []string
+	if err := in.config.DB.View(func(tx *store.Tx) error { keys = allowed.Keys(tx, in.key("")); return nil }); err != nil || len(keys) == 0 {
+		return err
+	}
+	for _, key := range keys {
+		forget := func(tx *store.Tx) error { return allowed.Delete(tx, key) }
+		err := in.Confirm(store.SplitKey(key)[2], forget)
+		if errors.Is(err, ErrGone) {
+			err = in.config.DB.Update(forget)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Dismiss drops a parked message. also runs in the same transaction.
 func (in *Inbox) Dismiss(id string, also func(*store.Tx) error) error {
 	return in.config.DB.UpdateFirst(func(tx *store.Tx) error {
@@ -133,10 +176,11 @@ func (in *Inbox) Dismiss(id string, also func(*store.Tx) error) error {
 // become a prompt already, Recall returns the anchor that it went to.
 func (in *Inbox) Recall(tx *store.Tx, id string) (anchor string, err error) {
 	key := in.key(id)
-	was, found, err := seen.Get(tx, key)
-	if err == nil && !found {
-		err = seen.Put(tx, key, sighting{Created: time.Now().Unix()})
+	was, _, err := seen.Get(tx, key)
+	if err == nil { // without the anchor, so that a repeated event does nothing
+		err = seen.Put(tx, key, sighting{Created: cmp.Or(was.Created, time.Now().Unix())})
 	}
+	tx.OnCommit(func() { in.cancelFetch(id) })
 	return was.Anchor, errors.Join(err, entries.Delete(tx, key), parked.Delete(tx, key))
 }
 
