@@ -1,6 +1,7 @@
 package rights
 
 import (
+	"errors"
 	"slices"
 
 	"botmux/lark"
@@ -64,6 +65,16 @@ func OncallChats(tx *store.Tx, bot config.Bot) (map[string]Binding, error) {
 // Bind binds a chat to dir or, if dir is empty, unbinds it. Either way it is never bound by default again.
 func Bind(tx *store.Tx, bot config.Bot, chat, dir string, owner lark.Person) error {
 	return bindings.Put(tx, store.Key(bot.AppID, chat), Binding{Dir: dir, Owner: owner, Listed: boundInFile(bot, chat)})
+}
+
+// Close ends a chat's binding and its grant to every member, and reports whether it had either.
+func Close(tx *store.Tx, bot config.Bot, chat string) (wasOpen bool, err error) {
+	binding, err := Oncall(tx, bot, chat)
+	if binding.Dir != "" {
+		err = Bind(tx, bot, chat, "", lark.Person{})
+	}
+	granted, _, takeErr := Take(tx, bot, Grant{chat, Everyone})
+	return granted || binding.Dir != "", errors.Join(err, takeErr)
 }
 
 // BindsByDefault reports whether the bot's defaultOncall applies to a group.

@@ -15,6 +15,9 @@ import (
 // operators keep working while the lookup does not.
 const lastKnown = store.Bucket[string]("operators")
 
+// lastOwner holds each app's owner, who stays the owner while the first entry finds nobody: a slip there would lock them out.
+const lastOwner = store.Bucket[string]("owners")
+
 func named(bot config.Bot) []string {
 	return slices.DeleteFunc(slices.Clone(bot.AllowedUsers), func(entry string) bool { return entry == Everyone })
 }
@@ -29,6 +32,24 @@ func openID(tx *store.Tx, app, entry string) (string, error) {
 	}
 	id, _, err := lastKnown.Get(tx, store.Key(app, strings.ToLower(entry)))
 	return id, err
+}
+
+// StandsFor returns the open_id that an entry of a bot's allowedUsers gives its rights to, or "".
+func StandsFor(tx *store.Tx, bot config.Bot, entry string) (string, error) {
+	id, err := openID(tx, bot.AppID, entry)
+	if id == "" && err == nil && slices.Index(named(bot), entry) == 0 {
+		id, _, err = lastOwner.Get(tx, bot.AppID)
+	}
+	return id, err
+}
+
+func noteOwner(tx *store.Tx, bot config.Bot) error {
+	entries := named(bot)
+	if len(entries) == 0 {
+		return lastOwner.Delete(tx, bot.AppID)
+	}
+	id, err := StandsFor(tx, bot, entries[0])
+	return errors.Join(err, lastOwner.Put(tx, bot.AppID, id))
 }
 
 // AllKnown reports whether every entry of a bot's allowedUsers has an id, however old.
@@ -53,8 +74,8 @@ func Resolve(ctx context.Context, db *store.DB, client *lark.Client, bot config.
 				return err
 			}
 		}
-		if len(unresolved) > 0 { // one of them may be a revoked operator's new address
-			return nil
+		if err := noteOwner(tx, bot); err != nil || len(unresolved) > 0 { // one of them may be a revoked operator's new address
+			return err
 		}
 		return dropSpentOverrides(tx, bot)
 	})

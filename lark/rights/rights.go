@@ -33,7 +33,7 @@ func (g Grant) key(app string) string { return store.Key(app, g.Where, g.Who) }
 func Access(tx *store.Tx, bot config.Bot, chat string) (route.Access, error) {
 	var access route.Access
 	for i, entry := range named(bot) {
-		id, err := openID(tx, bot.AppID, entry)
+		id, err := StandsFor(tx, bot, entry)
 		switch {
 		case err != nil:
 			return route.Access{}, err
