@@ -19,8 +19,10 @@ const ClickEvent = "card.action.trigger"
 const (
 	messageEvent = "im.message.receive_v1"
 	recallEvent  = "im.message.recalled_v1"
-	joinedEvent  = "im.chat.member.bot.added_v1"
-	leftEvent    = "im.chat.member.bot.deleted_v1"
+	// editEvent is in neither the SDK nor the documentation, but other clients report it. Nothing depends on it.
+	editEvent   = "im.message.updated_v1"
+	joinedEvent = "im.chat.member.bot.added_v1"
+	leftEvent   = "im.chat.member.bot.deleted_v1"
 )
 
 // A Handler hears an app's events: concurrently, in any order, and perhaps more
@@ -29,6 +31,8 @@ const (
 type Handler interface {
 	Message(m Message) error
 	Recalled(message string) error
+	// Edited is only a hint: most apps never hear it.
+	Edited(message string) error
 	// Membership says that the bot was added to a group, or removed from it.
 	Membership(chat string, member bool) error
 	// Click is never delivered again. The card is locked until it returns.
@@ -96,18 +100,9 @@ func newDispatcher() *dispatcher.EventDispatcher {
 		return listenerOf(ctx).message(req.Body, arrived)
 	})
 	on(recallEvent, func(l listener, payload []byte) error { return l.Recalled(subject(payload).ID) })
-	for event, member := range map[string]bool{joinedEvent: true, leftEvent: false} {
+	on(editEvent, func(l listener, payload []byte) error { return l.Edited(subject(payload).ID) })
+	for event, member := range map[string]bool{joinedEvent: true, leftEvent: false, "im.chat.disbanded_v1": false} {
 		on(event, func(l listener, payload []byte) error { return l.Membership(subject(payload).Chat, member) })
-	}
-	// The SDK fails an event that has no handler, and offers no catch-all. Feishu then
-	// sends it four more times, to no harm. These are what an app is likely to subscribe to besides ours.
-	for _, event := range []string{
-		"im.message.reaction.created_v1", "im.message.reaction.deleted_v1", "im.message.message_read_v1",
-		"im.chat.access_event.bot_p2p_chat_entered_v1", "p2p_chat_create", "im.chat.updated_v1", "im.chat.disbanded_v1",
-		"im.chat.member.user.added_v1", "im.chat.member.user.deleted_v1", "im.chat.member.user.withdrawn_v1",
-		"application.bot.menu_v6", "drive.notice.comment_add_v1",
-	} {
-		on(event, func(listener, []byte) error { return nil })
 	}
 	return d.OnP2CardActionTrigger(answerClick)
 }
@@ -125,10 +120,13 @@ func (l listener) message(payload []byte, arrived time.Time) error {
 // subject returns what a small event is about. Whatever is unreadable is empty, and so matches nothing.
 func subject(payload []byte) wireMessage {
 	var wire struct {
-		Event wireMessage `json:"event"`
+		Event struct {
+			wireMessage
+			Message wireMessage `json:"message"`
+		} `json:"event"`
 	}
 	_ = json.Unmarshal(payload, &wire)
-	return wire.Event
+	return cmp.Or(wire.Event.Message, wire.Event.wireMessage)
 }
 
 func answerClick(ctx context.Context, event *callback.CardActionTriggerEvent) (*callback.CardActionTriggerResponse, error) {

@@ -27,6 +27,10 @@ var (
 		Zh: "本群已绑定到 %s，新会话都在这里开始，所有群成员都可以 @ 我提问。只有 %s 可以解绑。",
 		En: "This group is now bound to %s. New sessions start there, and every member may mention me. Only %s can unbind it.",
 	}
+	GroupNoLongerOpen = Text{
+		Zh: "我被移出本群时，本群的 oncall 绑定和整群授权已经结束。需要的话，请用 /oncall bind 目录 或 /grant all 重新开放。",
+		En: "This group's oncall binding, or its grant to every member, ended when I was removed. To open it again, use /oncall bind PATH or /grant all.",
+	}
 	OncallUnbound = Text{Zh: "已解除本群的 oncall 绑定。", En: "This group is no longer bound."}
 
 	UsageGrant = Text{Zh: "[@某人]", En: "[@someone]"}
@@ -34,8 +38,12 @@ var (
 	HelpRevoke = Text{Zh: "收回授权（仅所有者）", En: "Take that back (owner only)"}
 	GrantUsage = Text{Zh: "请在命令后面 @ 对方；要针对整个群，请在命令后面写 all。", En: "Mention the person after the command, or write all after it for the whole group."}
 
-	GrantTitle      = Text{Zh: "🔑 对话授权", En: "🔑 Access"}
-	GrantRequest    = Text{Zh: "{@} %s 想使用这个机器人，刚才的消息没有执行。", En: "{@} %s would like to use this bot. Their message was not run."}
+	GrantTitle   = Text{Zh: "🔑 对话授权", En: "🔑 Access"}
+	GrantRequest = Text{Zh: "{@} %s 想使用这个机器人，已请所有者决定；允许后，刚才的消息会自动执行。", En: "{@} %s would like to use this bot. The owner has been asked, and the message will run once they allow it."}
+	OwnerAsked   = Text{
+		Zh: "已经请所有者授权了，还在等回复。允许后，你最近的消息（最多 %d 条）会自动执行，不用重发。",
+		En: "The owner has been asked, and has yet to answer. Once they allow it, your latest messages (up to %d) will run: there is no need to send them again.",
+	}
 	GrantQuestion   = Text{Zh: "允许 %s 和这个机器人对话吗？", En: "May %s talk to this bot?"}
 	GrantHere       = Text{Zh: "允许在本群使用", En: "Allow in this chat"}
 	GrantAnywhere   = Text{Zh: "允许在任何地方使用", En: "Allow everywhere"}

@@ -34,9 +34,7 @@ func (d *daemon) wireBots() {
 	d.team = &team.Team{Home: d.Home, Outbox: d.outbox}
 	d.bots = bot.NewSet(bot.Config{
 		DB: d.db, Bots: d.config, Table: d.table, Desk: d.desk, Outbox: d.outbox, Attachments: d.Home.AttachmentsDir(),
-		Withdraw: func(ctx context.Context, id, message string) error {
-			return d.sessions.Do(ctx, id, session.Withdraw{Ref: message})
-		},
+		Do:       d.sessions.Do,
 		AskOwner: d.team.AskOwner, Changed: func(app string) { d.events.Publish(control.BotChanged, app) }, Log: d.log,
 	})
 	steering := &steer.Steering{Table: d.table, Sessions: d.sessions, Desk: d.desk, Topics: d.topics, Outbox: d.outbox, Version: d.cliVersion}
@@ -73,7 +71,7 @@ func (d *daemon) outboxBot(app string) (outbox.Bot, bool) {
 func (d *daemon) topicSettings(app string) topic.Settings {
 	settings, _ := d.config.Bot(app)
 	return topic.Settings{
-		Lang: settings.Lang, Brand: settings.BrandLabel, NoCard: settings.DisableStreamingCard,
+		Lang: settings.Lang, Zone: settings.Zone, Brand: settings.BrandLabel, NoCard: settings.DisableStreamingCard,
 		NoCardChats: settings.NoCardChats, NoLocalTurns: settings.DisableTerminalTurns,
 	}
 }

@@ -16,7 +16,7 @@ import (
 	"botmux/lark/inbox"
 	"botmux/lark/outbox"
 	"botmux/lark/route"
-	"botmux/lark/topic"
+	"botmux/lark/slash"
 	"botmux/store"
 	"botmux/store/config"
 )
@@ -44,6 +44,7 @@ type bot struct {
 	operators *operators
 	names     names
 	clicks    clicks
+	watcher   watcher
 	self      atomic.Pointer[lark.Person]
 
 	identifying, catchingUp chore
@@ -59,11 +60,11 @@ type bot struct {
 func newBot(s *Set, settings config.Bot) *bot {
 	b := &bot{
 		set: s, app: settings.AppID, login: loginOf(settings), log: s.Log.With("bot", settings.Name),
-		identifying: newChore(), catchingUp: newChore(),
+		identifying: newChore(), catchingUp: newChore(), watcher: watcher{woken: make(chan struct{}, 1)},
 	}
 	b.health = newHealth(s.DB, b.app, b.log)
 	b.client = lark.NewClient(lark.Config{AppID: b.app, Secret: b.login.secret, BaseURL: b.login.url, Log: b.log, OnCall: b.health.called})
-	b.operators = &operators{db: s.DB, client: b.client, health: b.health, chore: newChore()}
+	b.operators = &operators{db: s.DB, client: b.client, health: b.health, chore: newChore(), changed: b.watcher.wake}
 	return b
 }
 
@@ -91,7 +92,10 @@ func (b *bot) start(ctx context.Context) (stop func()) {
 
 func (b *bot) open(context.Context) (err error) {
 	if err = backfill.Begin(b.set.DB, b.app, time.Now()); err == nil {
-		b.inbox, err = inbox.Open(inbox.Config{App: b.app, DB: b.set.DB, Log: b.log, Lane: b.lane, Urgent: b.urgent, Note: b.note, Handle: b.handle})
+		b.inbox, err = inbox.Open(inbox.Config{
+			App: b.app, DB: b.set.DB, Log: b.log, Lane: b.lane, Urgent: b.urgent, Note: b.note, Handle: b.handle,
+			Command: func(m lark.Message) bool { return b.commandOf(m).Name != "" },
+		})
 	}
 	if err != nil {
 		b.health.link(err)
@@ -108,6 +112,7 @@ func (b *bot) listen(ctx context.Context) {
 	b.spawn(func(ctx context.Context) { b.catchingUp.run(ctx, paced(b.catchUp)) })
 	b.spawn(b.operators.run)
 	b.spawn(b.health.run)
+	b.spawn(b.keepWatch)
 	_ = b.client.Listen(ctx, b) // it ends only with ctx
 }
 
@@ -116,16 +121,20 @@ func (b *bot) lane(m lark.Message) string {
 	switch {
 	case m.Topic() != "":
 		return m.Topic()
-	case m.Thread != "", m.Direct && b.settings().P2PMode != config.P2PChat, route.OpensTopic(m):
+	case m.Thread != "" && !m.Direct, route.OpensTopic(m): // a text in a DM may belong to the file before it
 		return m.ID
 	}
 	return m.Chat
 }
 
+func (b *bot) commandOf(m lark.Message) slash.Command {
+	command, _ := b.set.Table.Command(route.CommandOf(m, route.Facts{Bot: b.settings(), Self: b.identity(), Rules: b.set.Table.Rules()}))
+	return command
+}
+
 // urgent is false while the session is idle: a /stop is then meant for the message ahead of it.
 func (b *bot) urgent(m lark.Message) (busy bool) {
-	name := route.CommandOf(m, route.Facts{Bot: b.settings(), Self: b.identity(), Rules: b.set.Table.Rules()})
-	if command, _ := b.set.Table.Command(name); !command.Urgent {
+	if !b.commandOf(m).Urgent {
 		return false
 	}
 	place := outbox.Place{App: b.app, Root: b.lane(m)}
@@ -158,36 +167,6 @@ func (b *bot) note(tx *store.Tx, m lark.Message) error {
 		}
 	}
 	return chats.Note(tx, b.app, m)
-}
-
-// Recalled keeps a message from running, wherever it waits.
-func (b *bot) Recalled(message string) error {
-	var id string
-	err := b.set.DB.UpdateFirst(func(tx *store.Tx) error {
-		anchor, err := b.inbox.Recall(tx, message)
-		if err != nil || anchor == "" {
-			return err
-		}
-		if id, _, err = topic.Find(tx, b.app, anchor); err != nil || b.set.Desk.Picker == nil {
-			return err
-		}
-		return b.set.Desk.Picker.Withdraw(tx, b.app, anchor, message)
-	})
-	if err != nil || id == "" {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), ackWait)
-	defer cancel()
-	return b.set.Withdraw(ctx, id, message)
-}
-
-// Membership keeps the list of chats in which to look for missed messages.
-func (b *bot) Membership(chat string, member bool) error {
-	if chat == "" {
-		return nil
-	}
-	b.set.chats.Crowded(chat)
-	return b.set.DB.UpdateFirst(func(tx *store.Tx) error { return chats.SetMember(tx, b.app, chat, member, time.Now()) })
 }
 
 // Link starts a catch-up whenever the connection comes up.
@@ -228,6 +207,9 @@ func (b *bot) catchUp(ctx context.Context) error {
 		b.health.warn(backfilling, fmt.Errorf("it stopped at %d calls, before the least active topics", backfill.MaxCalls))
 	default:
 		b.health.warn(backfilling, nil)
+	}
+	if err := b.findReturns(ctx); err != nil {
+		b.log.Warn("cannot ask which groups the bot is in again", "error", err)
 	}
 	if err := b.set.DB.Update(func(tx *store.Tx) error { return backfill.Heard(tx, b.app, began) }); err != nil {
 		return err

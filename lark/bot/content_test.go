@@ -48,7 +48,7 @@ func TestAttachmentsAreSavedUnderSafeReadableNames(t *testing.T) {
 func TestAFailedDownloadIsReportedAndTheTextGoesThrough(t *testing.T) {
 	w := newWorld(t).start()
 	w.Inject(sim.Fault{API: sim.Download, Times: 1, Status: 502})
-	w.expectFile(w.input(w.claude, w.sendDirect(sim.Attachment(sim.NewFile("retried.log", []byte("x"))))), "retried.log", "x")
+	w.expectFile(w.input(w.claude, w.sendDirect(sim.Captioned("look", sim.NewFile("retried.log", []byte("x"))))), "retried.log", "x")
 
 	w.Inject(sim.Fault{API: sim.Download, Code: 99991672, Msg: "One of the following scopes is required: [im:message:readonly]"})
 	m := w.sendDirect(sim.Captioned("read this", sim.NewFile("a.log", []byte("x"))))
@@ -86,7 +86,7 @@ func TestWhatCannotBeReadIsAPlaceholder(t *testing.T) {
 
 func TestOnlyOurOwnOldAttachmentsArePruned(t *testing.T) {
 	w := newWorld(t).start()
-	m := w.sendDirect(sim.Attachment(sim.NewImage([]byte(png))))
+	m := w.sendDirect(sim.Captioned("look", sim.NewImage([]byte(png))))
 	w.input(w.claude, m)
 	if err := os.Mkdir(filepath.Join(w.bots.Attachments, "om_from_node"), 0o700); err != nil {
 		t.Fatal(err)

@@ -21,19 +21,40 @@ import (
 // strangerWait is how long a message waits for a failing lookup that might show its sender to be an operator or one of our bots.
 const strangerWait = 5 * time.Minute
 
+// staleAfter is the age at which a message may have been edited since its event.
+const staleAfter = 3 * time.Second
+
+// errEdited means that a delivery must begin again, with the message as it is now.
+var errEdited = errors.New("the message has been edited")
+
 // delivery is one message on its way from the inbox to whatever comes of it.
 type delivery struct {
 	slash.Call
 	bot       *bot
 	item      *inbox.Item
+	sent      lark.Message // as Feishu gave it
 	decision  route.Decision
+	colleague bool // the sender is another of our bots
+	operates  bool // the sender is an operator
+	follows   bool // it joins the topic of the attachments before it
+	halted    bool // known once commit has begun
 	committed bool
 }
 
 // handle fails only if nothing could be stored or decided, and is then called again.
 func (b *bot) handle(ctx context.Context, item *inbox.Item) error {
-	d := &delivery{bot: b, item: item, Call: slash.Call{Bot: b.settings(), Self: b.identity(), Client: b.client, Message: item.Message}}
-	d.Commit = d.commit
+	for m := item.Message; ; {
+		d := &delivery{bot: b, item: item, sent: m, Call: slash.Call{Bot: b.settings(), Self: b.identity(), Client: b.client, Message: m}}
+		d.Commit = d.commit
+		if err := d.run(ctx); !errors.Is(err, errEdited) {
+			return err
+		}
+		m = d.sent
+	}
+}
+
+func (d *delivery) run(ctx context.Context) error {
+	b := d.bot
 	var reply texts.Text
 	var undecided error
 	err := b.guard(func() (err error) {
@@ -42,8 +63,8 @@ func (b *bot) handle(ctx context.Context, item *inbox.Item) error {
 		}
 		return err
 	})
-	if undecided != nil || ctx.Err() != nil || errors.Is(err, inbox.ErrGone) {
-		return errors.Join(undecided, err)
+	if undecided != nil || ctx.Err() != nil || errors.Is(err, inbox.ErrGone) || errors.Is(err, errEdited) {
+		return errors.Join(undecided, err, ctx.Err())
 	}
 	if err != nil {
 		reply = b.explain(err)
@@ -59,16 +80,26 @@ func (b *bot) handle(ctx context.Context, item *inbox.Item) error {
 	return err
 }
 
+// refresh reads a message that has waited again, and fails if it has been edited or recalled meanwhile.
+func (d *delivery) refresh(ctx context.Context) error {
+	if time.Since(d.sent.Created) < staleAfter {
+		return nil
+	}
+	now, changed := d.bot.latest(ctx, d.sent, digest(d.sent), rereadWait)
+	if !changed {
+		return ctx.Err()
+	}
+	d.sent = now // if it was recalled, it will be ignored
+	return errEdited
+}
+
 // explain words a handler's error for the sender.
 func (b *bot) explain(err error) texts.Text {
 	if refusal, ok := errors.AsType[texts.Text](err); ok {
 		return refusal
 	}
 	b.log.Error("a request failed", "error", err)
-	if lark.KindOf(err) == lark.NoPermission {
-		return texts.AppLacksScope.With(err)
-	}
-	return texts.RequestFailed.With(err)
+	return texts.RequestFailed.With(lark.Explain(err))
 }
 
 func (d *delivery) say(tx *store.Tx, text texts.Text) error {
@@ -80,11 +111,16 @@ func (d *delivery) say(tx *store.Tx, text texts.Text) error {
 
 // commit runs fn and, the first time, takes the message out of the inbox with it.
 func (d *delivery) commit(fn func(*store.Tx) error) error {
-	err := d.bot.set.DB.Update(func(tx *store.Tx) error {
+	b := d.bot
+	err := b.set.DB.Update(func(tx *store.Tx) (err error) {
 		if !d.committed {
-			if err := errors.Join(d.item.Done(tx), peers.Note(tx, d.bot.app, d.Message)); err != nil {
+			if d.halted, err = d.item.Halted(tx); err != nil {
 				return err
 			}
+			err = errors.Join(d.item.Done(tx), peers.Note(tx, b.app, d.Message), b.endCard(tx, fetchKey(b.app, d.Message.ID), texts.FetchEnded))
+		}
+		if err != nil {
+			return err
 		}
 		return fn(tx)
 	})
@@ -92,11 +128,12 @@ func (d *delivery) commit(fn func(*store.Tx) error) error {
 	return err
 }
 
-func (d *delivery) decide(ctx context.Context) (err error) {
+// route finds out what the message is, and whether its sender may.
+func (d *delivery) route(ctx context.Context) (event route.Event, facts route.Facts, err error) {
 	b := d.bot
-	facts := route.Facts{Bot: d.Bot, Self: d.Self, Rules: b.set.Table.Rules()}
+	facts = route.Facts{Bot: d.Bot, Self: d.Self, Rules: b.set.Table.Rules()}
 	if d.Message, facts.Colleague, err = b.recognize(ctx, d.Message); err != nil {
-		return err
+		return event, facts, err
 	}
 	d.Body, d.Sender, d.Direct = d.Message.Body(d.Bot.Lang), d.Message.Sender, d.Message.Direct
 	var lookupErr error
@@ -113,9 +150,10 @@ func (d *delivery) decide(ctx context.Context) (err error) {
 		return err
 	})
 	if err != nil {
-		return err
+		return event, facts, err
 	}
-	event := route.Event{Message: d.Message, Body: d.Body}
+	d.colleague, d.operates = facts.Colleague, facts.Access.Operates(d.Sender.ID)
+	event = route.Event{Message: d.Message, Body: d.Body}
 	for d.decision = route.Decide(event, facts); d.decision.Verdict == route.LookUp || d.decision.Verdict == route.Recheck; {
 		chat, asked := b.set.chats.Get(ctx, b.client, d.Message.Chat, d.decision.Verdict == route.Recheck)
 		facts.Chat, facts.Fresh = &chat, asked
@@ -123,10 +161,19 @@ func (d *delivery) decide(ctx context.Context) (err error) {
 	}
 	turnedAway := d.decision.Verdict == route.Stranger || d.decision.Verdict == route.Request
 	if turnedAway && lark.Retryable(lookupErr) && time.Since(d.Message.Created) < strangerWait {
-		return lookupErr
+		return event, facts, lookupErr
 	}
-	if d.decision.Anchor == "" {
-		return nil
+	return event, facts, nil
+}
+
+func (d *delivery) decide(ctx context.Context) error {
+	b := d.bot
+	event, facts, err := d.route(ctx)
+	if err != nil || d.decision.Anchor == "" {
+		return err
+	}
+	if err := b.set.DB.View(d.follow); err != nil {
+		return err
 	}
 	if err := d.locate(ctx); err != nil {
 		return err
@@ -146,19 +193,25 @@ func (d *delivery) locate(ctx context.Context) error {
 	if d.decision.Anchor != m.Chat {
 		d.Place.Root, d.Place.Thread = d.decision.Anchor, m.Thread
 	}
-	if d.Place.Root == m.ID {
+	if d.follows {
+		d.Place.Thread = ""
+	}
+	// The text that belongs to attachments must stay behind them.
+	if d.Place.Root == m.ID && (!m.Direct || !onlyAttachments(*m, d.Body)) {
 		d.item.OpensTopic()
 	}
 	if !m.Sender.Bot && m.Sender.Name == "" {
 		m.Sender.Name = d.bot.names.of(ctx, d.Client, m.Sender.ID)
 	}
 	d.Sender = m.Sender
-	return d.bot.set.DB.View(func(tx *store.Tx) (err error) {
-		if d.Session, err = desk.SessionAt(tx, d.Place); errors.Is(err, session.ErrNotFound) {
-			return nil
-		}
-		return err
-	})
+	return d.bot.set.DB.View(d.findSession)
+}
+
+func (d *delivery) findSession(tx *store.Tx) (err error) {
+	if d.Session, err = desk.SessionAt(tx, d.Place); errors.Is(err, session.ErrNotFound) {
+		return nil
+	}
+	return err
 }
 
 func (d *delivery) act(ctx context.Context) (reply texts.Text, err error) {
@@ -166,12 +219,11 @@ func (d *delivery) act(ctx context.Context) (reply texts.Text, err error) {
 	case route.Ignore, route.LookUp, route.Recheck:
 		return reply, nil
 	case route.Stranger, route.Request:
-		d.bot.log.Info("ignored a sender who may not talk", "open_id", d.Sender.ID, "chat", d.Message.Chat)
-		if d.decision.Verdict == route.Stranger {
-			return reply, nil
-		}
-		return reply, d.commit(func(tx *store.Tx) error { return d.bot.set.AskOwner(tx, d.Bot, d.Place, d.Message) })
+		return reply, d.turnAway()
 	case route.Refuse:
+		if halted, err := d.haltAhead(); halted || err != nil {
+			return reply, err
+		}
 		return d.decision.Why, nil
 	case route.Run, route.Pass, route.Prompt:
 	}
@@ -181,15 +233,49 @@ func (d *delivery) act(ctx context.Context) (reply texts.Text, err error) {
 	if d.decision.Verdict != route.Run {
 		return reply, d.submit(ctx)
 	}
+	return d.command(ctx)
+}
+
+func (d *delivery) turnAway() error {
+	d.bot.log.Info("ignored a sender who may not talk", "open_id", d.Sender.ID, "chat", d.Message.Chat)
+	if d.decision.Verdict == route.Stranger {
+		return nil
+	}
+	return d.commit(func(tx *store.Tx) error {
+		waits, err := d.bot.set.AskOwner(tx, d.Bot, d.Place, d.Message)
+		if err != nil || !waits {
+			return err
+		}
+		return d.item.Park(tx)
+	})
+}
+
+func (d *delivery) command(ctx context.Context) (reply texts.Text, err error) {
+	defer d.bot.watcher.wake() // it may have changed who may talk
 	command, _ := d.bot.set.Table.Command(d.decision.Rule)
-	if command.AtMostOnce {
-		if d.item.Begun {
-			return texts.CommandCutOff.With(command.Name), nil
-		}
-		if err := d.item.Begin(); err != nil {
-			return reply, err
-		}
+	if command.AtMostOnce && d.item.Begun {
+		return texts.CommandCutOff.With(command.Name), nil
+	}
+	if d.item.Confirmed {
+		err = d.refresh(ctx)
+	}
+	if err == nil && !command.Halts {
+		err = d.bot.reviewPicked(ctx, func(place outbox.Place) bool { return place.Anchor() == d.Place.Anchor() })
+	}
+	if err != nil {
+		return reply, err
+	}
+	halted, err := d.haltAhead()
+	if err == nil && command.AtMostOnce {
+		err = d.item.Begin()
+	}
+	if err != nil {
+		return reply, err
 	}
 	d.Args = d.decision.Text
-	return command.Run(ctx, &d.Call)
+	reply, err = command.Run(ctx, &d.Call)
+	if halted && (errors.Is(err, texts.NoSessionHere) || errors.Is(err, texts.NothingRunning)) {
+		return texts.Text{}, nil
+	}
+	return reply, err
 }

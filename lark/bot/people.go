@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	nameWait   = time.Second
-	nameRetry  = time.Hour
+	nameWait = time.Second
+	// nameRetry is the pause after Feishu has withheld a name. A lookup that merely failed is not remembered.
+	nameRetry  = 30 * time.Second
 	maxNames   = 2000
 	rereadWait = 5 * time.Second
 )
@@ -41,7 +42,10 @@ func (n *names) of(ctx context.Context, client *lark.Client, id string) string {
 	}
 	ctx, cancel := context.WithTimeout(ctx, nameWait)
 	defer cancel()
-	user, _ := client.User(ctx, id)
+	user, err := client.User(ctx, id)
+	if lark.Retryable(err) {
+		return ""
+	}
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if n.known == nil || len(n.known) >= maxNames {

@@ -14,10 +14,13 @@ import (
 	"botmux/lark/chats"
 	"botmux/lark/compose"
 	"botmux/lark/desk"
+	"botmux/lark/errand"
 	"botmux/lark/inbox"
 	"botmux/lark/outbox"
 	"botmux/lark/peers"
 	"botmux/lark/slash"
+	"botmux/session"
+	"botmux/session/supervise"
 	"botmux/store"
 	"botmux/store/config"
 	"botmux/terminal"
@@ -31,10 +34,11 @@ type Config struct {
 	Desk        *desk.Desk
 	Outbox      *outbox.Outbox
 	Attachments string // a directory
-	// Withdraw takes a recalled message out of a session's queue, if it still waits there.
-	Withdraw func(ctx context.Context, session, message string) error
+	// Do gives a session a command, and returns once its effect is on disk.
+	Do func(ctx context.Context, id string, command session.Command) error
 	// AskOwner posts the card on which the owner decides whether the sender of m may talk.
-	AskOwner func(tx *store.Tx, bot config.Bot, place outbox.Place, m lark.Message) error
+	// It reports whether m is to be parked for that decision.
+	AskOwner func(tx *store.Tx, bot config.Bot, place outbox.Place, m lark.Message) (bool, error)
 	// Changed hears that a bot's connection came or went. It must not block.
 	Changed func(app string)
 	Log     *slog.Logger
@@ -45,6 +49,8 @@ type Set struct {
 	Config
 	chats   chats.Cache
 	changed chan struct{}
+	held    errand.List[held]
+	orders  errand.List[[]order]
 
 	mu   sync.Mutex // never held across a transaction: Client is called inside them
 	bots map[string]*bot
@@ -53,6 +59,8 @@ type Set struct {
 // NewSet returns the configured bots, which can make calls at once and listen while Run runs.
 func NewSet(config Config) *Set {
 	s := &Set{Config: config, changed: make(chan struct{}, 1)}
+	s.held = errand.List[held]{DB: s.DB, Bucket: holds, Do: s.sendHeld, Log: s.Log}
+	s.orders = errand.List[[]order]{DB: s.DB, Bucket: orders, Do: s.tell, Log: s.Log}
 	s.Reload()
 	return s
 }
@@ -68,6 +76,7 @@ func (s *Set) Reload() {
 			b = newBot(s, settings)
 		}
 		b.operators.follow(settings)
+		b.watcher.wake()
 		next[settings.AppID] = b
 	}
 	s.bots = next
@@ -76,6 +85,15 @@ func (s *Set) Reload() {
 
 // Run keeps every bot connected until ctx ends.
 func (s *Set) Run(ctx context.Context) error {
+	errands := supervise.NewGroup(ctx, s.Log)
+	errands.Go("held attachments", s.held.Run)
+	errands.Go("recalls and edits", s.orders.Run)
+	s.connect(ctx)
+	errands.Wait()
+	return nil
+}
+
+func (s *Set) connect(ctx context.Context) {
 	running := map[*bot]func(){}
 	defer func() {
 		for _, stop := range running {
@@ -99,7 +117,7 @@ func (s *Set) Run(ctx context.Context) error {
 		}
 		select {
 		case <-ctx.Done():
-			return nil
+			return
 		case <-s.changed:
 		}
 	}
@@ -130,6 +148,7 @@ func (s *Set) Self(app string) lark.Person {
 // Prune drops what the bots have stored about messages, chats and peers that are long past.
 func Prune(db *store.DB, now time.Time) error {
 	return errors.Join(inbox.Prune(db, now), db.Update(func(tx *store.Tx) error {
-		return errors.Join(chats.Prune(tx, now), peers.Prune(tx, now), desk.Prune(tx, now), compose.PruneMerged(tx, now))
+		return errors.Join(chats.Prune(tx, now), peers.Prune(tx, now), desk.Prune(tx, now), compose.PruneMerged(tx, now),
+			sequels.DeleteFunc(tx, "", func(_ string, s sequel) bool { return now.Sub(s.Until) > inbox.Memory }))
 	}))
 }

@@ -3,6 +3,7 @@ package bot
 import (
 	"context"
 	"errors"
+	"time"
 
 	"botmux/assets/texts"
 	"botmux/lark"
@@ -18,42 +19,94 @@ import (
 const maxLosses = 5
 
 // submit hands the message to its session, in the transaction that takes it out of the inbox.
-func (d *delivery) submit(ctx context.Context) error {
-	input, lost, err := d.input(ctx)
-	if err != nil || ctx.Err() != nil {
-		return errors.Join(err, ctx.Err())
+func (d *delivery) submit(ctx context.Context) (err error) {
+	input, first := d.passthrough(), false
+	var lost []texts.Text
+	if d.decision.Verdict == route.Prompt {
+		if first, err = d.isFirst(); err == nil {
+			input, lost, err = d.fetch(ctx, d.request(first))
+		}
 	}
-	deliver := d.bot.set.Desk.Prepare(d.bot.set.DB, d.Bot, d.Place)
+	if err := errors.Join(err, ctx.Err()); err != nil {
+		return err
+	}
+	if err := d.refresh(ctx); err != nil {
+		return err
+	}
+	b, settings := d.bot, d.bot.settings()
+	deliver := b.set.Desk.Prepare(b.set.DB, d.Bot, d.Place)
 	return d.commit(func(tx *store.Tx) error {
-		anchor := d.Place.Anchor()
-		switch turns, err := desk.CountTurn(tx, anchor, d.Sender); {
+		may, err := mayTalk(tx, settings, d.Message, d.colleague)
+		switch {
+		case err != nil:
+			return err
+		case d.halted:
+			return d.say(tx, texts.MessageNotRun.With(d.title(), texts.BecauseHalted))
+		case !may:
+			return d.say(tx, texts.MessageNotRun.With(d.title(), texts.BecauseBarred))
+		}
+		switch turns, err := desk.CountTurn(tx, d.Place.Anchor(), d.Sender); {
 		case err != nil || turns > desk.MaxChain+1:
 			return err
 		case turns > desk.MaxChain:
 			return d.say(tx, texts.ChainStopped.With(desk.MaxChain))
 		}
-		if anchor == d.Message.ID {
-			if err := desk.NoteOpener(tx, d.bot.app, d.Message); err != nil {
-				return err
-			}
+		err = errors.Join(d.say(tx, summary(lost)), d.record(tx, first), b.endCard(tx, fetchKey(b.app, d.Message.ID), texts.FetchOver))
+		inputs, gatherErr := d.gather(tx, input)
+		for _, input := range inputs {
+			err = errors.Join(err, deliver(tx, input))
 		}
-		return errors.Join(d.say(tx, summary(lost)), d.item.Went(tx, anchor), deliver(tx, input))
+		return errors.Join(err, gatherErr)
 	})
 }
 
-func (d *delivery) input(ctx context.Context) (session.Input, []texts.Text, error) {
-	text := d.decision.Text
-	if d.decision.Verdict == route.Pass {
-		return session.Input{Origin: compose.Origin(d.Message, text), Text: text, Command: true}, nil, nil
+// record notes where the message goes, for its replies, a recall, an edit or a revocation.
+func (d *delivery) record(tx *store.Tx, first bool) (err error) {
+	if d.Place.Root == d.Message.ID {
+		err = desk.NoteOpener(tx, d.bot.app, d.Message)
 	}
+	w := watch{
+		Message: d.Message, Digest: digest(d.sent), Title: d.title(), Place: d.Place, Since: time.Now(),
+		Colleague: d.colleague, Command: d.decision.Verdict == route.Pass, First: first,
+	}
+	w.Message.Content, w.Message.Mentions = "", nil
+	tx.OnCommit(func() { time.AfterFunc(quickReview, d.bot.watcher.wake) }) // by then, most messages no longer wait
+	return errors.Join(err, d.item.Went(tx, d.Place.Anchor()), watches.Put(tx, w.key(), w))
+}
+
+func (d *delivery) title() string { return compose.Title(d.decision.Text) }
+
+func (d *delivery) passthrough() session.Input {
+	return session.Input{Origin: compose.Origin(d.Message, d.decision.Text), Text: d.decision.Text, Command: true}
+}
+
+// isFirst reports whether no prompt has gone to the session at the place, or to the one that will open there.
+func (d *delivery) isFirst() (first bool, err error) {
+	err = d.bot.set.DB.View(func(tx *store.Tx) error {
+		if err := d.findSession(tx); err != nil || d.Session.Asked.Ref != "" {
+			return err
+		}
+		queue, err := d.bot.set.queueAt(tx, d.Place)
+		picked := queue.picking && len(watches.Keys(tx, watchKey(d.Place, ""))) > 0
+		first = queue.held == "" && len(queue.waiting) == 0 && !picked
+		return err
+	})
+	return first, err
+}
+
+func (d *delivery) request(first bool) compose.Request {
 	request := compose.Request{
 		Client: d.Client, Lang: d.Bot.Lang, Dir: d.bot.set.Attachments,
-		Message: d.Message, Body: d.Body, Text: text, Self: d.Self.ID, Bare: d.Session.Adopted(),
+		Message: d.Message, Body: d.Body, Text: d.decision.Text, Self: d.Self.ID, Bare: d.Session.Adopted(),
 	}
-	if d.Session.ID == "" {
+	if first || d.Session.ID == "" {
 		request.Bots = d.otherBots()
 	}
-	return compose.Build(ctx, request)
+	// A topic that began with a prompt is the bot's own, and a new session in it is meant to start afresh.
+	if first && d.Message.Topic() != "" && !d.bot.inbox.Prompted(d.Place.Root) {
+		request.Opener = d.Place.Root
+	}
+	return request
 }
 
 // otherBots is only a hint: `botmux bots list` has the whole answer.

@@ -19,7 +19,6 @@ func TestAStrangerGetsNothingUntilTheOwnerAllowsIt(t *testing.T) {
 	w := newWorld(t).start()
 	w.Say(w.bob, w.DM(w.bob, w.claude), "let me in")
 	request := w.ask(w.bob, "@Claude run this", "Bob would like")
-	w.Say(w.bob, w.topics, "@Claude please")
 	w.expectTexts()
 	contains(t, w.logged(), w.bob.OpenID(w.claude))
 
@@ -27,8 +26,9 @@ func TestAStrangerGetsNothingUntilTheOwnerAllowsIt(t *testing.T) {
 	w.Click(w.ann, request, "Allow")
 	contains(t, w.Wait(sim.Under(request), sim.Mentioning(w.bob)).Text, "run any command")
 	w.refused(w.Click(w.ann, request, "Deny"), texts.CardOutOfDate)
+	w.expectTexts("run this")
 	w.Say(w.bob, w.topics, "@Claude allowed")
-	w.expectTexts("allowed")
+	w.expectTexts("run this", "allowed")
 	w.ask(w.bob, "@Claude /close", texts.NeedsOperator.En)
 	if cards := w.Messages(sim.Titled("Access")); len(cards) != 1 || len(request.Mentions) != 1 || request.Mentions[0] != w.ann {
 		t.Errorf("the owner was asked by %v", cards)
@@ -38,7 +38,7 @@ func TestAStrangerGetsNothingUntilTheOwnerAllowsIt(t *testing.T) {
 	w.Click(w.ann, w.Wait(sim.In(w.group), sim.WithButton("Deny")), "Deny")
 	w.Say(w.bob, w.group, "@Claude again")
 	w.Wait(sim.After(w.Say(w.ann, w.group, "@Claude /help")), sim.Containing("botmux commands"))
-	w.expectTexts("allowed")
+	w.expectTexts("run this", "allowed")
 	if cards := w.Messages(sim.In(w.group), sim.Titled("Access")); len(cards) != 1 {
 		t.Errorf("a denial was followed by %v", cards)
 	}

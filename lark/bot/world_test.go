@@ -75,9 +75,7 @@ func newWorld(t *testing.T) *world {
 	w.bots = bot.Config{
 		DB: w.rig.DB, Bots: w.live, Table: w.table, Outbox: out, Attachments: t.TempDir(), Log: log,
 		Desk: &desk.Desk{Config: w.live, Sessions: spy{manager, w}}, AskOwner: teamwork.AskOwner, Changed: func(string) {},
-		Withdraw: func(ctx context.Context, id, ref string) error {
-			return manager.Do(ctx, id, session.Withdraw{Ref: ref})
-		},
+		Do: manager.Do,
 	}
 	w.set = bot.NewSet(w.bots)
 	w.table.Add((&steer.Steering{

@@ -57,8 +57,10 @@ func (b *builder) download(ctx context.Context, message string, resources []lark
 		}
 		if file.err != nil {
 			b.lost = append(b.lost, texts.AttachmentLost.With(label, explain(file.err)))
+		} else {
+			b.paths = append(b.paths, file.path)
 		}
-		if errors.Is(file.err, context.DeadlineExceeded) {
+		if errors.Is(file.err, context.DeadlineExceeded) || errors.Is(file.err, texts.DownloadSilent) || ctx.Err() != nil {
 			unreachable = file.err
 		}
 		files = append(files, file)
@@ -86,12 +88,12 @@ func (b *builder) save(ctx context.Context, message string, resource lark.Resour
 	}
 	defer func() { _, _ = draft.Close(), os.Remove(draft.Name()) }()
 	fetch := func(from string) error {
-		return lark.Persist(ctx, func() error {
+		return b.persist(ctx, func() error {
 			_, err := draft.Seek(0, 0)
 			if err := errors.Join(err, draft.Truncate(0)); err != nil {
 				return err
 			}
-			return b.Client.Download(ctx, from, resource, draft)
+			return b.receive(ctx, from, resource, draft)
 		})
 	}
 	// Tenants differ in which id serves the files inside a forward.

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"html"
 	"strings"
+	"time"
 
 	"botmux/assets/texts"
 	"botmux/bridge"
@@ -33,6 +34,11 @@ type Request struct {
 	Self    string        // the bot's open_id
 	Bots    []lark.Person // to name as available, in a session's first turn
 	Bare    bool          // for an adopted CLI, which gets no tags
+	// Opener is set for the first prompt of a session that joins a topic, which is then described too.
+	Opener string
+	// Patience is how long a failing call is repeated. Trouble, if set, hears of each failure meanwhile.
+	Patience time.Duration
+	Trouble  func(cause texts.Text)
 }
 
 // Title is what cards call a turn, or a session, that begins with text.
@@ -58,37 +64,49 @@ func Build(ctx context.Context, r Request) (input session.Input, lost []texts.Te
 	if body.Text != r.Body.Text {
 		text = body.Text
 	}
+	if len(text) > session.MaxText {
+		return input, nil, texts.TextTooLong.With(session.MaxText >> 10)
+	}
 	input.Origin = Origin(r.Message, text)
 	files := b.download(ctx, r.Message.ID, body.Resources)
 	if sender := r.Message.Sender; sender.Bot {
 		text = texts.PromptFromBot.With(cmp.Or(sender.Name, sender.ID)).In(r.Lang) + "\n" + text
 	}
-	quoted, quotedFiles := b.quoted(ctx)
+	var quoted remark
+	if id := r.Message.Quoted(); id != "" { // fetching it at once saves the agent a tool call
+		quoted = b.fetch(ctx, id, texts.QuoteLost)
+	}
 	if r.Bare {
-		input.Text = bare(text, quoted, append(files, quotedFiles...))
+		if quoted.ID != "" {
+			text = quoted.quotation() + text
+		}
+		input.Text, input.Files = strings.Join(append([]string{text}, b.paths...), "\n"), b.paths
 		return input, b.lost, nil
 	}
 	b.attachments(files)
 	if quoted.ID != "" {
 		text = texts.PromptQuotes.With(quoted.ID).In(r.Lang) + "\n" + text
-		fmt.Fprintf(&b.tags, "<quoted message_id=%s sender=%s>\n%s\n", attribute(quoted.ID), attribute(quoted.sender), escape(quoted.text))
-		b.attachments(quotedFiles)
-		b.tags.WriteString("</quoted>\n")
+		b.remark("quoted", quoted)
+	}
+	if r.Opener != "" {
+		b.conversation(ctx)
 	}
 	b.people("mentions", "mention", "", r.Body.Mentions)
 	b.people("available_bots", "bot", texts.PromptBotsHint.In(r.Lang), r.Bots)
-	input.Text, input.Context = text, strings.TrimSuffix(b.tags.String(), "\n")
+	input.Text, input.Context, input.Files = text, strings.TrimSuffix(b.tags.String(), "\n"), b.paths
 	return input, b.lost, nil
 }
 
 type builder struct {
 	Request
-	tags strings.Builder
-	lost []texts.Text
+	tags      strings.Builder
+	lost      []texts.Text
+	paths     []string // of all that was saved
+	impatient bool
 }
 
 func (b *builder) read(ctx context.Context, m lark.Message) (body lark.Body, err error) {
-	err = lark.Persist(ctx, func() error {
+	err = b.persist(ctx, func() error {
 		body, err = b.Client.Read(ctx, m, b.Lang)
 		return err
 	})
@@ -96,44 +114,6 @@ func (b *builder) read(ctx context.Context, m lark.Message) (body lark.Body, err
 		b.lost, err = append(b.lost, texts.ContentLost.With(explain(err))), nil
 	}
 	return body, err
-}
-
-type quote struct{ ID, sender, text string }
-
-// quoted fetches the quoted message at once, which saves the agent a tool call.
-func (b *builder) quoted(ctx context.Context) (quote, []saved) {
-	id := b.Message.Quoted()
-	if id == "" {
-		return quote{}, nil
-	}
-	var m lark.Message
-	err := lark.Persist(ctx, func() (err error) {
-		m, err = b.Client.Get(ctx, id)
-		return err
-	})
-	if err != nil {
-		b.lost = append(b.lost, texts.QuoteLost.With(explain(err)))
-		return quote{ID: id, text: "[" + texts.BodyUnreadable.With(id).In(b.Lang) + "]"}, nil
-	}
-	body, _ := b.read(ctx, m) // past a limit it is a placeholder
-	text := card.Head(body.Text, maxQuoted)
-	if len(text) < len(body.Text) {
-		text += "…"
-	}
-	return quote{ID: id, sender: cmp.Or(m.Sender.Name, m.Sender.ID), text: text}, b.download(ctx, id, body.Resources)
-}
-
-func bare(text string, quoted quote, files []saved) string {
-	if quoted.ID != "" {
-		text = "> " + strings.ReplaceAll(quoted.text, "\n", "\n> ") + "\n\n" + text
-	}
-	lines := []string{text}
-	for _, file := range files {
-		if file.err == nil {
-			lines = append(lines, file.path)
-		}
-	}
-	return strings.Join(lines, "\n")
 }
 
 func (b *builder) attachments(files []saved) {
@@ -172,12 +152,8 @@ func escape(text string) string { return strings.NewReplacer("&", "&amp;", "<", 
 
 // explain words a failure for the sender.
 func explain(err error) texts.Text {
-	switch lark.KindOf(err) { //nolint:exhaustive // the others have no better words than their own
-	case lark.TooLarge:
+	if _, worded := errors.AsType[texts.Text](err); !worded && lark.KindOf(err) == lark.TooLarge {
 		return texts.AttachmentTooLarge.With(lark.MaxDownload >> 20)
-	case lark.NoPermission:
-		return texts.AppLacksScope.With(err)
-	default:
-		return texts.Of(err)
 	}
+	return lark.Explain(err)
 }

@@ -8,6 +8,7 @@ import (
 	"botmux/assets/texts"
 	"botmux/lark"
 	"botmux/lark/card"
+	"botmux/lark/inbox"
 	"botmux/lark/outbox"
 	"botmux/lark/rights"
 	"botmux/lark/slash"
@@ -26,15 +27,19 @@ const (
 	// pendingFor is as long as a card's buttons work.
 	pendingFor  = 14 * 24 * time.Hour
 	afterDenial = 10 * time.Minute
+	// maxWaiting is how many of a stranger's messages run once they are allowed: the latest.
+	maxWaiting = 5
 )
 
 // request is the question whether somebody may talk, as a card that waits for the owner.
 type request struct {
-	Who     lark.Person  `json:"who"`
-	Place   outbox.Place `json:"place"`
-	Message string       `json:"message"` // that caused the card
-	Denied  bool         `json:"denied,omitempty"`
-	Until   time.Time    `json:"until"` // no other card is posted before
+	Who      lark.Person  `json:"who"`
+	Place    outbox.Place `json:"place"`
+	Message  string       `json:"message"` // that caused the card
+	Denied   bool         `json:"denied,omitempty"`
+	Until    time.Time    `json:"until"`             // no other card is posted before
+	Waiting  []string     `json:"waiting,omitempty"` // the messages that are parked for the decision
+	Reminded bool         `json:"reminded,omitempty"`
 }
 
 const requests = store.Bucket[request]("grant-requests") // by app, chat and person
@@ -46,24 +51,38 @@ func (r request) key() string { return requestKey(r.Place.App, r.Place.Chat, r.W
 func (r request) cardKey() string { return "grant/" + r.Place.App + "/" + r.Message + "/" + r.Who.ID }
 
 // AskOwner posts a card for a sender who may not talk, unless one waits or was just denied.
-func (t *Team) AskOwner(tx *store.Tx, bot config.Bot, place outbox.Place, m lark.Message) error {
-	r := request{Who: m.Sender, Place: place, Message: m.ID}
+// It reports whether m is to be parked until the owner has decided.
+func (t *Team) AskOwner(tx *store.Tx, bot config.Bot, place outbox.Place, m lark.Message) (waits bool, err error) {
+	r := request{Who: m.Sender, Place: place, Message: m.ID, Waiting: []string{m.ID}}
 	earlier, _, err := requests.Get(tx, r.key())
-	if err != nil || time.Now().Before(earlier.Until) {
-		return err
+	switch {
+	case err != nil:
+		return false, err
+	case time.Now().After(earlier.Until):
+		access, err := rights.Access(tx, bot, place.Chat)
+		return true, errors.Join(err, t.post(tx, bot, r, access.Owner))
+	case earlier.Denied:
+		return false, nil
 	}
-	access, err := rights.Access(tx, bot, place.Chat)
-	if err != nil {
-		return err
+	if !earlier.Reminded {
+		err = t.Outbox.Post(tx, place, outbox.Message{Text: texts.OwnerAsked.With(maxWaiting).In(bot.Lang), Quote: m.ID})
 	}
-	return t.post(tx, bot, r, access.Owner)
+	earlier.Reminded, earlier.Waiting = true, append(earlier.Waiting, m.ID)
+	if len(earlier.Waiting) > maxWaiting {
+		err = errors.Join(err, inbox.Decide(tx, place.App, earlier.Waiting[0], false))
+		earlier.Waiting = earlier.Waiting[1:]
+	}
+	return true, errors.Join(err, requests.Put(tx, r.key(), earlier))
 }
 
 // post asks the owner, by a mention if they did not raise the question themselves.
 func (t *Team) post(tx *store.Tx, bot config.Bot, r request, mention string) error {
 	earlier, found, err := requests.Get(tx, r.key())
 	if found && !earlier.Denied {
-		err = t.Outbox.WithdrawCard(tx, earlier.cardKey())
+		err = t.Outbox.RetireCard(tx, earlier.cardKey(), texts.CardReplaced)
+		if time.Now().Before(earlier.Until) {
+			r.Waiting = earlier.Waiting
+		}
 	}
 	action := card.Action{Name: grantButton}.With(argWho, r.Who.ID).With(argMessage, r.Message)
 	buttons := []card.Button{{Label: texts.GrantHere.In(bot.Lang), Style: card.Primary, Action: action.With(argWhere, here)}}
@@ -98,6 +117,9 @@ func (t *Team) decide(_ context.Context, call *slash.Call) (outcome texts.Text, 
 		default:
 			r.Denied, r.Until, color = true, time.Now().Add(afterDenial), card.Grey
 			outcome, err = texts.GrantDenied.With(nameOf(r.Who)), requests.Put(tx, r.key(), r)
+		}
+		for _, id := range r.Waiting {
+			err = errors.Join(err, inbox.Decide(tx, r.Place.App, id, !r.Denied))
 		}
 		decided := card.Card{Title: call.Say(texts.GrantTitle), Color: color, Body: []card.Element{card.Text(call.Say(outcome))}}
 		return errors.Join(err, t.Outbox.FinishCard(tx, r.cardKey(), r.Place, decided))

@@ -1,0 +1,144 @@
+package bot
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"botmux/assets/texts"
+	"botmux/bridge"
+	"botmux/lark/compose"
+	"botmux/lark/outbox"
+	"botmux/lark/topic"
+	"botmux/session"
+	"botmux/store"
+)
+
+// An order is a recall, an edit or a revocation that a session has yet to hear of.
+type order struct {
+	Ref    string         `json:"ref,omitempty"`
+	Edited *session.Input `json:"edited,omitempty"`
+	Sender string         `json:"sender,omitempty"` // in place of Ref: all of this person's messages
+}
+
+const orders = store.Bucket[[]order]("bot-orders") // by session, oldest first
+
+func (o order) command() session.Command {
+	switch {
+	case o.Sender != "":
+		return session.WithdrawFrom{Sender: o.Sender}
+	case o.Edited != nil:
+		return session.Edit{Ref: o.Ref, Input: *o.Edited}
+	}
+	return session.Withdraw{Ref: o.Ref}
+}
+
+func (s *Set) order(tx *store.Tx, id string, o order) error {
+	earlier, _, err := orders.Get(tx, id)
+	return errors.Join(err, s.orders.Add(tx, id, append(earlier, o)))
+}
+
+// tell hands a session the first of its orders.
+func (s *Set) tell(ctx context.Context, id string, given []order) error {
+	err := s.Do(ctx, id, given[0].command())
+	if _, refused := errors.AsType[texts.Text](err); err != nil && !refused { // a refusal means that the session is over
+		return err
+	}
+	return s.DB.Update(func(tx *store.Tx) error {
+		all, _, err := orders.Get(tx, id)
+		if len(all) <= 1 {
+			return errors.Join(err, orders.Delete(tx, id))
+		}
+		return orders.Put(tx, id, all[1:])
+	})
+}
+
+// queue is what waits at a place.
+type queue struct {
+	held    string // the ref of the attachments that wait for their text
+	picking bool   // prompts may wait for a project to be picked
+	session string
+	waiting []bridge.Origin // in the session
+}
+
+func (s *Set) queueAt(tx *store.Tx, place outbox.Place) (q queue, err error) {
+	h, _, heldErr := holds.Get(tx, placeKey(place))
+	id, open, findErr := topic.Find(tx, place.App, place.Anchor())
+	q = queue{held: h.Input.Ref, picking: s.Desk.Picker != nil && s.Desk.Picker.Holds(tx, place), session: id}
+	if open {
+		q.waiting, err = session.Waiting(tx, id)
+	}
+	return q, errors.Join(heldErr, findErr, err)
+}
+
+// whereabouts is how far a message's prompt has come.
+type whereabouts struct {
+	ref          string // of the prompt, which may hold other messages too
+	held, picked bool   // it waits for its text, or for a project
+	session      string // at its place
+	position     int    // among the messages that wait in the session, or -1
+}
+
+func (w whereabouts) waits() bool { return w.held || w.picked || w.position >= 0 }
+
+func (q queue) find(tx *store.Tx, place outbox.Place, message string) (whereabouts, error) {
+	ref, err := compose.RefOf(tx, place, message)
+	w := whereabouts{ref: ref, held: q.held == ref, session: q.session}
+	w.position = slices.IndexFunc(q.waiting, func(o bridge.Origin) bool { return o.Ref == ref })
+	w.picked = q.picking && !w.held && w.position < 0
+	return w, err
+}
+
+func (s *Set) find(tx *store.Tx, place outbox.Place, message string) (whereabouts, error) {
+	q, err := s.queueAt(tx, place)
+	if err != nil {
+		return whereabouts{}, err
+	}
+	return q.find(tx, place, message)
+}
+
+// amend has a message run as edited or, if edited is nil, not at all. A session says so itself if that is too late.
+func (s *Set) amend(tx *store.Tx, place outbox.Place, message string, edited *session.Input) error {
+	w, findErr := s.find(tx, place, message)
+	prompt, err := compose.Revise(tx, place, message, edited)
+	switch err := errors.Join(findErr, err); {
+	case err != nil:
+		return err
+	case w.held && prompt == nil:
+		return release(tx, place)
+	case w.held:
+		h, _, err := holds.Get(tx, placeKey(place))
+		h.Input = *prompt
+		return errors.Join(err, holds.Put(tx, placeKey(place), h))
+	case w.picked && prompt == nil:
+		return s.Desk.Picker.Withdraw(tx, place.App, place.Anchor(), w.ref)
+	case w.picked:
+		return s.Desk.Picker.Replace(tx, place.App, place.Anchor(), *prompt)
+	case w.session == "":
+		return nil
+	case edited == nil && !w.waits():
+		prompt = nil // so that the session speaks of a recall
+	}
+	return s.order(tx, w.session, order{Ref: w.ref, Edited: prompt})
+}
+
+// Recalled keeps a message from running, wherever it waits.
+func (b *bot) Recalled(message string) error {
+	return b.set.DB.UpdateFirst(func(tx *store.Tx) error { return b.recall(tx, message) })
+}
+
+func (b *bot) recall(tx *store.Tx, message string) error {
+	anchor, err := b.inbox.Recall(tx, message)
+	if err != nil {
+		return err
+	}
+	if anchor == "" {
+		return errors.Join(b.endCard(tx, fetchKey(b.app, message), texts.RecalledNotRun), b.endCard(tx, lateKey(b.app, message), texts.RecalledNotRun))
+	}
+	place := outbox.Place{App: b.app, Root: anchor}
+	w, watched, err := watches.Get(tx, watchKey(place, message))
+	if watched {
+		place = w.Place
+	}
+	return errors.Join(err, watches.Delete(tx, watchKey(place, message)), b.set.amend(tx, place, message, nil))
+}

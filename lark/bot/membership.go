@@ -1,0 +1,79 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"botmux/assets/texts"
+	"botmux/lark/chats"
+	"botmux/lark/outbox"
+	"botmux/lark/rights"
+	"botmux/store"
+)
+
+// closedGroups lists, by app and chat, the groups that have yet to be told that they are no longer open.
+const closedGroups = store.Bucket[struct{}]("bot-closed-groups")
+
+// Membership keeps the list of chats in which to look for missed messages.
+func (b *bot) Membership(chat string, member bool) error {
+	if chat == "" {
+		return nil
+	}
+	b.set.chats.Crowded(chat)
+	defer b.watcher.wake()
+	defer b.set.Changed(b.app)
+	return b.set.DB.UpdateFirst(func(tx *store.Tx) (err error) {
+		if !member || chats.Reachable(tx, b.app, chat) != nil {
+			err = b.closeGroup(tx, chat)
+		} else {
+			err = b.announceBinding(tx, chat)
+		}
+		return errors.Join(err, chats.SetMember(tx, b.app, chat, member, time.Now()), b.greet(tx, chat))
+	})
+}
+
+// closeGroup ends what let every member of a group talk. Any of them could add the bot again, and would so have it back.
+func (b *bot) closeGroup(tx *store.Tx, chat string) error {
+	wasOpen, err := rights.Close(tx, b.settings(), chat)
+	if err != nil || !wasOpen {
+		return err
+	}
+	return closedGroups.Put(tx, store.Key(b.app, chat), struct{}{})
+}
+
+// announceBinding is for a bot that joins a group which somebody has bound: its removal was missed, or this news is late.
+func (b *bot) announceBinding(tx *store.Tx, chat string) error {
+	binding, err := rights.Oncall(tx, b.settings(), chat)
+	if err != nil || binding.Dir == "" || binding.Owner.ID == "" {
+		return err
+	}
+	return b.set.Outbox.Say(tx, outbox.Place{App: b.app, Chat: chat}, texts.OncallStatus.With(binding.Dir, cmp.Or(binding.Owner.Name, binding.Owner.ID)))
+}
+
+// greet tells a group that the bot is in again what has changed.
+func (b *bot) greet(tx *store.Tx, chat string) error {
+	key := store.Key(b.app, chat)
+	if chats.Reachable(tx, b.app, chat) != nil || !closedGroups.Has(tx, key) {
+		return nil
+	}
+	return errors.Join(closedGroups.Delete(tx, key), b.set.Outbox.Say(tx, outbox.Place{App: b.app, Chat: chat}, texts.GroupNoLongerOpen))
+}
+
+// findReturns does for the groups that the bot rejoined unheard what their events would have done.
+func (b *bot) findReturns(ctx context.Context) error {
+	var left []string
+	if err := b.set.DB.View(func(tx *store.Tx) error { left = chats.Left(tx, b.app); return nil }); err != nil || len(left) == 0 {
+		return err
+	}
+	each := func(do func(*store.Tx, string) error) error {
+		return b.set.DB.Update(func(tx *store.Tx) (err error) {
+			for _, chat := range left {
+				err = errors.Join(err, do(tx, chat))
+			}
+			return err
+		})
+	}
+	return errors.Join(each(b.closeGroup), chats.FindReturns(ctx, b.set.DB, b.client), each(b.greet))
+}
