@@ -62,8 +62,5 @@ var linkIsLocal = Text{
 // LocalLinkNote is what to say beside a link to the web port. It is needed if the link opens only on this machine.
 func LocalLinkNote(link string) (note Text, needed bool) {
 	address, err := url.Parse(link)
-	if err != nil || !strings.EqualFold(address.Hostname(), "localhost") && !net.ParseIP(address.Hostname()).IsLoopback() {
-		return Text{}, false
-	}
-	return linkIsLocal, true
+	return linkIsLocal, err == nil && (strings.EqualFold(address.Hostname(), "localhost") || net.ParseIP(address.Hostname()).IsLoopback())
 }

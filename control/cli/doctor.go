@@ -15,8 +15,9 @@ import (
 type doctorCommand struct {
 	Probe bool   `help:"Also drive each installed CLI through one turn, in a scratch HOME with a mock model."`
 	Live  string `placeholder:"CHAT" help:"Also try each call to Feishu in this chat (oc_...). What is posted is recalled."`
-	Bot   string `placeholder:"BOT" help:"Check only this bot: its index, name or app id."`
-	JSON  bool   `help:"Print JSON, for scripts."`
+	liveFlags
+	Bot  string `placeholder:"BOT" help:"Check only this bot: its index, name or app id."`
+	JSON bool   `help:"Print JSON, for scripts."`
 }
 
 func (c *doctorCommand) Run(ctx context.Context, app *App) error {
@@ -41,9 +42,7 @@ func (c *doctorCommand) Run(ctx context.Context, app *App) error {
 		d.Probe(ctx)
 	}
 	if c.Live != "" {
-		for _, bot := range d.Config.Bots {
-			d.Live(ctx, bot, c.Live)
-		}
+		c.try(ctx, app, d, c.Live)
 	}
 	if c.JSON {
 		err = app.PrintJSON(findings)

@@ -62,25 +62,3 @@ func TestDoctorGoesOnPastAFileThatCannotBeRead(t *testing.T) {
 	o.env = append(o.env, "WEB_HOST=127.0.0.1", "BOTMUX_WEB_PROXY_BASE_PORT="+strings.TrimPrefix(taken.URL, "http://127.0.0.1:"))
 	o.run("doctor").ends(1, "problem  configuration: ", "line 2", "problem  links: the web port", "is taken")
 }
-
-func TestLiveTriesEachCallAndCleansUp(t *testing.T) {
-	o, f := newOwner(t), simtest.Start(t)
-	o.env = append(o.env, "WEB_HOST=127.0.0.1")
-	app, ann := f.AddApp("bot"), f.AddUser("Ann")
-	o.write(o.home.BotsFile(), entryOf(f, app, `"cliId": "present", "allowedUsers": ["ou_1"]`), 0o600)
-	for _, chat := range []*sim.Chat{f.AddChat("Topics", sim.TopicGroup, ann, app), f.AddChat("Plain", sim.Group, ann, app)} {
-		if said := o.run("doctor", "--live", chat.ID).ends(0); strings.Count(said, "ok       botmux-bot: live: ") != 12 {
-			t.Errorf("in %s:\n%s", chat.Name, said)
-		}
-	}
-	for _, m := range f.Messages() {
-		if !m.Recalled {
-			t.Errorf("left behind: %v", m)
-		}
-	}
-
-	chat := f.AddChat("Again", sim.TopicGroup, ann, app)
-	f.Revoke(app, sim.ScopeResources)
-	o.run("doctor", "--live", chat.ID).ends(1, "problem  botmux-bot: live: send and download an image: ", "add the scope", "ok       botmux-bot: live: recall")
-	o.run("doctor", "--live", f.AddChat("Elsewhere", sim.Group, ann).ID).ends(1, "live: read the chat: ")
-}

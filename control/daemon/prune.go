@@ -42,9 +42,11 @@ func (d *daemon) prune(now time.Time) error {
 		d.runs().Prune(now.Add(-session.KeepClosed)),
 		compose.PruneAttachments(d.Home.AttachmentsDir(), now),
 		bot.Prune(d.db, now),
-		outbox.Prune(d.db, now),
+		outbox.PruneUnused(d.db, now, topic.Find),
 	)
-	for _, rule := range []func(*store.Tx, time.Time) error{team.Prune, schedule.Prune, relay.Prune, d.projects.Prune, web.Prune, d.agent.Prune} {
+	for _, rule := range []func(*store.Tx, time.Time) error{
+		team.Prune, schedule.Prune, relay.Prune, d.projects.Prune, web.Prune, d.agent.Prune, store.PruneAside,
+	} {
 		err = errors.Join(err, d.db.Update(func(tx *store.Tx) error { return rule(tx, now) }))
 	}
 	return err
