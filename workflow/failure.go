@@ -3,7 +3,6 @@ package workflow
 import (
 	"cmp"
 	"errors"
-	"fmt"
 
 	"botmux/assets/texts"
 )
@@ -25,7 +24,7 @@ func inBoth(written, zh string) texts.Text {
 	return texts.Text{Zh: cmp.Or(zh, written), En: cmp.Or(written, zh)}
 }
 
-func (f *Failure) Error() string { return string(f.Code) + ": " + f.Message }
+func (f *Failure) Error() string { return f.Message }
 
 // Class says who can mend a Failure.
 type Class string
@@ -79,11 +78,6 @@ func (c Code) class() Class {
 	default:
 		return Manual
 	}
-}
-
-// Fail makes a Failure in its code's class.
-func Fail(code Code, format string, args ...any) *Failure {
-	return &Failure{Code: code, Class: code.class(), Message: fmt.Sprintf(format, args...)}
 }
 
 // For makes a Failure in c's class.

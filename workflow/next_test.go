@@ -223,6 +223,7 @@ func TestAGateHoldsItsNodeUntilTheFirstDecisionOfAnApprover(t *testing.T) {
 	equal(t, p.decide(p.lastGate(), false, "ou_b", "too long"), nil)
 	p.want("failed(s InputValidationFailed) s=failed")
 	equal(t, p.s.Report().Error.Message, "rejected by ou_b: too long")
+	equal(t, p.s.Report().Error.Text().Zh, "ou_b 已驳回：too long")
 }
 
 func TestAGatesDeadline(t *testing.T) {

@@ -42,6 +42,6 @@ var (
 
 // Who acted on a run from outside the chat.
 var (
-	ByDashboard = Text{"控制台", "the dashboard"}
-	ByShell     = Text{"命令行", "the command line"}
+	ByDashboard = Text{"控制台的操作者", "an operator in the dashboard"}
+	ByShell     = Text{"命令行的操作者", "an operator at the command line"}
 )

@@ -44,7 +44,10 @@ func Create(ctx context.Context, creator config.Bot, client *lark.Client, group 
 		chat.Users = []string{group.Owner}
 	}
 	id, err := client.CreateChat(ctx, chat)
-	return Group{ID: id, Name: chat.Name, Link: Link(creator, id)}, err
+	if err != nil {
+		return Group{}, lark.Explain(err)
+	}
+	return Group{ID: id, Name: chat.Name, Link: Link(creator, id)}, nil
 }
 
 // DemoPageVar holds, for the demo's daemon, the origin of the page that stands in for Feishu's client.

@@ -57,7 +57,8 @@ func IsPath(word string) bool {
 type Entry struct {
 	Name string `json:"name"`
 	workflow.Outline
-	Error string `json:"error,omitempty"` // instead of the Outline
+	Error   string `json:"error,omitempty"` // instead of the Outline
+	ErrorZh string `json:"errorZh,omitempty"`
 }
 
 // List returns every workflow that Find would, by name.
@@ -76,7 +77,7 @@ func (l Library) List() []Entry {
 	for _, file := range slices.Compact(files) {
 		entry := Entry{Name: strings.TrimSuffix(file, fileSuffix)}
 		if def, err := l.Find(entry.Name); err != nil {
-			entry.Error = err.Error()
+			entry.Error, entry.ErrorZh = err.Error(), texts.Of(err).Zh
 		} else {
 			entry.Outline = def.Outline()
 		}
