@@ -12,3 +12,8 @@ var Pages embed.FS
 //
 //go:embed terminal/refusal.html
 var TerminalRefusal string
+
+// Refusal is the page for a link to the dashboard or the demo that does not work, with a %s for which of them it is.
+//
+//go:embed ui/refusal.html
+var Refusal string

@@ -1,13 +1,14 @@
 package control
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
 	"sync"
 )
 
-// WatchEvents is a stream of server-sent events: first "ready", then one for each change.
+// WatchEvents is a [Stream]: first "ready", then one for each change.
 const WatchEvents = "GET /events"
 
 // A Subject is a kind of thing that changes, and the name of its events.
@@ -53,18 +54,21 @@ func (e *Events) Publish(subject Subject, id string) {
 func (e *Events) Stream(w http.ResponseWriter, r *http.Request) error {
 	changes, stop := e.watch()
 	defer stop()
-	SendEvent(w, "ready", None{})
-	for {
-		select {
-		case c, open := <-changes:
-			if !open {
-				return nil
+	Stream(w, r, func(ctx context.Context, send func(string, any)) {
+		send("ready", None{})
+		for {
+			select {
+			case c, open := <-changes:
+				if !open {
+					return
+				}
+				send(string(c.subject), c)
+			case <-ctx.Done():
+				return
 			}
-			SendEvent(w, string(c.subject), c)
-		case <-r.Context().Done():
-			return nil
 		}
-	}
+	})
+	return nil
 }
 
 func (e *Events) watch() (<-chan change, func()) {

@@ -2,7 +2,7 @@
 
 import { call } from "../ui/page.js";
 
-/** @typedef {{name: string, larkAppId: string, cliId: string, state: string, error?: string, warnings?: string[], sessions: number, callsThisMonth: number}} Bot */
+/** @typedef {{name: string, larkAppId: string, cliId: string, state: string, error?: string, warnings?: string[], warningsZh?: Record<string, string>, sessions: number, callsThisMonth: number}} Bot */
 /** @typedef {{home: string, version: string, pid: number, started: string, bots: Bot[], warnings?: string[]}} Status */
 /**
  * @typedef {object} Session
@@ -14,6 +14,7 @@ import { call } from "../ui/page.js";
  * @property {string} lastActive
  * @property {string} [cli]
  * @property {string} [cliName]
+ * @property {string} [approvals]
  * @property {string} [chatId]
  * @property {string} [terminalUrl]
  * @property {number} [waiting]
@@ -30,14 +31,18 @@ import { call } from "../ui/page.js";
  * @property {string} whenZh
  * @property {string} zone
  * @property {string} [next]
- * @property {{at: string, outcome: string, error?: string}} [last]
+ * @property {string} [blocked] why it cannot run
+ * @property {string} [blockedZh]
+ * @property {{at: string, outcome: string, error?: string, errorZh?: string}} [last]
  */
-/** @typedef {{errorCode: string, errorMessage: string}} Failure */
+/** @typedef {{errorMessage: string, errorMessageZh?: string}} Failure */
+/** @typedef {{description?: string, descriptionZh?: string}} About */
 /**
  * @typedef {object} Step a node of a workflow; in a run it also has a status
  * @property {string} id
  * @property {string} type
  * @property {string} [description]
+ * @property {string} [descriptionZh]
  * @property {string[]} [depends]
  * @property {string} [loop]
  * @property {number} [maxIterations]
@@ -54,12 +59,12 @@ import { call } from "../ui/page.js";
  * @property {unknown} [output]
  * @property {Failure} [error]
  */
-/** @typedef {{name: string, type: string, required?: boolean, default?: unknown, description?: string}} Param */
-/** @typedef {{name: string, description?: string, params?: Param[], nodes: Step[] | null, error?: string}} Workflow */
+/** @typedef {About & {name: string, type: string, required?: boolean, default?: unknown}} Param */
+/** @typedef {About & {name: string, params?: Param[], nodes: Step[] | null, error?: string, errorZh?: string}} Workflow */
 /** @typedef {{id?: string, name?: string}} Person */
 /** @typedef {{id: string, nodeId: string, prompt: string, approvers?: string[], deadlineAt?: number, resolution?: string, by?: Person, comment?: string}} Gate */
 /** @typedef {{runId: string, workflowId: string, status: string, initiator?: Person, createdAt: number, updatedAt: number, nodesSucceeded: number, nodesTotal: number, error?: Failure}} RunSummary */
-/** @typedef {RunSummary & {nodes: Step[], gates?: Gate[], params?: unknown}} Run */
+/** @typedef {RunSummary & {nodes: Step[], gates?: Gate[], params?: Record<string, unknown>}} Run */
 /** @typedef {{eventId: string, timestamp: number, type: string, payload: {nodeId?: string, error?: Failure, comment?: string, reason?: string}}} RunEvent */
 /** @typedef {{chatId: string, name: string, link: string, bots: {larkAppId: string, name: string, oncallDir?: string}[]}} Group */
 
@@ -78,7 +83,7 @@ export const getTasks = () => list("api/schedules");
 export const getWorkflows = () => list("api/workflows");
 /** @type {() => Promise<RunSummary[]>} */
 export const getRuns = () => list("api/workflow-runs");
-/** @type {() => Promise<{groups: Group[], warnings?: string[]}>} */
+/** @type {() => Promise<{groups: Group[], warnings?: string[], warningsZh?: string[]}>} */
 export const getGroups = () => call("api/groups");
 
 /** @param {string[]} parts */

@@ -2,7 +2,7 @@
 
 import { h, svg } from "../ui/dom.js";
 import { t } from "../ui/page.js";
-import { look } from "./widgets.js";
+import { described, look } from "./widgets.js";
 
 /** @import { Step } from "./api.js" */
 
@@ -47,7 +47,10 @@ function layOut(steps) {
 export function kindOf(step) {
   if (step.type === "loop") return t(`循环，最多 ${step.maxIterations} 轮`, `Loop of up to ${step.maxIterations}`);
   if (step.type === "decision") return t("人工决定", "Decision");
-  return step.executor ?? `${t("智能体", "Agent")} ${step.bot}`;
+  if (step.executor === "feishu-send") return t("发送消息", "Sends a message");
+  if (step.executor === "feishu-reply") return t("回复消息", "Sends a reply");
+  if (step.executor) return t("添加定时任务", "Schedules a task");
+  return step.bot === "@self" ? t("智能体", "Agent") : `${t("智能体", "Agent")} ${step.bot}`;
 }
 
 /** @type {(text: string, length: number) => string} */
@@ -74,7 +77,7 @@ export function graph(steps) {
     svg(
       "g",
       { class: step.status ? look(step.status).tone : "grey", transform: `translate(${at(step.id).x} ${at(step.id).y})` },
-      svg("title", {}, [step.id, step.description].filter(Boolean).join(": ")),
+      svg("title", {}, [step.id, described(step)].filter(Boolean).join(": ")),
       svg("rect", { width: box.width, height: box.height, rx: 9 }),
       svg("text", { x: 12, y: 22 }, clip(step.id, step.gated ? 14 : 17), step.gated && " 🔒"),
       svg("text", { x: 12, y: 40, class: "detail" }, step.status ? look(step.status).name : clip(kindOf(step), 20)),

@@ -80,7 +80,7 @@ function groupPanel(group, bots) {
   const absent = bots.filter((bot) => !group.bots.some(({ larkAppId }) => larkAppId === bot.larkAppId));
   return h(
     "div",
-    { class: "panel group", "data-key": [group.chatId, ...absent.map((bot) => bot.larkAppId)].join() },
+    { class: "panel group", "data-key": group.chatId },
     h(
       "header",
       { class: "row wrap" },
@@ -103,7 +103,7 @@ export const groups = {
     const bots = all.filter((bot) => bot.state === "connected");
     return [
       heading(groups.title(), bots.length > 0 && button(t("新建群…", "New group…"), () => create(bots), "primary")),
-      ...(list.warnings ?? []).map((warning) => h("p", { class: "notice warning" }, warning)),
+      ...(list.warnings ?? []).map((warning, i) => h("p", { class: "notice warning" }, t(list.warningsZh?.[i] ?? warning, warning))),
       ...list.groups.map((group) => groupPanel(group, bots)),
       !list.groups.length && h("p", { class: "panel empty" }, t("机器人还没有加入任何群。", "The bots are in no group yet.")),
     ];

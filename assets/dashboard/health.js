@@ -14,7 +14,7 @@ export function problems(status) {
   return [
     ...status.bots.flatMap((bot) => (bot.error ? [notice("error", `${bot.name}: ${bot.error}`)] : [])),
     ...(status.warnings ?? []).map((warning) => notice("warning", warning)),
-    ...status.bots.flatMap((bot) => (bot.warnings ?? []).map((warning) => notice("warning", `${bot.name}: ${warning}`))),
+    ...status.bots.flatMap((bot) => (bot.warnings ?? []).map((warning) => notice("warning", `${bot.name}: ${t(bot.warningsZh?.[warning] ?? warning, warning)}`))),
   ];
 }
 
@@ -22,7 +22,7 @@ export function problems(status) {
 export const health = {
   title: () => t("健康", "Health"),
   icon: "pulse",
-  follows: ["bot", "session"],
+  follows: ["bot", "session", "schedule"],
   load: getStatus,
   draw(status) {
     const found = problems(status);

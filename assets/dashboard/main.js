@@ -1,14 +1,14 @@
 // The dashboard: one page at a time, fetched again when the daemon reports a change.
 
-import { h, icon, iconButton, patch } from "../ui/dom.js";
-import { otherLang, setLang, t, themeButton } from "../ui/page.js";
+import { h, icon, iconButton, ignoreDoubleClicks, patch } from "../ui/dom.js";
+import { listen, otherLang, preferredLang, setLang, t, themeButton } from "../ui/page.js";
 import { groups } from "./groups.js";
 import { health } from "./health.js";
 import { overview } from "./overview.js";
 import { run } from "./run.js";
 import { schedules } from "./schedules.js";
 import { sessions } from "./sessions.js";
-import { requests } from "./widgets.js";
+import { frame } from "./widgets.js";
 import { workflows } from "./workflows.js";
 
 /** @import { Page } from "./widgets.js" */
@@ -26,6 +26,8 @@ let loaded = { hash: "" };
 let live = true;
 let loading = false;
 let stale = false;
+/** @type {(() => void)[]} who waits for the next fetch to be drawn */
+const awaiting = [];
 
 function route() {
   const [name, id = ""] = location.hash.slice(1).split("/");
@@ -72,16 +74,27 @@ async function load() {
   loading = true;
   while (stale) {
     stale = false;
-    const [hash, { page, id }] = [location.hash, route()];
+    const [hash, { page, id }, served] = [location.hash, route(), awaiting.splice(0)];
     try {
       loaded = { hash, data: await page.load(id) };
     } catch (error) {
       loaded = { ...(loaded.hash === hash && loaded), hash, error: error instanceof Error ? error.message : String(error) };
     }
     draw();
+    for (const drawn of served) drawn();
     if (stale && hash === location.hash) await new Promise((resume) => setTimeout(resume, pace));
   }
   loading = false;
+}
+
+/**
+ * Changes may have been missed before each "ready".
+ * @param {string} name
+ */
+function onEvent(name) {
+  const { follows } = route().page;
+  if (name === "ready" ? !live || follows.length : follows.includes(name)) load();
+  if (!live) setLive(true);
 }
 
 /** @param {boolean} connected */
@@ -90,29 +103,12 @@ function setLive(connected) {
   draw();
 }
 
-function listen() {
-  const events = new EventSource("events");
-  events.addEventListener("ready", () => {
-    if (!live || route().page.follows.length) load();
-    setLive(true);
-  });
-  events.addEventListener("error", () => {
-    setLive(false);
-    if (events.readyState !== EventSource.CLOSED) return;
-    // The browser gives up after a refusal, such as a proxy's while the daemon restarts.
-    load();
-    setTimeout(listen, 5000);
-  });
-  for (const subject of new Set(Object.values(pages).flatMap((page) => page.follows))) {
-    events.addEventListener(subject, () => route().page.follows.includes(subject) && load());
-  }
-}
-
-setLang(localStorage.getItem("botmux.lang") ?? navigator.language);
+setLang(preferredLang());
+ignoreDoubleClicks();
 addEventListener("hashchange", () => (draw(), load()));
 document.addEventListener("visibilitychange", () => stale && load());
-requests.addEventListener("draw", draw);
-requests.addEventListener("load", load);
+frame.draw = draw;
+frame.load = () => new Promise((drawn) => (awaiting.push(drawn), load()));
 draw();
 load();
-listen();
+listen(onEvent, () => setLive(false));

@@ -3,8 +3,9 @@
 import { h, outward, svg } from "../ui/dom.js";
 import { attempt, call, lang, t } from "../ui/page.js";
 import { getSessions, path } from "./api.js";
+import { eventName } from "./events.js";
 import { graph, kindOf } from "./graph.js";
-import { actions, ask, badge, button, dialog, duration, heading, labelled, lines, look, moment, section, table } from "./widgets.js";
+import { actions, ask, badge, button, causeOf, described, dialog, duration, heading, labelled, lines, look, moment, nameOf, section, table } from "./widgets.js";
 import { workflows } from "./workflows.js";
 
 /** @import { Gate, Run, RunEvent, Session, Step } from "./api.js" */
@@ -32,7 +33,7 @@ function gatePanel(run, gate) {
   return h(
     "div",
     { class: `panel padded stack gate ${open ? "open" : ""}`, "data-key": gate.id },
-    h("div", { class: "row" }, lines(gate.nodeId, deadline, gate.by?.name ?? gate.by?.id, gate.comment), badge(gate.resolution ?? (open ? "waiting" : "cancelled"))),
+    h("div", { class: "row" }, lines(gate.nodeId, deadline, nameOf(gate.by), gate.comment), badge(gate.resolution ?? (open ? "waiting" : "cancelled"))),
     h("pre", {}, gate.prompt),
     open &&
       (gate.approvers?.length
@@ -69,9 +70,9 @@ function stepRow(run, step, sessions) {
   const round = Boolean(step.round) && t(`第 ${step.round} 轮`, `round ${step.round}`);
   const retried = (step.attempts ?? 0) > 1 && t(`第 ${step.attempts} 次尝试`, `attempt ${step.attempts}`);
   return {
-    key: [step.id, step.attemptId, step.finishedAt].join(),
+    key: step.id,
     cells: [
-      lines(step.id, kindOf(step), round, retried, step.error?.errorMessage),
+      lines(step.id, described(step), kindOf(step), round, retried, causeOf(step.error)),
       badge(step.status ?? ""),
       bar(run, step),
       actions(
@@ -88,9 +89,15 @@ const eventLine = ({ timestamp, type, payload }) =>
     "li",
     {},
     h("small", {}, new Date(timestamp).toLocaleTimeString(lang(), { hourCycle: "h23" })),
-    h("code", {}, type),
-    h("span", { class: "muted" }, [payload.nodeId, payload.error?.errorMessage, payload.comment, payload.reason].filter(Boolean).join(" · ")),
+    h("span", { title: type }, eventName(type)),
+    h("span", { class: "muted" }, [payload.nodeId, causeOf(payload.error), payload.comment, payload.reason].filter(Boolean).join(" · ")),
   );
+
+/** @param {Run} run */
+function parameters(run) {
+  const rows = Object.entries(run.params ?? {}).flatMap(([name, value]) => [h("dt", {}, name), h("dd", {}, typeof value === "string" ? value : JSON.stringify(value))]);
+  return rows.length > 0 && section(t("参数", "Parameters"), h("dl", { class: "panel" }, rows));
+}
 
 /** @param {Run} run */
 const cancel = (run) =>
@@ -107,8 +114,9 @@ export const run = {
   load: (id) => Promise.all([call(path("workflow-runs", id)), call(path("workflow-runs", id, "events")), getSessions()]),
   draw: ([r, events, sessions]) => [
     heading(r.workflowId, badge(r.status), underWay(r) && button(t("终止运行", "Cancel run"), () => cancel(r), "danger")),
-    h("p", { class: "muted" }, [r.runId, r.initiator?.name ?? r.initiator?.id, moment(r.createdAt)].filter(Boolean).join(" · ")),
-    r.error && h("p", { class: "notice error" }, `${r.error.errorCode}: ${r.error.errorMessage}`),
+    h("p", { class: "muted" }, [r.runId, nameOf(r.initiator), moment(r.createdAt)].filter(Boolean).join(" · ")),
+    r.error && h("p", { class: "notice error" }, causeOf(r.error)),
+    parameters(r),
     h("div", { class: "panel padded" }, graph(r.nodes)),
     r.gates && section(t("审批", "Gates"), r.gates.toReversed().map((gate) => gatePanel(r, gate))),
     section(t("节点", "Nodes"), table([t("节点", "Node"), t("状态", "Status"), t("时间线", "Timeline"), ""], r.nodes.map((step) => stepRow(r, step, sessions)), "")),

@@ -10,14 +10,15 @@ import { actions, badge, button, heading, lines, moment, perform, table } from "
 function row(task) {
   /** @type {(label: string, verb: string, done: string) => HTMLElement} */
   const action = (label, verb, done) => button(label, () => perform(() => call(path("schedules", task.id, verb), {}), done));
+  const { last, blocked } = task;
   return {
     key: task.id,
     cells: [
       lines(task.name, task.id, task.prompt !== task.name && task.prompt),
-      badge(task.state),
+      blocked ? lines(badge(task.state === "active" ? "blocked" : task.state), t(task.blockedZh ?? blocked, blocked)) : badge(task.state),
       lines(t(task.whenZh, task.when), task.zone),
-      moment(task.next, task.zone),
-      task.last ? lines([badge(task.last.outcome), " ", moment(task.last.at, task.zone)], task.last.error) : "—",
+      moment(blocked ? undefined : task.next, task.zone),
+      last ? lines([badge(last.outcome), " ", moment(last.at, task.zone)], last.error && t(last.errorZh ?? last.error, last.error)) : "—",
       actions(
         action(t("立即运行", "Run now"), "run", t("已触发", "It has fired")),
         task.state === "active" && action(t("暂停", "Pause"), "pause", t("已暂停", "Paused")),
@@ -31,7 +32,7 @@ function row(task) {
 export const schedules = {
   title: () => t("定时任务", "Schedules"),
   icon: "clock",
-  follows: ["schedule"],
+  follows: ["schedule", "bot"],
   load: getTasks,
   draw: (tasks) => [
     heading(schedules.title()),

@@ -20,9 +20,10 @@ const cliOf = (s) => s.cliName ?? s.cli ?? "";
 
 /** @param {Session} s */
 function passes(s) {
-  const words = [s.id, s.title, s.dir, s.owner?.name].join(" ").toLowerCase();
+  const words = [s.id, s.title, s.dir, s.owner?.name, s.botName, cliOf(s)].join(" ").toLowerCase();
   const status = filter.status === "open" ? s.status !== "closed" : !filter.status || s.status === filter.status;
-  return status && words.includes(filter.text.toLowerCase()) && (!filter.cli || cliOf(s) === filter.cli) && (!filter.adopted || s.foreign?.adopted);
+  const matches = filter.text.toLowerCase().split(/\s+/).every((word) => words.includes(word));
+  return status && matches && (!filter.cli || cliOf(s) === filter.cli) && (!filter.adopted || s.foreign?.adopted);
 }
 
 /** @param {string[]} ids */
@@ -46,6 +47,7 @@ const locate = (s) =>
 function buttons(s) {
   const closed = s.status === "closed";
   const resume = () => perform(() => call(path("sessions", s.id, "resume"), {}), t("已恢复", "Resumed"));
+  if (s.status === "failed") return actions(button(t("关闭", "Close"), () => close([s.id]), "danger"));
   return actions(
     !closed && s.terminalUrl && h("a", { class: "button", ...outward(s.terminalUrl) }, t("终端", "Terminal")),
     s.chatId && button(t("定位", "Locate"), () => locate(s)),
@@ -61,7 +63,7 @@ function buttons(s) {
 const checkbox = (label, checked, toggle) => h("input", { type: "checkbox", "aria-label": label, checked, onchange: () => (toggle(), redraw()) });
 
 /** @param {Session[]} list */
-export function sessionTable(list, pickable = false) {
+export function sessionTable(list, { pickable = false, filtered = false } = {}) {
   const rows = list.map((s) => ({
     key: s.id,
     cells: [
@@ -72,27 +74,29 @@ export function sessionTable(list, pickable = false) {
         lines(s.title || s.id.slice(0, 8), s.id.slice(0, 8), s.owner?.name, s.dir),
       ),
       h("div", { class: "row" }, badge(s.status), s.foreign?.adopted && h("span", { class: "badge grey" }, t("接入", "Adopted"))),
-      lines(s.botName, cliOf(s)),
+      lines(s.botName, cliOf(s), s.approvals && (s.approvals === "on" ? t("需要审批", "asks first") : t("跳过审批", "skips approvals"))),
       moment(s.lastActive),
       buttons(s),
     ],
   }));
   const columns = [t("会话", "Session"), t("状态", "Status"), t("机器人", "Bot"), t("最近活动", "Last active"), ""];
-  return table(columns, rows, t("这里没有会话。在飞书里 @ 机器人就能开始一个。", "No sessions here. Mention a bot in Feishu to start one."));
+  const empty = filtered
+    ? t("没有符合条件的会话。请换个关键词，或放宽筛选。", "No session matches. Try other words, or a wider filter.")
+    : t("这里没有会话。在飞书里 @ 机器人就能开始一个。", "No sessions here. Mention a bot in Feishu to start one.");
+  return table(columns, rows, empty);
 }
 
 /** @param {Session[]} all */
 function filters(all) {
   /** @type {(name: "text" | "status" | "cli") => (event: any) => void} */
-  const set = (name) => (event) => (Object.assign(filter, { [name]: event.target.value, limit: pageSize }), name === "status" ? reload() : redraw());
-  const statuses = ["working", "needs_input", "ready", "asleep", "closed"].map((status) => [status, look(status).name]);
-  const clis = [...new Set(all.map(cliOf))].filter(Boolean).sort();
-  const search = h("input", { class: "field grow", type: "search", placeholder: t("搜索标题、目录或 id", "Search title, directory or id"), oninput: set("text") });
-  search.value = filter.text;
+  const set = (name) => (event) => (Object.assign(filter, { [name]: event.target.value, limit: pageSize }), redraw(), name === "status" && reload());
+  const statuses = ["working", "needs_input", "ready", "asleep", "failed", "closed"].map((status) => [status, look(status).name]);
+  const clis = [...new Set([...all.map(cliOf), filter.cli])].filter(Boolean).sort();
+  const placeholder = t("搜索标题、机器人、目录或 id", "Search title, bot, directory or id");
   return h(
     "div",
     { class: "filters row wrap" },
-    search,
+    h("input", { class: "field grow", type: "search", placeholder, value: filter.text, oninput: set("text") }),
     select({ "aria-label": t("状态", "Status"), onchange: set("status") }, [["open", t("未关闭", "Open")], ...statuses, ["", t("全部", "All")]], filter.status),
     select({ "aria-label": "CLI", onchange: set("cli") }, [["", t("所有 CLI", "Every CLI")], ...clis.map((cli) => [cli, cli])], filter.cli),
     h("label", { class: "row" }, checkbox(t("仅接入的", "Adopted only"), filter.adopted, () => (filter.adopted = !filter.adopted)), t("仅接入的", "Adopted only")),
@@ -116,13 +120,13 @@ export const sessions = {
         sessions.title(),
         h(
           "div",
-          { class: "row", "data-key": closable.join() },
+          { class: "row" },
           picked.size < closable.length && button(t("全选", "Select all"), pickAll),
           picked.size > 0 && button(t(`关闭所选 (${picked.size})`, `Close selected (${picked.size})`), () => close([...picked]), "danger"),
         ),
       ),
       filters(all),
-      sessionTable(shown, true),
+      sessionTable(shown, { pickable: true, filtered: Boolean(filter.text.trim() || filter.cli || filter.adopted || !["open", ""].includes(filter.status)) }),
       found.length > shown.length &&
         actions(button(t(`显示更多（共 ${found.length} 个）`, `Show more (${found.length} in all)`), () => ((filter.limit += pageSize), redraw()))),
     ];

@@ -14,20 +14,20 @@ import { attempt, lang, t } from "../ui/page.js";
  * @property {(data: Data) => Leaf[]} draw
  */
 
-/** What pages ask of the frame around them. */
-export const requests = new EventTarget();
-export const redraw = () => requests.dispatchEvent(new Event("draw"));
-export const reload = () => requests.dispatchEvent(new Event("load"));
+/** What pages ask of the frame around them, which fills this in. */
+export const frame = { draw() {}, async load() {} };
+export const redraw = () => frame.draw();
+export const reload = () => frame.load();
 
 /**
- * Does what a person asked for, says how it went, and loads the page again.
+ * Does what a person asked for, says how it went, and loads the page again. Its button is busy until the page shows the result.
  * @param {() => Promise<unknown>} work
  * @param {string} done
  */
 export async function perform(work, done) {
   const ok = await attempt(work);
   if (ok) toast(done, "success");
-  reload();
+  await reload();
   return ok;
 }
 
@@ -94,6 +94,7 @@ const statuses = {
   done: ["grey", "已结束", "Done"],
   ok: ["green", "已触发", "Fired"],
   error: ["red", "出错", "Error"],
+  blocked: ["red", "无法运行", "Cannot run"],
   missed: ["orange", "已错过", "Missed"],
   pending: ["grey", "未开始", "Pending"],
   running: ["blue", "运行中", "Running"],
@@ -119,6 +120,19 @@ export function look(status) {
 
 /** @param {string} status */
 export const badge = (status) => h("span", { class: `badge ${look(status).tone}` }, look(status).name);
+
+/** @param {import("./api.js").About} thing */
+export const described = ({ description = "", descriptionZh = "" }) => t(descriptionZh || description, description || descriptionZh);
+
+/** @param {import("./api.js").Failure} [failure] */
+export const causeOf = (failure) => failure && t(failure.errorMessageZh ?? failure.errorMessage, failure.errorMessage);
+
+/** @param {import("./api.js").Person} [person] */
+export function nameOf({ id, name } = {}) {
+  if (!id && name === "dashboard") return t("控制台", "Dashboard");
+  if (!id && name === "shell") return t("命令行", "Command line");
+  return name ?? id;
+}
 
 /** @param {string} [timeZone] */
 function knownZone(timeZone) {

@@ -4,7 +4,7 @@ import { h } from "../ui/dom.js";
 import { attempt, call, t } from "../ui/page.js";
 import { getGroups, getRuns, getWorkflows } from "./api.js";
 import { graph } from "./graph.js";
-import { ask, badge, button, heading, labelled, lines, moment, section, select, table } from "./widgets.js";
+import { ask, badge, button, causeOf, described, heading, labelled, lines, moment, nameOf, section, select, table } from "./widgets.js";
 
 /** @import { Param, RunSummary, Workflow } from "./api.js" */
 
@@ -18,10 +18,10 @@ export const runTable = (runs) =>
     runs.map((r) => ({
       key: r.runId,
       cells: [
-        lines(h("a", { href: runLink(r.runId) }, r.workflowId || r.runId), r.runId, r.error?.errorMessage),
+        lines(h("a", { href: runLink(r.runId) }, r.workflowId || r.runId), r.runId, causeOf(r.error)),
         badge(r.status),
         `${r.nodesSucceeded}/${r.nodesTotal}`,
-        r.initiator?.name ?? r.initiator?.id,
+        nameOf(r.initiator),
         moment(r.updatedAt),
       ],
     })),
@@ -30,9 +30,11 @@ export const runTable = (runs) =>
 
 /** @param {Param} param */
 function paramField(param) {
+  /** @type {Record<string, string>} */
+  const types = { string: t("文本", "text"), number: t("数字", "number"), boolean: t("true 或 false", "true or false"), object: t("JSON 对象", "JSON object"), array: t("JSON 数组", "JSON array") };
   const placeholder = typeof param.default === "string" ? param.default : JSON.stringify(param.default);
   const input = h("input", { class: "field", name: `param:${param.name}`, required: param.required && param.default === undefined, placeholder });
-  return labelled(`${param.name} (${param.type})`, input, param.description);
+  return labelled(`${param.name} (${types[param.type]})`, input, described(param));
 }
 
 /** @param {Workflow} workflow */
@@ -58,9 +60,9 @@ async function start(workflow) {
 const definition = (workflow) =>
   h(
     "div",
-    { class: "panel padded stack definition", "data-key": JSON.stringify([workflow.name, workflow.params]) },
-    h("div", { class: "row" }, lines(workflow.name, workflow.description), !workflow.error && button(t("运行…", "Run…"), () => attempt(() => start(workflow)))),
-    workflow.error ? h("pre", { class: "notice error" }, workflow.error) : graph(workflow.nodes ?? []),
+    { class: "panel padded stack definition", "data-key": workflow.name },
+    h("div", { class: "row" }, lines(workflow.name, described(workflow)), !workflow.error && button(t("运行…", "Run…"), () => attempt(() => start(workflow)))),
+    workflow.error ? h("pre", { class: "notice error" }, t(workflow.errorZh ?? workflow.error, workflow.error)) : graph(workflow.nodes ?? []),
   );
 
 /** @type {import("./widgets.js").Page<[Workflow[], RunSummary[]]>} */

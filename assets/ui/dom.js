@@ -4,6 +4,34 @@
 /** @typedef {Leaf | Leaf[]} Child */
 /** @typedef {Record<string, string | number | boolean | undefined | ((event: any) => unknown)>} Attributes */
 
+/** @type {WeakMap<EventTarget, Map<string, (event: Event) => unknown>>} each element's listeners, by event, which patch renews */
+const listeners = new WeakMap();
+
+/**
+ * Calls the current listener. A button whose listener returns a promise takes no click until that settles.
+ * It is not disabled, since it would lose the focus.
+ * @param {Event} event
+ */
+function dispatch(event) {
+  const element = /** @type {Element} */ (event.currentTarget);
+  const pressed = event.type === "click" && element.matches("button");
+  if (pressed && element.hasAttribute("aria-busy")) return;
+  const result = listeners.get(element)?.get(event.type)?.(event);
+  if (pressed && result instanceof Promise) {
+    element.setAttribute("aria-busy", "true");
+    result.finally(() => element.removeAttribute("aria-busy"));
+  }
+}
+
+/**
+ * @param {Element} element
+ * @param {Map<string, (event: Event) => unknown>} byEvent
+ */
+function setListeners(element, byEvent) {
+  listeners.set(element, byEvent);
+  for (const type of byEvent.keys()) element.addEventListener(type, dispatch);
+}
+
 /**
  * An attribute named on… is a listener; false and undefined are left out.
  * @template {Element} E
@@ -12,10 +40,12 @@
  * @param {Child[]} children
  */
 function dress(element, attributes, children) {
+  const byEvent = new Map();
   for (const [name, value] of Object.entries(attributes)) {
-    if (typeof value === "function") element.addEventListener(name.slice(2), value);
+    if (typeof value === "function") byEvent.set(name.slice(2), value);
     else if (value !== false && value !== undefined) element.setAttribute(name, value === true ? "" : String(value));
   }
+  if (byEvent.size) setListeners(element, byEvent);
   return fill(element, ...children);
 }
 
@@ -55,20 +85,92 @@ export function fill(element, ...children) {
 }
 
 /**
- * Like fill, but keeps each old node that looks like its successor, so that a redraw swallows
- * no click. A kept node keeps its listeners: where those differ, set a data-key on it or above it.
+ * Like fill, but brings the old nodes up to date, so that a redraw swallows no click and keeps
+ * the focus. A listener moves to the old node, so it finds its element in event.currentTarget.
+ * Give a data-key to whatever may move, or must not be taken for its neighbour.
  * @param {Element} element
  * @param {Child[]} children
  */
 export function patch(element, ...children) {
-  const kept = [...fill(h("div"), ...children).childNodes].map((fresh, i) => {
-    const old = element.childNodes[i];
-    if (old?.isEqualNode(fresh)) return old;
-    if (!(old instanceof Element) || old.matches("button") || !old.cloneNode().isEqualNode(fresh.cloneNode())) return fresh;
-    patch(old, [...fresh.childNodes]);
-    return old;
+  const focused = document.activeElement;
+  const parent = focused?.parentElement;
+  const position = parent ? [...parent.children].indexOf(focused) : -1;
+  renewChildren(element, fill(h("div"), ...children));
+  if (focused === document.activeElement) return;
+  // It has moved, or given way to another button, as Pause does to Resume.
+  const heir = focused?.isConnected ? focused : parent?.children[position];
+  if (heir instanceof HTMLElement) heir.focus({ preventScroll: true });
+}
+
+/**
+ * What a node shares with its successor. A button with other words is another button: a click that began on one must not end on the other.
+ * @param {Node} node
+ */
+const identity = (node) =>
+  node instanceof Element
+    ? JSON.stringify([node.tagName, node.id, node.getAttribute("data-key"), node.getAttribute("type"), node.matches("button") && [node.textContent, node.getAttribute("aria-label")]])
+    : "text";
+
+/**
+ * @param {Element} element
+ * @param {Element} model
+ */
+function renewChildren(element, model) {
+  /** @type {Map<string, Node[]>} */
+  const unused = new Map();
+  for (const old of element.childNodes) {
+    const id = identity(old);
+    if (!unused.get(id)?.push(old)) unused.set(id, [old]);
+  }
+  const nodes = [...model.childNodes].map((fresh) => {
+    const old = unused.get(identity(fresh))?.shift();
+    if (old instanceof Element && fresh instanceof Element) renew(old, fresh);
+    else if (old && old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
+    return old ?? fresh;
   });
-  fill(element, kept);
+  fill(element, nodes);
+}
+
+/**
+ * @param {Element} old
+ * @param {Element} fresh
+ */
+function renew(old, fresh) {
+  // Once a person has used a control, it shows its properties and no longer its attributes.
+  const value = fresh instanceof HTMLSelectElement ? fresh.querySelector("option[selected]") && fresh.value : fresh.getAttribute("value");
+  for (const name of old.getAttributeNames()) {
+    if (!fresh.hasAttribute(name) && name !== "open" && name !== "aria-busy") old.removeAttribute(name);
+  }
+  for (const { name, value } of fresh.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+  if (listeners.has(old) || listeners.has(fresh)) setListeners(old, listeners.get(fresh) ?? new Map());
+  renewChildren(old, fresh);
+  if (old instanceof HTMLInputElement) old.checked = fresh.hasAttribute("checked");
+  if ((old instanceof HTMLInputElement || old instanceof HTMLSelectElement) && value !== null && old.value !== value) old.value = value;
+}
+
+/**
+ * Makes a double click, or a key held down, press a .button once. The answer to the first
+ * press may already have put another button in its place.
+ */
+export function ignoreDoubleClicks() {
+  const [soon, near] = [500, 12]; // in ms and px; not every phone counts the taps in event.detail
+  let last = { timeStamp: -Infinity, x: 0, y: 0 };
+  /** @param {Event} event */
+  const onButton = (event) => event.target instanceof Element && event.target.closest(".button");
+  /** @param {MouseEvent} event */
+  const onClick = (event) => {
+    if (!event.detail) return; // not a pointer's
+    const close = event.timeStamp - last.timeStamp < soon && Math.hypot(event.x - last.x, event.y - last.y) < near;
+    const again = event.detail > 1 || (close && matchMedia("(pointer: coarse)").matches);
+    if (again && onButton(event)) {
+      event.preventDefault();
+      event.stopPropagation();
+    } else {
+      last = event;
+    }
+  };
+  addEventListener("click", onClick, true);
+  addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && onButton(event) && event.preventDefault(), true);
 }
 
 /** @param {string} href */

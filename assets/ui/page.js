@@ -7,6 +7,9 @@ const root = document.documentElement;
 export const lang = () => (root.lang.startsWith("zh") ? "zh" : "en");
 export const otherLang = () => (lang() === "zh" ? "en" : "zh");
 
+/** The language that the reader chose here, or else their browser's. */
+export const preferredLang = () => localStorage.getItem("botmux.lang") ?? navigator.language;
+
 /** @param {string} code */
 export function setLang(code) {
   root.lang = code.startsWith("zh") ? "zh-CN" : "en";
@@ -40,9 +43,33 @@ export async function call(path, body) {
   const response = await fetch(path, init).catch(() => {
     throw new Error(t("连不上 botmux，它还在运行吗？", "botmux does not answer. Is it still running?"));
   });
-  const answer = await response.json().catch(() => ({ error: response.statusText }));
-  if (!response.ok) throw new Error(t(answer.errorZh ?? answer.error, answer.error));
-  return answer;
+  if (response.status === 401) {
+    location.reload(); // what the page holds goes, and the server says how to get in again
+    throw new Error(t("这个链接已失效。", "This link no longer works."));
+  }
+  const answer = await response.json().catch(() => undefined);
+  if (response.ok && answer !== undefined) return answer;
+  if (answer?.error) throw new Error(t(answer.errorZh ?? `操作没有成功：${answer.error}`, answer.error));
+  throw new Error(t("没有收到 botmux 的应答。请检查它是否在运行，以及它前面的代理。", "The answer was not botmux's. Check that it is running, and any proxy in front of it."));
+}
+
+/**
+ * Follows the server's events for as long as the page is open, and connects again after each break.
+ * @param {(name: string, data: any) => void} onEvent
+ * @param {() => void} onDown
+ */
+export function listen(onEvent, onDown) {
+  const socket = new WebSocket(new URL("events", location.href).href.replace(/^http/, "ws"));
+  socket.addEventListener("message", (message) => {
+    const { event, data } = JSON.parse(message.data);
+    onEvent(event, data);
+  });
+  socket.addEventListener("close", () => {
+    onDown();
+    // A socket does not say why it was refused, so ask the page itself.
+    fetch("./", { method: "HEAD" }).then(({ status }) => status === 401 && location.reload(), () => {});
+    setTimeout(() => listen(onEvent, onDown), 1500);
+  });
 }
 
 /**

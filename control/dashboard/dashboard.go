@@ -53,7 +53,7 @@ func (d *Dashboard) Handler() http.Handler {
 		_, _ = fmt.Fprintln(w, `{"ok":true}`)
 	})
 	guarded := gate.Gate{
-		Page: "dashboard", Routes: d.API, Secure: strings.HasPrefix(d.BaseURL(), "https:"),
+		Page: "dashboard", Routes: d.API, Base: d.BaseURL, Secure: strings.HasPrefix(d.BaseURL(), "https:"),
 		Secret: func() string { token, _ := d.current(); return token },
 	}
 	mux.Handle("/", d.untilRevoked(guarded.Handler()))

@@ -11,6 +11,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/coder/websocket"
+
 	"botmux/control"
 	"botmux/control/dashboard"
 	"botmux/session"
@@ -111,6 +113,25 @@ func TestTheTokenOutlivesARestartButNotARotation(t *testing.T) {
 	}
 	s.expect(http.StatusUnauthorized, http.DefaultClient, "GET /", "Authorization", "Bearer "+old)
 	s.expect(http.StatusOK, http.DefaultClient, "GET /", "Authorization", "Bearer "+fresh)
+}
+
+func TestOnlyItsOwnPageMayOpenTheSocket(t *testing.T) {
+	s := newSite(t)
+	bearer, socketURL := "Bearer "+s.token(""), s.url+"/events"
+	own := strings.TrimSuffix(s.url, "/botmux")
+	s.url = "https://proxy.example/botmux"
+	for origin, admitted := range map[string]bool{own: true, "https://proxy.example": true, "https://proxy.exam": false, "http://127.0.0.1:1": false, "null": false} {
+		socket, _, err := websocket.Dial(t.Context(), socketURL, &websocket.DialOptions{HTTPHeader: http.Header{"Authorization": {bearer}, "Origin": {origin}}})
+		if (err == nil) != admitted {
+			t.Errorf("from %s: %v", origin, err)
+		}
+		if err == nil {
+			if _, first, err := socket.Read(t.Context()); !strings.Contains(string(first), `"event":"ready"`) {
+				t.Errorf("it began with %s, %v", first, err)
+			}
+			_ = socket.CloseNow()
+		}
+	}
 }
 
 func TestMetricsCountSessionsAndQuoteNames(t *testing.T) {

@@ -37,7 +37,7 @@ func WriteMetrics(w io.Writer, status control.Status, sessions []session.Info) {
 		waiting += info.Waiting
 	}
 	sample := m.family("botmux_sessions", "gauge", "Stored sessions.")
-	for _, s := range []session.Status{session.Starting, session.Working, session.NeedsInput, session.Ready, session.Asleep, session.Closed} {
+	for _, s := range []session.Status{session.Starting, session.Working, session.NeedsInput, session.Ready, session.Asleep, session.Failed, session.Closed} {
 		sample(counts[s], "status", string(s))
 	}
 	m.family("botmux_messages_waiting", "gauge", "Messages that no turn has taken up yet.")(int64(waiting))

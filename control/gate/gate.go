@@ -26,6 +26,7 @@ type Gate struct {
 	Page   string        // its folder
 	Secret func() string // asked at every request, so that it can be replaced
 	Secure bool          // the browser comes through TLS
+	Base   func() string // if set, its address for a browser, which a proxy may hide
 	Routes http.Handler
 }
 
@@ -68,12 +69,33 @@ func (g Gate) index(w http.ResponseWriter, r *http.Request) {
 
 func (g Gate) guard(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !g.admits(r) {
-			http.Error(w, refusal, http.StatusUnauthorized)
-			return
+		switch {
+		case !g.admits(r):
+			g.refuse(w, r)
+		case r.Header.Get("Upgrade") != "" && !g.ownOrigin(r):
+			http.Error(w, "only botmux's own page may open this socket", http.StatusForbidden)
+		default:
+			next.ServeHTTP(w, r)
 		}
-		next.ServeHTTP(w, r)
 	})
+}
+
+// refuse tells a person, on a page in their language, how to get a link that works.
+func (g Gate) refuse(w http.ResponseWriter, r *http.Request) {
+	if r.URL.Path != "/" || !strings.Contains(r.Header.Get("Accept"), "text/html") {
+		http.Error(w, refusal, http.StatusUnauthorized)
+		return
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.WriteHeader(http.StatusUnauthorized)
+	_, _ = fmt.Fprintf(w, assets.Refusal, g.Page)
+}
+
+// ownOrigin is the check of a WebSocket, which CrossOriginProtection lets pass as a GET.
+func (g Gate) ownOrigin(r *http.Request) bool {
+	origin := r.Header.Get("Origin")
+	_, host, _ := strings.Cut(origin, "://")
+	return origin == "" || host == r.Host || g.Base != nil && strings.HasPrefix(strings.ToLower(g.Base())+"/", origin+"/")
 }
 
 // admits reports whether r carries the current secret.
