@@ -318,6 +318,7 @@ func leftGroupsAreRefused(d board) {
 	d.page("schedules")
 	d.see("td:has(.badge.red)", cause)
 	refused("Run now")
+	expect(d.t, "green badges", d.count("td .badge.green", ""), 0)
 	d.screenshot("dashboard-left")
 	d.inChinese(func() { d.see("td", "机器人已不在这个群里"); d.screenshot("dashboard-phone-left") })
 	d.page("health")

@@ -18,7 +18,7 @@ function row(task) {
       blocked ? lines(badge(task.state === "active" ? "blocked" : task.state), t(task.blockedZh ?? blocked, blocked)) : badge(task.state),
       lines(t(task.whenZh, task.when), task.zone),
       moment(blocked ? undefined : task.next, task.zone),
-      last ? lines([badge(last.outcome), " ", moment(last.at, task.zone)], last.error && t(last.errorZh ?? last.error, last.error)) : "—",
+      last ? lines([badge(last.outcome, blocked && last.outcome === "ok" ? "grey" : undefined), " ", moment(last.at, task.zone)], last.error && t(last.errorZh ?? last.error, last.error)) : "—",
       actions(
         action(t("立即运行", "Run now"), "run", t("已触发", "It has fired")),
         task.state === "active" && action(t("暂停", "Pause"), "pause", t("已暂停", "Paused")),

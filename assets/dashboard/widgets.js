@@ -119,7 +119,7 @@ export function look(status) {
 }
 
 /** @param {string} status */
-export const badge = (status) => h("span", { class: `badge ${look(status).tone}` }, look(status).name);
+export const badge = (status, tone = look(status).tone) => h("span", { class: `badge ${tone}` }, look(status).name);
 
 /** @param {import("./api.js").About} thing */
 export const described = ({ description = "", descriptionZh = "" }) => t(descriptionZh || description, description || descriptionZh);
