@@ -33,7 +33,10 @@ type DB struct {
 }
 
 // Tx is one transaction. It is valid only inside the function that received it.
-type Tx struct{ bolt *bbolt.Tx }
+type Tx struct {
+	db   *DB
+	bolt *bbolt.Tx
+}
 
 // Open opens or creates the database and brings it to the current format.
 func Open(path string) (*DB, error) {
@@ -114,12 +117,12 @@ func (db *DB) Update(fn func(*Tx) error) error {
 
 // UpdateFirst is Update for a write that an acknowledgement waits for. It overtakes the writers that queue.
 func (db *DB) UpdateFirst(fn func(*Tx) error) error {
-	return db.bolt.Update(func(tx *bbolt.Tx) error { return fn(&Tx{tx}) })
+	return db.bolt.Update(func(tx *bbolt.Tx) error { return fn(&Tx{db, tx}) })
 }
 
 // View runs fn on a snapshot. It must not be called inside another transaction.
 func (db *DB) View(fn func(*Tx) error) error {
-	return db.bolt.View(func(tx *bbolt.Tx) error { return fn(&Tx{tx}) })
+	return db.bolt.View(func(tx *bbolt.Tx) error { return fn(&Tx{db, tx}) })
 }
 
 // OnCommit runs fn once the transaction is on disk, and never if it fails.
