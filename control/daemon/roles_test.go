@@ -44,7 +44,7 @@ var allowed = map[string]string{
 
 	"stop": concerned, "restart": operators, "close": operators, "resume": operators, "get_write_link": operators,
 	"key": operators, "decide": operators, "answer": concerned, "ask": concerned,
-	"late_message": concerned, "doctor": talkers, "grant": botOwner,
+	"late_message": concerned, "doctor": concerned + ", grantee, oncall member", "grant": botOwner,
 	"repo_pick": concerned, "repo_browse": concerned, "relay_browse": operators, "relay_confirm": operators,
 	"adopt_select": operators, "disconnect": operators, "takeover": operators,
 	"workflow_approve": operators, "workflow_reject": operators, "workflow_cancel": operators,

@@ -111,6 +111,10 @@ func (b *bot) press(ctx context.Context, call *slash.Call) (reply texts.Text, er
 	worked := false
 	defer func() { release(worked) }()
 	call.Sender.Name = b.names.of(ctx, b.client, call.Sender.ID)
+	defer b.watcher.wake() // it may have changed what waits, or who may talk
+	if err := b.beforeClick(ctx, call); err != nil {
+		return reply, err
+	}
 	reply, err = button.Run(ctx, call)
 	worked = err == nil
 	return reply, err
