@@ -47,6 +47,7 @@ func TestTheDemosChatDoesWhatItShows(t *testing.T) {
 		{"all of a long command is in sight on a phone", aLongCommandWraps},
 		{"a used picker is not recalled", aUsedPickerShrinks},
 		{"a click that gets no answer shows no code", aLostClickIsExplained},
+		{"a seventh tab works like the first", aSeventhTabWorks},
 		{"a disbanded group leaves the page whole", aDisbandedGroupIsGone},
 	} {
 		t.Run(part.name, func(t *testing.T) {
@@ -268,6 +269,20 @@ func aLostClickIsExplained(t *testing.T, p chatPage) {
 	p.click(readyCard+" button", "Get write link")
 	p.see(".toast", "botmux did not answer that click")
 	expect(t, "toasts with a code", p.count(".toast", "200341"), 0)
+}
+
+func aSeventhTabWorks(t *testing.T, p chatPage) {
+	address := evaluate[string](p.browser, "location.href")
+	for range 6 {
+		ctx, closeTab := chromedp.NewContext(p.ctx)
+		t.Cleanup(closeTab)
+		must(t, chromedp.Do(ctx)) // the tab lives as long as the context of its first action
+		p.browser = &browser{t: t, ctx: ctx}
+		p.open(address)
+		p.see(".daemon", "botmux is running")
+	}
+	p.desktop()
+	p.start("/help")
 }
 
 func aDisbandedGroupIsGone(t *testing.T, p chatPage) {

@@ -1,7 +1,7 @@
 // The demo's chat: a sidebar, one chat, and one of its topics.
 
-import { fill, h, iconButton, patch } from "../ui/dom.js";
-import { setLang, t } from "../ui/page.js";
+import { fill, h, iconButton, ignoreDoubleClicks, patch } from "../ui/dom.js";
+import { listen, setLang, t } from "../ui/page.js";
 import { Composer } from "./composer.js";
 import { ideas, welcome } from "./ideas.js";
 import { line, topicTile } from "./message.js";
@@ -116,16 +116,19 @@ function draw() {
   if (inTopic.length) drawTopic(chat, inTopic);
 }
 
-const events = new EventSource("events");
-events.addEventListener("message", (event) => {
-  /** @type {{world: World, messages: Message[]}} */
-  const { world, messages } = JSON.parse(event.data);
+/**
+ * @param {string} _name
+ * @param {{world: World, messages: Message[]}} news
+ */
+function hear(_name, { world, messages }) {
   for (const message of messages) state.messages.set(message.id, message);
   Object.assign(state, { world, connected: true });
   if (state.me) update({});
   else arrive();
-});
-events.addEventListener("error", () => state.me && update({ connected: false }));
+}
+
+listen(hear, () => state.me && update({ connected: false }));
+ignoreDoubleClicks(); // the second half of one on Stop would open the terminal, which takes its place
 changes.addEventListener("change", draw);
 
 // A link to a chat of the demo, as /group gives, opens it in this tab.

@@ -41,7 +41,10 @@ type (
 // routes are what the chat page calls.
 func (d *demo) routes() http.Handler {
 	mux := control.NewMux(slog.New(slog.DiscardHandler))
-	mux.Handle("GET /events", d.stream)
+	mux.Handle("GET /events", func(w http.ResponseWriter, r *http.Request) error {
+		control.Stream(w, r, d.stream)
+		return nil
+	})
 	mux.Handle("POST /api/say", d.say)
 	mux.Handle("GET /files/{message}/{key}", d.download)
 	mux.Handle("GET /dashboard", d.openDashboard)
@@ -60,7 +63,7 @@ func (d *demo) routes() http.Handler {
 }
 
 // stream sends the world whenever it changes, with the messages that changed.
-func (d *demo) stream(w http.ResponseWriter, r *http.Request) error {
+func (d *demo) stream(ctx context.Context, send func(name string, data any)) {
 	var sentWorld []byte
 	for revision := 0; ; {
 		changed := d.tenant.Changed()
@@ -75,13 +78,13 @@ func (d *demo) stream(w http.ResponseWriter, r *http.Request) error {
 		})
 		if len(messages) > 0 || !bytes.Equal(world, sentWorld) {
 			sentWorld = world
-			control.SendEvent(w, "message", map[string]any{"world": json.RawMessage(world), "messages": messages})
+			send("message", map[string]any{"world": json.RawMessage(world), "messages": messages})
 		}
 		select {
 		case <-changed:
 		case <-langChanged:
-		case <-r.Context().Done():
-			return nil
+		case <-ctx.Done():
+			return
 		}
 	}
 }
