@@ -227,6 +227,7 @@ func TestWhatCannotBeStoredIsNotAcknowledgedAndIsFetchedLater(t *testing.T) {
 	w := newWorld(t).start()
 	w.input(w.claude, w.Say(w.ann, w.topics, "@Claude before"))
 	w.WaitAcked()
+	lift := w.Inject(sim.Fault{API: sim.List, Stall: true}) // or it would be fetched at once
 	// A record that cannot be read fails the transaction as a full disk does.
 	const chats = store.Bucket[string]("chats")
 	key := store.Key(w.claude.AppID, w.topics.ID)
@@ -241,5 +242,6 @@ func TestWhatCannotBeStoredIsNotAcknowledgedAndIsFetchedLater(t *testing.T) {
 	if err := w.rig.DB.Update(func(tx *store.Tx) error { return chats.Delete(tx, key) }); err != nil {
 		t.Fatal(err)
 	}
+	lift()
 	w.input(w.claude, refused)
 }
