@@ -40,7 +40,7 @@ func TestOneOfTheMessagesThatThePickerMergedCanStillBeRecalledOrEdited(t *testin
 	must(t, w.Edit(edited.ID, sim.Text("[[say corrected]]")))
 	since := len(w.Calls())
 	eventually(t, "the edit to be read, and read again once it has been applied", func() bool {
-		other := func(call sim.Call) bool { return call.API != sim.Get || !strings.HasSuffix(call.Path, edited.ID) }
+		other := func(call sim.Call) bool { return call.API != sim.Get || !strings.Contains(call.Path, edited.ID) }
 		return len(slices.DeleteFunc(w.Calls()[since:], other)) >= 2
 	})
 	w.Click(w.ann, dialog, "Enter")
