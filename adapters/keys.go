@@ -1,6 +1,7 @@
 package adapters
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -20,18 +21,34 @@ type Binding struct{ Keys, Action string }
 // Bindings are a CLI's defaults followed by its user's own. A later one takes its keys from an earlier one.
 type Bindings []Binding
 
-// For returns keys for the first of the actions that has any which can be pressed, or nil.
+// Live returns the bindings of an action whose keys can be pressed, and are still its own.
+func (b Bindings) Live(action string) (live Bindings) {
+	for i, binding := range b {
+		keys := chord(binding.Keys)
+		taken := func(later Binding) bool { return slices.Equal(chord(later.Keys), keys) }
+		if binding.Action == action && keys != nil && !slices.ContainsFunc(b[i+1:], taken) {
+			live = append(live, binding)
+		}
+	}
+	return live
+}
+
+// For returns keys for the first of the actions that has any, or nil.
 func (b Bindings) For(actions ...string) []terminal.Key {
 	for _, action := range actions {
-		for i, binding := range b {
-			keys := chord(binding.Keys)
-			taken := func(later Binding) bool { return slices.Equal(chord(later.Keys), keys) }
-			if binding.Action == action && keys != nil && !slices.ContainsFunc(b[i+1:], taken) {
-				return keys
-			}
+		if live := b.Live(action); len(live) > 0 {
+			return chord(live[0].Keys)
 		}
 	}
 	return nil
+}
+
+// PressBound presses keys. If there are none, it returns an UnboundError with the words of unbound.
+func PressBound(ctx context.Context, pane terminal.Pane, keys []terminal.Key, unbound texts.Text) error {
+	if keys == nil {
+		return UnboundError{unbound}
+	}
+	return pane.Press(ctx, keys...)
 }
 
 func chord(names string) (keys []terminal.Key) {

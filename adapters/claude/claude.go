@@ -19,6 +19,10 @@ import (
 	"botmux/assets/texts"
 )
 
+// skipTrustVar has the CLI start in a folder without asking whether it is trusted. Approvals
+// are as ever, and the permissions that the folder's own files grant do not count.
+const skipTrustVar = "CLAUDE_CODE_SANDBOXED"
+
 // Adapter drives Claude Code, or a program that behaves like it.
 type Adapter struct {
 	ID, Name string
@@ -45,7 +49,7 @@ func New() Adapter {
 func (a Adapter) Traits() adapters.Traits {
 	return adapters.Traits{
 		ID: a.ID, Name: a.Name, Binary: a.Command[0],
-		TypeAhead: true, InjectsContext: true, ToolPolicy: true, Effort: true,
+		TypeAhead: true, InjectsContext: true, KeepsContext: true, ToolPolicy: true, Effort: true,
 		Settle:         2 * time.Second,
 		ResumeFailures: []string{"No conversation found"},
 		PathVars:       []string{a.ConfigVar},
@@ -61,19 +65,28 @@ func (a Adapter) Launch(spec adapters.LaunchSpec) (adapters.Launch, error) {
 	if spec.Conversation == "" {
 		launch.Conversation = uuid.NewString()
 		add("--session-id", launch.Conversation)
-	} else if _, found := (files{a.ConfigDir(spec.Env), spec.Dir}).transcript(spec.Conversation); found {
+	} else if a.resumable(spec) {
 		add("--resume", spec.Conversation)
 	} else {
 		return adapters.Launch{}, adapters.ErrNoConversation
 	}
+	saved := a.choices(spec)
+	if !saved.entry.Trusted {
+		// An operator chose this directory. A yes to the CLI's question would be saved for the user's own terminal too.
+		launch.Env = map[string]string{skipTrustVar: "1"}
+	}
+	serversOff := saved.undecidedServers()
+	if len(serversOff) > 0 && !slices.Contains(spec.Carried, "--strict-mcp-config") {
+		launch.Caveat = texts.ServersLeftOff.With(strings.Join(serversOff, ", "), a.Traits().Binary)
+	}
 	refused := spec.Bypass && a.RootGuard && os.Geteuid() == 0 && spec.Env["IS_SANDBOX"] != "1"
 	if refused {
-		launch.Caveat = texts.NoBypassAsRoot.With(a.Name)
+		launch.Asks, launch.Caveat = true, texts.NoBypassAsRoot.With(a.Name)
 	}
 	if spec.Bypass && !refused {
 		add("--dangerously-skip-permissions")
 	} else if len(adapters.Flags(spec.Carried, "--permission-mode")) == 0 {
-		add("--permission-mode", "manual") // the default would leave approvals to a classifier
+		add("--permission-mode", saved.mode())
 	}
 	for _, option := range [][2]string{
 		{"--model", spec.Model}, {"--effort", spec.Effort},
@@ -86,7 +99,7 @@ func (a Adapter) Launch(spec adapters.LaunchSpec) (adapters.Launch, error) {
 		}
 	}
 	add(spec.Carried...)
-	injected, err := inject(spec)
+	injected, err := inject(spec, launchSettings(spec, serversOff))
 	add(injected...)
 	return launch, err
 }
@@ -101,11 +114,11 @@ func toolNames(rules []string) (names []string) {
 }
 
 // inject writes our hooks, instructions and skills, which so hold for this launch alone.
-func inject(spec adapters.LaunchSpec) (args []string, err error) {
+func inject(spec adapters.LaunchSpec, added map[string]any) (args []string, err error) {
 	settings := filepath.Join(spec.RunDir, "settings.json")
 	prompt := filepath.Join(spec.RunDir, "instructions.md")
 	plugin := filepath.Join(spec.RunDir, "botmux")
-	content, err := json.Marshal(map[string]any{"hooks": hookSettings(spec), "skipDangerousModePermissionPrompt": true})
+	content, err := json.Marshal(added)
 	if err != nil {
 		return nil, err
 	}

@@ -254,7 +254,7 @@ func TestApprovalsAreSkippedOnlyWhereTheCLIAllowsIt(t *testing.T) {
 		l, err := New().Launch(adapters.LaunchSpec{RunDir: t.TempDir(), Bypass: bypass, Env: env})
 		must(t, err)
 		skips = slices.Contains(l.Args, "--dangerously-skip-permissions")
-		if skips == slices.Contains(l.Args, "manual") || len(l.Env) > 0 {
+		if skips == slices.Contains(l.Args, "manual") || l.Env["IS_SANDBOX"] != "" {
 			t.Fatalf("%+v", l)
 		}
 		return skips, l.Caveat.En != ""

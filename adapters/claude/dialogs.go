@@ -36,6 +36,9 @@ func (c *conn) recognize(rows []string) (adapters.Dialog, []terminal.Key) {
 		}
 		return unknown, []terminal.Key{terminal.Down}
 	}
+	if len(rows) > 0 && has(rows[:1], "try the new fullscreen renderer?", "make auto mode your default permission mode?") {
+		return unknown, c.dismissal() // an offer to change the user's settings
+	}
 	// With no hook, as in an adopted pane or for a subagent, the screen is all that there is to show.
 	yes := adapters.LastRow(rows, isPlainYes)
 	if yes > 0 && has(rows, "do you want to") && (c.hooks.Path == "" || has(rows[:1], "· from the ")) {
@@ -44,7 +47,7 @@ func (c *conn) recognize(rows []string) (adapters.Dialog, []terminal.Key) {
 		return adapters.Dialog{ID: c.byKeys, Kind: adapters.Permission, Tool: tool, Detail: shown}, nil
 	}
 	if asked, found := c.requestFor(rows); found {
-		return asked.dialog(), nil
+		return asked.dialog(c.instance.Dir), nil
 	}
 	return unknown, nil
 }
@@ -106,7 +109,7 @@ func (c *conn) dropRequests(now time.Time) {
 
 func (r request) id() string { return adapters.DialogID(r.path) }
 
-func (r request) dialog() adapters.Dialog {
+func (r request) dialog(dir string) adapters.Dialog {
 	dialog := adapters.Dialog{ID: r.id(), Kind: adapters.Permission, Tool: r.Tool}
 	switch input := parseInput(r.Input); {
 	case r.Tool == "AskUserQuestion":
@@ -116,9 +119,9 @@ func (r request) dialog() adapters.Dialog {
 		dialog.Kind, dialog.Detail = adapters.Plan, input.Plan
 	case r.Tool == "Bash":
 		dialog.Detail, dialog.Language = input.Command, "bash"
-	case r.Tool == "Write", r.Tool == "Edit" && !input.All:
+	case r.Tool == "Write", r.Tool == "Edit":
 		dialog.Language = "diff"
-		dialog.Detail = adapters.Diff(input.FilePath, input.OldString, cmp.Or(input.NewString, input.Content))
+		dialog.Detail = adapters.Edit{Path: input.FilePath, Old: input.OldString, New: cmp.Or(input.NewString, input.Content), All: input.All}.Diff(dir)
 	default:
 		var indented bytes.Buffer
 		_ = json.Indent(&indented, r.Input, "", "  ") // it has been decoded once
@@ -136,7 +139,7 @@ func (c *conn) Decide(ctx context.Context, pane terminal.Pane, dialog adapters.D
 	case decision.Allow:
 		return pane.Type(ctx, "1")
 	default:
-		return pane.Press(ctx, terminal.Escape)
+		return pane.Press(ctx, c.dismissal()...)
 	}
 	waiting := c.requests()
 	i := slices.IndexFunc(waiting, func(r request) bool { return r.id() == dialog.ID })

@@ -19,10 +19,18 @@ func (c *conn) Handover(argv []string) (adapters.Handover, error) {
 	}
 	carried := slices.Concat(listFlags(argv, "--disallowedTools", "--disallowed-tools", "--tools"),
 		adapters.Flags(argv, "--setting-sources"), adapters.Switches(argv, "--strict-mcp-config"))
-	if c.planning {
-		carried = append(carried, "--permission-mode", "plan")
+	if has(c.footer, "bypass permissions on") {
+		return adapters.Handover{Bypass: true, Carried: carried}, nil
 	}
-	return adapters.Handover{Bypass: c.bypassing, Carried: carried}, nil
+	// The mode that it is in may be stricter than the user's default.
+	for mode, shown := range map[string]string{
+		manualMode: "manual mode on", "plan": "plan mode on", "acceptEdits": "accept edits on", "dontAsk": "don't ask on",
+	} {
+		if has(c.footer, shown) {
+			carried = append(carried, "--permission-mode", mode)
+		}
+	}
+	return adapters.Handover{Carried: carried}, nil
 }
 
 // listFlags is adapters.Flags for flags that, written without "=", take every word up to the next flag.

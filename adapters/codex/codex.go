@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"botmux/adapters"
@@ -43,14 +44,12 @@ func (Adapter) Launch(spec adapters.LaunchSpec) (adapters.Launch, error) {
 		}
 		args = []string{"resume", spec.Conversation}
 	}
-	dir := adapters.RealPath(spec.Dir)
+	dir, saved := adapters.RealPath(spec.Dir), readConfig(spec.Env, spec.Dir, spec.Carried)
 	args = append(args, ownServerFlag, "--no-alt-screen", "-C", dir,
 		"-c", "check_for_update_on_startup=false",
+		"-c", "tui.show_tooltips=false", // it counts those that it has shown in config.toml
 		"-c", "allow_login_shell=false", // /etc/profile would reset PATH and lose botmux; the environment is a login shell's already
-		"-c", "projects={"+quote(dir)+`={trust_level="trusted"}}`)
-	if spec.Instructions != "" {
-		args = append(args, "-c", "developer_instructions="+quote(spec.Instructions))
-	}
+		"-c", "projects={"+quote(dir)+"={trust_level="+quote(saved.trust)+"}}")
 	if spec.Effort != "" {
 		args = append(args, "-c", "model_reasoning_effort="+quote(spec.Effort))
 	}
@@ -59,8 +58,14 @@ func (Adapter) Launch(spec adapters.LaunchSpec) (adapters.Launch, error) {
 	}
 	if spec.Bypass {
 		args = append(args, bypassFlag)
+	} else {
+		args = append(args, saved.approvalArgs(spec)...)
 	}
-	return adapters.Launch{Args: append(args, spec.Carried...), Conversation: spec.Conversation}, nil
+	args = append(args, spec.Carried...)
+	if spec.Instructions != "" { // the setting replaces the user's, so it repeats them
+		args = append(args, "-c", "developer_instructions="+quote(strings.TrimSpace(saved.Instructions+"\n\n"+spec.Instructions)))
+	}
+	return adapters.Launch{Args: args, Conversation: spec.Conversation}, nil
 }
 
 // ResumeCommand implements adapters.Adapter.
@@ -76,7 +81,7 @@ func (Adapter) Recognize(argv []string) bool {
 // Open implements adapters.Adapter.
 func (a Adapter) Open(instance adapters.Instance) (adapters.Conn, error) {
 	files := &rollouts{home: home(instance.Env), instance: instance, headers: map[string]header{}}
-	return &conn{files: files, Reader: adapters.NewReader(instance, adapters.Transcripts{
+	return &conn{files: files, keys: readConfig(instance.Env, instance.Dir, nil).bindings(), Reader: adapters.NewReader(instance, adapters.Transcripts{
 		Parse:      parse,
 		Locate:     func(conversation string) string { return locate(files.home, conversation) },
 		Candidates: files.candidates,
@@ -89,8 +94,8 @@ func home(env map[string]string) string {
 	return cmp.Or(env["CODEX_HOME"], filepath.Join(env["HOME"], ".codex"))
 }
 
-// quote makes a TOML string, whose escapes include all of JSON's.
+// quote makes a TOML string, whose escapes include all of JSON's. JSON alone allows DEL unescaped.
 func quote(text string) string {
 	quoted, _ := json.Marshal(text)
-	return string(quoted)
+	return strings.ReplaceAll(string(quoted), "\x7f", `\u007f`)
 }

@@ -2,11 +2,14 @@ package codex
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"botmux/adapters"
 	"botmux/assets/texts"
+	"botmux/bridge"
 	"botmux/terminal"
 )
 
@@ -14,16 +17,58 @@ type conn struct {
 	adapters.Keyboard
 	*adapters.Reader
 	files     *rollouts
+	keys      adapters.Bindings
 	submitted string // the last slash command, until a message follows it
+
+	refused string         // the token of the last prompt that the screen showed a hook to stop
+	unread  []bridge.Event // from the screen
 }
 
-// Submit presses Tab. Should a turn have just begun in the terminal, Enter would cut its answer off.
+// Submit prefers the key that queues, Tab. Should a turn have just begun in the terminal, Enter would cut its answer off.
 func (c *conn) Submit(ctx context.Context, pane terminal.Pane, message adapters.Submission) error {
 	c.submitted = ""
 	if strings.HasPrefix(message.Text, "/") {
 		c.submitted = message.Text
 	}
-	return pane.Press(ctx, terminal.Tab)
+	file := filepath.Join(c.files.home, "config.toml")
+	return adapters.PressBound(ctx, pane, c.keys.For("queue", "submit"), texts.NoKeyFor.With(file, "tui.keymap.composer.queue"))
+}
+
+// Interrupt closes a dialog if one is up, which Esc does whatever the keymap says.
+func (c *conn) Interrupt(ctx context.Context, pane terminal.Pane) error {
+	screen, err := pane.Screen(ctx)
+	if err != nil {
+		return err
+	}
+	if c.Look(screen, time.Now()).State != adapters.Working {
+		return pane.Press(ctx, terminal.Escape)
+	}
+	file := filepath.Join(c.files.home, "config.toml")
+	return adapters.PressBound(ctx, pane, c.keys.For("interrupt"), texts.NoKeyFor.With(file, "tui.keymap.chat.interrupt_turn"))
+}
+
+// Read adds what only the screen has told.
+func (c *conn) Read(ctx context.Context, want adapters.Want) (adapters.Batch, error) {
+	batch, err := c.Reader.Read(ctx, want)
+	if err == nil && !batch.More {
+		batch.Events, c.unread = append(batch.Events, c.unread...), nil
+	}
+	return batch, err
+}
+
+// noteRefusal reports a prompt that the user's hook has refused. The transcript has neither the prompt nor the reason.
+func (c *conn) noteRefusal(above []string) {
+	token, reason, found := refusal(above)
+	if !found || token == c.refused {
+		return
+	}
+	c.refused = token
+	// A hook that ends a turn which has begun looks the same.
+	last, _ := adapters.LastRecord(c.Path, func(r record) bool { return r.Payload.Item.Type == "UserMessage" })
+	if !strings.Contains(last.Payload.item().Text, token) {
+		c.unread = append(c.unread, bridge.Event{Kind: bridge.Refused, ID: token, Text: reason})
+		c.files.instance.Wake()
+	}
 }
 
 // policy is the permissions of a turn, which a person may have changed since the launch.

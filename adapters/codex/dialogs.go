@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,6 +32,10 @@ func (c *conn) blocked(rows []string) adapters.Look {
 	case c.files.instance.Adopted:
 	case adapters.Shows(menu, "1. Update now"), adapters.Shows(menu, "1. Review hooks"):
 		look.Auto = []terminal.Key{terminal.Escape}
+	case adapters.Shows(menu, pointer+" 1. Try new model"): // Esc too would change the user's model
+		look.Auto = []terminal.Key{terminal.Down}
+	case adapters.Shows(menu, pointer+" 1. Open restricted"), adapters.Shows(menu, pointer+" 2. Use existing model"):
+		look.Auto = []terminal.Key{terminal.Enter}
 	case adapters.Shows(menu, pointer+" 1. Use current Git worktree") && c.submitted == "/new":
 		look.Auto = []terminal.Key{terminal.Enter}
 	}
@@ -61,17 +66,60 @@ func (c *conn) permission(above []string) (adapters.Dialog, bool) {
 	}
 	if i := slices.IndexFunc(body, adapters.Starting("  $ ")); i >= 0 {
 		dialog.Tool = "Shell"
-		for _, command := range call.commands() {
-			if bridge.Squeeze("$"+command) == bridge.Squeeze(strings.Join(body[i:], "")) {
-				dialog.Detail, dialog.Language = command, "bash"
-				return dialog, true
-			}
+		if command, sure := wholeCommand(call.commands(), body[i:]); sure {
+			dialog.Detail, dialog.Language = command, "bash"
+			return dialog, true
+		}
+	}
+	if strings.Contains(above[start], "edits") {
+		shown := above[max(0, adapters.LastRow(above[:start], adapters.Starting("•"))):start]
+		dialog.Tool, dialog.Detail = "Edit", adapters.UnknownDialog(slices.Concat(shown, body)).Detail
+		if diff, sure := c.editDiff(call, shown, body); sure {
+			dialog.Detail, dialog.Language = diff, "diff"
+			return dialog, true
 		}
 	}
 	if source := cmp.Or(call.Input, call.Arguments); source != "" {
 		dialog.Detail += "\n\n" + source
 	}
 	return dialog, true
+}
+
+// wholeCommand picks the one command that rows show, wrapped, or else cut off by a last row that says so.
+func wholeCommand(commands, rows []string) (command string, sure bool) {
+	cut := len(rows) > 1 && strings.HasPrefix(strings.TrimSpace(rows[len(rows)-1]), "[… ")
+	if cut {
+		rows = rows[:len(rows)-1]
+	}
+	shown := bridge.Squeeze(strings.Join(rows, ""))
+	commands = slices.Compact(slices.DeleteFunc(commands, func(command string) bool {
+		rest, begins := strings.CutPrefix(bridge.Squeeze("$"+command), shown)
+		return !begins || rest != "" && !cut
+	}))
+	if len(commands) != 1 {
+		return "", false
+	}
+	return commands[0], true
+}
+
+// editDiff is the whole of an edit of which the screen shows as much as fits, and in body the destinations.
+func (c *conn) editDiff(call payload, shown, body []string) (diff string, sure bool) {
+	patch, found := call.patch()
+	if !found {
+		return "", false
+	}
+	dir := adapters.RealPath(c.files.instance.Dir)
+	diff, sure = patchDiff(dir, patch)
+	files := 0
+	for row := range strings.Lines(patch) {
+		if _, path, names := strings.Cut(strings.TrimSpace(row), " File: "); names && strings.HasPrefix(row, "*** ") {
+			if !filepath.IsAbs(path) {
+				path = filepath.Join(dir, path)
+			}
+			files, sure = files+1, sure && adapters.Shows(body, "Destination: "+path)
+		}
+	}
+	return diff, sure && files == strings.Count(strings.Join(body, ""), "Destination: ") && agrees(diff, shown)
 }
 
 func (c *conn) plan() (adapters.Dialog, bool) {

@@ -1,12 +1,14 @@
 package codex
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
 
 	"botmux/adapters"
+	"botmux/bridge"
 	"botmux/terminal"
 )
 
@@ -31,8 +33,31 @@ func (c *conn) Look(screen terminal.Screen, _ time.Time) adapters.Look {
 	look.Folded = adapters.IsFold(look.Draft, "[Pasted Content ")
 	if first, _ := utf8.DecodeRuneInString(screen.Title); first >= '⠀' && first <= '⣿' || adapters.Shows(rows[end:], "esc to interrupt") {
 		look.State = adapters.Working
+	} else {
+		c.noteRefusal(rows[:top])
 	}
 	return look
+}
+
+// refusal finds a hook's reason that ends the conversation, and the token in the echo right above it.
+func refusal(rows []string) (token, reason string, found bool) {
+	begins := func(row string) bool { return row != "" && row[0] != ' ' && !isRule(row) }
+	last := adapters.LastRow(rows, begins)
+	if last < 0 || rows[last] != "• Blocked by hook" && rows[last] != "• Hook stopped" {
+		return "", "", false
+	}
+	echo := rows[max(0, adapters.LastRow(rows[:last], begins)):last]
+	tokens := regexp.MustCompile(bridge.TokenPrefix+`[a-z2-7]+`).FindAllString(strings.Join(echo, "\n"), -1)
+	if len(tokens) == 0 || strings.HasPrefix(echo[0], "•") {
+		return "", "", false
+	}
+	var lines []string
+	for _, row := range rows[last+1:] {
+		if adapters.Starting("  └", "    ")(row) {
+			lines = append(lines, strings.TrimLeft(row, " └"))
+		}
+	}
+	return tokens[len(tokens)-1], strings.Join(lines, "\n"), true
 }
 
 func hasFooter(rows []string) bool { return strings.Contains(rows[len(rows)-1], "for agents") }
@@ -41,7 +66,7 @@ func hasFooter(rows []string) bool { return strings.Contains(rows[len(rows)-1], 
 func isKeyHint(row string) bool {
 	row = " " + strings.ToLower(row)
 	return slices.ContainsFunc([]string{
-		" enter to ", " enter select", " enter confirm", " enter continue", " esc close", " esc back",
+		" enter to ", " enter select", " enter confirm", " enter continue", " esc close", " enter/esc ", " esc back",
 	}, func(hint string) bool { return strings.Contains(row, hint) })
 }
 

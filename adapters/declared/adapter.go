@@ -52,6 +52,7 @@ func (a *adapter) Launch(spec adapters.LaunchSpec) (adapters.Launch, error) {
 	launch.Args = slices.Concat(a.Args,
 		fill(choose, conversationMark, launch.Conversation),
 		fill(a.ModelArgs, modelMark, spec.Model),
+		fill(a.AttachmentsArgs, attachmentsMark, spec.Attachments),
 		fill(a.InstructionsArgs, instructionsMark, spec.Instructions))
 	if spec.Bypass {
 		launch.Args = append(launch.Args, a.BypassArgs...)
@@ -174,7 +175,7 @@ func (c *conn) Handover(argv []string) (adapters.Handover, error) {
 	}
 	joined := func(args []string) string { return "\x00" + strings.Join(args, "\x00") + "\x00" }
 	bypass := len(c.BypassArgs) > 0 && strings.Contains(joined(argv), joined(c.BypassArgs))
-	known := slices.Concat(c.Args, c.NewArgs, c.ResumeArgs, c.ModelArgs, c.InstructionsArgs)
+	known := slices.Concat(c.Args, c.NewArgs, c.ResumeArgs, c.ModelArgs, c.InstructionsArgs, c.AttachmentsArgs)
 	if bypass {
 		known = append(known, c.BypassArgs...)
 	}

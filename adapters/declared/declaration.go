@@ -25,6 +25,7 @@ const (
 	conversationMark = "{conversation}"
 	modelMark        = "{model}"
 	instructionsMark = "{instructions}"
+	attachmentsMark  = "{attachments}"
 )
 
 type declaration struct {
@@ -36,6 +37,7 @@ type declaration struct {
 	ModelArgs        []string          `json:"modelArgs"`
 	BypassArgs       []string          `json:"bypassArgs"`
 	InstructionsArgs []string          `json:"instructionsArgs"`
+	AttachmentsArgs  []string          `json:"attachmentsArgs"`
 	Env              map[string]string `json:"env"`
 	ResumeFailures   []string          `json:"resumeFailures"`
 	Screen           screenRules       `json:"screen"`
@@ -180,6 +182,7 @@ func (d declaration) check() error {
 	marked("resumeArgs", d.ResumeArgs, conversationMark)
 	marked("modelArgs", d.ModelArgs, modelMark)
 	marked("instructionsArgs", d.InstructionsArgs, instructionsMark)
+	marked("attachmentsArgs", d.AttachmentsArgs, attachmentsMark)
 	key("typing.interrupt", d.Typing.Interrupt)
 	key("typing.clear", d.Typing.Clear)
 	key("typing.newline", cmp.Or(d.Typing.Newline, terminal.CtrlJ))

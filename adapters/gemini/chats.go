@@ -1,7 +1,6 @@
 package gemini
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"strings"
@@ -17,8 +16,7 @@ type chats struct {
 }
 
 func chatsOf(env map[string]string, project string) *chats {
-	home := filepath.Join(cmp.Or(env["GEMINI_CLI_HOME"], env["HOME"]), ".gemini")
-	return &chats{home: home, project: adapters.RealPath(project), ids: map[string]string{}}
+	return &chats{home: home(env), project: adapters.RealPath(project), ids: map[string]string{}}
 }
 
 // ending returns the transcripts whose names end in suffix, with their conversations.

@@ -22,6 +22,7 @@ type arguments struct {
 	Content   string
 	OldString string `json:"old_string"`
 	NewString string `json:"new_string"`
+	Multiple  bool   `json:"allow_multiple"`
 	Plan      string `json:"plan_filename"`
 	Questions []struct {
 		adapters.Asked
@@ -40,7 +41,7 @@ func (c *conn) dialog(rows []string) adapters.Dialog {
 		}
 	case menu < 0:
 	case strings.HasSuffix(rows[menu], "1. Allow once"):
-		return permission(last.ID, pending, rows[:menu])
+		return c.permission(last.ID, pending, rows[:menu])
 	case adapters.Shows(rows, "Ready to start implementation?") && adapters.Shows(rows, "2. Yes, manually accept edits") && len(pending) == 1:
 		if plan, err := os.ReadFile(c.planFile(pending[0].arguments().Plan)); err == nil {
 			return adapters.Dialog{ID: pending[0].ID, Kind: adapters.Plan, Detail: string(plan)}
@@ -59,7 +60,7 @@ func (c toolCall) arguments() (a arguments) {
 }
 
 // permission spells the request as the transcript does, if only one call can be meant, and otherwise as the screen does.
-func permission(message string, pending []toolCall, body []string) adapters.Dialog {
+func (c *conn) permission(message string, pending []toolCall, body []string) adapters.Dialog {
 	shown := adapters.UnknownDialog(body).Detail
 	tool, _, _ := strings.Cut(strings.TrimPrefix(shown, "? "), " ")
 	dialog := adapters.Dialog{Kind: adapters.Permission, Tool: tool, Detail: shown}
@@ -68,7 +69,8 @@ func permission(message string, pending []toolCall, body []string) adapters.Dial
 		case "run_shell_command":
 			dialog.Detail, dialog.Language = a.Command, "bash"
 		case "write_file", "replace":
-			dialog.Detail, dialog.Language = adapters.Diff(a.FilePath, a.OldString, cmp.Or(a.NewString, a.Content)), "diff"
+			edit := adapters.Edit{Path: a.FilePath, Old: a.OldString, New: cmp.Or(a.NewString, a.Content), All: a.Multiple}
+			dialog.Detail, dialog.Language = edit.Diff(c.instance.Dir), "diff"
 		}
 	}
 	dialog.ID = adapters.DialogID(message, strconv.Itoa(len(pending)), dialog.Detail)

@@ -4,6 +4,7 @@ package gemini
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"github.com/google/uuid"
 
 	"botmux/adapters"
+	"botmux/assets/texts"
 	"botmux/terminal"
 )
 
@@ -31,28 +33,45 @@ func (Adapter) Traits() adapters.Traits {
 	}
 }
 
-// Launch never passes a prompt, which together with --resume destroys the
-// conversation. It trusts the directory by flag: the variable would also run the repository's hooks.
-func (Adapter) Launch(spec adapters.LaunchSpec) (adapters.Launch, error) {
+// Launch never passes a prompt, which together with --resume destroys the conversation.
+func (a Adapter) Launch(spec adapters.LaunchSpec) (adapters.Launch, error) {
 	launch := adapters.Launch{
-		Args:         []string{"--skip-trust", "--resume", spec.Conversation},
+		Args:         []string{"--resume", spec.Conversation},
 		Env:          map[string]string{"GEMINI_CLI_NO_RELAUNCH": "1"}, // one process instead of two
 		Conversation: spec.Conversation,
 	}
+	add := func(args ...string) { launch.Args = append(launch.Args, args...) }
 	if spec.Conversation == "" {
 		launch.Conversation = uuid.NewString()
-		launch.Args = []string{"--skip-trust", "--session-id", launch.Conversation}
+		launch.Args = []string{"--session-id", launch.Conversation}
 	} else if chatsOf(spec.Env, spec.Dir).locate(spec.Conversation) == "" {
 		return adapters.Launch{}, adapters.ErrNoConversation
 	}
+	rules, err := readTrust(spec.Env)
+	if err != nil {
+		return adapters.Launch{}, texts.Of(err)
+	}
+	trusted := !rules.distrusts(spec.Dir) && spec.Env["GEMINI_CLI_TRUST_WORKSPACE"] != "false"
+	if trusted {
+		add("--skip-trust") // by flag: the variable would also run the repository's hooks
+	}
+	if spec.Attachments != "" {
+		// Gemini asks about a further directory that its list of trusted ones lacks, so this launch has a list of its own.
+		attachments := adapters.RealPath(spec.Attachments)
+		add("--include-directories=" + attachments)
+		launch.Env[trustVariable] = filepath.Join(spec.RunDir, "trustedFolders.json")
+		err = rules.writeWith(attachments, launch.Env[trustVariable])
+	}
 	if spec.Model != "" {
-		launch.Args = append(launch.Args, "--model="+spec.Model)
+		add("--model=" + spec.Model)
 	}
-	if spec.Bypass {
-		launch.Args = append(launch.Args, "--yolo")
+	if spec.Bypass && trusted && !forbidsYolo(spec) {
+		add("--yolo")
+	} else if spec.Bypass {
+		launch.Asks, launch.Caveat = true, texts.SettingsKeepApprovals.With(a.Traits().Name)
 	}
-	launch.Args = append(launch.Args, spec.Carried...)
-	return launch, nil
+	add(spec.Carried...)
+	return launch, err
 }
 
 // ResumeCommand implements adapters.Adapter.
@@ -84,6 +103,8 @@ type conn struct {
 	instance adapters.Instance
 	chats    *chats
 	asked    time.Time // of the model, which has yet to reply; zero otherwise
+	token    string    // of the last message submitted
+	taken    bool      // a prompt has been recorded since, so a hook that blocks is not refusing one
 	loaded   bool
 	yolo     bool // as the input box last showed
 }
@@ -104,6 +125,23 @@ func (c *conn) Put(ctx context.Context, pane terminal.Pane, text string) error {
 		return err
 	}
 	return adapters.Pause(ctx, enterDelay)
+}
+
+// Submit implements adapters.Conn.
+func (c *conn) Submit(ctx context.Context, pane terminal.Pane, message adapters.Submission) error {
+	c.token, c.taken = message.Token, false
+	return c.press(ctx, pane, submitCommand, "enter")
+}
+
+// Clear implements adapters.Conn.
+func (c *conn) Clear(ctx context.Context, pane terminal.Pane) error {
+	return c.press(ctx, pane, "edit.clear", "ctrl+c")
+}
+
+// press gives one of Gemini's commands by the user's key for it.
+func (c *conn) press(ctx context.Context, pane terminal.Pane, command, byDefault string) error {
+	keys := readBindings(c.instance.Env, command, byDefault).For(command)
+	return adapters.PressBound(ctx, pane, keys, texts.NoKeyFor.With(bindingsFile(c.instance.Env), command))
 }
 
 // closeSuggestions keeps Enter from adding a subcommand. The list comes late, and

@@ -103,7 +103,7 @@ func TestDialogsShowWhatIsAsked(t *testing.T) {
 		want            adapters.Dialog
 	}{
 		{"permission", asking("permission-denied"), adapters.Dialog{Kind: adapters.Permission, Tool: "Shell", Detail: "touch made.txt && echo tool-ok", Language: "bash"}},
-		{"edit", write, adapters.Dialog{Kind: adapters.Permission, Tool: "WriteFile", Detail: "+++ a.txt\n+one\n+two", Language: "diff"}},
+		{"edit", write, adapters.Dialog{Kind: adapters.Permission, Tool: "WriteFile", Detail: "--- /dev/null\n+++ a.txt\n@@ -0,0 +1,2 @@\n+one\n+two", Language: "diff"}},
 		{"permission", write, adapters.Dialog{Kind: adapters.Permission, Tool: "Shell", Detail: "? Shell  touch made.txt && echo tool-ok\n" +
 			"╭" + strings.Repeat("─", 24) + "╮\n│ touch made.txt && echo tool-ok\n╰" + strings.Repeat("─", 24) + "╯\nAllow execution of [Shell]?"}},
 		{"question", asking("question"), adapters.Dialog{Kind: adapters.Questions, Questions: []adapters.Question{
@@ -148,7 +148,7 @@ func TestResumeIsNotTypedIntoBeforeItsHistoryHasLoaded(t *testing.T) {
 func TestLaunchResumesWithNoPromptAndOnlyInTheSameDirectory(t *testing.T) {
 	spec := adapters.LaunchSpec{Dir: "/proj", Conversation: conversation, Env: install(t, "").Env, Instructions: "hello"}
 	launch, err := Adapter{}.Launch(spec)
-	if err != nil || !slices.Equal(launch.Args, []string{"--skip-trust", "--resume", conversation}) || launch.Env["GEMINI_CLI_TRUST_WORKSPACE"] != "" {
+	if err != nil || !slices.Equal(launch.Args, []string{"--resume", conversation, "--skip-trust"}) || launch.Env["GEMINI_CLI_TRUST_WORKSPACE"] != "" {
 		t.Errorf("%+v, %v", launch, err)
 	}
 	spec.Dir = "/other"

@@ -13,6 +13,8 @@ import (
 const (
 	// rewritten is the record that ends a rewrite of the history. It goes no further than refine.
 	rewritten bridge.Kind = "rewritten"
+	// halted is a hook's end to a turn, which is a failure unless the model has answered.
+	halted bridge.Kind = "halted"
 	// replayWithin bounds a rewrite, should that record be missed.
 	replayWithin = 5 * time.Second
 )
@@ -88,7 +90,14 @@ func (r record) events() []bridge.Event {
 		return r.reply()
 	case "error":
 		return []bridge.Event{{Kind: bridge.Failure, Text: adapters.Reason(r.Content.spoken)}}
+	case "warning":
+		if reason, is := strings.CutPrefix(r.Content.spoken, "Agent execution blocked: "); is {
+			return []bridge.Event{{Kind: bridge.Refused, Text: reason}}
+		}
 	case "info":
+		if reason, is := strings.CutPrefix(r.Content.spoken, "Agent execution stopped: "); is {
+			return []bridge.Event{{Kind: halted, Text: reason}}
+		}
 		if r.Content.spoken == "Request cancelled." {
 			return []bridge.Event{{Kind: bridge.Interrupted}}
 		}
@@ -137,12 +146,18 @@ func (c *conn) refine(e *bridge.Event, mark *string) bool {
 		return false
 	case e.Kind == bridge.Said && e.ID == *mark, e.Kind == bridge.Prompt && err == nil && e.At.Sub(summarized) < replayWithin:
 		return false
+	case e.Kind == halted && c.asked.IsZero(), e.Kind == bridge.Refused && c.taken:
+		return false
+	case e.Kind == halted:
+		e.Kind = bridge.Failure
+	case e.Kind == bridge.Refused:
+		e.ID = c.token // Gemini does not record the prompt
 	case e.Kind == bridge.Said:
 		*mark = e.ID
 	case e.Kind == bridge.Compacted:
 		*mark = e.At.Format(time.RFC3339Nano)
 	}
-	c.asked = time.Time{}
+	c.asked, c.taken = time.Time{}, c.taken || e.Kind == bridge.Prompt
 	if e.Kind == bridge.Prompt || e.Kind == bridge.ToolResult && !e.Failed {
 		c.asked = time.Now()
 	}

@@ -57,7 +57,13 @@ func toolNames(tools []responsesTool) (names []string) {
 // shell asks to leave the sandbox where that can be asked, so that an approval is needed as in the other CLIs.
 func (responses) shell(r *Request, command string) *call {
 	arguments := object{"cmd": command}
-	if !r.Contains("Approval policy is currently never") {
+	mayAsk := true
+	for _, part := range r.Parts { // a resumed conversation is told its permissions again
+		if strings.Contains(part.Text, "<permissions instructions>") {
+			mayAsk = !strings.Contains(part.Text, "Approval policy is currently never")
+		}
+	}
+	if mayAsk {
 		arguments["sandbox_permissions"], arguments["justification"] = "require_escalated", "May I run this?"
 	}
 	if slices.Contains(r.Tools, "exec") {

@@ -4,7 +4,6 @@
 package opencode
 
 import (
-	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -13,12 +12,10 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 	"time"
 
 	"botmux/adapters"
 	"botmux/assets/skills"
-	"botmux/store/jsonfile"
 )
 
 // The files in a launch's run directory.
@@ -29,8 +26,6 @@ const (
 	instructionsFile = "instructions.md"
 	skillsDir        = "skills"
 )
-
-const configVariable = "OPENCODE_CONFIG_CONTENT"
 
 // Adapter is the adapters.Adapter of OpenCode.
 type Adapter struct{}
@@ -79,53 +74,6 @@ func (Adapter) Launch(spec adapters.LaunchSpec) (adapters.Launch, error) {
 		Env:          map[string]string{"OPENCODE_SERVER_USERNAME": apiUser, "OPENCODE_SERVER_PASSWORD": api.Password, configVariable: config},
 		Conversation: spec.Conversation,
 	}, nil
-}
-
-// launchConfig adds to what the user may have put in the same variable.
-func launchConfig(spec adapters.LaunchSpec) (string, error) {
-	var config map[string]any
-	if err := json.Unmarshal([]byte(cmp.Or(spec.Env[configVariable], "{}")), &config); err != nil || config == nil {
-		return "", fmt.Errorf("%s must hold a JSON object, to which botmux adds its instructions", configVariable)
-	}
-	instructions, _ := config["instructions"].([]any)
-	config["instructions"] = append(instructions, filepath.Join(spec.RunDir, instructionsFile))
-	// Unlike instructions, a list of skills' paths would replace that in the user's files.
-	if config["skills"] == nil && !configures(spec, "skills") {
-		config["skills"] = object{"paths": []string{filepath.Join(spec.RunDir, skillsDir)}}
-	}
-	// By itself OpenCode asks for next to nothing. Rules of ours would replace the user's, a "deny" included.
-	if !spec.Bypass && config["permission"] == nil && !configures(spec, "permission") {
-		config["permission"] = map[string]string{"bash": "ask", "edit": "ask", "webfetch": "ask"}
-	}
-	if agent := adapters.Flags(spec.Carried, "--agent"); len(agent) > 0 {
-		config["default_agent"] = strings.TrimPrefix(agent[len(agent)-1], "--agent=") // the flag reaches only the TUI
-	}
-	text, err := json.Marshal(config)
-	return string(text), err
-}
-
-// configures reports whether any of the user's configuration files has a section.
-func configures(spec adapters.LaunchSpec, section string) bool {
-	home := spec.Env["HOME"]
-	global := filepath.Join(cmp.Or(spec.Env["XDG_CONFIG_HOME"], filepath.Join(home, ".config")), "opencode")
-	dirs := []string{global, filepath.Join(home, ".opencode"), spec.Env["OPENCODE_CONFIG_DIR"]}
-	for dir := adapters.RealPath(spec.Dir); dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		dirs = append(dirs, dir, filepath.Join(dir, ".opencode"))
-	}
-	files := []string{spec.Env["OPENCODE_CONFIG"], filepath.Join(global, "config.json")}
-	for _, dir := range dirs {
-		if dir != "" {
-			files = append(files, filepath.Join(dir, "opencode.json"), filepath.Join(dir, "opencode.jsonc"))
-		}
-	}
-	for _, path := range files {
-		if file, err := jsonfile.Read(path); err == nil {
-			if _, has := file.Member(section); has {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // ResumeCommand implements adapters.Adapter.

@@ -145,7 +145,7 @@ func TestLaunchGuardsTheAPIAndKeepsTheUsersConfiguration(t *testing.T) {
 		t.Errorf("%v", config)
 	}
 	adaptertest.Write(t, filepath.Join(spec.Dir, "opencode.jsonc"), "// mine\n"+`{"permission": {"bash": "deny"}}`)
-	if _, config := launch(t, spec); config["permission"] != nil {
+	if _, config := launch(t, spec); config["permission"].(map[string]any)["bash*"] != nil {
 		t.Errorf("the user's deny must not become an ask: %v", config)
 	}
 }

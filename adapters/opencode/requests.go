@@ -23,7 +23,8 @@ func (p permission) dialog() adapters.Dialog {
 	command, _ := p.Metadata["command"].(string)
 	switch {
 	case diff != "":
-		dialog.Detail, dialog.Language = diff, "diff"
+		start := strings.Index("\n"+diff, "\n--- ") // after a heading that names the file once more
+		dialog.Detail, dialog.Language = strings.TrimSuffix(diff[max(start, 0):], "\n"), "diff"
 	case command != "" && p.Permission == "bash":
 		dialog.Detail, dialog.Language = command, "bash"
 	default:

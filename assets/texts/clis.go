@@ -49,3 +49,16 @@ var (
 	ShellEndedEarly = Text{Zh: "提前结束了（启动文件里有 exec 或 exit？）", En: "ended early (does a start-up file exec or exit?)"}
 	ShellNotStarted = Text{Zh: "无法启动（%s）", En: "could not be started (%s)"}
 )
+
+// Where a user's own choice holds against the bot's settings.
+var (
+	ServersLeftOff = Text{
+		Zh: "这个项目的 MCP 服务 %s 还没有被批准，本会话没有启动它们。要使用，请在终端里于该目录运行一次 %s 并批准，然后 /restart。",
+		En: "This project's MCP servers %s have not been approved, so this session runs without them. " +
+			"To use them, run %s in that directory in a terminal and approve them, then /restart.",
+	}
+	SettingsKeepApprovals = Text{
+		Zh: "%s 自己的设置不允许在这个目录跳过审批，所以操作仍需批准。",
+		En: "%s's own settings do not allow approvals to be skipped in this directory, so it still asks.",
+	}
+)

@@ -188,7 +188,7 @@ func Parse(entries []string) Env {
 func (e Env) scrub() {
 	maps.DeleteFunc(e, func(name, _ string) bool {
 		switch name {
-		case "TMUX", "TMUX_PANE", "TERM", "COLUMNS", "LINES", "PWD", "OLDPWD", "SHLVL", "_",
+		case "TMUX", "TMUX_PANE", "TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "COLUMNS", "LINES", "PWD", "OLDPWD", "SHLVL", "_",
 			"NOTIFY_SOCKET", "WATCHDOG_PID", "WATCHDOG_USEC", "INVOCATION_ID", "JOURNAL_STREAM", "BOTS_CONFIG":
 			return true
 		}

@@ -42,7 +42,9 @@ func (p *pane) Type(ctx context.Context, line string) error {
 func (p *pane) Press(ctx context.Context, keys ...terminal.Key) error {
 	names := make([]string, len(keys))
 	for i, key := range keys {
-		if names[i] = keyNames[key]; names[i] == "" {
+		if names[i] = keyNames[key]; key.Sequence() != "" {
+			names[i] = quote(key.Sequence()) // tmux sends what is no key's name as it is
+		} else if names[i] == "" {
 			return fmt.Errorf("unknown key %q", key)
 		}
 	}

@@ -1,0 +1,36 @@
+package adapters
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// Upwards returns dir, with its links resolved, and each directory above it.
+func Upwards(dir string) []string {
+	dirs := []string{RealPath(dir)}
+	for last := dirs[0]; last != filepath.Dir(last); last = filepath.Dir(last) {
+		dirs = append(dirs, filepath.Dir(last))
+	}
+	return dirs
+}
+
+// Repository returns dir and the directories above it as far as the root of its git
+// work tree, and the root of the main work tree, by which the CLIs remember trust. Outside git it returns nothing.
+func Repository(dir string) (dirs []string, main string) {
+	dirs = Upwards(dir)
+	for i, root := range dirs {
+		if _, err := os.Stat(filepath.Join(root, ".git")); err != nil {
+			continue
+		}
+		pointer, _ := Current(root, ".git") // a file only in a linked work tree or a submodule
+		if main, _, linked := strings.Cut(strings.TrimPrefix(pointer, "gitdir: "), "/.git/worktrees/"); linked {
+			if !filepath.IsAbs(main) {
+				main = filepath.Join(root, main)
+			}
+			return dirs[:i+1], RealPath(main)
+		}
+		return dirs[:i+1], root
+	}
+	return nil, ""
+}
