@@ -71,7 +71,7 @@ func subjects(t *testing.T) map[string]subject {
 	return map[string]subject{
 		"scripted": {can: with()},
 		"claude-code": {
-			adapter: claude.New(), can: with(surveys, skills),
+			adapter: claude.New(), can: with(surveys, skills, adoption), byHand: "env CLAUDE_CODE_SANDBOXED=1 claude --permission-mode manual",
 			askTool: [3]string{"AskUserQuestion", `"multiSelect":false,`, `"multiSelect":true,`},
 		},
 		"codex": {
