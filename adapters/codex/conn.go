@@ -34,11 +34,14 @@ func (c *conn) Submit(ctx context.Context, pane terminal.Pane, message adapters.
 	return adapters.PressBound(ctx, pane, c.keys.For("queue", "submit"), texts.NoKeyFor.With(file, "tui.keymap.composer.queue"))
 }
 
-// Interrupt closes a dialog if one is up, which Esc does whatever the keymap says.
+// Interrupt implements adapters.Conn. It closes a dialog if one is up.
 func (c *conn) Interrupt(ctx context.Context, pane terminal.Pane) error {
 	screen, err := pane.Screen(ctx)
 	if err != nil {
 		return err
+	}
+	if isPager(terminal.TrimBlank(screen.Lines)) {
+		return pane.Type(ctx, "q")
 	}
 	if c.Look(screen, time.Now()).State != adapters.Working {
 		return pane.Press(ctx, terminal.Escape)

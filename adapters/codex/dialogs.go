@@ -23,6 +23,8 @@ func (c *conn) blocked(rows []string) adapters.Look {
 	menu := rows[max(0, adapters.LastRow(rows, adapters.Starting(pointer+" 1. ", "  1. "))):]
 	known := false
 	switch {
+	case isPager(rows):
+		look.Dialog, known = adapters.UnknownDialog(slices.DeleteFunc(slices.Clone(rows), func(row string) bool { return row == "~" })), true
 	case shownQuestion(rows) > 0:
 		look.Dialog, known = c.questions()
 	case adapters.Shows(menu, "1. Yes, implement this plan"):

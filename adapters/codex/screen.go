@@ -21,7 +21,7 @@ func (c *conn) Look(screen terminal.Screen, _ time.Time) adapters.Look {
 	if len(rows) == 0 {
 		return adapters.Look{}
 	}
-	if strings.Contains(screen.Title, "Action Required") && !hasFooter(rows) || isKeyHint(rows[len(rows)-1]) {
+	if strings.Contains(screen.Title, "Action Required") && !hasFooter(rows) || isKeyHint(rows[len(rows)-1]) || isPager(rows) {
 		return c.blocked(rows)
 	}
 	top, end, found := inputBox(rows)
@@ -61,6 +61,11 @@ func refusal(rows []string) (token, reason string, found bool) {
 }
 
 func hasFooter(rows []string) bool { return strings.Contains(rows[len(rows)-1], "for agents") }
+
+// isPager reports the viewer in which /diff opens.
+func isPager(rows []string) bool {
+	return len(rows) > 1 && strings.HasPrefix(rows[len(rows)-1], " q close") && strings.Contains(rows[len(rows)-2], "to scroll")
+}
 
 // isKeyHint matches the last row of every dialog, such as "enter select · esc back".
 func isKeyHint(row string) bool {

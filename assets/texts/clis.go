@@ -32,6 +32,7 @@ var (
 		Zh: "%s 没有给 %s 留下 botmux 能按的键。请为它绑定一个，例如 ctrl+enter，然后重试。",
 		En: "%s leaves %s with no key that botmux can press. Bind one to it, such as ctrl+enter, and try again.",
 	}
+	CommandNotTaken  = Text{Zh: "这个 CLI 没有这条命令，或现在不能执行它。", En: "This CLI has no such command, or cannot run it now."}
 	SubmitKeyIgnored = Text{
 		Zh: "按下提交键后，文字仍留在 CLI 的输入框里。请检查 CLI 的按键设置，然后重新发送。",
 		En: "The text stayed in the CLI's input box after the submit key. Check the CLI's key bindings, then send it again.",
