@@ -67,7 +67,7 @@ func TestATopicOpenedOnAQuoteKeepsItsSessionThroughAQuietMonth(t *testing.T) {
 func TestWhatAnAgentSendsIsAtMostTenCardsAndAFile(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t).start()
-	opener := w.open(`[[run yes '- <a> & <b>' | head -n 20000 | botmux send --no-mention]] [[say sent]]`)
+	opener := w.open(`[[run yes -- '- <a> & <b>' | head -n 20000 | botmux send --no-mention]] [[say sent]]`)
 	w.answer(opener, "sent")
 	expect(t, "cards", w.answers(opener, "- <a> & <b>\n- <a>"), 10)
 	expect(t, "files", len(w.Messages(sim.Under(opener), func(m sim.Message) bool { return m.Type == "file" })), 1)
