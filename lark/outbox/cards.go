@@ -17,17 +17,9 @@ func (o *Outbox) SetCard(tx *store.Tx, key string, place Place, c card.Card) err
 	return o.setCard(tx, key, place, Card(c), false)
 }
 
-// FinishCard is SetCard for the last state: only FinishCard or WithdrawCard change the card after it.
+// FinishCard is SetCard for the last state: only FinishCard or RetireCard change the card after it.
 func (o *Outbox) FinishCard(tx *store.Tx, key string, place Place, c card.Card) error {
 	return o.setCard(tx, key, place, Card(c), true)
-}
-
-// WithdrawCard recalls the card named key, if there is one.
-func (o *Outbox) WithdrawCard(tx *store.Tx, key string) error {
-	if !HasCard(tx, key) {
-		return nil
-	}
-	return o.setCard(tx, key, Place{}, Message{}, true)
 }
 
 // RetireCard shrinks the card named key, if there is one, to a line that says why it is of no

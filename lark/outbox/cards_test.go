@@ -174,11 +174,11 @@ func TestTheFinalStateLandsEvenIfItsContentIsRefused(t *testing.T) {
 	}
 }
 
-func TestAWithdrawnCardIsRecalledEvenBeforeItIsDelivered(t *testing.T) {
+func TestACardThatAnEarlierReleaseWithdrewIsRecalledEvenBeforeItIsDelivered(t *testing.T) {
 	f := newFixture(t)
 	f.stop()
 	f.setCard("pick one")
-	f.update(func(tx *store.Tx) error { return f.outbox.WithdrawCard(tx, "live") })
+	f.update(func(tx *store.Tx) error { return f.outbox.setCard(tx, "live", Place{}, Message{}, true) })
 	f.start()
 	f.waitIdle()
 	if len(f.Calls(sim.Delete)) != 1 {
@@ -191,7 +191,7 @@ func TestPruneForgetsOnlyWhatIsOld(t *testing.T) {
 	f.setCard("start")
 	f.waitIdle()
 	for _, days := range []int{29, 31} {
-		err := Prune(f.db, time.Now().AddDate(0, 0, days))
+		err := PruneUnused(f.db, time.Now().AddDate(0, 0, days), func(*store.Tx, string, string) (string, bool, error) { return "", false, nil })
 		f.update(func(tx *store.Tx) error {
 			if thread, _ := Thread(tx, f.place); HasCard(tx, "live") != (days < 30) || (thread == f.opener.ThreadID) != (days < 30) {
 				t.Errorf("after %d days: card %v, thread %q", days, HasCard(tx, "live"), thread)

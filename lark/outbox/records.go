@@ -58,7 +58,7 @@ func (p postedCard) unborn() bool { return p.MessageID == "" && !p.Lost }
 
 // An update is the state that a keyed card must reach.
 type update struct {
-	Card   *card.Card `json:"card,omitempty"` // nil withdraws it
+	Card   *card.Card `json:"card,omitempty"` // nil, which only an earlier release stored, withdraws it
 	Digest string     `json:"digest"`
 }
 
@@ -66,11 +66,6 @@ type update struct {
 func Thread(tx *store.Tx, place Place) (string, error) {
 	t, _, err := trails.Get(tx, place.lane())
 	return cmp.Or(place.Thread, t.Thread), err
-}
-
-// Prune is PruneUnused for a database without sessions.
-func Prune(db *store.DB, now time.Time) error {
-	return PruneUnused(db, now, func(*store.Tx, string, string) (string, bool, error) { return "", false, nil })
 }
 
 // PruneUnused forgets the cards and places that nothing was written to for 30 days. Feishu stops updating a card
