@@ -89,7 +89,7 @@ func TestARefusedRelayLeavesTheSessionWhereItWas(t *testing.T) {
 
 	lift := w.Inject(sim.Fault{API: sim.CreateChat, Code: 232025, Msg: "not allowed"})
 	w.reply(topic, "@Claude /relay --create")
-	w.answer(topic, "232025")
+	w.answer(topic, "飞书拒绝了这个操作：not allowed")
 	lift()
 	w.Reply(bob, topic, "@Claude /relay --create")
 	w.answer(topic, "不是你发起的")
