@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"image"
 	"image/png"
 	"io"
@@ -238,6 +239,14 @@ func TestTheDemoRunsTheRealClaudeCodeOnTheMockModel(t *testing.T) {
 		b.screenshot("demo-claude")
 		b.click("#topic .card button", "Allow")
 		b.see("#topic .card:not(:has(header))", "FAIL greets without a name")
+
+		file := filepath.Join(d.home().Dir, "..", "projects", "greeter", "test.sh")
+		b.phone()
+		b.write("#topic", fmt.Sprintf(`[[tool Read {"file_path":%[1]q}]] [[tool Edit {"file_path":%[1]q,"old_string":"by name","new_string":"by its name"}]]`, file))
+		b.see("#topic .card:has(header.orange) pre", "test.sh\n2 \u2007 check() {")
+		b.see("#topic .card pre.red", `5 - check "greets by name"`)
+		b.see("#topic .card pre.green", `5 + check "greets by its name"`)
+		b.screenshot("demo-phone-edit")
 		d.end()
 	})
 }
