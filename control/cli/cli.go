@@ -29,6 +29,7 @@ type commands struct {
 	Demo       demoCommand       `cmd:"" group:"begin" help:"Try botmux in a browser, with no account and no setup."`
 	Setup      setupCommand      `cmd:"" group:"begin" help:"Add, change or remove a bot."`
 	Doctor     doctorCommand     `cmd:"" group:"begin" help:"Check the installation, and say how to mend it."`
+	Restore    restoreCommand    `cmd:"" group:"begin" help:"Put a damaged or lost database back from its copy."`
 	Import     importCommand     `cmd:"" group:"begin" help:"Bring sessions and schedules over from botmux for Node."`
 	Completion completionCommand `cmd:"" group:"begin" help:"Print the script that completes commands in a shell."`
 

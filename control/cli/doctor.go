@@ -69,5 +69,8 @@ func (c *doctorCommand) doctor(ctx context.Context, app *App) (*doctor.Doctor, e
 		return nil, err
 	}
 	clis, _ := daemon.CLIs(app.Adapters, files.Settings)
-	return &doctor.Doctor{Home: app.Home, Self: app.Self, Config: files, CLIs: clis, Status: status, Locate: daemon.NewLocator(clis, app.Environ).Locate}, nil
+	return &doctor.Doctor{
+		Home: app.Home, Self: app.Self, Config: files, CLIs: clis, Status: status,
+		Orphans: daemon.RefuseOrphans(ctx, app.Home), Locate: daemon.NewLocator(clis, app.Environ).Locate,
+	}, nil
 }

@@ -69,6 +69,9 @@ func Run(ctx context.Context, options Options) (err error) {
 	defer func() { _ = logs.Close() }()
 	d.log = d.logger(logs)
 	d.adopt(first)
+	if err := RefuseOrphans(ctx, d.Home); err != nil {
+		return err
+	}
 	if d.db, err = store.Open(d.Home.Database()); err != nil {
 		return err
 	}

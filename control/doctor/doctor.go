@@ -41,6 +41,8 @@ type Doctor struct {
 	CLIs   adapters.Set
 	// Status is the daemon's, and is not Running if there is none.
 	Status control.Status
+	// Orphans is why a daemon would refuse to start with a new database, if it would.
+	Orphans error
 	// Locate returns the command line with which a bot starts a CLI, and its environment.
 	Locate func(config.Bot) (argv, environ []string, err error)
 	Report func(Finding)
@@ -55,6 +57,7 @@ func (d *Doctor) Examine(ctx context.Context) {
 	d.files()
 	d.tmux(ctx)
 	d.daemon(ctx)
+	d.database()
 	d.links(ctx)
 	for _, bot := range d.Config.Bots {
 		d.cli(ctx, bot)

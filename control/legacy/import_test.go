@@ -160,7 +160,9 @@ func TestImportBringsGoodRecordsReportsBadOnesAndLeavesTheFiles(t *testing.T) {
 		}
 	}
 	after := snapshot(t, options.Home)
-	delete(after, options.Home.Database())
+	for _, suffix := range []string{"", ".copy", ".journal"} {
+		delete(after, options.Home.Database()+suffix)
+	}
 	if diff := cmp.Diff(before, after); diff != "" {
 		t.Errorf("the files of botmux for Node changed: %s", diff)
 	}
