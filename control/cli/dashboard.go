@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 
+	"botmux/assets/texts"
 	"botmux/control"
 )
 
@@ -12,8 +13,12 @@ type dashboardCommand struct {
 
 func (c *dashboardCommand) Run(ctx context.Context, app *App) error {
 	link, err := control.GetDashboardLink.Call(ctx, app.Client(), control.DashboardRequest{Rotate: c.Rotate})
-	if err == nil {
-		app.Printf("%s", link.Link)
+	if err != nil {
+		return err
 	}
-	return err
+	app.Printf("%s", link.Link)
+	if note, needed := texts.LocalLinkNote(link.Link); needed {
+		app.Warnf("%s", note.En)
+	}
+	return nil
 }

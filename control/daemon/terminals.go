@@ -18,7 +18,7 @@ import (
 
 // wireWeb opens the web port. It comes before the bots, whose cards link to it.
 func (d *daemon) wireWeb(ctx context.Context) (err error) {
-	if d.port, err = web.Listen(ctx, d.Home.Web()); err != nil {
+	if d.port, err = web.Listen(ctx, d.Home.Web(), d.log); err != nil {
 		return err
 	}
 	context.AfterFunc(ctx, func() { _ = d.port.Close() }) // in case the daemon never gets to serve it
@@ -34,6 +34,14 @@ func (d *daemon) wireWeb(ctx context.Context) (err error) {
 
 // wireTerminals adds the chat's ways into a terminal, and a terminal's way into the chat.
 func (d *daemon) wireTerminals() {
+	d.foreign.Names = func(argv []string) (title, command string) {
+		for _, cli := range d.clis() {
+			if cli.Recognize(argv) {
+				return cli.Traits().Name, cli.Traits().Binary
+			}
+		}
+		return "", ""
+	}
 	links := writelink.Links{New: d.terminals.WriteLink, Outbox: d.outbox}
 	adoption := &adopt.Adoption{
 		Scanner: adopt.Scanner{Tmux: &d.foreign, CLIs: d.clis, Socket: d.Home.Getenv("BOTMUX_ADOPT_SOCKET")},

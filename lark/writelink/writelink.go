@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"botmux/assets/texts"
+	"botmux/lark"
 	"botmux/lark/card"
 	"botmux/lark/outbox"
 	"botmux/lark/route"
@@ -44,7 +45,7 @@ func (l Links) send(ctx context.Context, call *slash.Call) (texts.Text, error) {
 	case errors.Is(err, outbox.ErrPending):
 		return texts.WriteLinkDelayed, nil
 	case err != nil:
-		return texts.Text{}, texts.WriteLinkUnsent.With(texts.Of(err))
+		return texts.Text{}, texts.WriteLinkUnsent.With(lark.Explain(err))
 	}
 	return texts.WriteLinkSent, nil
 }
@@ -61,5 +62,8 @@ func linkCard(call *slash.Call, url string) card.Card {
 	}
 	c := card.Card{Title: call.Say(texts.WriteLinkTitle), Subtitle: call.Session.Title, Color: card.Blue}
 	c.Add(card.Text(call.Say(texts.WriteLinkRules.With(int(web.WriteLinkLife.Minutes())))), card.Buttons(buttons...))
+	if note, needed := texts.LocalLinkNote(url); needed {
+		c.Add(card.Note(call.Say(note)))
+	}
 	return c
 }

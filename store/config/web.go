@@ -3,6 +3,7 @@ package config
 import (
 	"cmp"
 	"net"
+	"strings"
 )
 
 // Web is where the terminals and the dashboard are served, and how links name them.
@@ -10,6 +11,7 @@ type Web struct {
 	Host, Port                 string // to listen on
 	ExternalHost, ExternalPort string // for links; empty if not set
 	PublicURL                  string // of a reverse proxy; replaces both
+	Cert, Key                  string // the paths of PEM files; empty for plain HTTP
 }
 
 // Address is the one to listen on.
@@ -17,11 +19,20 @@ func (w Web) Address() string { return net.JoinHostPort(w.Host, w.Port) }
 
 // Web reads the variables of the web port.
 func (h Home) Web() Web {
+	// A write link is a shell, so the port stays on this machine until its owner names an address for others.
+	host, external := "127.0.0.1", strings.Trim(h.Getenv("WEB_EXTERNAL_HOST"), "[]")
+	if net.ParseIP(external).IsLoopback() {
+		host = external
+	} else if external != "" && !strings.EqualFold(external, "localhost") {
+		host = "0.0.0.0"
+	}
 	return Web{
-		Host:         cmp.Or(h.Getenv("WEB_HOST"), "0.0.0.0"),
+		Host:         cmp.Or(h.Getenv("WEB_HOST"), host),
 		Port:         cmp.Or(h.Getenv("BOTMUX_WEB_PROXY_BASE_PORT"), "8800"),
 		ExternalHost: h.Getenv("WEB_EXTERNAL_HOST"),
 		ExternalPort: h.Getenv("WEB_EXTERNAL_PORT"),
 		PublicURL:    h.Getenv("BOTMUX_PUBLIC_URL"),
+		Cert:         h.ReadPath(h.Getenv("WEB_TLS_CERT"), h.Dir),
+		Key:          h.ReadPath(h.Getenv("WEB_TLS_KEY"), h.Dir),
 	}
 }

@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 	"io"
+	"log/slog"
 	"net"
 	"net/http"
 	"strings"
@@ -13,7 +14,7 @@ import (
 
 func listen(t *testing.T, settings config.Web) (port *Port, number string) {
 	settings.Host, settings.Port = "127.0.0.1", "0"
-	port, err := Listen(t.Context(), settings)
+	port, err := Listen(t.Context(), settings, slog.New(slog.DiscardHandler))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -51,13 +52,16 @@ func TestLinksNameAnAddressThatAPhoneCanReachOrElseLoopback(t *testing.T) {
 func TestBadSettingsNameTheirVariable(t *testing.T) {
 	_, taken := listen(t, config.Web{})
 	for want, settings := range map[string]config.Web{
-		"is taken":                   {Port: taken},
-		"BOTMUX_WEB_PROXY_BASE_PORT": {Port: "99999"},
-		"BOTMUX_PUBLIC_URL is":       {Port: "0", PublicURL: "example.com"},
-		"WEB_EXTERNAL_HOST is":       {Port: "0", ExternalHost: "http://example.com"},
+		"is taken":                           {Port: taken},
+		"BOTMUX_WEB_PROXY_BASE_PORT":         {Port: "99999"},
+		"BOTMUX_PUBLIC_URL is":               {Port: "0", PublicURL: "example.com"},
+		"WEB_TLS_KEY is not set":             {Port: "0", Cert: "cert.pem"},
+		"WEB_TLS_CERT is not set":            {Port: "0", Key: "key.pem"},
+		"check WEB_TLS_CERT and WEB_TLS_KEY": {Port: "0", Cert: "absent.pem", Key: "absent.pem"},
+		"WEB_EXTERNAL_HOST is":               {Port: "0", ExternalHost: "http://example.com"},
 	} {
 		settings.Host = "127.0.0.1"
-		if _, err := Listen(t.Context(), settings); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Listen(t.Context(), settings, slog.New(slog.DiscardHandler)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -82,5 +86,18 @@ func TestProxyMayKeepOrStripItsPrefix(t *testing.T) {
 	stop()
 	if err := <-served; err != nil {
 		t.Error(err)
+	}
+}
+
+func TestThePortIsOnLoopbackUnlessItsOwnerChoseOtherwise(t *testing.T) {
+	for variable, want := range map[string]string{
+		"=": "127.0.0.1", "BOTMUX_PUBLIC_URL=https://example.com": "127.0.0.1", "WEB_EXTERNAL_PORT=80": "127.0.0.1",
+		"WEB_EXTERNAL_HOST=localhost": "127.0.0.1", "WEB_EXTERNAL_HOST=[::1]": "::1",
+		"WEB_EXTERNAL_HOST=devbox": "0.0.0.0", "WEB_HOST=0.0.0.0": "0.0.0.0",
+	} {
+		name, value, _ := strings.Cut(variable, "=")
+		if got := (config.Home{Dir: t.TempDir(), DotEnv: map[string]string{name: value}}).Web(); got.Host != want || got.Cert != "" {
+			t.Errorf("with %s: %+v, want %s", variable, got, want)
+		}
 	}
 }
