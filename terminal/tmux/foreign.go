@@ -28,6 +28,9 @@ func UserSocket(tmpDir string) string {
 // Foreign reaches panes in tmux servers that are not ours. It sets no option
 // there, attaches to nothing and resizes nothing. The zero value is ready.
 type Foreign struct {
+	// Names, if set, returns what the CLI with this command line calls itself, and its usual command.
+	Names func(argv []string) (title, command string)
+
 	mu      sync.Mutex
 	clients map[string]*client
 }
@@ -98,14 +101,17 @@ func (f *Foreign) Pane(socket, id string, cli process.ID) (terminal.Pane, error)
 	if i < 0 || !cli.Under(panes[i].PID) {
 		return nil, fmt.Errorf("process %d runs, but not in pane %s of the tmux server at %s", cli.PID, id, socket)
 	}
-	return &foreignPane{pane{
+	return &foreignPane{marks: f.marksOf(cli), pane: pane{
 		client: c, id: id, proof: shellFormat, want: fmt.Sprint(panes[i].PID), guest: &cli,
 		vanished: func() bool { return !cli.Alive() },
 	}}, nil
 }
 
-// foreignPane is a CLI in a pane that somebody else started.
-type foreignPane struct{ pane }
+// foreignPane is a CLI in a pane that somebody else started. It never shows that person's shell.
+type foreignPane struct {
+	pane
+	marks marks
+}
 
 func (p *foreignPane) PID() int { return p.guest.PID }
 
@@ -113,27 +119,63 @@ func (p *foreignPane) Kill(ctx context.Context) error { return p.guest.End(ctx) 
 
 func (p *foreignPane) Screen(ctx context.Context) (terminal.Screen, error) {
 	screen, err := p.pane.Screen(ctx)
-	if err != nil || screen.Exit != nil {
+	if err != nil {
 		return screen, err
 	}
 	switch away := p.guestReading(); {
-	case errors.Is(away, terminal.ErrExited):
-		screen.Exit = &terminal.Exit{Status: -1}
+	case errors.Is(away, terminal.ErrExited) || screen.Exit != nil:
+		return terminal.Screen{Width: screen.Width, Exit: cmp.Or(screen.Exit, &terminal.Exit{Status: -1})}, nil
 	case away != nil:
 		// The pane shows the user's shell, which must not pass for the CLI or be posted in a chat.
 		notice := []string{texts.PaneInBackground.Zh, texts.PaneInBackground.En}
-		screen = terminal.Screen{Lines: notice, Solid: notice, Width: screen.Width}
+		return terminal.Screen{Lines: notice, Solid: notice, Width: screen.Width}, nil
+	}
+	if shell, _ := p.marks.start(screen.Lines, screen.Width, screen.CursorY); shell > 0 {
+		fullScreen, _, err := p.capture(ctx, []string{"#{alternate_on}"}, "-E", "0")
+		if err != nil || fullScreen[0] == "1" {
+			return screen, err
+		}
+		clear(screen.Lines[:shell])
+		clear(screen.Solid[:shell])
 	}
 	return screen, nil
 }
 
-// Scrollback leaves out what lies above a full-screen CLI, which is the user's shell.
 func (p *foreignPane) Scrollback(ctx context.Context, n int) ([]string, error) {
-	f, rows, err := p.capture(ctx, []string{"#{alternate_on}", "#{pane_height}"}, "-e", "-S", strconv.Itoa(-n))
-	if err == nil && f[0] == "1" {
-		rows = rows[max(0, len(rows)-number(f[1])):]
-	}
+	rows, _, err := p.ownRows(ctx, n)
 	return rows, err
+}
+
+func (p *foreignPane) History(ctx context.Context, n int) ([]string, error) {
+	rows, above, err := p.ownRows(ctx, n)
+	if len(rows) == 0 {
+		return nil, err
+	}
+	// Only tmux knows which rows were wrapped. Rows that scroll meanwhile move the start down, never up.
+	_, rows, err = p.capture(ctx, nil, "-J", "-S", strconv.Itoa(-above))
+	if p.guestReading() != nil {
+		return nil, err
+	}
+	lines, _ := terminal.Unstyle(rows)
+	return terminal.TrimBlank(lines), err
+}
+
+// ownRows returns the CLI's part of the screen and of n rows above it, and how far above the screen that begins.
+func (p *foreignPane) ownRows(ctx context.Context, n int) (rows []string, above int, err error) {
+	f, rows, err := p.capture(ctx, []string{"#{alternate_on}", "#{pane_height}", "#{pane_width}", "#{cursor_y}"}, "-e", "-S", strconv.Itoa(-max(n, searchedRows)))
+	if err != nil || p.guestReading() != nil {
+		return nil, 0, err
+	}
+	top := max(0, len(rows)-number(f[1]))
+	from := top // above a full-screen CLI there is only the shell
+	if f[0] != "1" {
+		lines, _ := terminal.Unstyle(rows)
+		start, certain := p.marks.start(lines, number(f[2]), top+number(f[3]))
+		if from = max(start, top); certain {
+			from = max(start, top-n)
+		}
+	}
+	return rows[from:], top - from, nil
 }
 
 // exited reports whether the pane's guest has left it to the shell.

@@ -103,8 +103,14 @@ func TestForeignPaneNeverTypesIntoTheShell(t *testing.T) {
 		t.Errorf("after the exit: %v", err)
 	}
 	g.socket.Run(t, "send-keys", "-t", "%0", "echo shell $((6*7))", "C-j")
-	if screen := panetest.Await(t, g, "shell 42"); screen.Exit == nil || strings.Contains(strings.Join(screen.Lines, ""), "stray") {
-		t.Errorf("exit %v, screen %q", screen.Exit, screen.Lines)
+	g.socket.Await(t, "%0", "shell 42")
+	if shown := g.socket.Run(t, "capture-pane", "-p", "-t", "%0"); strings.Contains(shown, "stray") {
+		t.Errorf("the shell shows %q", shown)
+	}
+	history, err := g.History(t.Context(), 100)
+	must(t, err)
+	if screen, err := g.Screen(t.Context()); err != nil || screen.Exit == nil || len(screen.Lines)+len(history) > 0 {
+		t.Errorf("exit %v, screen %q, history %q, %v", screen.Exit, screen.Lines, history, err)
 	}
 	if _, err := new(tmux.Foreign).Pane(string(g.socket), "%0", g.cli); !errors.Is(err, terminal.ErrGone) {
 		t.Errorf("finding it again: %v", err)
@@ -118,19 +124,46 @@ func TestForeignServerThatDoesNotRunHasNoPanes(t *testing.T) {
 	}
 }
 
-func TestShellHistoryAboveAFullScreenCLIIsNotShown(t *testing.T) {
-	socket, _ := panetest.UserTmux(t, "")
-	script := `echo private; seq 100; echo inline; read x; printf '\033[?1049hfull screen'; read x`
-	cli := identify(t, socket.Run(t, "new-window", "-P", "-F", "#{pane_pid}", "sh", "-c", script))
-	pane, err := new(tmux.Foreign).Pane(string(socket), "%1", cli)
-	must(t, err)
-	for _, state := range []string{"inline", "full screen"} {
-		panetest.Await(t, pane, state)
-		rows, err := pane.Scrollback(t.Context(), 1000)
-		must(t, err)
-		if shown := strings.Contains(strings.Join(rows, ""), "private"); shown != (state == "inline") {
-			t.Errorf("%s: history shown is %v", state, shown)
-		}
-		must(t, pane.Press(t.Context(), terminal.Enter))
+func TestAForeignPaneShowsOnlyItsCLI(t *testing.T) {
+	const secret, banner = `echo private; `, `echo ' * Some CLI v1.2.3'; `
+	for name, c := range map[string]struct {
+		shell, cli string
+		whole      bool // the CLI's first words can be scrolled back to
+	}{
+		"on the same screen":       {secret + `echo '$ some --flag'`, ``, true},
+		"in the history":           {secret + `seq 99; echo '➜  shop git:(main) some'`, `seq 99`, true},
+		"after an earlier run":     {`echo '$ some'; ` + banner + secret + `echo '❯ cd private && some'`, `seq 99`, true},
+		"with a wrapped command":   {secret + `printf '$ A=%0400d some private\n' 0`, ``, true},
+		"by an alias":              {secret + `echo '> private-alias'; ` + banner + `:`, `seq 99`, true},
+		"by an alias, no banner":   {secret + `echo 'ann@box:~$ private-alias'`, ``, true},
+		"brought back with fg":     {banner + secret + `echo '$ fg'`, ``, true},
+		"with no sign of a start":  {`echo 'ann@box:~$ cat'; ` + secret + `:`, `seq 99`, false},
+		"on the alternate screen":  {secret + `seq 99; printf '\033[?1049h\033[H'`, `echo '$ some'`, true},
+		"quoting its own commands": {secret + `echo '$ some'`, `echo '  $ some'; echo '❯ some more, please'`, true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			socket, _ := panetest.UserTmux(t, "")
+			script := c.shell + "; echo first words; " + c.cli + "\necho last words; read x"
+			cli := identify(t, socket.Run(t, "new-window", "-P", "-F", "#{pane_pid}", "sh", "-c", script))
+			foreign := tmux.Foreign{Names: func([]string) (string, string) { return "Some CLI", "some" }}
+			pane, err := foreign.Pane(string(socket), "%1", cli)
+			must(t, err)
+			screen := panetest.Await(t, pane, "last words")
+			scrollback, scrollbackErr := pane.Scrollback(t.Context(), 1000)
+			history, historyErr := pane.History(t.Context(), 1000)
+			view, err := pane.Attach(t.Context())
+			must(t, errors.Join(err, scrollbackErr, historyErr))
+			frame, err := view.Next(t.Context())
+			must(t, err)
+			for way, rows := range map[string][]string{
+				"screen": screen.Lines, "solid": screen.Solid, "view": {string(frame.Data)}, "scrollback": scrollback, "history": history,
+			} {
+				shown := strings.Join(rows, "\n")
+				reachesBack := c.whole && (way == "scrollback" || way == "history")
+				if strings.Contains(shown, "private") || !strings.Contains(shown, "last words") || reachesBack && !strings.Contains(shown, "first words") {
+					t.Errorf("the %s is %q", way, shown)
+				}
+			}
+		})
 	}
 }

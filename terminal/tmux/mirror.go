@@ -52,13 +52,18 @@ func (m *mirror) Next(ctx context.Context) (terminal.Frame, error) {
 func (m *mirror) capture(ctx context.Context) (terminal.Frame, error) {
 	f, rows, err := m.pane.capture(ctx, []string{
 		"#{pane_width}", "#{cursor_x}", "#{cursor_y}", "#{cursor_flag}", "#{keypad_cursor_flag}",
-		"#{mouse_standard_flag}", "#{mouse_button_flag}", "#{mouse_all_flag}", "#{mouse_sgr_flag}",
+		"#{mouse_standard_flag}", "#{mouse_button_flag}", "#{mouse_all_flag}", "#{mouse_sgr_flag}", "#{alternate_on}",
 	}, "-e", "-N")
 	if err == nil {
 		err = m.pane.guestReading() // the user's shell is not ours to show
 	}
 	if err != nil {
 		return terminal.Frame{}, err
+	}
+	if f[9] != "1" {
+		lines, _ := terminal.Unstyle(rows)
+		shell, _ := m.pane.marks.start(lines, number(f[0]), number(f[2]))
+		clear(rows[:shell])
 	}
 	return terminal.Picture{
 		Rows: rows, Cols: number(f[0]), CursorX: number(f[1]), CursorY: number(f[2]),
