@@ -10,11 +10,13 @@ import (
 )
 
 const (
-	banner     = " Scripted CLI: a stand-in that runs no real model"
-	promptMark = "❯ "
-	answerMark = "● "
-	keptLines  = 200
-	draftRows  = 12
+	banner       = " Scripted CLI: a stand-in that runs no real model"
+	promptMark   = "❯ "
+	answerMark   = "● "
+	keptLines    = 200
+	draftRows    = 12
+	restingRows  = 5    // below the conversation, while the input box is empty
+	scrolledRows = 2000 // of one message
 )
 
 // view is what the screen shows.
@@ -68,7 +70,29 @@ func (d *dialog) take(key string) {
 	}
 }
 
+// scrollOff moves the rows that text pushes off the screen into the terminal's scrollback, which draw never does.
+func (c *cli) scrollOff(text string) {
+	width, height, err := term.GetSize(1)
+	if err != nil {
+		return
+	}
+	room := max(0, height-restingRows)
+	var rows []string
+	for _, line := range slices.Backward(c.lines) {
+		if len(rows) < room {
+			rows = slices.Concat([]string{""}, wrap(line, width, height), rows)
+		}
+	}
+	rows = slices.Concat(rows[max(0, len(rows)-room):], []string{""}, wrap(text, width, scrolledRows))
+	var out strings.Builder
+	for _, row := range rows[:max(0, len(rows)-room)] {
+		fmt.Fprintf(&out, "\x1b[H\x1b[2K%s\x1b[%dH\n", row, height)
+	}
+	fmt.Print(out.String())
+}
+
 func (c *cli) print(text string) {
+	c.scrollOff(text)
 	c.lines = append(c.lines[max(0, len(c.lines)-keptLines):], text)
 	c.draw()
 }
