@@ -101,7 +101,7 @@ func (m *morning) typeOnThePhone() {
 	b.phone()
 	b.spend(m.writeLink(m.terminalCard(m.topic)))
 	b.see(readerRows, "after stop")
-	b.click("#keys input", "")
+	b.click("#keys textarea", "")
 	b.insert("typed on the train [[say safe travels]]")
 	b.click("#keys button", "Enter")
 	m.Wait(sim.Under(m.topic), isReply, sim.Containing("终端本地对话"), sim.Containing("safe travels"))

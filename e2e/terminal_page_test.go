@@ -64,7 +64,7 @@ var scriptPanes = map[string]func(t *testing.T, script string) terminal.Pane{
 	},
 	"adopted": func(t *testing.T, script string) terminal.Pane {
 		socket, _ := panetest.UserTmux(t, "")
-		pid, err := strconv.Atoi(socket.Run(t, "new-window", "-P", "-F", "#{pane_pid}", "sh", "-c", script))
+		pid, err := strconv.Atoi(socket.Run(t, "new-window", "-P", "-F", "#{pane_pid}", "sh", "-c", "echo '$ sh'; "+script)) // as a shell would have shown it
 		must(t, err)
 		id, err := process.Identify(pid)
 		must(t, err)
@@ -179,7 +179,7 @@ func onAPhone(t *testing.T, b *browser) {
 	})
 	b.click("#latest", "")
 
-	b.click("#keys input", "")
+	b.click("#keys textarea", "")
 	b.compose("nihao", "你好")
 	b.strike("\r")
 	b.see(readerRows, "EOA")

@@ -95,7 +95,7 @@ func TestBrowsersTypeIntoTheRealClaudeCode(t *testing.T) {
 		b.phone()
 		b.do(chromedp.Reload()) // the link is spent, but this browser stays in
 		b.see(readerRows, "from the desktop")
-		b.click("#keys input", "")
+		b.click("#keys textarea", "")
 		b.compose("shouji", "手机")
 		b.insert(" [[say from the phone]]")
 		b.click("#keys button", "Enter")

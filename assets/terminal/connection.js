@@ -20,6 +20,8 @@ const route = (name) => `${location.origin}${location.pathname}/${name}${locatio
 export class Connection {
   /** @type {WebSocket | undefined} */
   #socket;
+  /** @type {((awake: boolean) => void) | undefined} */
+  #answer;
 
   /** @param {Listener} listener */
   async run(listener) {
@@ -58,6 +60,7 @@ export class Connection {
         clearTimeout(silence);
         socket.onmessage = null;
         socket.close();
+        this.#answer?.(false);
         done(undefined);
       };
       let silence = setTimeout(end, silenceLimit);
@@ -65,8 +68,10 @@ export class Connection {
       socket.onmessage = ({ data }) => {
         clearTimeout(silence);
         silence = setTimeout(end, silenceLimit);
-        if (typeof data === "string") listener.event(JSON.parse(data));
-        else listener.output(new Uint8Array(data));
+        if (typeof data !== "string") return listener.output(new Uint8Array(data));
+        const event = JSON.parse(data);
+        if ("awake" in event) this.#answer?.(event.awake);
+        listener.event(event);
       };
     });
   }
@@ -78,6 +83,18 @@ export class Connection {
   /** @param {string} keys */
   type(keys) {
     if (this.open) this.#socket?.send(new TextEncoder().encode(keys));
+  }
+
+  /**
+   * Asks whether a CLI would get keys now. If none would, the daemon starts one.
+   * @returns {Promise<boolean>}
+   */
+  awake() {
+    return new Promise((answer) => {
+      if (!this.open) return answer(false);
+      this.#answer = answer;
+      this.#socket?.send("awake");
+    });
   }
 
   askForScrollback() {

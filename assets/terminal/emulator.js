@@ -23,11 +23,32 @@ export function paletteColor(index) {
   return `rgb(${levels.join(" ")})`;
 }
 
+/** @typedef {import("@xterm/xterm").IUnicodeVersionProvider} Widths */
+
+const zeroWidthJoiner = 0x200d;
+// xterm.js packs what it knows of a character into bits, of which the higher ones are ours.
+const bits = { joins: 1, width: 6, afterJoiner: 8 };
+
+/**
+ * Keeps emoji that a joiner ties together in one cell, as the pane does. Otherwise the two disagree about all columns after it.
+ * @param {Widths} widths
+ * @returns {Widths}
+ */
+const joiningEmoji = (widths) => ({
+  version: widths.version,
+  wcwidth: (character) => widths.wcwidth(character),
+  charProperties(character, preceding) {
+    if (preceding & bits.afterJoiner && /\p{Extended_Pictographic}/u.test(String.fromCodePoint(character))) return (preceding & bits.width) | bits.joins;
+    return widths.charProperties(character, preceding) | (character === zeroWidthJoiner ? bits.afterJoiner : 0);
+  },
+});
+
 /** @param {import("@xterm/xterm").ITerminalOptions & import("@xterm/xterm").ITerminalInitOnlyOptions} options */
 export function newEmulator(options) {
   const theme = { ...named, foreground, background, cursor: foreground };
   const terminal = new Terminal({ allowProposedApi: true, fontFamily, theme, scrollback: 0, ...options });
-  terminal.loadAddon(new Unicode11Addon());
+  const register = (/** @type {Widths} */ widths) => terminal.unicode.register(joiningEmoji(widths));
+  new Unicode11Addon().activate(/** @type {any} */ ({ unicode: { register } }));
   terminal.unicode.activeVersion = "11";
   return terminal;
 }

@@ -54,7 +54,9 @@ function draw() {
     h("button", { id: "wrap", class: "button", onclick: toggleWrap }, stage.wrapped ? t("原样", "Grid") : t("折行", "Wrap")),
   );
   stage.latest.textContent = t("↓ 回到最新", "↓ Latest");
-  const asleep = state.status === "asleep" && t("CLI 正在休眠，在话题里发条消息即可唤醒。", "The CLI is asleep. A message in the topic wakes it.");
+  const asleep = state.status === "asleep" && (stage.writable
+    ? t("CLI 正在休眠，按回车即可唤醒。", "The CLI is asleep. Enter wakes it.")
+    : t("CLI 正在休眠，在话题里发条消息即可唤醒。", "The CLI is asleep. A message in the topic wakes it."));
   hint.textContent = notice || asleep || "";
   hint.hidden = !hint.textContent;
 }
@@ -99,7 +101,7 @@ connection.run({
     stage.writable = access === "write";
     draw();
     if (!unlocked) return;
-    document.body.append(keyBar(stage));
+    document.body.append(keyBar(stage, { status: () => state.status, notify: showNotice }));
     stage.focus();
   },
   event(event) {

@@ -54,10 +54,20 @@ const withLinks = (text) =>
     .map((part, i) => (i % 2 ? h("a", { href: part, target: "_blank", rel: "noreferrer" }, part) : part));
 
 /**
- * Shortens the padding and the rules with which a program fills 160 columns. Indentation stays.
- * @param {string} text
+ * Shortens the padding and the rules with which a program fills 160 columns. Indentation stays,
+ * also behind a frame or a line number, unless it pushes the text into the right half of the screen.
+ * @param {Run[]} runs
+ * @param {number} cols
  */
-const squeeze = (text) => text.replace(/ {25,}/g, "  ").replace(/([─━═╌▀▄])\1{24,}/g, "$1".repeat(8));
+function squeeze(runs, cols) {
+  const margin = /^[\s\d│┃|⎿+-]*/.exec(runs.map((run) => run.text).join(""))?.[0].length ?? 0;
+  let indent = margin < cols / 2 ? margin : 0;
+  return runs.map((run) => {
+    const kept = run.text.slice(0, indent);
+    indent -= kept.length;
+    return { ...run, text: kept + run.text.slice(kept.length).replace(/ {25,}/g, "  ").replace(/([─━═╌▀▄])\1{24,}/g, "$1".repeat(8)) };
+  });
+}
 
 /**
  * Returns a row for each line of the emulator, its scrollback included.
@@ -73,8 +83,8 @@ export function rowsOf(terminal, { wrapped, cursor }) {
     blanks = runs.length ? 0 : blanks + 1;
     if (wrapped && blanks > 1) continue;
     const rule = /^\s*[\u2500-\u259f]{25,}\s*$/.test(line.translateToString());
-    const spans = runs.map(({ text, style, cursor }) =>
-      h("span", { style: style || undefined, class: cursor && "cursor" }, withLinks(wrapped && !rule ? squeeze(text) : text)),
+    const spans = (wrapped && !rule ? squeeze(runs, terminal.cols) : runs).map(({ text, style, cursor }) =>
+      h("span", { style: style || undefined, class: cursor && "cursor" }, withLinks(text)),
     );
     rows.push(h("div", { class: rule && "rule" }, spans));
   }

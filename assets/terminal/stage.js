@@ -46,6 +46,7 @@ export class Stage {
     this.terminal.onWriteParsed(() => this.#repaintSoon());
     this.terminal.attachCustomWheelEventHandler(() => this.#programScrolls());
     new ResizeObserver(() => this.#layOut()).observe(element);
+    document.addEventListener("selectionchange", () => this.#repaintSoon());
     this.#followGestures();
   }
 
@@ -70,6 +71,7 @@ export class Stage {
   }
 
   showLatest() {
+    if (this.#selecting) getSelection()?.removeAllRanges();
     this.#inScrollback = false;
     this.#layOut();
     this.focus();
@@ -109,6 +111,7 @@ export class Stage {
     this.latest.hidden = !this.#inScrollback;
     if (this.#inScrollback) return;
     this.#paint();
+    if (this.#selecting) return;
     this.#scroller.scrollTop = this.#scroller.scrollHeight;
   }
 
@@ -124,9 +127,16 @@ export class Stage {
     }, 50);
   }
 
-  /** Rows that have not changed stay, and with them a selection or a finger that is on them. */
+  get #selecting() {
+    const selection = getSelection();
+    return !!selection && !selection.isCollapsed && selection.containsNode(this.#reader, true);
+  }
+
+  /** The text stands still while some of it is selected. Rows that have not changed stay, and with them a finger that is on them. */
   #paint() {
     if (!this.wrapped || this.#inScrollback) return;
+    this.latest.hidden = !this.#selecting;
+    if (this.#selecting) return;
     const following = atEnd(this.#reader);
     const old = [...this.#reader.children];
     const rows = rowsOf(this.terminal, { wrapped: true, cursor: this.writable });

@@ -12,6 +12,10 @@ var (
 		Zh: "终端里的 CLI 已被挂起或转入后台，请先在该终端里执行 fg。",
 		En: "The CLI is suspended or in the background. Run fg in its terminal first.",
 	}
+	TerminalWaking = Text{
+		Zh: "CLI 没有在运行，正在唤醒。刚才的输入没有发送，请等它就绪后再发。",
+		En: "The CLI is not running, and is being woken. Nothing was sent: send it once the CLI is ready.",
+	}
 	PaneSynchronized = Text{
 		Zh: "该 tmux 窗口开启了 synchronize-panes，按键会同时发给其他窗格，所以没有输入。请关闭该选项后重试。",
 		En: "That tmux window has synchronize-panes on, so nothing was typed: keys would reach its other panes too. Turn it off and try again.",

@@ -1,12 +1,14 @@
 package web
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"net/http"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/coder/websocket"
@@ -30,13 +32,17 @@ const (
 )
 
 // An event is a text message to the page. The pane's output goes as binary
-// messages, and so do keys. The page's only text message asks for the scrollback.
+// messages, and so do keys. The page's text messages are questions: askAwake, or else for the scrollback.
 type event struct {
 	State      *State     `json:"state,omitempty"`
 	Screen     *size      `json:"screen,omitempty"` // start afresh, at this size
 	Scrollback string     `json:"scrollback,omitempty"`
+	Awake      *bool      `json:"awake,omitempty"` // whether a CLI would get keys now
 	Notice     texts.Text `json:"notice,omitzero"`
 }
+
+// askAwake comes before a text, which the page keeps if no CLI would get it.
+const askAwake = "awake"
 
 type size struct {
 	Cols int `json:"cols"`
@@ -48,6 +54,7 @@ type viewer struct {
 	*Terminals
 	visit
 	socket *websocket.Conn
+	wanted atomic.Bool // a writer waits for a CLI
 
 	attached sync.Mutex
 	pane     terminal.Pane // nil between panes
@@ -65,6 +72,7 @@ func (t *Terminals) serveSocket(w http.ResponseWriter, r *http.Request, admitted
 	defer func() { _ = socket.CloseNow() }()
 	socket.SetReadLimit(maxFrame)
 	v := &viewer{Terminals: t, visit: admitted, socket: socket}
+	v.wanted.Store(v.access == mayWrite)
 	leave, ok := t.seat(v.pass.session)
 	if !ok {
 		_ = v.tell(r.Context(), event{Notice: texts.TooManyViewers.With(MaxViewers)})
@@ -123,12 +131,12 @@ func (v *viewer) followState(ctx context.Context) error {
 }
 
 func (v *viewer) followPanes(ctx context.Context) error {
-	if v.access == mayWrite {
-		if err := v.Sessions.Wake(ctx, v.pass.session); err != nil {
-			v.notify(ctx, err)
-		}
-	}
 	for {
+		if v.wanted.Swap(false) {
+			if err := v.Sessions.Wake(ctx, v.pass.session); err != nil {
+				v.notify(ctx, err)
+			}
+		}
 		if pane, release, err := v.Sessions.Watch(ctx, v.pass.session); err == nil {
 			err = v.show(ctx, pane)
 			release()
@@ -194,16 +202,35 @@ func (v *viewer) listen(ctx context.Context) error {
 		pane, view := v.pane, v.view
 		v.attached.Unlock()
 		switch {
+		case kind == websocket.MessageText && string(data) == askAwake && access == mayWrite:
+			err = v.tellAwake(ctx, pane)
+		case pane == nil && access == mayWrite && kind == websocket.MessageBinary && !bytes.HasPrefix(data, []byte("\x1b[<")): // not the mouse
+			v.wanted.Store(true)
+			err = texts.TerminalWaking
 		case pane == nil:
 		case kind == websocket.MessageText:
 			err = v.sendScrollback(ctx, pane)
 		case access == mayWrite:
+			if bytes.HasPrefix(data, []byte(terminal.PasteStart)) { // as in our own pastes: not every CLI takes a CR for a line break
+				data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
+			}
 			err = view.Send(ctx, data)
 		}
 		if _, forPeople := errors.AsType[texts.Text](err); forPeople {
 			v.notify(ctx, err)
 		}
 	}
+}
+
+// tellAwake looks at the pane itself, since the session may not know yet that its CLI has ended.
+func (v *viewer) tellAwake(ctx context.Context, pane terminal.Pane) error {
+	if pane != nil {
+		if screen, err := pane.Screen(ctx); err == nil && screen.Exit == nil {
+			return v.tell(ctx, event{Awake: new(true)})
+		}
+	}
+	v.wanted.Store(true)
+	return v.tell(ctx, event{Awake: new(false), Notice: texts.TerminalWaking})
 }
 
 func (v *viewer) sendScrollback(ctx context.Context, pane terminal.Pane) error {
