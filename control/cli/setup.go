@@ -313,7 +313,7 @@ func (r *setupRun) printSteps(ctx context.Context, bot config.Bot, saved setup.A
 	case "127.0.0.1":
 		r.app.Printf("The web terminal opens only on this machine. For a phone: botmux setup --edit %s --web tailscale (or lan)", bot.AppID)
 	case "0.0.0.0":
-		if r.app.Home.Getenv("WEB_TLS_CERT") == "" {
+		if web.Cert == "" {
 			r.app.Printf("The web terminal listens to the whole network, in plain HTTP. To encrypt it, set WEB_TLS_CERT and WEB_TLS_KEY in %s.", r.app.Home.Path(".env"))
 		}
 	}
