@@ -111,15 +111,15 @@ func (r request) id() string { return adapters.DialogID(r.path) }
 
 func (r request) dialog(dir string) adapters.Dialog {
 	dialog := adapters.Dialog{ID: r.id(), Kind: adapters.Permission, Tool: r.Tool}
-	switch input := parseInput(r.Input); {
-	case r.Tool == "AskUserQuestion":
+	switch input := parseInput(r.Input); r.Tool {
+	case "AskUserQuestion":
 		dialog = adapters.QuestionsDialog(dialog.ID, input.Questions)
 		dialog.Tool = r.Tool
-	case r.Tool == "ExitPlanMode":
+	case "ExitPlanMode":
 		dialog.Kind, dialog.Detail = adapters.Plan, input.Plan
-	case r.Tool == "Bash":
+	case "Bash":
 		dialog.Detail, dialog.Language = input.Command, "bash"
-	case r.Tool == "Write", r.Tool == "Edit":
+	case "Write", "Edit":
 		dialog.Language = "diff"
 		dialog.Detail = adapters.Edit{Path: input.FilePath, Old: input.OldString, New: cmp.Or(input.NewString, input.Content), All: input.All}.Diff(dir)
 	default:

@@ -26,12 +26,13 @@ type conn struct {
 
 // Submit prefers the key that queues, Tab. Should a turn have just begun in the terminal, Enter would cut its answer off.
 func (c *conn) Submit(ctx context.Context, pane terminal.Pane, message adapters.Submission) error {
+	keys := c.keys.For("queue", "submit")
 	c.submitted = ""
 	if strings.HasPrefix(message.Text, "/") {
-		c.submitted = message.Text
+		c.submitted, keys = message.Text, c.keys.For("submit", "queue") // Tab would complete it with an argument
 	}
 	file := filepath.Join(c.files.home, "config.toml")
-	return adapters.PressBound(ctx, pane, c.keys.For("queue", "submit"), texts.NoKeyFor.With(file, "tui.keymap.composer.queue"))
+	return adapters.PressBound(ctx, pane, keys, texts.NoKeyFor.With(file, "tui.keymap.composer.queue"))
 }
 
 // Interrupt implements adapters.Conn. It closes a dialog if one is up.
@@ -40,10 +41,12 @@ func (c *conn) Interrupt(ctx context.Context, pane terminal.Pane) error {
 	if err != nil {
 		return err
 	}
-	if isPager(terminal.TrimBlank(screen.Lines)) {
+	switch rows := terminal.TrimBlank(screen.Lines); {
+	case isPager(rows):
 		return pane.Type(ctx, "q")
-	}
-	if c.Look(screen, time.Now()).State != adapters.Working {
+	case inSideThread(rows):
+		return pane.Press(ctx, terminal.CtrlC)
+	case c.Look(screen, time.Now()).State != adapters.Working:
 		return pane.Press(ctx, terminal.Escape)
 	}
 	file := filepath.Join(c.files.home, "config.toml")

@@ -41,6 +41,9 @@ func (c *conn) blocked(rows []string) adapters.Look {
 	case adapters.Shows(menu, pointer+" 1. Use current Git worktree") && c.submitted == "/new":
 		look.Auto = []terminal.Key{terminal.Enter}
 	}
+	if c.submitted != "" { // what a command has opened stands below the conversation
+		rows = rows[1+adapters.LastRow(rows[:len(rows)-1], adapters.Starting("•", "■", "  Worked for ")):]
+	}
 	if !known {
 		look.Dialog = adapters.UnknownDialog(rows[max(0, len(rows)-dialogRows):])
 	}

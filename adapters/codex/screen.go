@@ -31,12 +31,21 @@ func (c *conn) Look(screen terminal.Screen, _ time.Time) adapters.Look {
 	look := adapters.Look{State: adapters.Ready, Output: output(rows[:top])}
 	look.Draft = strings.TrimSpace(strings.TrimPrefix(strings.Join(screen.Solid[top:end], "\n"), pointer))
 	look.Folded = adapters.IsFold(look.Draft, "[Pasted Content ")
-	if first, _ := utf8.DecodeRuneInString(screen.Title); first >= '⠀' && first <= '⣿' || adapters.Shows(rows[end:], "esc to interrupt") {
+	switch first, _ := utf8.DecodeRuneInString(screen.Title); {
+	case first >= '⠀' && first <= '⣿' || adapters.Shows(rows[end:], "esc to interrupt"):
 		look.State = adapters.Working
-	} else {
+	case inSideThread(rows):
+		asked := max(0, adapters.LastRow(rows[:top], adapters.Starting(pointer)))
+		return adapters.Look{State: adapters.Blocked, Dialog: adapters.UnknownDialog(slices.Concat(rows[asked:top], rows[len(rows)-1:]))}
+	default:
 		c.noteRefusal(rows[:top])
 	}
 	return look
+}
+
+// inSideThread reports the throw-away conversation that /btw opens, where a message of the topic must not go.
+func inSideThread(rows []string) bool {
+	return len(rows) > 0 && strings.Contains(rows[len(rows)-1], " from main thread")
 }
 
 // refusal finds a hook's reason that ends the conversation, and the token in the echo right above it.

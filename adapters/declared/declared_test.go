@@ -235,3 +235,19 @@ func FuzzTranscript(f *testing.F) { adaptertest.FuzzParse(f, qwen(f).Transcript.
 func FuzzScreen(f *testing.F) {
 	adaptertest.FuzzLook(f, adaptertest.Open(f, qwen(f), adapters.Instance{}))
 }
+
+func TestADeclarationPassesOnTheDirectoryOfAttachments(t *testing.T) {
+	declare := func(args string) (adapters.Set, error) {
+		return Load(map[string]json.RawMessage{"x": []byte(`{"command":"x","screen":{"ready":">"},"attachmentsArgs":` + args + `}`)})
+	}
+	set, err := declare(`["--read={attachments}"]`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if launch, err := set[0].Launch(adapters.LaunchSpec{Attachments: "/my files"}); err != nil || strings.Join(launch.Args, "|") != "--read=/my files" {
+		t.Errorf("%+v, %v", launch, err)
+	}
+	if _, err := declare(`["--read"]`); err == nil || !strings.Contains(err.Error(), "{attachments}") {
+		t.Error(err)
+	}
+}

@@ -130,6 +130,11 @@ func (c *apiConn) read(ctx context.Context, heard news) (events []bridge.Event, 
 			events = append(events, bridge.Event{Kind: bridge.Delta, Text: d.text})
 		}
 	}
+	for _, refusal := range heard.refusals {
+		if refusal.conversation == c.conversation && !c.history.Open {
+			events = append(events, bridge.Event{Kind: bridge.Refused, Text: refusal.text})
+		}
+	}
 	since, err := c.followTerminal(ctx, heard.prompt)
 	if err != nil {
 		return events, err

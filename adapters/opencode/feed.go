@@ -20,10 +20,11 @@ type feed struct {
 }
 
 type news struct {
-	changed bool
-	deltas  []delta
-	prompt  info     // the newest user message, in any conversation
-	failure *failure // may be the only trace of a prompt that could not be run
+	changed  bool
+	deltas   []delta
+	refusals []delta  // of prompts, which are then not stored
+	prompt   info     // the newest user message, in any conversation
+	failure  *failure // may be the only trace of a prompt that could not be run
 }
 
 type delta struct{ conversation, text string }
@@ -74,7 +75,14 @@ func (f *feed) hear(data []byte) {
 		}
 		f.news.changed = true
 	case "session.error":
-		f.news.failure = p.Error
+		if p.Error == nil {
+			return
+		}
+		if reason, refused := p.Error.refusal(); refused {
+			f.news.refusals = append(f.news.refusals, delta{p.SessionID, reason})
+		} else {
+			f.news.failure = p.Error
+		}
 	case "server.connected", "session.idle":
 		f.news.changed = true
 	default:

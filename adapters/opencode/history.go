@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
+	"strings"
 	"time"
 
 	"botmux/adapters"
@@ -37,6 +38,12 @@ func (f failure) event() bridge.Event {
 		return bridge.Event{Kind: bridge.Interrupted}
 	}
 	return bridge.Event{Kind: bridge.Failure, Text: adapters.Reason(cmp.Or(f.Data.Message, f.Name))}
+}
+
+// refusal is the reason of a plugin of the user's that threw at a prompt, without the stack that follows it.
+func (f failure) refusal() (reason string, refused bool) {
+	reason, stack, _ := strings.Cut(f.Data.Message, "\n    at ")
+	return strings.TrimPrefix(reason, "Error: "), strings.Contains(stack, "Plugin.trigger") && strings.Contains(stack, "createUserMessage")
 }
 
 type part struct {

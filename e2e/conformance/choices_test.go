@@ -243,14 +243,22 @@ func TestAPromptThatTheUsersHookRefusesGetsItsReason(t *testing.T) {
 		halts = `if grep -q forbidden; then echo '{"continue":false,"stopReason":"not in this house"}'; fi`
 	)
 	with(t, map[string]setting{
-		"codex":          {".codex/hooks.json", fmt.Sprintf(hook, "UserPromptSubmit", exits)},
-		"codex halting":  {".codex/hooks.json", fmt.Sprintf(hook, "UserPromptSubmit", halts)},
-		"gemini":         {geminiSettings, fmt.Sprintf(hook, "BeforeAgent", exits)},
+		"codex":         {".codex/hooks.json", fmt.Sprintf(hook, "UserPromptSubmit", exits)},
+		"codex halting": {".codex/hooks.json", fmt.Sprintf(hook, "UserPromptSubmit", halts)},
+		"gemini":        {geminiSettings, fmt.Sprintf(hook, "BeforeAgent", exits)},
+		"opencode": {".config/opencode/plugin/guard.js", `export const Guard = async () => ({"chat.message": async (_, message) => {
+			if (JSON.stringify(message.parts).includes("forbidden")) throw new Error("not in this house") }})`},
 		"gemini halting": {geminiSettings, fmt.Sprintf(hook, "BeforeAgent", halts)},
 	}, func(t *testing.T, tr trial, s setting) {
 		tr.set(t, s)
-		if tr.adapter.Traits().ID == "codex" { // in place of the review that its user has given the hook
+		switch tr.adapter.Traits().ID {
+		case "codex": // in place of the review that its user has given the hook
 			tr.SetProfile(func(p *session.Profile) { p.Wrapper = "codex --dangerously-bypass-hook-trust" })
+		case "opencode": // or else it waits to install its library for plugins
+			const installed = `{"dependencies":{"@opencode-ai/plugin":"*"}}`
+			tr.set(t, setting{".config/opencode/node_modules/.keep", "\n"})
+			tr.set(t, setting{".config/opencode/package.json", installed})
+			tr.set(t, setting{".config/opencode/package-lock.json", `{"packages":{"":` + installed + `}}`})
 		}
 		tr.Run()
 		chat := tr.Open()
