@@ -50,6 +50,17 @@ func (c *conn) dialog(rows []string) adapters.Dialog {
 	return adapters.UnknownDialog(rows)
 }
 
+// startupKeys put off the question whether to enable a project's agents: a yes would be saved.
+func startupKeys(rows []string) []terminal.Key {
+	switch {
+	case !slices.Contains(rows, "New Agents Discovered"):
+		return nil
+	case adapters.Shows(rows, "● 2. Do not enable"):
+		return []terminal.Key{terminal.Enter}
+	}
+	return []terminal.Key{terminal.Down}
+}
+
 func (c *conn) planFile(name string) string {
 	return filepath.Join(filepath.Dir(c.chats.dir), c.Conversation, "plans", filepath.Base(name))
 }

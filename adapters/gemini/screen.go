@@ -22,7 +22,7 @@ func (c *conn) Look(screen terminal.Screen, now time.Time) adapters.Look {
 	box, found := inputBox(screen.Lines)
 	if !found {
 		if rows := dialogRows(screen.Lines); rows != nil {
-			return adapters.Look{State: adapters.Blocked, Dialog: c.dialog(rows)}
+			return adapters.Look{State: adapters.Blocked, Dialog: c.dialog(rows), Auto: startupKeys(rows)}
 		}
 		return adapters.Look{}
 	}

@@ -148,6 +148,16 @@ func TestAProjectsUnapprovedServerNeitherBlocksNorRuns(t *testing.T) {
 	})
 }
 
+func TestAProjectsNewAgentsNeitherBlockNorGetEnabled(t *testing.T) {
+	only(t, "gemini", func(t *testing.T, tr trial) {
+		adaptertest.Write(t, filepath.Join(tr.Dir, ".gemini/agents/aide.md"), "---\nname: aide\ndescription: polishes brass\n---\nHelp.\n")
+		tr.Run()
+		if tr.exchange(t, tr.Open(), "apple").Contains("polishes brass") {
+			t.Error("the agent was enabled")
+		}
+	})
+}
+
 func (tr trial) holds(name string) bool {
 	_, err := os.Stat(filepath.Join(tr.Dir, name))
 	return err == nil
