@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"botmux/lark/sim"
 	"botmux/terminal"
@@ -50,27 +51,38 @@ func oneMenuAtATime(t *testing.T, w *world) {
 	w.bots[0]["disableCliBypass"] = true
 	topic, b := onThePhone(t, w)
 	ran := func(name string) bool { _, err := os.Stat(filepath.Join(w.work, name)); return err == nil }
-	asked := func(times int) {
-		w.WaitN(times, sim.Under(topic), isRequestCard)
+	asked := func(command string) {
+		b.until(fmt.Sprintf("%s.some((row) => row.textContent.trim() === %q)", matching(readerRows, command), command))
 		b.see(readerRows, "1. Yes")
 	}
+	// Claude Code ignores a key that comes just as its menu opens.
+	allow := func(name string, tap func()) {
+		var tapped time.Time
+		eventually(t, "the command "+name, func() bool {
+			if time.Since(tapped) > 5*time.Second && strings.Contains(w.screen(w.pane()), "\n touch "+name) {
+				tap()
+				tapped = time.Now()
+			}
+			return ran(name)
+		})
+	}
 	w.reply(topic, "[[run touch first]] [[run touch second]] [[say both decided]]")
-	asked(1)
-	b.submit("1")
-	eventually(t, "the first command", func() bool { return ran("first") })
-	asked(2)
+	asked("touch first")
+	allow("first", func() { b.submit("1") })
+	asked("touch second")
 
-	// Keys go in order, so once this is turned down, an Enter that followed the digit would have arrived.
+	// Keys go in order, so once this has an outcome, an Enter that followed the digit would have arrived.
+	// A menu ignores the text, which then stays. Claude Code may instead show its box, and queue the text.
 	b.submit("no, wait")
-	b.see("#hint", "没有接收")
-	b.boxHolds("no, wait")
+	b.until(matching("#hint", "没有接收") + `.length && document.querySelector("` + keyBox + `").value === "no, wait" || ` +
+		matching(readerRows, "❯ no, wait") + ".length && " + matching(readerRows, "1. Yes") + ".length")
+	asked("touch second")
 	b.screenshot("terminal-menu-phone")
 	expect(t, "the second command ran", ran("second"), false)
 
 	evaluate[string](b, fmt.Sprintf(`document.querySelector(%q).value = ""`, keyBox))
-	b.click("#keys button", "Enter")
-	w.answer(topic, "both decided")
-	expect(t, "the second command ran on an Enter of its own", ran("second"), true)
+	allow("second", func() { b.click("#keys button", "Enter") })
+	w.settled(topic)
 
 	b.gone(readerRows, "1. Yes")
 	b.see("#status", "就绪")

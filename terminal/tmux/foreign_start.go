@@ -18,6 +18,7 @@ type marks struct {
 	banner  *regexp.Regexp // the CLI's name and version: its first row
 	command *regexp.Regexp // the line that started it, or brought it back
 	prompt  *regexp.Regexp // any other line that was typed to a shell, such as an alias
+	cd      *regexp.Regexp // the one usual first half of a command line that prints nothing
 }
 
 func (f *Foreign) marksOf(cli process.ID) marks {
@@ -35,8 +36,9 @@ func (f *Foreign) marksOf(cli process.ID) marks {
 	name := `(\S*/)?(` + strings.Join(names, "|") + `)`
 	m := marks{
 		command: regexp.MustCompile(`^([^\s❯›>●•⏺✦].*[$#%❯>»λ]|[$%➜λ]) (.* )?` + name + `( |$)` +
-			// Input boxes have these marks too, so after one of them no prose may follow the name.
-			`|^[❯›>] (.*(&&|;) )?(\w+=\S* )*` + name + `( -| resume|$)`),
+			// Input boxes and headings have these marks too, so after one of them no prose may follow the name.
+			`|^[❯›>#] (.*(&&|;) )?(\w+=\S* )*` + name + `( -| resume|$)`),
+		cd:     regexp.MustCompile(`\bcd [^&;]*(&&|;)`),
 		prompt: regexp.MustCompile(`^(\S+ )?\[?[\w.-]+@[\w.-]+[: ].*[$#%] \S|^\S+\$ \S|^➜  `),
 	}
 	if title != "" {
@@ -61,7 +63,8 @@ func (m marks) start(rows []string, width, cursor int) (start int, certain bool)
 		}
 		switch {
 		case m.command.MatchString(line):
-			start, certain = end, true
+			// What came before it on the line may have printed too.
+			start, certain = end, !strings.ContainsAny(m.cd.ReplaceAllString(line, ""), "&;")
 		case m.prompt.MatchString(line):
 			start, certain = end, false
 		}

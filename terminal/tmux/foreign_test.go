@@ -130,16 +130,17 @@ func TestAForeignPaneShowsOnlyItsCLI(t *testing.T) {
 		shell, cli string
 		whole      bool // the CLI's first words can be scrolled back to
 	}{
-		"on the same screen":       {secret + `echo '$ some --flag'`, ``, true},
-		"in the history":           {secret + `seq 99; echo '➜  shop git:(main) some'`, `seq 99`, true},
-		"after an earlier run":     {`echo '$ some'; ` + banner + secret + `echo '❯ cd private && some'`, `seq 99`, true},
-		"with a wrapped command":   {secret + `printf '$ A=%0400d some private\n' 0`, ``, true},
-		"by an alias":              {secret + `echo '> private-alias'; ` + banner + `:`, `seq 99`, true},
-		"by an alias, no banner":   {secret + `echo 'ann@box:~$ private-alias'`, ``, true},
-		"brought back with fg":     {banner + secret + `echo '$ fg'`, ``, true},
-		"with no sign of a start":  {`echo 'ann@box:~$ cat'; ` + secret + `:`, `seq 99`, false},
-		"on the alternate screen":  {secret + `seq 99; printf '\033[?1049h\033[H'`, `echo '$ some'`, true},
-		"quoting its own commands": {secret + `echo '$ some'`, `echo '  $ some'; echo '❯ some more, please'`, true},
+		"on the same screen":                {secret + `echo '$ some --flag'`, ``, true},
+		"in the history":                    {secret + `seq 99; echo '➜  shop git:(main) some'`, `seq 99`, true},
+		"after an earlier run":              {`echo '$ some'; ` + banner + secret + `echo '❯ cd private && some'`, `seq 99`, true},
+		"with a wrapped command":            {secret + `printf '$ A=%0400d some private\n' 0`, ``, true},
+		"by an alias":                       {secret + `echo '> private-alias'; ` + banner + `:`, `seq 99`, true},
+		"by an alias, no banner":            {secret + `echo 'ann@box:~$ private-alias'`, ``, true},
+		"brought back with fg":              {banner + secret + `echo '$ fg'`, ``, true},
+		"with no sign of a start":           {`echo 'ann@box:~$ cat'; ` + secret + `:`, `seq 99`, false},
+		"after another command on its line": {`echo '$ cat .env && some'; ` + secret + `:`, `seq 99`, false},
+		"on the alternate screen":           {secret + `seq 99; printf '\033[?1049h\033[H'`, `echo '$ some'`, true},
+		"quoting its own commands":          {secret + `echo '$ some'`, `echo '  $ some'; echo '❯ some more, please'`, true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			socket, _ := panetest.UserTmux(t, "")
