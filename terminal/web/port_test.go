@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"botmux/store/config"
+	"botmux/terminal/panetest"
 )
 
 func listen(t *testing.T, settings config.Web) (port *Port, number string) {
@@ -100,4 +101,20 @@ func TestThePortIsOnLoopbackUnlessItsOwnerChoseOtherwise(t *testing.T) {
 			t.Errorf("with %s: %+v, want %s", variable, got, want)
 		}
 	}
+}
+
+func TestServeOpensThePortItselfWhenItIsNotOpen(t *testing.T) {
+	port, _ := listen(t, config.Web{})
+	if err := port.Close(); err != nil {
+		t.Fatal(err)
+	}
+	go func() { _ = port.Serve(t.Context(), http.NotFoundHandler()) }()
+	panetest.Eventually(t, func() string {
+		response, err := http.Get(port.URL())
+		if err != nil {
+			return err.Error()
+		}
+		_ = response.Body.Close()
+		return ""
+	})
 }
