@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"botmux/bridge"
@@ -225,7 +224,7 @@ func (f *Follower) search(want Want) (conversation string, offset int64) {
 		span, _, _ := tail.Rewind(path, func(line []byte) bool {
 			events := f.source.Parse(line)
 			ours = slices.ContainsFunc(events, func(e bridge.Event) bool {
-				return (e.Kind == bridge.Prompt || e.Kind == bridge.Joined) && strings.Contains(e.Text, want.Tokens[0])
+				return e.Receives(want.Tokens[0])
 			})
 			return ours || len(events) > 0 && !events[0].At.IsZero() && events[0].At.Before(since)
 		})

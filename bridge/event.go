@@ -1,6 +1,9 @@
 package bridge
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // An Event is one thing that a CLI did, in terms that hold for every CLI.
 type Event struct {
@@ -12,6 +15,11 @@ type Event struct {
 	Failed bool // of a ToolResult
 	Queued bool // of a Prompt that the CLI took from its own queue
 	Tokens int  // the size of the model's context, on any Event that knows it
+}
+
+// Receives reports whether the event is the CLI's first word on the prompt with that token.
+func (e Event) Receives(token string) bool {
+	return (e.Kind == Prompt || e.Kind == Joined) && strings.Contains(e.Text, token) || e.Kind == Refused && strings.Contains(e.ID, token)
 }
 
 // Kind says what an Event is, and which of its fields count.

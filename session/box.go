@@ -70,9 +70,24 @@ func ours(draft string) bool {
 	return bridge.HasToken(draft)
 }
 
+// newMark returns a few characters that we can paste, and will know again. They do no harm at the end of an envelope.
+func newMark() string { return "[" + bridge.NewToken() + "]" }
+
+// unmarked leaves out the marks at the end of a draft, which a daemon may have pasted just before it was killed.
+func unmarked(look adapters.Look) adapters.Look {
+	for {
+		at := strings.LastIndexByte(look.Draft, '[')
+		if last := bridge.Squeeze(look.Draft[max(at, 0):]); len(last) != len(newMark()) || !bridge.HasToken(last) || !strings.HasSuffix(last, "]") {
+			return look
+		}
+		look.Draft = strings.TrimSpace(look.Draft[:max(at, 0)])
+		look.Folded = adapters.IsFold(look.Draft, "[Pasted ")
+	}
+}
+
 // holds reports whether the input box shows the whole of text, and nothing else.
 func holds(look adapters.Look, text string) bool {
-	if look.Folded {
+	if look = unmarked(look); look.Folded {
 		return true
 	}
 	const edge = 24
@@ -82,5 +97,6 @@ func holds(look adapters.Look, text string) bool {
 
 // stillHolds is holds for a box that a person may have used since our paste.
 func stillHolds(look adapters.Look, text string) bool {
+	look = unmarked(look)
 	return holds(look, text) && (!look.Folded || adapters.FoldFits(look.Draft, text))
 }

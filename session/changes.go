@@ -94,8 +94,9 @@ var tooLate = map[bridge.Change]texts.Text{bridge.Recalled: texts.RecalledTooLat
 
 // mustUnqueue reports whether the CLI's own queue has something that must not run, and can be emptied now.
 // That gives back every prompt in it, so a person's own would be lost.
-func (c *core) mustUnqueue() bool {
+func (c *core) mustUnqueue(now time.Time) bool {
 	unwanted := func(m bridge.Message) bool { return m.Stage == bridge.Queued && (isChanged(m) || c.tooLoose()) }
-	return c.Queue.First(unwanted) != nil && c.Queue.First(atStage(bridge.Entered)) == nil &&
+	arriving := func(m bridge.Message) bool { return m.Stage == bridge.Entered && now.Sub(m.Since) < recordWithin }
+	return c.Queue.First(unwanted) != nil && c.Queue.First(arriving) == nil &&
 		!c.unqueued && !c.Queue.Shared && c.look.State == adapters.Working && c.look.Draft == ""
 }

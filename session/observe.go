@@ -121,7 +121,7 @@ func (c *core) see(o observation) {
 func (c *core) reviewHandedBack(now time.Time) {
 	m := c.Queue.First(atStage(bridge.Entered))
 	if m != nil && m.Ahead && now.Sub(m.Since) >= recordWithin && strings.Contains(bridge.Squeeze(c.look.Draft), m.Token) {
-		c.pasteAgain(m, now)
+		c.pasteAgain(m, errStillHeld, now)
 	}
 }
 

@@ -66,7 +66,7 @@ func (c *core) chooseWrite(now time.Time) job {
 		return c.orders[0].job
 	case !mayWrite:
 		return nil
-	case c.mustUnqueue(): // first, because an interrupt starts what is queued
+	case c.mustUnqueue(now): // first, because an interrupt starts what is queued
 		c.unqueued = true
 		return unqueueJob{}
 	case c.mustDismiss(now):
@@ -102,9 +102,10 @@ func (c *core) mayPaste(m *bridge.Message) bool {
 	return c.look.State == adapters.Ready && c.Queue.Turn == nil && c.Queue.First(isSubmitted) == nil
 }
 
-// typesAhead is false for and behind a slash command, which may change the conversation or open a dialog.
+// typesAhead is false for and behind a slash command, which may change the conversation or open a dialog,
+// and for a message that the CLI has not taken at the first try.
 func (c *core) typesAhead(m *bridge.Message) bool {
-	return c.traits.TypeAhead && !c.blind() && m.Command == "" && !c.Queue.Commanding()
+	return c.traits.TypeAhead && !c.blind() && m.Command == "" && !c.Queue.Commanding() && c.failing != m.Token
 }
 
 // draftBlocks reports whether a person's text is in the way of m.

@@ -19,6 +19,7 @@ const (
 	// recordWithin lets the transcript show a text, should a person have pressed Enter on it.
 	recordWithin = time.Second
 	maxPastes    = 3
+	maxFailures  = 8
 	maxEnters    = 3
 )
 
@@ -108,15 +109,18 @@ func (c *core) pasteDone(token string, err error, now time.Time) {
 		c.wrote(now, 0)
 		c.giveUp(hasToken(token), Notice{Text: texts.PaneSynchronized, Failed: true}, now)
 	default:
-		c.pasteAgain(m, now)
+		c.pasteAgain(m, err, now)
 	}
 }
 
-// pasteAgain is for a message that we know was not taken by the CLI.
-func (c *core) pasteAgain(m *bridge.Message, now time.Time) {
+// pasteAgain is for a message that we know the CLI has not taken. It gives up sooner on a CLI that loses the text than on a failing terminal.
+func (c *core) pasteAgain(m *bridge.Message, cause error, now time.Time) {
+	if c.failing != m.Token {
+		c.failing, c.failures = m.Token, 0
+	}
 	m.Stage = bridge.Waiting
 	c.wrote(now, recordWithin)
-	if m.Tries >= maxPastes {
+	if c.failures++; c.failures >= maxFailures || c.failures >= maxPastes && errors.Is(cause, errNotHeld) {
 		c.giveUp(hasToken(m.Token), Notice{Text: texts.NotTyped.With(m.Title), Failed: true}, now)
 	}
 }
@@ -136,7 +140,7 @@ func (c *core) enterDone(job enterJob, err error, now time.Time) {
 		c.wrote(now, 0)
 	case errors.Is(err, errNotHeld) && unpressed,
 		errors.Is(err, errStuck) && m.Ahead: // a CLI says why it refuses a prompt only when it is idle
-		c.pasteAgain(m, now)
+		c.pasteAgain(m, err, now)
 	case err == nil || errors.Is(err, errNotHeld): // or an earlier try, or an earlier daemon, did it
 		c.entered(m, job.brief, now)
 	case noKey || errors.Is(err, errStuck):

@@ -262,7 +262,7 @@ func (t *simTopic) observe(job observeJob) *observation {
 	}
 	for conversation, events := range t.transcripts {
 		evidence.Newest = max(evidence.Newest, conversation)
-		ours := func(e bridge.Event) bool { return e.Kind == bridge.Prompt && strings.Contains(e.Text, want.Tokens[0]) }
+		ours := func(e bridge.Event) bool { return e.Receives(want.Tokens[0]) }
 		if len(want.Tokens) > 0 && len(seen.events) == 0 && slices.ContainsFunc(events, ours) {
 			evidence.Token = conversation
 		}

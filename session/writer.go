@@ -105,7 +105,7 @@ func (d *driver) paste(ctx context.Context, t typing) error {
 	switch last := d.note.get(); {
 	case personsDraft(look, last):
 		return errNotNow
-	case last == next && stillHolds(look, next.Text):
+	case last == next && stillHolds(look, next.Text) && t.message.Command == "": // a mark on its way would spoil a command
 		return nil // an earlier try, which began with an empty box, has come to its end
 	case last.Token != "":
 		return d.sweep(ctx, look, last)
@@ -132,7 +132,7 @@ func (d *driver) sweep(ctx context.Context, look adapters.Look, last pasted) err
 	if look.State != adapters.Ready {
 		return errLeftover
 	}
-	look, _, err := d.catchUp(ctx, last.Text)
+	look, err := d.catchUp(ctx, last.Text)
 	if err == nil {
 		err = d.clear(ctx, look)
 	}
@@ -140,18 +140,18 @@ func (d *driver) sweep(ctx context.Context, look adapters.Look, last pasted) err
 }
 
 // catchUp returns once the CLI has read all that was sent to it before. A terminal keeps
-// its input in order, so that is when a mark, pasted now, shows. It also returns what else the box holds.
-func (d *driver) catchUp(ctx context.Context, earlier string) (look adapters.Look, rest string, err error) {
-	mark := "[" + bridge.NewToken() + "]"
+// its input in order, so that is when a mark, pasted now, shows.
+func (d *driver) catchUp(ctx context.Context, earlier string) (adapters.Look, error) {
+	mark := newMark()
 	if err := d.conn.Put(ctx, d.pane, mark); err != nil {
-		return look, "", err
+		return adapters.Look{}, err
 	}
 	shown := func(look adapters.Look) bool { return strings.Contains(bridge.Squeeze(look.Draft), mark) }
-	look, err = d.await(ctx, drawLimit(earlier), func(look adapters.Look) bool { return shown(look) || look.State == adapters.Blocked })
+	look, err := d.await(ctx, drawLimit(earlier), func(look adapters.Look) bool { return shown(look) || look.State == adapters.Blocked })
 	if err == nil && !shown(look) {
 		err = errors.New("the CLI does not read its input")
 	}
-	return look, strings.Replace(bridge.Squeeze(look.Draft), mark, "", 1), err
+	return look, err
 }
 
 // clear waits for an idle CLI, since the keys that empty the box also interrupt a turn.
@@ -181,6 +181,9 @@ func (d *driver) enter(ctx context.Context, job enterJob) error {
 		return err
 	}
 	message := d.submission(job.typing)
+	if last := d.note.get(); last.Token == job.message.Token {
+		message.Text = last.Text // it may have been edited since
+	}
 	switch {
 	case !takesInput(look):
 		return errNotNow
@@ -192,9 +195,6 @@ func (d *driver) enter(ctx context.Context, job enterJob) error {
 		return errors.Join(errNotHeld, d.note.set(pasted{}))
 	}
 	if err := d.conn.Submit(ctx, d.pane, message); err != nil {
-		if _, unbound := errors.AsType[adapters.UnboundError](err); unbound {
-			_ = d.clear(ctx, look) // or else the next paste sweeps it away
-		}
 		return err
 	}
 	d.sleep(ctx, enterHeadStart)
@@ -210,12 +210,10 @@ func (d *driver) enter(ctx context.Context, job enterJob) error {
 		return errStillHeld
 	}
 	// A CLI that is only slow would still act on Enter.
-	look, rest, err := d.catchUp(ctx, "")
-	if err != nil || rest == "" {
+	if look, err = d.catchUp(ctx, ""); err != nil || left(look) {
 		return err
 	}
-	_ = d.clear(ctx, look) // or else the next paste sweeps it away
-	return errStuck
+	return errStuck // the text stays as proof, until the next paste sweeps it away
 }
 
 func (d *driver) unqueue(ctx context.Context) error {

@@ -28,8 +28,9 @@ func folded(marker string) adapters.Look {
 }
 
 func TestAfterACrashAPersonsFoldedPasteIsNeitherSubmittedNorCleared(t *testing.T) {
-	again := typing{message: bridge.Message{Token: "t", Command: "/plan a\nb", Tries: 1}}
-	d := &driver{conn: stillCLI{look: folded("[Pasted Text: 2 lines]")}, pane: blankPane{}, note: &memoryNote{pasted{"t", "/plan a\nb"}}}
+	again := typing{message: bridge.Message{Token: "t", Tries: 1}}
+	d := &driver{conn: stillCLI{look: folded("[Pasted Text: 4 lines]")}, pane: blankPane{}}
+	d.note = &memoryNote{pasted{"t", d.submission(again).Text}}
 	if err := d.paste(t.Context(), again); err != nil {
 		t.Errorf("our own paste: %v", err)
 	}
