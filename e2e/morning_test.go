@@ -72,10 +72,10 @@ func (m *morning) reportABug() {
 
 	paths := regexp.MustCompile(`/[^"\n]*/attachments/[^"\n]*\.(png|log)`).FindAllString(m.lastRequest().Prompt, -1)
 	expect(m.t, "paths in the prompt", len(paths), 2)
-	for _, path := range paths { // they are outside the project, so Claude Code asks
+	for _, path := range paths { // they are the session's own, so Claude Code does not ask
 		input, err := json.Marshal(settings{"file_path": path})
 		must(m.t, err)
-		cliRequest(m.world, m.topic, "[[tool Read "+string(input)+"]] [[say I have read "+filepath.Base(path)+"]]", "允许")
+		m.reply(m.topic, "[[tool Read "+string(input)+"]] [[say I have read "+filepath.Base(path)+"]]")
 		m.answer(m.topic, "I have read "+filepath.Base(path))
 	}
 	expect(m.t, "the model has the log", m.lastRequest().Contains("401 at /session"), true)
