@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -24,7 +25,7 @@ func TestChaosLosesAndDoublesNothingWithTheScriptedCLI(t *testing.T) {
 
 func TestChaosLosesAndDoublesNothingWithTheRealClaudeCode(t *testing.T) {
 	t.Parallel()
-	withRealCLI(t, "claude-code", "claude", func(t *testing.T, w *world) { newChaos(t, w).run(5) })
+	withRealCLI(t, "claude-code", "claude", func(t *testing.T, w *world) { newChaos(t, w).run(8) })
 }
 
 func TestAKillAfterAnyTmuxCallOfASubmitFinishesTheTurn(t *testing.T) {
@@ -49,7 +50,7 @@ func TestAKillAfterAnyTmuxCallOfASubmitFinishesTheTurn(t *testing.T) {
 	expect(t, "some kill came between the paste and Enter", betweenPasteAndEnter > 0, true)
 }
 
-// chaos kills the daemon while a topic is at work, and then checks the topic.
+// chaos kills the daemon, the CLI or tmux while a topic is at work, and then checks the topic.
 type chaos struct {
 	*world
 	random  *rand.Rand
@@ -58,6 +59,7 @@ type chaos struct {
 	cli     pane
 	markers []string // one for each of the topic's messages
 	sent    int
+	cutOff  map[string]bool // the markers whose turn lost its CLI
 }
 
 // newChaos puts a tmux first on the daemon's PATH that runs the real one, and can kill the daemon right after it.
@@ -65,7 +67,7 @@ func newChaos(t *testing.T, w *world) *chaos {
 	seed, _ := strconv.ParseUint(os.Getenv("BOTMUX_TEST_SEED"), 10, 64)
 	t.Log("BOTMUX_TEST_SEED is", seed)
 	dir := t.TempDir()
-	c := &chaos{world: w, random: rand.New(rand.NewPCG(seed, 0)), fuse: filepath.Join(dir, "fuse")}
+	c := &chaos{world: w, random: rand.New(rand.NewPCG(seed, 0)), fuse: filepath.Join(dir, "fuse"), cutOff: map[string]bool{}}
 	script := fmt.Sprintf(`#!/bin/sh
 [ -e %[2]s ] || exec %[1]s "$@"
 %[1]s "$@"
@@ -86,7 +88,14 @@ func (c *chaos) run(kills int) {
 		if kill%6 == 0 {
 			c.leaveTopic()
 		}
-		c.round()
+		switch kill % 8 {
+		case 3:
+			c.endCLI(func() { must(c.t, syscall.Kill(c.pane().pid, syscall.SIGKILL)) })
+		case 7:
+			c.endCLI(func() { c.tmux("kill-server") })
+		default:
+			c.round()
+		}
 		c.check()
 	}
 	c.t.Logf("%d kills, %d messages: none lost, none doubled", kills, c.sent)
@@ -95,6 +104,10 @@ func (c *chaos) run(kills int) {
 // round is one kill, at a moment that chance picks, and what goes on while the daemon is down.
 func (c *chaos) round() {
 	work := []string{"", "[[run true]]", `[[slow 20ms]] [[say a b\nc d e\n]]`}[c.random.IntN(3)]
+	within := 200
+	if c.sent%3 == 1 { // long enough for the kill to come while it is pasted
+		work, within = strings.Repeat("\na line of a log", 1500)+work, 1000
+	}
 	c.Configure(func(r *sim.Rules) { r.DropOffline = c.random.IntN(2) == 0 })
 	daemon := c.daemon.Process
 	switch c.random.IntN(3) {
@@ -113,7 +126,7 @@ func (c *chaos) round() {
 		if c.random.IntN(2) == 0 {
 			c.say("")
 		}
-		time.AfterFunc(time.Duration(c.random.IntN(200))*time.Millisecond, func() { _ = daemon.Kill() })
+		time.AfterFunc(time.Duration(c.random.IntN(within))*time.Millisecond, func() { _ = daemon.Kill() })
 	}
 	c.reap()
 	if panes := c.panes(); c.cli == (pane{}) && len(panes) > 0 {
@@ -127,6 +140,29 @@ func (c *chaos) round() {
 		c.Redeliver()
 		c.Push(c.topic)
 	}
+}
+
+// endCLI ends the CLI during a turn, with messages behind it that are queued or still being typed. The daemon may be down meanwhile.
+func (c *chaos) endCLI(end func()) {
+	gate := fmt.Sprint("cut-", c.sent)
+	running := c.say("[[wait " + gate + "]]")
+	c.reach(gate)
+	c.cutOff[running] = true
+	c.say("")
+	last := c.say(strings.Repeat("\na line of a log", 1500*c.random.IntN(2)))
+	eventually(c.t, "the CLI's records", func() bool { return strings.Contains(transcripts(c.t, c.world), running) })
+	if c.random.IntN(2) == 0 {
+		eventually(c.t, "the CLI to queue both", func() bool { return strings.Contains(transcripts(c.t, c.world), last) })
+	}
+	down := c.random.IntN(3) == 0
+	if down {
+		c.kill()
+	}
+	if end(); down {
+		c.start()
+	}
+	c.answer(c.topic, running)
+	c.cli = pane{}
 }
 
 func (c *chaos) killAfterTmuxCalls(calls int) {
@@ -167,6 +203,11 @@ func (c *chaos) check() {
 	answered, reached := 0, 0
 	for _, marker := range c.markers {
 		expect(c.t, "submissions of "+marker, c.submissions(marker), 1)
+		if c.cutOff[marker] {
+			expect(c.t, "notices that name "+marker, c.answers(c.topic, marker), 1)
+			answered++
+			continue
+		}
 		asked := 0
 		for _, request := range c.model.Requests() {
 			// Of merged messages the model is prompted with the last, and it answers at its last request.
@@ -183,6 +224,9 @@ func (c *chaos) check() {
 				reached = i
 			}
 		}
+	}
+	for _, part := range c.lastRequest().Parts {
+		expect(c.t, "lines of a long message that are missing or doubled", strings.Count(part.Text, "\na line of a log")%1500, 0)
 	}
 	expect(c.t, "answers and notices in all", c.answers(c.topic, ""), answered)
 	expect(c.t, "no more cards than messages", len(c.Messages(sim.Under(c.topic), isTurnCard)) <= len(c.markers), true)

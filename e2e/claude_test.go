@@ -91,7 +91,7 @@ func typeAhead(t *testing.T, w *world, topic sim.Message) {
 }
 
 // transcripts returns all that either CLI has recorded.
-func transcripts(t *testing.T, w *world) string {
+func transcripts(t testing.TB, w *world) string {
 	var all strings.Builder
 	user := strings.TrimPrefix(w.env[0], "HOME=")
 	for _, dir := range []string{filepath.Join(w.home, "scripted"), filepath.Join(user, ".claude")} {

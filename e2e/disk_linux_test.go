@@ -1,8 +1,13 @@
 package e2e
 
 import (
+	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+
+	"botmux/terminal/testtool"
 
 	"golang.org/x/sys/unix"
 )
@@ -32,4 +37,22 @@ func TestAFullDiskRefusesNewWorkUnackedAndLosesNoAnswer(t *testing.T) {
 	w.settled(topic)
 	expect(t, "answers", w.answers(topic, ""), 2)
 	expect(t, "submissions", w.submissions("sent when full"), 1)
+}
+
+func TestATopicThatOpensOnAFullDiskIsToldSoAndRunsOnceThereIsRoom(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	// The daemon gets a mount namespace of its own, in which the CLIs' run directory is a small, full disk.
+	run := filepath.Join(w.home, "run", "sessions")
+	must(t, os.MkdirAll(run, 0o700))
+	w.prefix = []string{
+		testtool.Need(t, "unshare"), "-Urm", "sh", "-c",
+		`mount -t tmpfs -o size=2m tmpfs "$0" && { cat /dev/zero >"$0/ballast" 2>/dev/null; exec "$@"; }`, run,
+	}
+	w.start()
+	topic := w.open("[[say roomy]][[say  again]]")
+	w.answer(topic, "磁盘已满")
+	must(t, os.Remove(fmt.Sprintf("/proc/%d/root%s/ballast", w.daemon.Process.Pid, run)))
+	w.answer(topic, "roomy")
+	expect(t, "answers and notices", w.answers(topic, ""), 2)
 }

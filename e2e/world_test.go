@@ -49,6 +49,7 @@ type world struct {
 
 	apps   []*sim.App
 	daemon *exec.Cmd
+	prefix []string // a command through which the daemon is started
 }
 
 // newWorld returns a world whose bot runs the scripted CLI, with any further settings.
@@ -148,6 +149,8 @@ func (w *world) launch() {
 	must(w.t, err)
 	defer output.Close()
 	w.daemon = w.command("run")
+	w.daemon.Args = append(slices.Clip(w.prefix), w.daemon.Args...)
+	w.daemon.Path = w.daemon.Args[0]
 	w.daemon.Stdout, w.daemon.Stderr = output, output
 	must(w.t, w.daemon.Start())
 }

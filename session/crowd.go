@@ -15,6 +15,7 @@ type presence struct {
 	live        bool // it has a CLI, or may launch one
 	leaving     bool // that CLI is being ended, and no other follows
 	suspendable bool
+	most        int // so that a new limit counts as a change
 	lastActive  time.Time
 	waitsSince  time.Time // for a CLI; zero if it does not wait
 }
@@ -23,7 +24,7 @@ func presenceOf(c *core) presence {
 	wanted := c.wantsProcess()
 	p := presence{
 		bot: c.info.Bot, live: (c.Process != nil || wanted && c.inLine == 0) && !c.info.Adopted() && !c.Damaged,
-		leaving: c.Process != nil && c.Process.Ending != "" && !wanted, suspendable: c.suspendable(), lastActive: c.info.LastActive,
+		leaving: c.Process != nil && c.Process.Ending != "" && !wanted, suspendable: c.suspendable(), lastActive: c.info.LastActive, most: c.maxLive,
 	}
 	if c.inLine > 0 {
 		p.waitsSince = c.waitsSince()

@@ -237,7 +237,7 @@ func TestLimitsAreRefusedAtOnceByName(t *testing.T) {
 
 func TestIdleCLIsAboveTheLimitAreSuspendedButNeverBusyOrWatchedOnes(t *testing.T) {
 	rig, busy := start(t, "")
-	rig.SetProfile(func(p *session.Profile) { p.MaxLive = 1 })
+	rig.SetProfile(func(p *session.Profile) { p.MaxLive = 3 })
 	busy.Say("[[wait long]]")
 	panetest.Must(t, rig.Model.AwaitGate(t.Context(), "long"))
 	watched, idle := rig.Open(), rig.Open()
@@ -248,12 +248,15 @@ func TestIdleCLIsAboveTheLimitAreSuspendedButNeverBusyOrWatchedOnes(t *testing.T
 	rig.Model.Release("seen")
 	watched.Answer(ref)
 	idle.Answer(idle.Say("remember the walrus [[say ok]]"))
+	rig.SetProfile(func(p *session.Profile) { p.MaxLive = 1 })
+	rig.Reconsider()
 
 	idle.Reach(session.Asleep)
 	expect(t, "the busy one", busy.Info().Status, session.Working)
 	expect(t, "the watched one", watched.Info().Status, session.Ready)
 	release()
 	watched.Reach(session.Asleep)
+	rig.Model.Release("long")
 	idle.Answer(idle.Say("[[say awake]]"))
 	expect(t, "remembered", lastRequest(rig).Contains("walrus"), true)
 }

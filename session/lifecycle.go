@@ -124,6 +124,7 @@ func (c *core) cutOff(cause texts.Text, output string, now time.Time) bool {
 	c.retireRequest()
 	for i := range c.Queue.Messages {
 		if m := &c.Queue.Messages[i]; c.untouched(*m) {
+			c.Briefed = c.Briefed && !isSubmitted(*m) // it may have had our instructions
 			m.Requeue()
 		}
 	}

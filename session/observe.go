@@ -85,7 +85,7 @@ func (c *core) apply(event bridge.Event, now time.Time) {
 		c.info.Conversation = event.ID
 	case bridge.Said, bridge.ToolCall:
 		c.Legible = true
-	case bridge.Compacted:
+	case bridge.Compacted, bridge.Refused, bridge.Returned: // the prompt that is gone may have had our instructions
 		c.Briefed = false
 	case bridge.ToolResult:
 		c.screenDue = c.screenDue || c.Request != nil

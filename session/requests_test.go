@@ -91,14 +91,14 @@ func TestAnUnknownDialogIsShownAndOnlyItsOwnKeysReachIt(t *testing.T) {
 
 func TestAKeyThatMovesADialogsCursorUpdatesTheSameRequest(t *testing.T) {
 	rig, chat := start(t, "")
-	ref := chat.Say("/model")
+	ref := chat.Say("/model ?")
 	first := awaitRequest(chat, adapters.Unknown, "❯ 1. mock")
 	chat.Do(session.Press{Turn: first.Turn, Dialog: first.Dialog.ID, Key: terminal.Down})
 	second := awaitRequest(chat, adapters.Unknown, "❯ 2. mock-large")
 	expect(t, "the request", second.ID, first.ID)
 	refused(t, rig, chat, session.Press{Turn: first.Turn, Dialog: first.Dialog.ID, Key: terminal.Enter})
 	chat.Do(session.Press{Turn: second.Turn, Dialog: second.Dialog.ID, Key: terminal.Enter})
-	expect(t, "the notice", chat.Notice(ref).Text, texts.CommandDone.With("/model"))
+	expect(t, "the notice", chat.Notice(ref).Text, texts.CommandDone.With("/model ?"))
 }
 
 func TestAPersonsDraftIsLeftAloneUntilSomebodyClearsIt(t *testing.T) {
@@ -128,4 +128,32 @@ func TestRestartAndCloseSkipTheQueue(t *testing.T) {
 	chat.Do(session.Close{})
 	expect(t, "the notice", chat.Notice(running).Text, texts.ClosedUnheard.With(1))
 	expect(t, "a further command", rig.Do(t.Context(), chat.ID, session.Restart{}), error(session.ErrClosed))
+}
+
+func TestACommandsDialogIsPostedAndClosed(t *testing.T) {
+	_, chat := start(t, "")
+	expectIn(t, chat.Answer(chat.Say("/model")), "2. mock-large")
+	expect(t, "requests", len(sessiontest.Heard[session.Request](chat)), 0)
+	asking := chat.Say("/model ?")
+	awaitRequest(chat, adapters.Unknown, "❯ 1. mock")
+	expect(t, "the answer behind a command's question", chat.Answer(chat.Say("[[say free]]")), "free")
+	expectIn(t, chat.Answer(asking), "2. mock-large")
+}
+
+func TestApprovalsThatAreTurnedOnHoldFromTheNextTurn(t *testing.T) {
+	rig, chat := start(t, "")
+	idle := rig.Open()
+	idle.Answer(idle.Say("[[say ok]]"))
+	running, queued := queueBehindATurn(t, rig, chat, "[[run touch made]] [[say made]]")
+	expect(t, "approvals before", chat.Info().Approvals, session.ApprovalsOff)
+	rig.SetProfile(func(p *session.Profile) { p.KeepApprovals = true })
+	rig.Reconsider()
+	idle.Reach(session.Asleep)
+	chat.Until("the queue to be taken back", func() bool { return strings.Contains(transcript(rig, chat), "popAll") })
+	rig.Model.Release("turn")
+	chat.Answer(running)
+	chat.Do(decide(awaitRequest(chat, adapters.Permission, "touch made"), true))
+	expect(t, "the answer", chat.Answer(queued[0]), "made")
+	expect(t, "approvals after", chat.Info().Approvals, session.ApprovalsOn)
+	expect(t, "remembered", lastRequest(rig).Contains("walrus"), true)
 }

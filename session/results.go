@@ -145,7 +145,11 @@ func (c *core) enterDone(job enterJob, err error, now time.Time) {
 		c.entered(m, job.brief, now)
 	case noKey || errors.Is(err, errStuck):
 		c.wrote(now, 0)
-		c.giveUp(hasToken(m.Token), Notice{Text: texts.NotSubmitted.With(m.Title, cmp.Or(unbound.Text, texts.SubmitKeyIgnored)), Failed: true}, now)
+		cause := texts.SubmitKeyIgnored
+		if m.Command != "" {
+			cause = texts.CommandNotTaken
+		}
+		c.giveUp(hasToken(m.Token), Notice{Text: texts.NotSubmitted.With(m.Title, cmp.Or(unbound.Text, cause)), Failed: true}, now)
 	case !errors.Is(err, errNotNow) && now.Sub(m.Since) > confirmWithin:
 		c.wrote(now, 0)
 		c.giveUp(hasToken(m.Token), Notice{Text: texts.Unconfirmed.With(m.Title), Failed: true}, now)

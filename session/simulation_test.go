@@ -47,7 +47,7 @@ func TestTheSimulationCatchesPlantedBugs(t *testing.T) {
 	}{
 		"typing again after a crash": {bugs{afterCrash: func(t *simTopic) {
 			if m := t.core.Queue.First(atStage(bridge.Entering)); m != nil {
-				m.Stage = bridge.Waiting
+				m.Stage, t.pasted.last = bridge.Waiting, pasted{}
 			}
 		}}, "twice"},
 		"losing the cursor": {bugs{afterCrash: func(t *simTopic) { t.core.Cursor = nil }}, "the topic heard"},

@@ -40,8 +40,7 @@ type conn struct {
 	statusPath string
 	unwatch    []func()
 
-	footer              []string // when it was last seen
-	bypassing, planning bool     // by the footer, when it was last seen
+	footer []string // when it was last seen
 
 	drawn       string // the path of the last request whose dialog was on screen
 	drawnByName bool   // the screen showed its command or file

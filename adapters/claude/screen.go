@@ -104,7 +104,6 @@ func (c *conn) Look(screen terminal.Screen, now time.Time) adapters.Look {
 	default:
 		look.State = adapters.Ready
 	}
-	c.bypassing, c.planning = has(parts.footer, "bypass permissions on"), has(parts.footer, "plan mode on")
 	c.footer = parts.footer
 	c.dropRequests(now)
 	if c.hooks.Path == "" || screen.History {

@@ -161,7 +161,7 @@ func (c *cli) command(line string) {
 		c.open(fmt.Sprintf("Total cost: $0.00 for %d messages", len(c.history)), promptMark+"Close")
 		return
 	case "/model":
-		if c.modelName = argument; argument == "" {
+		if c.modelName = argument; argument == "" || argument == "?" {
 			c.open("Select a model", "❯ 1. mock", "  2. mock-large")
 			return
 		}
