@@ -161,7 +161,7 @@ func (c *chaos) endCLI(end func()) {
 	if end(); down {
 		c.start()
 	}
-	c.answer(c.topic, running)
+	c.answer(c.topic, "「"+running)
 	c.cli = pane{}
 }
 
@@ -193,6 +193,9 @@ func (c *chaos) say(work string) string {
 	return marker
 }
 
+// notFailure leaves out the notice of a turn that was cut off, which quotes earlier answers from the screen.
+func notFailure(m sim.Message) bool { return !sim.Titled("出错了")(m) }
+
 func answerTo(marker string) string { return strings.Replace(marker, "message", "answer", 1) }
 
 // check waits for the last answer, which covers any messages that the CLI merged with its own.
@@ -204,7 +207,7 @@ func (c *chaos) check() {
 	for _, marker := range c.markers {
 		expect(c.t, "submissions of "+marker, c.submissions(marker), 1)
 		if c.cutOff[marker] {
-			expect(c.t, "notices that name "+marker, c.answers(c.topic, marker), 1)
+			expect(c.t, "notices that name "+marker, c.answers(c.topic, "「"+marker), 1)
 			answered++
 			continue
 		}
@@ -215,8 +218,10 @@ func (c *chaos) check() {
 				asked++
 			}
 		}
-		count := c.answers(c.topic, answerTo(marker))
-		expect(c.t, "answers to "+marker, count, asked)
+		count := len(c.Messages(sim.Under(c.topic), isReply, notFailure, sim.Containing(answerTo(marker))))
+		if count != asked {
+			c.t.Fatalf("%d answers to %s, which the model answered %d times\n%s", count, marker, asked, c.Dump())
+		}
 		answered += count
 		for i, part := range c.lastRequest().Parts {
 			if strings.Contains(part.Text, marker) {

@@ -136,7 +136,7 @@ func (c *core) enterDone(job enterJob, err error, now time.Time) {
 	case m == nil:
 		c.wrote(now, 0)
 	case errors.Is(err, errStillHeld):
-		c.enters++
+		c.enters, m.Ahead = c.enters+1, m.Ahead || c.Queue.Turn != nil
 		c.wrote(now, 0)
 	case errors.Is(err, errNotHeld) && unpressed,
 		errors.Is(err, errStuck) && m.Ahead: // a CLI says why it refuses a prompt only when it is idle

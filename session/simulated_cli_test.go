@@ -37,6 +37,7 @@ type simCLI struct {
 	spoke     bool
 	early     bool // the hooks know whose turn this is
 	unflushed []bridge.Event
+	flushed   time.Time
 	hooks     []bridge.Event
 	shown     struct { // the last answer, and the screen around it
 		lines  []string
@@ -78,9 +79,12 @@ func (c *simCLI) hook(event bridge.Event) {
 	}
 }
 
-// work moves the CLI on by one step. Its transcript is one step behind.
+// work moves the CLI on by one step. Its transcript is written a few times a second.
 func (c *simCLI) work() {
-	c.flush()
+	if c.now.Sub(c.flushed) >= 160*time.Millisecond {
+		c.flushed = c.now
+		c.flush()
+	}
 	c.read(c.IntN(4))
 	c.noteOverdue()
 	switch roll := c.IntN(100); {
@@ -128,6 +132,9 @@ func (c *simCLI) begin(prompts []string, queued bool) {
 
 func (c *simCLI) end(events ...bridge.Event) {
 	c.record(events...)
+	if c.turn[0] == localPrompt {
+		c.flush() // or a later answer, told early, would be posted ahead of this one
+	}
 	queued := c.queue
 	c.turn, c.queue, c.dialog, c.core.screenDue = nil, nil, false, true
 	if len(queued) > 0 {
