@@ -68,7 +68,13 @@ func (s requestScene) backgroundShellIsNotSuspended() {
 	s.answer(s.topic, "serving")
 	s.settled(s.topic)
 	serving := s.pane()
-	s.answer(s.open("[[say one too many]]"), "one too many")
+	next := s.open("[[say one too many]]")
+	s.Wait(sim.Under(next), isTurnCard, sim.Containing("排队"))
+	s.bots[0]["maxLiveWorkers"] = 2
+	s.saveBots()
+	s.answer(next, "one too many")
+	s.bots[0]["maxLiveWorkers"] = 1
+	s.saveBots()
 	eventually(s.t, "one CLI to be suspended", func() bool { return len(s.panes()) == 1 })
 	expect(s.t, "the CLI that is left", s.pane(), serving)
 }

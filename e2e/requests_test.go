@@ -146,7 +146,12 @@ func (s requestScene) freeText() {
 }
 
 func (s requestScene) unknownDialog() {
-	request := s.request(s.ann, "/model", "Esc")
+	p := s.pane() // a menu that somebody has left open in the terminal
+	s.tmux("send-keys", "-t", p.id, "-l", "/model ")
+	eventually(s.t, "the command", func() bool { return strings.Contains(s.screen(p), "\u00a0/model") || strings.Contains(s.screen(p), "❯ /model") })
+	s.tmux("send-keys", "-t", p.id, "Enter")
+	eventually(s.t, "the menu", func() bool { return strings.Contains(s.screen(p), "❯ 1.") })
+	request := s.request(s.ann, "[[say past the]][[say  menu]]", "Esc")
 	expectIn(s.t, strings.ToLower(request.Text), "model")
 	s.refuse(s.bob, request, "Esc")
 	s.click(s.ann, request, "↓")
@@ -154,6 +159,7 @@ func (s requestScene) unknownDialog() {
 	s.refuse(s.ann, request, "Enter") // it showed another row
 	s.click(s.ann, moved, "Esc")
 	s.Wait(sim.Is(request), sim.Not(sim.WithButton("Esc")))
+	s.answer(s.topic, "menu")
 }
 
 func (s requestScene) draft() {

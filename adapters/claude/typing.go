@@ -19,9 +19,9 @@ const (
 )
 
 // The CLI lays out the whole input box again for each piece. Past slowest, which is pieces times
-// characters and about a second, only the pieces at each end go in as they are.
+// characters and about two seconds, only the pieces at each end go in as they are.
 const (
-	slowest   = 30_000_000
+	slowest   = 60_000_000
 	endPieces = 60
 )
 
