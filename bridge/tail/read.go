@@ -8,6 +8,8 @@ import (
 	"io"
 	"io/fs"
 	"os"
+
+	"botmux/store/agentfile"
 )
 
 const (
@@ -128,7 +130,7 @@ func Rewind(path string, match func(line []byte) bool) (span Span, found bool, e
 
 // open returns a nil file and no error if there is no such file.
 func open(path string) (*os.File, int64, error) {
-	file, err := os.Open(path)
+	file, err := agentfile.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, 0, nil
 	} else if err != nil {

@@ -9,7 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
+
+	"botmux/store/agentfile"
 )
 
 // Limits on a file.
@@ -75,7 +76,7 @@ func Read(path string) (Value, error) {
 
 // ReadBytes reads just enough of a file for Parse or Text to accept or refuse it.
 func ReadBytes(path string) ([]byte, error) {
-	file, err := os.Open(path)
+	file, err := agentfile.Open(path)
 	if err != nil {
 		return nil, err
 	}
