@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"io"
-	"os"
 	"strings"
 
 	"botmux/bridge/tail"
+	"botmux/store/agentfile"
 )
 
 // LastRecord returns the transcript's last line that decodes into a T that matches.
@@ -25,7 +25,7 @@ func LastRecord[T any](path string, match func(T) bool) (record T, found bool) {
 
 // FirstRecord decodes a transcript's first line. It is the zero T if there is none yet.
 func FirstRecord[T any](path string) (record T) {
-	if file, err := os.Open(path); err == nil {
+	if file, err := agentfile.Open(path); err == nil {
 		defer file.Close()
 		_ = json.NewDecoder(io.LimitReader(file, tail.MaxLine)).Decode(&record)
 	}

@@ -61,7 +61,11 @@ func (e Edit) Diff(dir string) string {
 }
 
 // Current returns the text of the file that path names in dir, with LF for CRLF. A file that does not exist is known to be empty.
+// Without a dir, no file is known.
 func Current(dir, path string) (text string, known bool) {
+	if dir == "" {
+		return "", false
+	}
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(dir, path)
 	}

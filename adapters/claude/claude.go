@@ -32,6 +32,8 @@ type Adapter struct {
 	ConfigDir func(env map[string]string) string
 	// RootGuard: the CLI refuses to skip approvals as root.
 	RootGuard bool
+	// Needs, if set, replaces what Claude Code itself needs in a sandbox.
+	Needs func(adapters.ConfineSpec) adapters.Confinement
 }
 
 // New returns the adapter for Claude Code itself.

@@ -14,6 +14,7 @@ import (
 	"botmux/adapters"
 	"botmux/assets/texts"
 	"botmux/bridge"
+	"botmux/store/agentfile"
 	"botmux/terminal"
 )
 
@@ -47,7 +48,7 @@ func (c *conn) recognize(rows []string) (adapters.Dialog, []terminal.Key) {
 		return adapters.Dialog{ID: c.byKeys, Kind: adapters.Permission, Tool: tool, Detail: shown}, nil
 	}
 	if asked, found := c.requestFor(rows); found {
-		return asked.dialog(c.instance.Dir), nil
+		return asked.dialog(c.instance.EditDir()), nil
 	}
 	return unknown, nil
 }
@@ -67,7 +68,7 @@ func (c *conn) requests() (waiting []request) {
 		if !ok || exists(r.path+answerExt) {
 			continue
 		}
-		if content, err := os.ReadFile(r.path + requestExt); err == nil && json.Unmarshal(content, &r.hook) == nil {
+		if content, err := agentfile.ReadFile(r.path + requestExt); err == nil && json.Unmarshal(content, &r.hook) == nil {
 			waiting = append(waiting, r)
 		}
 	}
@@ -102,7 +103,7 @@ func (c *conn) requestFor(rows []string) (request, bool) {
 func (c *conn) dropRequests(now time.Time) {
 	for _, r := range c.requests() {
 		if r.path == c.drawn || now.Sub(r.At) > drawnWithin {
-			_ = os.Remove(r.path + requestExt)
+			_ = agentfile.Remove(r.path + requestExt)
 		}
 	}
 }
@@ -152,7 +153,7 @@ func (c *conn) Decide(ctx context.Context, pane terminal.Pane, dialog adapters.D
 	if err != nil {
 		return err
 	}
-	return publish(waiting[i].path+answerExt, answer)
+	return agentfile.Write(waiting[i].path+answerExt, bytes.NewReader(answer))
 }
 
 func (r request) verdict(dialog adapters.Dialog, decision adapters.Decision) map[string]any {

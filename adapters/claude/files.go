@@ -12,6 +12,7 @@ import (
 	"unicode/utf16"
 
 	"botmux/adapters"
+	"botmux/store/agentfile"
 	"botmux/terminal/process"
 )
 
@@ -76,7 +77,7 @@ type status struct {
 }
 
 func readStatus(path string) (s status) {
-	if content, err := os.ReadFile(path); err == nil {
+	if content, err := agentfile.ReadFile(path); err == nil {
 		_ = json.Unmarshal(content, &s) // half-written; the next read has it
 	}
 	return s
@@ -106,7 +107,10 @@ func (f files) findStatus(instance adapters.Instance) (path string) {
 		if info, infoErr := entry.Info(); err != nil || infoErr != nil || info.ModTime().Before(launched) {
 			continue
 		}
-		depth := slices.Index(process.Lineage(pid), instance.PID)
+		depth := pid // in a sandbox, pids are counted anew, and all the files are of this session
+		if !instance.Confined() {
+			depth = slices.Index(process.Lineage(pid), instance.PID)
+		}
 		if candidate := filepath.Join(dir, entry.Name()); depth >= 0 && depth < nearest && usable(candidate) {
 			path, nearest = candidate, depth
 		}

@@ -2,7 +2,6 @@ package codex
 
 import (
 	"cmp"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"botmux/adapters"
+	"botmux/store/agentfile"
 )
 
 const (
@@ -70,7 +70,7 @@ func readConfig(env map[string]string, dir string, args []string) (c config) {
 }
 
 func (c *config) read(path string) {
-	if text, err := os.ReadFile(path); err == nil {
+	if text, err := agentfile.ReadFile(path); err == nil {
 		_ = toml.Unmarshal(text, c) // Codex itself reports what is wrong with it
 	}
 }

@@ -110,7 +110,7 @@ func wholeCommand(commands, rows []string) (command string, sure bool) {
 // editDiff is the whole of an edit of which the screen shows as much as fits, and in body the destinations.
 func (c *conn) editDiff(call payload, shown, body []string) (diff string, sure bool) {
 	patch, found := call.patch()
-	if !found {
+	if !found || c.files.instance.Confined() { // no file is shown on a confined agent's word
 		return "", false
 	}
 	dir := adapters.RealPath(c.files.instance.Dir)

@@ -43,6 +43,7 @@ type declaration struct {
 	Screen           screenRules       `json:"screen"`
 	Typing           typing            `json:"typing"`
 	Transcript       *transcript       `json:"transcript"`
+	Sandbox          *sandbox          `json:"sandbox"`
 }
 
 type screenRules struct {

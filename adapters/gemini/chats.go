@@ -24,7 +24,7 @@ func (c *chats) ending(suffix string) map[string]string {
 	if c.dir == "" {
 		registry := adapters.FirstRecord[struct{ Projects map[string]string }](filepath.Join(c.home, "projects.json"))
 		slug := registry.Projects[c.project]
-		if slug == "" {
+		if !filepath.IsLocal(slug) {
 			return nil
 		}
 		c.dir = filepath.Join(c.home, "tmp", slug, "chats")

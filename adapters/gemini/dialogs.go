@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -13,6 +12,7 @@ import (
 	"unicode"
 
 	"botmux/adapters"
+	"botmux/store/agentfile"
 	"botmux/terminal"
 )
 
@@ -43,7 +43,7 @@ func (c *conn) dialog(rows []string) adapters.Dialog {
 	case strings.HasSuffix(rows[menu], "1. Allow once"):
 		return c.permission(last.ID, pending, rows[:menu])
 	case adapters.Shows(rows, "Ready to start implementation?") && adapters.Shows(rows, "2. Yes, manually accept edits") && len(pending) == 1:
-		if plan, err := os.ReadFile(c.planFile(pending[0].arguments().Plan)); err == nil {
+		if plan, err := agentfile.ReadFile(c.planFile(pending[0].arguments().Plan)); err == nil {
 			return adapters.Dialog{ID: pending[0].ID, Kind: adapters.Plan, Detail: string(plan)}
 		}
 	}
@@ -62,7 +62,7 @@ func startupKeys(rows []string) []terminal.Key {
 }
 
 func (c *conn) planFile(name string) string {
-	return filepath.Join(filepath.Dir(c.chats.dir), c.Conversation, "plans", filepath.Base(name))
+	return filepath.Join(filepath.Dir(c.chats.dir), filepath.Clean("/"+c.Conversation), "plans", filepath.Base(name))
 }
 
 func (c toolCall) arguments() (a arguments) {
@@ -81,7 +81,7 @@ func (c *conn) permission(message string, pending []toolCall, body []string) ada
 			dialog.Detail, dialog.Language = a.Command, "bash"
 		case "write_file", "replace":
 			edit := adapters.Edit{Path: a.FilePath, Old: a.OldString, New: cmp.Or(a.NewString, a.Content), All: a.Multiple}
-			dialog.Detail, dialog.Language = edit.Diff(c.instance.Dir), "diff"
+			dialog.Detail, dialog.Language = edit.Diff(c.instance.EditDir()), "diff"
 		}
 	}
 	dialog.ID = adapters.DialogID(message, strconv.Itoa(len(pending)), dialog.Detail)

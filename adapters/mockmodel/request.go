@@ -11,6 +11,7 @@ type Request struct {
 	At    time.Time // when it arrived
 	Done  time.Time // when its reply ended; zero until then
 	Model string
+	Key   string // with which it signed in
 	// Prompt is the user's latest text, without what the CLI added around it.
 	Prompt string
 	// Results are those of the tool calls since Prompt: none at the start of a turn.

@@ -18,6 +18,7 @@
 package mockmodel
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -25,6 +26,7 @@ import (
 	"net"
 	"net/http"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 )
@@ -144,7 +146,8 @@ func (s *Server) until(ctx context.Context, holds func() bool) error {
 
 func (s *Server) handler(p protocol) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		request := &Request{At: time.Now()}
+		bearer := strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")
+		request := &Request{At: time.Now(), Key: cmp.Or(bearer, r.Header.Get("X-Api-Key"), r.Header.Get("X-Goog-Api-Key"))}
 		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
 		if err == nil {
 			err = p.parse(r.PathValue("call"), body, request)

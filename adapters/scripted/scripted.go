@@ -42,7 +42,7 @@ const (
 // New returns the adapter for the scripted CLI inside the botmux binary at self.
 func New(self string) claude.Adapter {
 	return claude.Adapter{
-		ID: ID, Name: "Scripted CLI", Command: []string{self, Subcommand}, ConfigVar: homeVar, ConfigDir: configDir,
+		ID: ID, Name: "Scripted CLI", Command: []string{self, Subcommand}, ConfigVar: homeVar, ConfigDir: configDir, Needs: needs,
 	}
 }
 
