@@ -5,7 +5,7 @@ import (
 	"errors"
 	"net/http"
 
-	"botmux/lark/agent"
+	"botmux/lark/feature/agent"
 )
 
 // What an agent does in its chat.

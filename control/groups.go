@@ -1,9 +1,9 @@
 package control
 
-import "botmux/lark/groups"
+import "botmux/lark/contacts"
 
 // CreateGroup makes a group that holds some bots, and the first one's owner.
-const CreateGroup = Route[NewGroup, groups.Group]("POST /api/groups")
+const CreateGroup = Route[NewGroup, contacts.Group]("POST /api/groups")
 
 // NewGroup is a group to create.
 type NewGroup struct {

@@ -3,7 +3,7 @@ package control
 import (
 	"time"
 
-	"botmux/lark/agent"
+	"botmux/lark/feature/agent"
 	"botmux/workflow/schedule"
 )
 

@@ -1,7 +1,7 @@
 package control
 
 import (
-	"botmux/lark/agent"
+	"botmux/lark/feature/agent"
 	"botmux/workflow"
 	"botmux/workflow/run"
 )

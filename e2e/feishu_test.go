@@ -8,7 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"botmux/lark/desk"
 	"botmux/lark/outbox"
 	"botmux/lark/sim"
 	"botmux/lark/topic"
@@ -48,7 +47,7 @@ func TestATopicOpenedOnAQuoteKeepsItsSessionThroughAQuietMonth(t *testing.T) {
 	must(t, err)
 	later := time.Now().AddDate(0, 0, 31)
 	must(t, errors.Join(
-		db.Update(func(tx *store.Tx) error { return desk.Prune(tx, later) }), outbox.PruneUnused(db, later, topic.Find), db.Close()))
+		db.Update(func(tx *store.Tx) error { return topic.Prune(tx, later) }), outbox.PruneUnused(db, later, topic.Find), db.Close()))
 	w.start()
 
 	// Feishu may give a reply in such a topic the quoted message as its root.

@@ -10,7 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"botmux/control"
-	"botmux/lark/agent"
+	"botmux/lark/feature/agent"
 	"botmux/terminal/process"
 )
 

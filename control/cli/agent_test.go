@@ -20,12 +20,12 @@ import (
 	"botmux/control"
 	"botmux/control/controltest"
 	"botmux/lark"
-	"botmux/lark/agent"
+	"botmux/lark/command"
+	"botmux/lark/contacts"
+	"botmux/lark/feature/agent"
 	"botmux/lark/outbox"
-	"botmux/lark/peers"
 	"botmux/lark/sim"
 	"botmux/lark/sim/simtest"
-	"botmux/lark/slash"
 	"botmux/lark/topic"
 	"botmux/session"
 	"botmux/store"
@@ -91,7 +91,7 @@ func newAgentDesk(t *testing.T) *agentDesk {
 		clients[app.AppID] = lark.NewClient(lark.Config{AppID: app.AppID, Secret: app.Secret, BaseURL: d.URL})
 		bots.Bots = append(bots.Bots, config.Bot{AppID: app.AppID})
 		d.update(func(tx *store.Tx) error {
-			return peers.SetSelf(tx, app.AppID, lark.Person{ID: app.OpenID(app), Name: app.Name})
+			return contacts.SetSelf(tx, app.AppID, lark.Person{ID: app.OpenID(app), Name: app.Name})
 		})
 	}
 	d.moveTo(outbox.Place{Chat: chat.ID, Root: d.opener.ID})
@@ -356,7 +356,7 @@ func (d *agentDesk) ask(ctx context.Context, question string, flags ...string) (
 
 func (d *agentDesk) click(by *sim.Account, asked sim.Message, label string, form map[string][]string) error {
 	button, _ := asked.Card.Button(label)
-	call := &slash.Call{Bot: config.Bot{AppID: d.claude.AppID}, Sender: lark.Person{ID: by.OpenID(d.claude)}, Click: lark.Click{Form: form}}
+	call := &command.Call{Bot: config.Bot{AppID: d.claude.AppID}, Sender: lark.Person{ID: by.OpenID(d.claude)}, Click: lark.Click{Form: form}}
 	value, err := json.Marshal(button.Value)
 	err = errors.Join(err, json.Unmarshal(value, &call.Action))
 	_, refusal := d.commands.Rows().Buttons[0].Run(d.t.Context(), call)

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"botmux/control/daemon"
-	"botmux/control/legacy"
+	"botmux/control/nodeimport"
 	"botmux/terminal/tmux"
 )
 
@@ -18,16 +18,16 @@ func (c *importCommand) Run(ctx context.Context, app *App) error {
 		return err
 	}
 	clis, _ := daemon.CLIs(app.Adapters, files.Settings)
-	report, err := legacy.Import(ctx, legacy.Options{Home: app.Home, Config: files, CLIs: clis, TmuxSocket: tmux.UserSocket(app.Home.Getenv("TMUX_TMPDIR")), DryRun: c.DryRun})
+	report, err := nodeimport.Import(ctx, nodeimport.Options{Home: app.Home, Config: files, CLIs: clis, TmuxSocket: tmux.UserSocket(app.Home.Getenv("TMUX_TMPDIR")), DryRun: c.DryRun})
 	if err != nil {
 		return err
 	}
-	app.Printf("From %s:", legacy.DataDir(app.Home))
+	app.Printf("From %s:", nodeimport.DataDir(app.Home))
 	verb := "imported"
 	if c.DryRun {
 		verb = "would be imported"
 	}
-	for i, count := range []legacy.Count{report.Sessions, report.Schedules, report.Introductions} {
+	for i, count := range []nodeimport.Count{report.Sessions, report.Schedules, report.Introductions} {
 		app.Printf("  %s: %d %s, %d already here, %d skipped", []string{"sessions", "schedules", "introductions"}[i],
 			count.Added, verb, count.Present, count.Skipped)
 	}

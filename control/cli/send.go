@@ -13,8 +13,8 @@ import (
 	"golang.org/x/term"
 
 	"botmux/control"
-	"botmux/lark/agent"
 	"botmux/lark/card"
+	"botmux/lark/feature/agent"
 	"botmux/session"
 )
 

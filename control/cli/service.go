@@ -9,7 +9,7 @@ import (
 
 	"botmux/control"
 	"botmux/control/daemon"
-	"botmux/control/legacy"
+	"botmux/control/nodeimport"
 	"botmux/control/service"
 )
 
@@ -49,7 +49,7 @@ func (app *App) checkStartable(ctx context.Context) error {
 		}
 		return errors.Join(causes...)
 	}
-	return legacy.CheckStopped(app.Home)
+	return nodeimport.CheckStopped(app.Home)
 }
 
 // settledStatus waits until each bot has connected or has met a problem.

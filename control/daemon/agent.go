@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"botmux/control"
-	"botmux/lark/agent"
-	"botmux/lark/approve"
+	"botmux/lark/feature/agent"
+	"botmux/lark/feature/sessions"
 )
 
 // wireAgent serves what an agent asks of its chat, and the buttons by which people answer it.
@@ -15,5 +15,5 @@ func (d *daemon) wireAgent(ctx context.Context) {
 	})
 	control.ServeAgent(d.api, d.agent)
 	d.table.Add(d.agent.Rows())
-	d.table.Add(approve.Rows(d.db, d.sessions))
+	d.table.Add(sessions.ApprovalRows(d.db, d.sessions))
 }

@@ -7,12 +7,11 @@ import (
 	"botmux/adapters"
 	"botmux/control"
 	"botmux/lark/bot"
-	"botmux/lark/desk"
+	"botmux/lark/command"
+	"botmux/lark/feature/access"
+	"botmux/lark/feature/schedules"
+	"botmux/lark/feature/sessions"
 	"botmux/lark/outbox"
-	"botmux/lark/slash"
-	"botmux/lark/steer"
-	"botmux/lark/tasks"
-	"botmux/lark/team"
 	"botmux/lark/topic"
 	"botmux/session"
 	"botmux/store"
@@ -24,20 +23,20 @@ func (d *daemon) wireBots() {
 	d.outbox = outbox.New(outbox.Config{
 		DB: d.db, Bot: d.outboxBot, Log: d.log, Gone: topic.CloseWhenGone(d.db, closeSession, d.log),
 		Lost: func(tx *store.Tx, place outbox.Place, message outbox.Message) error {
-			return tasks.NoteLost(tx, d.outbox, place, message)
+			return schedules.NoteLost(tx, d.outbox, place, message)
 		},
 	})
 	d.topics = topic.New(topic.Config{DB: d.db, Outbox: d.outbox, Settings: d.topicSettings, TerminalURL: d.terminals.ReadLink})
 	d.sessions.Listen(topic.Audience, d.topics)
 
-	d.table, d.desk = &slash.Table{}, &desk.Desk{Config: d.config, Sessions: d.sessions}
-	d.team = &team.Team{Home: d.Home, Outbox: d.outbox}
+	d.table, d.desk = &command.Table{}, &topic.Desk{Config: d.config, Sessions: d.sessions}
+	d.team = &access.Team{Home: d.Home, Outbox: d.outbox}
 	d.bots = bot.NewSet(bot.Config{
 		DB: d.db, Bots: d.config, Table: d.table, Desk: d.desk, Outbox: d.outbox, Attachments: d.Home.AttachmentsDir(),
 		Do:       d.sessions.Do,
 		AskOwner: d.team.AskOwner, Changed: func(app string) { d.events.Publish(control.BotChanged, app) }, Log: d.log,
 	})
-	steering := &steer.Steering{Table: d.table, Sessions: d.sessions, Desk: d.desk, Topics: d.topics, Outbox: d.outbox, Version: d.cliVersion}
+	steering := &sessions.Steering{Table: d.table, Sessions: d.sessions, Desk: d.desk, Topics: d.topics, Outbox: d.outbox, Version: d.cliVersion}
 	d.table.Add(steering.Rows())
 	d.table.Add(d.team.Rows())
 	d.table.Add(d.bots.Rows())

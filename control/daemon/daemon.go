@@ -12,7 +12,7 @@ import (
 
 	"botmux/adapters"
 	"botmux/control"
-	"botmux/control/legacy"
+	"botmux/control/nodeimport"
 	"botmux/control/service"
 	"botmux/session/supervise"
 	"botmux/store"
@@ -62,7 +62,7 @@ func Run(ctx context.Context, options Options) (err error) {
 		return err
 	}
 	defer func() { _ = lock.Close() }()
-	if err := legacy.CheckStopped(d.Home); err != nil {
+	if err := nodeimport.CheckStopped(d.Home); err != nil {
 		return err
 	}
 	logs := &logFile{path: d.Home.LogFile(), limit: maxLogSize}

@@ -9,9 +9,9 @@ import (
 	"botmux/assets/texts"
 	"botmux/control"
 	"botmux/lark"
-	"botmux/lark/groups"
-	"botmux/lark/projects"
-	"botmux/lark/relay"
+	"botmux/lark/contacts"
+	"botmux/lark/feature/relay"
+	"botmux/lark/feature/repos"
 	"botmux/lark/rights"
 	"botmux/store"
 	"botmux/store/config"
@@ -19,7 +19,7 @@ import (
 
 // wireProjects adds the ways to choose where a session works and where it lives.
 func (d *daemon) wireProjects() {
-	d.projects = projects.New(projects.Config{
+	d.projects = repos.New(repos.Config{
 		DB: d.db, Home: d.Home, Bots: d.config, Desk: d.desk, Outbox: d.outbox, Do: d.sessions.Do, Log: d.log,
 	})
 	d.desk.Picker = d.projects
@@ -31,7 +31,7 @@ func (d *daemon) wireProjects() {
 	control.CreateGroup.Serve(d.api, d.createGroup)
 }
 
-func (d *daemon) createGroup(ctx context.Context, in control.NewGroup) (created groups.Group, err error) {
+func (d *daemon) createGroup(ctx context.Context, in control.NewGroup) (created contacts.Group, err error) {
 	var bots []config.Bot
 	var apps []string
 	for _, ref := range in.Bots {
@@ -51,7 +51,7 @@ func (d *daemon) createGroup(ctx context.Context, in control.NewGroup) (created 
 		return created, texts.NoSuchDirectory.With(dir)
 	}
 
-	creator, group := bots[0], groups.New{Name: in.Name, Guests: apps[1:]}
+	creator, group := bots[0], contacts.NewGroup{Name: in.Name, Guests: apps[1:]}
 	err = d.db.View(func(tx *store.Tx) error {
 		access, err := rights.Access(tx, creator, "")
 		group.Owner = access.Owner
@@ -66,7 +66,7 @@ func (d *daemon) createGroup(ctx context.Context, in control.NewGroup) (created 
 	case group.Owner == "":
 		return created, texts.GroupNeedsOwner.With(creator.Name)
 	}
-	if created, err = groups.Create(ctx, creator, client, group, time.Now().In(d.config.Current().Zone)); err != nil || dir == "" {
+	if created, err = contacts.CreateGroup(ctx, creator, client, group, time.Now().In(d.config.Current().Zone)); err != nil || dir == "" {
 		return created, err
 	}
 	return created, d.db.Update(func(tx *store.Tx) (err error) {

@@ -6,10 +6,9 @@ import (
 	"time"
 
 	"botmux/lark/bot"
-	"botmux/lark/compose"
+	"botmux/lark/feature/access"
+	"botmux/lark/feature/relay"
 	"botmux/lark/outbox"
-	"botmux/lark/relay"
-	"botmux/lark/team"
 	"botmux/lark/topic"
 	"botmux/session"
 	"botmux/store"
@@ -40,12 +39,12 @@ func (d *daemon) prune(now time.Time) error {
 	err := errors.Join(
 		d.sessions.Prune(now, func(tx *store.Tx, info session.Info) error { return topic.Forget(tx, info.ID) }),
 		d.runs().Prune(now.Add(-session.KeepClosed)),
-		compose.PruneAttachments(d.Home.AttachmentsDir(), now),
+		bot.PruneAttachments(d.Home.AttachmentsDir(), now),
 		bot.Prune(d.db, now),
 		outbox.PruneUnused(d.db, now, topic.Find),
 	)
 	for _, rule := range []func(*store.Tx, time.Time) error{
-		team.Prune, schedule.Prune, relay.Prune, d.projects.Prune, web.Prune, d.agent.Prune, store.PruneAside,
+		access.Prune, schedule.Prune, relay.Prune, d.projects.Prune, web.Prune, d.agent.Prune, store.PruneAside,
 	} {
 		err = errors.Join(err, d.db.Update(func(tx *store.Tx) error { return rule(tx, now) }))
 	}

@@ -14,10 +14,10 @@ import (
 	"botmux/control"
 	"botmux/lark"
 	"botmux/lark/card"
+	"botmux/lark/command"
 	"botmux/lark/rights"
 	"botmux/lark/sim"
 	"botmux/lark/sim/simtest"
-	"botmux/lark/slash"
 	"botmux/store"
 	"botmux/store/config"
 	"botmux/store/storetest"
@@ -113,13 +113,13 @@ func (s *stage) wireUp(t *testing.T, bots ...config.Bot) {
 }
 
 func (s *stage) disarm(asker string) {
-	stub := func(name string, run *slash.Handler, concerns *func(*slash.Call) string) {
-		*run = func(_ context.Context, call *slash.Call) (texts.Text, error) {
+	stub := func(name string, run *command.Handler, concerns *func(*command.Call) string) {
+		*run = func(_ context.Context, call *command.Call) (texts.Text, error) {
 			s.ran.Store(name+call.Sender.ID, true)
 			return texts.Text{}, nil
 		}
 		if *concerns != nil {
-			*concerns = func(*slash.Call) string { return asker }
+			*concerns = func(*command.Call) string { return asker }
 		}
 	}
 	for i := range s.table.Commands {

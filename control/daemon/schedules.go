@@ -10,8 +10,8 @@ import (
 
 	"botmux/assets/texts"
 	"botmux/control"
-	"botmux/lark/chats"
-	"botmux/lark/tasks"
+	"botmux/lark/contacts"
+	"botmux/lark/feature/schedules"
 	"botmux/lark/topic"
 	"botmux/store"
 	"botmux/workflow/schedule"
@@ -19,7 +19,7 @@ import (
 )
 
 func (d *daemon) wireSchedules() {
-	runner := tasks.NewRunner(tasks.Config{
+	runner := schedules.NewRunner(schedules.Config{
 		DB: d.db, Home: d.Home, Bots: d.config, Client: d.bots.Client, Desk: d.desk, Outbox: d.outbox, Log: d.log,
 	})
 	d.schedules = schedule.New(schedule.Config{
@@ -44,7 +44,7 @@ func (d *daemon) wireSchedules() {
 
 type scheduleAPI struct {
 	*daemon
-	runner *tasks.Runner
+	runner *schedules.Runner
 }
 
 func (a scheduleAPI) list(_ context.Context, filter control.ScheduleFilter) ([]control.Schedule, error) {
@@ -61,7 +61,7 @@ func (a scheduleAPI) list(_ context.Context, filter control.ScheduleFilter) ([]c
 		for _, task := range all {
 			if at := task.Target; cmp.Or(place.App, at.App) == at.App && cmp.Or(place.Chat, at.Chat) == at.Chat {
 				row := a.present(task)
-				if err := chats.Reachable(tx, at.App, at.Chat); err != nil && task.State() != schedule.Done {
+				if err := contacts.Reachable(tx, at.App, at.Chat); err != nil && task.State() != schedule.Done {
 					why := texts.Of(err)
 					row.Blocked, row.BlockedZh, row.Summary = why.En, why.Zh, append(row.Summary, "⚠️ "+why.En)
 				}
@@ -99,7 +99,7 @@ func (a scheduleAPI) aim(ctx context.Context, task *schedule.Task, in control.Ne
 	if err == nil {
 		err = a.db.View(func(tx *store.Tx) error {
 			place, _, err := topic.PlaceOf(tx, info.ID)
-			home = tasks.TargetAt(place)
+			home = schedules.TargetAt(place)
 			return err
 		})
 	}
@@ -166,7 +166,7 @@ func (a scheduleAPI) present(task schedule.Task) control.Schedule {
 	task.Zone = zone.String()
 	return control.Schedule{
 		Task: task, State: task.State(), Bot: cmp.Or(bot.Name, task.Target.App), When: words.En, WhenZh: words.Zh,
-		Upcoming: a.schedules.Upcoming(task), Summary: tasks.Describe(a.schedules, task, texts.En),
+		Upcoming: a.schedules.Upcoming(task), Summary: schedules.Describe(a.schedules, task, texts.En),
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 
 	"botmux/assets/texts"
 	"botmux/control"
-	"botmux/lark/chats"
+	"botmux/lark/contacts"
 	"botmux/lark/outbox"
 	"botmux/lark/topic"
 	"botmux/session"
@@ -97,7 +97,7 @@ func (d *daemon) resumeSession(ctx context.Context, id string) error {
 		return err
 	})
 	if client, running := d.bots.Client(place.App); running && place.Chat != "" {
-		err = chats.Confirm(ctx, d.db, client, place.Chat)
+		err = contacts.ConfirmReachable(ctx, d.db, client, place.Chat)
 	}
 	if err != nil {
 		return err

@@ -10,8 +10,8 @@ import (
 	"botmux/control"
 	"botmux/control/dashboard"
 	"botmux/control/service"
+	"botmux/lark/feature/sessions"
 	"botmux/lark/outbox"
-	"botmux/lark/steer"
 	"botmux/lark/topic"
 	"botmux/session"
 	"botmux/store"
@@ -123,7 +123,7 @@ func Describe(home config.Home, c *config.Config) control.Status {
 }
 
 func approvalsOf(bot config.Bot, info session.Info) session.Approvals {
-	return steer.Approvals(bot, info)
+	return sessions.Approvals(bot, info)
 }
 
 // missingDirs warns of each directory in a bot's entry that is not there.

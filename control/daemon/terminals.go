@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"botmux/assets/texts"
-	"botmux/lark/adopt"
+	"botmux/lark/feature/adopt"
+	"botmux/lark/feature/sessions"
 	"botmux/lark/rights"
-	"botmux/lark/writelink"
 	"botmux/session"
 	"botmux/terminal"
 	"botmux/terminal/tmux"
@@ -42,7 +42,7 @@ func (d *daemon) wireTerminals() {
 		}
 		return "", ""
 	}
-	links := writelink.Links{New: d.terminals.WriteLink, Outbox: d.outbox}
+	links := sessions.Links{New: d.terminals.WriteLink, Outbox: d.outbox}
 	adoption := &adopt.Adoption{
 		Scanner: adopt.Scanner{Tmux: &d.foreign, CLIs: d.clis, Socket: d.Home.Getenv("BOTMUX_ADOPT_SOCKET")},
 		Desk:    d.desk, Sessions: d.sessions, Outbox: d.outbox, TerminalURL: d.terminals.ReadLink,

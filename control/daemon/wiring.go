@@ -5,13 +5,12 @@ import (
 	"net/http"
 
 	"botmux/control"
-	"botmux/lark/agent"
 	"botmux/lark/bot"
-	"botmux/lark/desk"
+	"botmux/lark/command"
+	"botmux/lark/feature/access"
+	"botmux/lark/feature/agent"
+	"botmux/lark/feature/repos"
 	"botmux/lark/outbox"
-	"botmux/lark/projects"
-	"botmux/lark/slash"
-	"botmux/lark/team"
 	"botmux/lark/topic"
 	"botmux/session"
 	"botmux/terminal/tmux"
@@ -28,12 +27,12 @@ type parts struct {
 	sessions  *session.Manager
 	outbox    *outbox.Outbox
 	topics    *topic.Topics
-	desk      *desk.Desk
-	table     *slash.Table
-	team      *team.Team
+	desk      *topic.Desk
+	table     *command.Table
+	team      *access.Team
 	bots      *bot.Set
 	agent     *agent.Commands
-	projects  *projects.Projects
+	projects  *repos.Projects
 	schedules *schedule.Scheduler
 }
 

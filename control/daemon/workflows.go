@@ -11,9 +11,9 @@ import (
 	"botmux/adapters"
 	"botmux/assets/texts"
 	"botmux/control"
-	"botmux/lark/flows"
-	"botmux/lark/peers"
-	"botmux/lark/slash"
+	"botmux/lark/command"
+	"botmux/lark/contacts"
+	"botmux/lark/feature/workflows"
 	"botmux/lark/topic"
 	"botmux/session"
 	"botmux/store"
@@ -26,7 +26,7 @@ import (
 const maxRunsListed = 200
 
 func (d *daemon) wireWorkflows() {
-	board := flows.Board{DB: d.db, Outbox: d.outbox, Lang: func(app string) texts.Lang {
+	board := workflows.Board{DB: d.db, Outbox: d.outbox, Lang: func(app string) texts.Lang {
 		bot, _ := d.config.Bot(app)
 		return bot.Lang
 	}}
@@ -36,10 +36,10 @@ func (d *daemon) wireWorkflows() {
 			DB: d.db, Sessions: d.sessions, Home: d.Home, Bot: d.botCalled,
 			Adapter: func(cli string) (adapters.Adapter, error) { return d.clis().Find(cli) },
 			Ask: func(tx *store.Tx, chat workflow.Chat, info session.Info, request session.Request) error {
-				return d.topics.Request(tx, info, flows.PlaceOf(chat), request)
+				return d.topics.Request(tx, info, workflows.PlaceOf(chat), request)
 			},
 		}),
-		Effects: flows.Effects{DB: d.db, Tasks: d.schedules, Bot: d.botCalled, Client: d.bots.Client},
+		Effects: workflows.Effects{DB: d.db, Tasks: d.schedules, Bot: d.botCalled, Client: d.bots.Client},
 		Show: func(before, now workflow.Report) error {
 			d.events.Publish(control.RunChanged, now.ID)
 			return board.Show(before, now)
@@ -47,7 +47,7 @@ func (d *daemon) wireWorkflows() {
 		Log: d.log,
 	})
 	d.keep("workflows", engine.Run)
-	d.table.Add(flows.Commands{Engine: engine, Library: run.NewLibrary(".", d.Home), Dir: d.workingDirAt}.Rows())
+	d.table.Add(workflows.Commands{Engine: engine, Library: run.NewLibrary(".", d.Home), Dir: d.workingDirAt}.Rows())
 	workflowAPI{d, engine}.serve()
 }
 
@@ -62,7 +62,7 @@ func (d *daemon) botCalled(name string) (bot config.Bot, found bool) {
 	matches := 0
 	_ = d.db.View(func(tx *store.Tx) error {
 		for _, candidate := range current.Bots {
-			if self, _ := peers.Self(tx, candidate.AppID); self.Name == name {
+			if self, _ := contacts.Self(tx, candidate.AppID); self.Name == name {
 				bot, matches = candidate, matches+1
 			}
 		}
@@ -71,7 +71,7 @@ func (d *daemon) botCalled(name string) (bot config.Bot, found bool) {
 	return bot, matches == 1
 }
 
-func (d *daemon) workingDirAt(call *slash.Call) (string, error) {
+func (d *daemon) workingDirAt(call *command.Call) (string, error) {
 	if call.Session.ID != "" {
 		return call.Session.Dir, nil
 	}

@@ -11,8 +11,7 @@ import (
 	"botmux/assets/texts"
 	"botmux/control"
 	"botmux/lark"
-	"botmux/lark/chats"
-	"botmux/lark/groups"
+	"botmux/lark/contacts"
 	"botmux/lark/outbox"
 	"botmux/lark/rights"
 	"botmux/lark/topic"
@@ -81,7 +80,7 @@ func (c Chats) locate(ctx context.Context, r control.SessionRef) (control.Link, 
 	case err != nil:
 		return control.Link{}, lark.Explain(err)
 	}
-	return control.Link{Link: groups.TopicLink(bot, place.Chat, place.Root)}, nil
+	return control.Link{Link: contacts.TopicLink(bot, place.Chat, place.Root)}, nil
 }
 
 // list leaves out, with a warning, the groups of a bot that cannot be asked.
@@ -96,7 +95,7 @@ func (c Chats) list(ctx context.Context, _ control.None) (control.GroupList, err
 		for _, chat := range found {
 			i := slices.IndexFunc(list.Groups, func(g control.Group) bool { return g.ID == chat.ID })
 			if i < 0 {
-				i, list.Groups = len(list.Groups), append(list.Groups, control.Group{ID: chat.ID, Name: chat.Name, Link: groups.Link(bot, chat.ID)})
+				i, list.Groups = len(list.Groups), append(list.Groups, control.Group{ID: chat.ID, Name: chat.Name, Link: contacts.ChatLink(bot, chat.ID)})
 			}
 			list.Groups[i].Bots = append(list.Groups[i].Bots, control.GroupMember{AppID: bot.AppID, Name: bot.Name, OncallDir: bound[chat.ID].Dir})
 		}
@@ -147,7 +146,7 @@ func (c Chats) join(ctx context.Context, r control.GroupBot) (control.None, erro
 		err = c.throughMember(ctx, r.ID, func(member *lark.Client) error { return member.AddBot(ctx, r.ID, bot.AppID) })
 	}
 	if err == nil {
-		err = c.DB.Update(func(tx *store.Tx) error { return chats.SetMember(tx, bot.AppID, r.ID, true, time.Now()) })
+		err = c.DB.Update(func(tx *store.Tx) error { return contacts.SetMember(tx, bot.AppID, r.ID, true, time.Now()) })
 	}
 	return control.None{}, err
 }
@@ -176,7 +175,7 @@ func (c Chats) depart(ctx context.Context, chat string, bots ...config.Bot) erro
 	var failures []error
 	for _, bot := range bots {
 		failures = append(failures, c.DB.Update(func(tx *store.Tx) error {
-			if err := chats.SetMember(tx, bot.AppID, chat, false, time.Now()); err != nil {
+			if err := contacts.SetMember(tx, bot.AppID, chat, false, time.Now()); err != nil {
 				return err
 			}
 			return topic.Each(tx, bot.AppID, func(id string, place outbox.Place) error {

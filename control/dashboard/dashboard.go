@@ -14,7 +14,7 @@ import (
 	"sync"
 
 	"botmux/control"
-	"botmux/control/gate"
+	"botmux/control/webauth"
 	"botmux/store/config"
 )
 
@@ -52,7 +52,7 @@ func (d *Dashboard) Handler() http.Handler {
 		w.Header().Set("Content-Type", "application/json")
 		_, _ = fmt.Fprintln(w, `{"ok":true}`)
 	})
-	guarded := gate.Gate{
+	guarded := webauth.Gate{
 		Page: "dashboard", Routes: d.API, Base: d.BaseURL, Secure: strings.HasPrefix(d.BaseURL(), "https:"),
 		Secret: func() string { token, _ := d.current(); return token },
 	}
@@ -94,5 +94,5 @@ func (d *Dashboard) link(_ context.Context, r control.DashboardRequest) (control
 		close(d.revoked)
 		d.token, d.revoked = token, make(chan struct{})
 	}
-	return control.Link{Link: gate.Link(d.BaseURL(), d.token)}, nil
+	return control.Link{Link: webauth.Link(d.BaseURL(), d.token)}, nil
 }

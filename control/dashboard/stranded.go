@@ -4,7 +4,7 @@ import (
 	"errors"
 
 	"botmux/assets/texts"
-	"botmux/lark/chats"
+	"botmux/lark/contacts"
 	"botmux/lark/outbox"
 	"botmux/lark/topic"
 	"botmux/store"
@@ -13,7 +13,7 @@ import (
 
 // Stranded warns of each group that a bot has left while a session or a task of its still lives there.
 func Stranded(tx *store.Tx, app string) (warnings []texts.Text, err error) {
-	left := chats.Left(tx, app)
+	left := contacts.ChatsLeft(tx, app)
 	if len(left) == 0 {
 		return nil, nil
 	}

@@ -22,8 +22,8 @@ import (
 	"botmux/adapters"
 	"botmux/adapters/mockmodel"
 	"botmux/assets/texts"
-	"botmux/control/gate"
-	"botmux/lark/groups"
+	"botmux/control/webauth"
+	"botmux/lark/contacts"
 	"botmux/store/config"
 )
 
@@ -96,14 +96,14 @@ func (d *demo) serve(ctx context.Context, options Options) error {
 		return fmt.Errorf("%w; choose another --port", err)
 	}
 	defer page.Close()
-	d.daemon.env = append(d.daemon.env, groups.DemoPageVar+"=http://"+page.Addr().String())
+	d.daemon.env = append(d.daemon.env, contacts.DemoPageVar+"=http://"+page.Addr().String())
 	d.apiURL = "http://" + api.Addr().String()
 	if err := errors.Join(makeProjects(ctx, d.projects), d.configure(options.Lang)); err != nil {
 		return err
 	}
 
 	secret := rand.Text()
-	chat := gate.Gate{Page: "demo", Secret: func() string { return secret }, Routes: d.routes()}
+	chat := webauth.Gate{Page: "demo", Secret: func() string { return secret }, Routes: d.routes()}
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return serveHTTP(ctx, api, d.tenant) })
 	group.Go(func() error { return serveHTTP(ctx, page, chat.Handler()) })
@@ -114,7 +114,7 @@ func (d *demo) serve(ctx context.Context, options Options) error {
 			return options.probe.run(ctx, d.tenant)
 		}
 		if err == nil && ctx.Err() == nil {
-			options.Ready(gate.Link("http://"+page.Addr().String(), secret), d.home.Dir)
+			options.Ready(webauth.Link("http://"+page.Addr().String(), secret), d.home.Dir)
 		}
 		return err
 	})

@@ -10,7 +10,7 @@ import (
 
 	"botmux/adapters"
 	"botmux/control"
-	"botmux/control/legacy"
+	"botmux/control/nodeimport"
 	"botmux/control/service"
 	"botmux/store/config"
 	"botmux/terminal/tmux"
@@ -107,7 +107,7 @@ func (d *Doctor) tmux(ctx context.Context) {
 }
 
 func (d *Doctor) daemon(ctx context.Context) {
-	switch err := legacy.CheckStopped(d.Home); {
+	switch err := nodeimport.CheckStopped(d.Home); {
 	case err != nil:
 		d.report(Problem, "daemon", "%v", err)
 	case d.Status.Running:

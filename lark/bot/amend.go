@@ -7,7 +7,6 @@ import (
 
 	"botmux/assets/texts"
 	"botmux/bridge"
-	"botmux/lark/compose"
 	"botmux/lark/outbox"
 	"botmux/lark/topic"
 	"botmux/session"
@@ -82,7 +81,7 @@ type whereabouts struct {
 func (w whereabouts) waits() bool { return w.held || w.picked || w.position >= 0 }
 
 func (q queue) find(tx *store.Tx, place outbox.Place, message string) (whereabouts, error) {
-	ref, err := compose.RefOf(tx, place, message)
+	ref, err := topic.RefOf(tx, place, message)
 	w := whereabouts{ref: ref, held: q.held == ref, session: q.session}
 	w.position = slices.IndexFunc(q.waiting, func(o bridge.Origin) bool { return o.Ref == ref })
 	w.picked = q.picking && !w.held && w.position < 0
@@ -100,7 +99,7 @@ func (s *Set) find(tx *store.Tx, place outbox.Place, message string) (whereabout
 // amend has a message run as edited or, if edited is nil, not at all. A session says so itself if that is too late.
 func (s *Set) amend(tx *store.Tx, place outbox.Place, message string, edited *session.Input) error {
 	w, findErr := s.find(tx, place, message)
-	prompt, err := compose.Revise(tx, place, message, edited)
+	prompt, err := topic.Revise(tx, place, message, edited)
 	switch err := errors.Join(findErr, err); {
 	case err != nil:
 		return err

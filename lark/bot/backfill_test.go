@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"botmux/assets/texts"
-	"botmux/lark/backfill"
 	"botmux/lark/outbox"
 	"botmux/lark/sim"
 	"botmux/session"
@@ -121,13 +120,13 @@ func TestBackfillIsBoundedInCalls(t *testing.T) {
 	w := newWorld(t).start()
 	w.input(w.claude, w.Say(w.ann, w.topics, "@Claude seen"))
 	w.stop()
-	for i := range backfill.MaxCalls + 20 {
+	for i := range bot.maxSearchCalls + 20 {
 		w.miss(w.bob, w.topics, sim.Message{}, fmt.Sprint("chatter ", i))
 	}
 	before := len(w.Calls(sim.List))
 	w.start()
 	w.status(w.claude, warns("stopped at 100 calls"))
-	if calls := len(w.Calls(sim.List)) - before; calls > backfill.MaxCalls+2 { // the stop may have cut off a look at the two chats
+	if calls := len(w.Calls(sim.List)) - before; calls > bot.maxSearchCalls+2 { // the stop may have cut off a look at the two chats
 		t.Errorf("it made %d calls", calls)
 	}
 }

@@ -10,13 +10,12 @@ import (
 	"time"
 
 	"botmux/lark"
-	"botmux/lark/backfill"
-	"botmux/lark/chats"
-	"botmux/lark/desk"
+	"botmux/lark/command"
+	"botmux/lark/contacts"
 	"botmux/lark/inbox"
 	"botmux/lark/outbox"
 	"botmux/lark/route"
-	"botmux/lark/slash"
+	"botmux/lark/topic"
 	"botmux/store"
 	"botmux/store/config"
 )
@@ -91,7 +90,7 @@ func (b *bot) start(ctx context.Context) (stop func()) {
 }
 
 func (b *bot) open(context.Context) (err error) {
-	if err = backfill.Begin(b.set.DB, b.app, time.Now()); err == nil {
+	if err = beginHearing(b.set.DB, b.app, time.Now()); err == nil {
 		b.inbox, err = inbox.Open(inbox.Config{
 			App: b.app, DB: b.set.DB, Log: b.log, Lane: b.lane, Urgent: b.urgent, Note: b.note, Handle: b.handle,
 			Command: func(m lark.Message) bool { return b.commandOf(m).Name != "" },
@@ -127,7 +126,7 @@ func (b *bot) lane(m lark.Message) string {
 	return m.Chat
 }
 
-func (b *bot) commandOf(m lark.Message) slash.Command {
+func (b *bot) commandOf(m lark.Message) command.Command {
 	command, _ := b.set.Table.Command(route.CommandOf(m, route.Facts{Bot: b.settings(), Self: b.identity(), Rules: b.set.Table.Rules()}))
 	return command
 }
@@ -139,7 +138,7 @@ func (b *bot) urgent(m lark.Message) (busy bool) {
 	}
 	place := outbox.Place{App: b.app, Root: b.lane(m)}
 	_ = b.set.DB.View(func(tx *store.Tx) error { // after an error it keeps its place
-		info, err := desk.SessionAt(tx, place)
+		info, err := topic.SessionAt(tx, place)
 		busy = info.Status.Busy()
 		return err
 	})
@@ -162,11 +161,11 @@ func (b *bot) Message(m lark.Message) error {
 
 func (b *bot) note(tx *store.Tx, m lark.Message) error {
 	if b.filled.Load() == b.gaps.Load() {
-		if err := backfill.Heard(tx, b.app, m.Created); err != nil {
+		if err := noteHeard(tx, b.app, m.Created); err != nil {
 			return err
 		}
 	}
-	return chats.Note(tx, b.app, m)
+	return contacts.NoteChat(tx, b.app, m)
 }
 
 // Link starts a catch-up whenever the connection comes up.
@@ -188,7 +187,7 @@ func (b *bot) Link(down error) {
 func (b *bot) catchUp(ctx context.Context) error {
 	defer b.inbox.Pause(0)
 	gaps, began := b.gaps.Load(), time.Now()
-	found, err := backfill.Find(ctx, b.set.DB, b.client, began)
+	found, err := findMissed(ctx, b.set.DB, b.client, began)
 	for _, m := range found.Messages {
 		err := b.inbox.Add(m)
 		if b.health.warn(storing, err); err != nil {
@@ -204,14 +203,14 @@ func (b *bot) catchUp(ctx context.Context) error {
 	case found.Denied != nil:
 		b.health.warn(backfilling, fmt.Errorf("groups need the scope im:message.group_msg: %w", found.Denied))
 	case found.CutShort:
-		b.health.warn(backfilling, fmt.Errorf("it stopped at %d calls, before the least active topics", backfill.MaxCalls))
+		b.health.warn(backfilling, fmt.Errorf("it stopped at %d calls, before the least active topics", maxSearchCalls))
 	default:
 		b.health.warn(backfilling, nil)
 	}
 	if err := b.findReturns(ctx); err != nil {
 		b.log.Warn("cannot ask which groups the bot is in again", "error", err)
 	}
-	if err := b.set.DB.Update(func(tx *store.Tx) error { return backfill.Heard(tx, b.app, began) }); err != nil {
+	if err := b.set.DB.Update(func(tx *store.Tx) error { return noteHeard(tx, b.app, began) }); err != nil {
 		return err
 	}
 	b.filled.Store(gaps)

@@ -12,11 +12,11 @@ import (
 
 	"botmux/assets/texts"
 	"botmux/lark"
-	"botmux/lark/chats"
+	"botmux/lark/command"
+	"botmux/lark/contacts"
 	"botmux/lark/outbox"
 	"botmux/lark/rights"
 	"botmux/lark/route"
-	"botmux/lark/slash"
 	"botmux/lark/topic"
 	"botmux/session"
 	"botmux/store"
@@ -32,7 +32,7 @@ func (b *bot) Click(click lark.Click) lark.Toast {
 		text   texts.Text
 		failed bool
 	}
-	call := &slash.Call{
+	call := &command.Call{
 		Bot: b.settings(), Self: b.identity(), Client: b.client, Sender: click.Operator, Click: click, Commit: b.set.DB.UpdateFirst,
 		Place: outbox.Place{App: b.app, Chat: click.Chat, Root: click.Card},
 	}
@@ -66,7 +66,7 @@ func (b *bot) followUp(place outbox.Place, text texts.Text) {
 	}
 }
 
-func (b *bot) press(ctx context.Context, call *slash.Call) (reply texts.Text, err error) {
+func (b *bot) press(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
 	if click := &call.Click; click.Name != "" && len(click.Value) <= len("null") { // some clients send only a submit button's name
 		if click.Value, err = b.client.ButtonValue(ctx, click.Card, click.Name); err != nil {
 			return reply, err
@@ -80,7 +80,7 @@ func (b *bot) press(ctx context.Context, call *slash.Call) (reply texts.Text, er
 	facts := route.Facts{Bot: call.Bot, Self: call.Self, Rules: b.set.Table.Rules()}
 	var former []outbox.Place
 	err = b.set.DB.View(func(tx *store.Tx) (err error) {
-		call.Direct = chats.IsDirect(tx, b.app, call.Click.Chat)
+		call.Direct = contacts.IsDirect(tx, b.app, call.Click.Chat)
 		if former, err = topic.FormerPlaces(tx, call.Action.Session); err != nil {
 			return err
 		}
@@ -121,7 +121,7 @@ func (b *bot) press(ctx context.Context, call *slash.Call) (reply texts.Text, er
 }
 
 // locateClick finds the very session that the card was made for, and never the one that is there now.
-func locateClick(tx *store.Tx, call *slash.Call) (err error) {
+func locateClick(tx *store.Tx, call *command.Call) (err error) {
 	if call.Action.Session == "" {
 		return nil
 	}
@@ -142,7 +142,7 @@ func locateClick(tx *store.Tx, call *slash.Call) (err error) {
 
 // refuseLeftBehind refuses a click on a card that stands in a place which its session has left.
 // A click names only its chat, so Feishu is asked for the card's topic.
-func refuseLeftBehind(ctx context.Context, call *slash.Call, former []outbox.Place) error {
+func refuseLeftBehind(ctx context.Context, call *command.Call, former []outbox.Place) error {
 	former = slices.DeleteFunc(former, func(place outbox.Place) bool { return place.Chat != call.Click.Chat })
 	switch {
 	case len(former) == 0:
@@ -163,7 +163,7 @@ func refuseLeftBehind(ctx context.Context, call *slash.Call, former []outbox.Pla
 	return nil
 }
 
-func clickKey(button slash.Button, call *slash.Call) string {
+func clickKey(button command.Button, call *command.Call) string {
 	if button.Repeatable {
 		return call.Click.Event + call.Click.Card
 	}

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"botmux/lark/compose"
+	"botmux/lark/bot"
 	"botmux/lark/sim"
 )
 
@@ -92,7 +92,7 @@ func TestOnlyOurOwnOldAttachmentsArePruned(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, c := range []struct{ days, left int }{{29, 2}, {31, 1}} {
-		err := compose.PruneAttachments(w.bots.Attachments, time.Now().AddDate(0, 0, c.days))
+		err := bot.PruneAttachments(w.bots.Attachments, time.Now().AddDate(0, 0, c.days))
 		if left, _ := filepath.Glob(filepath.Join(w.bots.Attachments, "*")); err != nil || len(left) != c.left {
 			t.Errorf("after %d days %v are left: %v", c.days, left, err)
 		}

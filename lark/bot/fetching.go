@@ -8,11 +8,10 @@ import (
 	"botmux/assets/texts"
 	"botmux/lark"
 	"botmux/lark/card"
-	"botmux/lark/compose"
+	"botmux/lark/command"
 	"botmux/lark/inbox"
 	"botmux/lark/outbox"
 	"botmux/lark/route"
-	"botmux/lark/slash"
 	"botmux/session"
 	"botmux/store"
 )
@@ -27,7 +26,7 @@ const (
 func fetchKey(app, message string) string { return "fetch/" + app + "/" + message }
 
 // fetch builds the message's input. While that is slow, a card says what the topic is waiting for.
-func (d *delivery) fetch(ctx context.Context, request compose.Request) (input session.Input, lost []texts.Text, err error) {
+func (d *delivery) fetch(ctx context.Context, request promptRequest) (input session.Input, lost []texts.Text, err error) {
 	fetching, done := d.item.Fetch(ctx)
 	defer done()
 	halted := false
@@ -42,7 +41,7 @@ func (d *delivery) fetch(ctx context.Context, request compose.Request) (input se
 			show(cause)
 		}
 	}
-	return compose.Build(fetching, request)
+	return buildPrompt(fetching, request)
 }
 
 // fetchCard returns a function that shows the wait, with its cause if that is known. Any goroutine may call it.
@@ -97,7 +96,7 @@ func (d *delivery) haltAhead() (bool, error) {
 }
 
 // beforeClick brings what waits up to date, since a click may send it on its way or end its session.
-func (b *bot) beforeClick(ctx context.Context, call *slash.Call) error {
+func (b *bot) beforeClick(ctx context.Context, call *command.Call) error {
 	if call.Action.Name == card.ActionClose {
 		_, err := b.halt(call.Place.Anchor(), call.Place, time.Now(), func(string) bool { return true })
 		return err

@@ -7,9 +7,9 @@ import (
 
 	"botmux/assets/texts"
 	"botmux/lark"
-	"botmux/lark/compose"
 	"botmux/lark/outbox"
 	"botmux/lark/route"
+	"botmux/lark/topic"
 	"botmux/session"
 	"botmux/session/backoff"
 	"botmux/store"
@@ -82,7 +82,7 @@ func (d *delivery) gather(tx *store.Tx, input session.Input) (inputs []session.I
 		}
 		return nil, errors.Join(err, d.bot.set.held.Add(tx, key, h), d.say(tx, texts.AttachmentHeld.With(int(holdFor.Seconds()))))
 	}
-	if inputs, err = compose.Merge(tx, d.Place, []session.Input{h.Input, input}); err != nil {
+	if inputs, err = topic.Merge(tx, d.Place, []session.Input{h.Input, input}); err != nil {
 		return nil, err
 	}
 	if waits && len(inputs) == 1 {

@@ -9,8 +9,8 @@ import (
 
 	"botmux/assets/texts"
 	"botmux/lark"
+	"botmux/lark/contacts"
 	"botmux/lark/outbox"
-	"botmux/lark/peers"
 	"botmux/lark/rights"
 	"botmux/store"
 )
@@ -23,7 +23,7 @@ func (b *bot) recollect() {
 	b.self.Store(nil) // so that a second run opens its inbox too
 	var self lark.Person
 	err := b.set.DB.View(func(tx *store.Tx) (err error) {
-		self, err = peers.Self(tx, b.app)
+		self, err = contacts.Self(tx, b.app)
 		return err
 	})
 	if err == nil && self.ID != "" {
@@ -52,7 +52,7 @@ func (b *bot) identify(ctx context.Context) error {
 		err = errors.New("the app has no bot: switch that feature on in the developer console, and publish a version")
 	}
 	if known := b.identity(); err == nil && (known.ID != self.ID || known.Name != self.Name) {
-		err = b.set.DB.Update(func(tx *store.Tx) error { return peers.SetSelf(tx, b.app, self) })
+		err = b.set.DB.Update(func(tx *store.Tx) error { return contacts.SetSelf(tx, b.app, self) })
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()

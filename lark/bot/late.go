@@ -8,9 +8,9 @@ import (
 	"botmux/assets/texts"
 	"botmux/lark"
 	"botmux/lark/card"
+	"botmux/lark/command"
 	"botmux/lark/inbox"
 	"botmux/lark/route"
-	"botmux/lark/slash"
 	"botmux/store"
 )
 
@@ -48,17 +48,17 @@ func (d *delivery) park(age time.Duration) error {
 }
 
 // Rows has the button that runs or drops a message that came late.
-func (s *Set) Rows() slash.Rows {
-	return slash.Rows{Buttons: []slash.Button{{
+func (s *Set) Rows() command.Rows {
+	return command.Rows{Buttons: []command.Button{{
 		Name: lateButton, Right: route.Concerned, Run: s.decideLate,
-		Concerns: func(call *slash.Call) string {
+		Concerns: func(call *command.Call) string {
 			_, m, _ := s.late(call)
 			return m.Sender.ID
 		},
 	}}}
 }
 
-func (s *Set) late(call *slash.Call) (*inbox.Inbox, lark.Message, error) {
+func (s *Set) late(call *command.Call) (*inbox.Inbox, lark.Message, error) {
 	b := s.bot(call.Bot.AppID)
 	if b == nil || b.client != call.Client { // it is being replaced
 		return nil, lark.Message{}, inbox.ErrGone
@@ -67,7 +67,7 @@ func (s *Set) late(call *slash.Call) (*inbox.Inbox, lark.Message, error) {
 	return b.inbox, m, err
 }
 
-func (s *Set) decideLate(_ context.Context, call *slash.Call) (texts.Text, error) {
+func (s *Set) decideLate(_ context.Context, call *command.Call) (texts.Text, error) {
 	box, m, err := s.late(call)
 	outcome, decide := texts.LateSkipped, box.Dismiss
 	if call.Action.Args[argRun] == "true" {

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"botmux/assets/texts"
-	"botmux/lark/chats"
+	"botmux/lark/contacts"
 	"botmux/lark/outbox"
 	"botmux/lark/rights"
 	"botmux/store"
@@ -25,12 +25,12 @@ func (b *bot) Membership(chat string, member bool) error {
 	defer b.watcher.wake()
 	defer b.set.Changed(b.app)
 	return b.set.DB.UpdateFirst(func(tx *store.Tx) (err error) {
-		if !member || chats.Reachable(tx, b.app, chat) != nil {
+		if !member || contacts.Reachable(tx, b.app, chat) != nil {
 			err = b.closeGroup(tx, chat)
 		} else {
 			err = b.announceBinding(tx, chat)
 		}
-		return errors.Join(err, chats.SetMember(tx, b.app, chat, member, time.Now()), b.greet(tx, chat))
+		return errors.Join(err, contacts.SetMember(tx, b.app, chat, member, time.Now()), b.greet(tx, chat))
 	})
 }
 
@@ -55,7 +55,7 @@ func (b *bot) announceBinding(tx *store.Tx, chat string) error {
 // greet tells a group that the bot is in again what has changed.
 func (b *bot) greet(tx *store.Tx, chat string) error {
 	key := store.Key(b.app, chat)
-	if chats.Reachable(tx, b.app, chat) != nil || !closedGroups.Has(tx, key) {
+	if contacts.Reachable(tx, b.app, chat) != nil || !closedGroups.Has(tx, key) {
 		return nil
 	}
 	return errors.Join(closedGroups.Delete(tx, key), b.set.Outbox.Say(tx, outbox.Place{App: b.app, Chat: chat}, texts.GroupNoLongerOpen))
@@ -64,7 +64,7 @@ func (b *bot) greet(tx *store.Tx, chat string) error {
 // findReturns does for the groups that the bot rejoined unheard what their events would have done.
 func (b *bot) findReturns(ctx context.Context) error {
 	var left []string
-	if err := b.set.DB.View(func(tx *store.Tx) error { left = chats.Left(tx, b.app); return nil }); err != nil || len(left) == 0 {
+	if err := b.set.DB.View(func(tx *store.Tx) error { left = contacts.ChatsLeft(tx, b.app); return nil }); err != nil || len(left) == 0 {
 		return err
 	}
 	each := func(do func(*store.Tx, string) error) error {
@@ -75,5 +75,5 @@ func (b *bot) findReturns(ctx context.Context) error {
 			return err
 		})
 	}
-	return errors.Join(each(b.closeGroup), chats.FindReturns(ctx, b.set.DB, b.client), each(b.greet))
+	return errors.Join(each(b.closeGroup), contacts.FindReturns(ctx, b.set.DB, b.client), each(b.greet))
 }

@@ -7,13 +7,13 @@ import (
 
 	"botmux/assets/texts"
 	"botmux/lark"
-	"botmux/lark/desk"
+	"botmux/lark/command"
+	"botmux/lark/contacts"
 	"botmux/lark/inbox"
 	"botmux/lark/outbox"
-	"botmux/lark/peers"
 	"botmux/lark/rights"
 	"botmux/lark/route"
-	"botmux/lark/slash"
+	"botmux/lark/topic"
 	"botmux/session"
 	"botmux/store"
 )
@@ -29,7 +29,7 @@ var errEdited = errors.New("the message has been edited")
 
 // delivery is one message on its way from the inbox to whatever comes of it.
 type delivery struct {
-	slash.Call
+	command.Call
 	bot       *bot
 	item      *inbox.Item
 	sent      lark.Message // as Feishu gave it
@@ -44,7 +44,7 @@ type delivery struct {
 // handle fails only if nothing could be stored or decided, and is then called again.
 func (b *bot) handle(ctx context.Context, item *inbox.Item) error {
 	for m := item.Message; ; {
-		d := &delivery{bot: b, item: item, sent: m, Call: slash.Call{Bot: b.settings(), Self: b.identity(), Client: b.client, Message: m}}
+		d := &delivery{bot: b, item: item, sent: m, Call: command.Call{Bot: b.settings(), Self: b.identity(), Client: b.client, Message: m}}
 		d.Commit = d.commit
 		if err := d.run(ctx); !errors.Is(err, errEdited) {
 			return err
@@ -117,7 +117,7 @@ func (d *delivery) commit(fn func(*store.Tx) error) error {
 			if d.halted, err = d.item.Halted(tx); err != nil {
 				return err
 			}
-			err = errors.Join(d.item.Done(tx), peers.Note(tx, b.app, d.Message), b.endCard(tx, fetchKey(b.app, d.Message.ID), texts.FetchEnded))
+			err = errors.Join(d.item.Done(tx), contacts.NotePeers(tx, b.app, d.Message), b.endCard(tx, fetchKey(b.app, d.Message.ID), texts.FetchEnded))
 		}
 		if err != nil {
 			return err
@@ -208,7 +208,7 @@ func (d *delivery) locate(ctx context.Context) error {
 }
 
 func (d *delivery) findSession(tx *store.Tx) (err error) {
-	if d.Session, err = desk.SessionAt(tx, d.Place); errors.Is(err, session.ErrNotFound) {
+	if d.Session, err = topic.SessionAt(tx, d.Place); errors.Is(err, session.ErrNotFound) {
 		return nil
 	}
 	return err

@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"botmux/assets/texts"
+	"botmux/lark/command"
 	"botmux/lark/route"
 	"botmux/lark/sim"
-	"botmux/lark/slash"
 	"botmux/session"
 	"botmux/store"
 	"botmux/store/config"
@@ -176,8 +176,8 @@ func TestAMessagePastALimitIsRefusedByNameAndOpensNothing(t *testing.T) {
 
 func TestACommandThatPanicsHarmsNothingElse(t *testing.T) {
 	w := newWorld(t)
-	w.table.Add(slash.Rows{Commands: []slash.Command{{
-		Name: "/boom", Right: route.Talk, Run: func(context.Context, *slash.Call) (texts.Text, error) { panic("boom") },
+	w.table.Add(command.Rows{Commands: []command.Command{{
+		Name: "/boom", Right: route.Talk, Run: func(context.Context, *command.Call) (texts.Text, error) { panic("boom") },
 	}}})
 	w.start()
 	w.follow(w.ann, w.ask(w.ann, "@Claude /boom", "internal error"), "@Claude /help", "/oncall bind")

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"botmux/lark"
-	"botmux/lark/peers"
+	"botmux/lark/contacts"
 	"botmux/store"
 )
 
@@ -68,7 +68,7 @@ func (b *bot) recognize(ctx context.Context, m lark.Message) (known lark.Message
 	}
 	var senderApp string
 	err = b.set.DB.View(func(tx *store.Tx) error {
-		met, err := peers.In(tx, b.app, m.Chat)
+		met, err := contacts.PeersIn(tx, b.app, m.Chat)
 		if err != nil {
 			return err
 		}
@@ -76,7 +76,7 @@ func (b *bot) recognize(ctx context.Context, m lark.Message) (known lark.Message
 			m.Mentions[i].Person = asPeer(at.Person, met)
 		}
 		if m.Sender.Bot {
-			senderApp, err = peers.AppOf(tx, b.app, m.Sender)
+			senderApp, err = contacts.AppOf(tx, b.app, m.Sender)
 			m.Sender = asPeer(m.Sender, met)
 		}
 		return err
@@ -110,7 +110,7 @@ func withIDs(mentions, ours []lark.Mention) []lark.Mention {
 }
 
 // asPeer completes a bot that has been met. Listed messages do not say who is a bot, and name one by its app id.
-func asPeer(who lark.Person, met []peers.Peer) lark.Person {
+func asPeer(who lark.Person, met []contacts.Peer) lark.Person {
 	for _, peer := range met {
 		if peer.ID == who.ID || peer.App == who.ID {
 			who.ID, who.Name, who.Bot = peer.ID, cmp.Or(who.Name, peer.Name), who.Bot || peer.Bot
@@ -129,5 +129,5 @@ func (b *bot) learnSender(ctx context.Context, m *lark.Message) (app string, err
 		return "", nil
 	}
 	m.Sender.Name = cmp.Or(m.Sender.Name, again.Sender.Name)
-	return again.Sender.ID, b.set.DB.Update(func(tx *store.Tx) error { return peers.Link(tx, b.app, m.Sender.ID, again.Sender.ID) })
+	return again.Sender.ID, b.set.DB.Update(func(tx *store.Tx) error { return contacts.LinkPeer(tx, b.app, m.Sender.ID, again.Sender.ID) })
 }

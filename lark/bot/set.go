@@ -11,14 +11,11 @@ import (
 	"time"
 
 	"botmux/lark"
-	"botmux/lark/chats"
-	"botmux/lark/compose"
-	"botmux/lark/desk"
-	"botmux/lark/errand"
+	"botmux/lark/command"
+	"botmux/lark/contacts"
 	"botmux/lark/inbox"
 	"botmux/lark/outbox"
-	"botmux/lark/peers"
-	"botmux/lark/slash"
+	"botmux/lark/topic"
 	"botmux/session"
 	"botmux/session/supervise"
 	"botmux/store"
@@ -30,8 +27,8 @@ import (
 type Config struct {
 	DB          *store.DB
 	Bots        *config.Live
-	Table       *slash.Table
-	Desk        *desk.Desk
+	Table       *command.Table
+	Desk        *topic.Desk
 	Outbox      *outbox.Outbox
 	Attachments string // a directory
 	// Do gives a session a command, and returns once its effect is on disk.
@@ -47,10 +44,10 @@ type Config struct {
 // Set is all the bots. One that fails does so alone, and says why in its Status.
 type Set struct {
 	Config
-	chats   chats.Cache
+	chats   contacts.ChatCache
 	changed chan struct{}
-	held    errand.List[held]
-	orders  errand.List[[]order]
+	held    supervise.Queue[held]
+	orders  supervise.Queue[[]order]
 
 	mu   sync.Mutex // never held across a transaction: Client is called inside them
 	bots map[string]*bot
@@ -59,8 +56,8 @@ type Set struct {
 // NewSet returns the configured bots, which can make calls at once and listen while Run runs.
 func NewSet(config Config) *Set {
 	s := &Set{Config: config, changed: make(chan struct{}, 1)}
-	s.held = errand.List[held]{DB: s.DB, Bucket: holds, Do: s.sendHeld, Log: s.Log}
-	s.orders = errand.List[[]order]{DB: s.DB, Bucket: orders, Do: s.tell, Log: s.Log}
+	s.held = supervise.Queue[held]{DB: s.DB, Bucket: holds, Do: s.sendHeld, Log: s.Log}
+	s.orders = supervise.Queue[[]order]{DB: s.DB, Bucket: orders, Do: s.tell, Log: s.Log}
 	s.Reload()
 	return s
 }
@@ -148,7 +145,7 @@ func (s *Set) Self(app string) lark.Person {
 // Prune drops what the bots have stored about messages, chats and peers that are long past.
 func Prune(db *store.DB, now time.Time) error {
 	return errors.Join(inbox.Prune(db, now), db.Update(func(tx *store.Tx) error {
-		return errors.Join(chats.Prune(tx, now), peers.Prune(tx, now), desk.Prune(tx, now), compose.PruneMerged(tx, now),
+		return errors.Join(contacts.PruneChats(tx, now), contacts.PrunePeers(tx, now), topic.Prune(tx, now), topic.PruneMerged(tx, now),
 			sequels.DeleteFunc(tx, "", func(_ string, s sequel) bool { return now.Sub(s.Until) > inbox.Memory }))
 	}))
 }

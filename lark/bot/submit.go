@@ -7,10 +7,9 @@ import (
 
 	"botmux/assets/texts"
 	"botmux/lark"
-	"botmux/lark/compose"
-	"botmux/lark/desk"
-	"botmux/lark/peers"
+	"botmux/lark/contacts"
 	"botmux/lark/route"
+	"botmux/lark/topic"
 	"botmux/session"
 	"botmux/store"
 )
@@ -45,11 +44,11 @@ func (d *delivery) submit(ctx context.Context) (err error) {
 		case !may:
 			return d.say(tx, texts.MessageNotRun.With(d.title(), texts.BecauseBarred))
 		}
-		switch turns, err := desk.CountTurn(tx, d.Place.Anchor(), d.Sender); {
-		case err != nil || turns > desk.MaxChain+1:
+		switch turns, err := topic.CountTurn(tx, d.Place.Anchor(), d.Sender); {
+		case err != nil || turns > topic.MaxChain+1:
 			return err
-		case turns > desk.MaxChain:
-			return d.say(tx, texts.ChainStopped.With(desk.MaxChain))
+		case turns > topic.MaxChain:
+			return d.say(tx, texts.ChainStopped.With(topic.MaxChain))
 		}
 		err = errors.Join(d.say(tx, summary(lost)), d.record(tx, first), b.endCard(tx, fetchKey(b.app, d.Message.ID), texts.FetchOver))
 		inputs, gatherErr := d.gather(tx, input)
@@ -63,7 +62,7 @@ func (d *delivery) submit(ctx context.Context) (err error) {
 // record notes where the message goes, for its replies, a recall, an edit or a revocation.
 func (d *delivery) record(tx *store.Tx, first bool) (err error) {
 	if d.Place.Root == d.Message.ID {
-		err = desk.NoteOpener(tx, d.bot.app, d.Message)
+		err = topic.NoteOpener(tx, d.bot.app, d.Message)
 	}
 	w := watch{
 		Message: d.Message, Digest: digest(d.sent), Title: d.title(), Place: d.Place, Since: time.Now(),
@@ -74,10 +73,10 @@ func (d *delivery) record(tx *store.Tx, first bool) (err error) {
 	return errors.Join(err, d.item.Went(tx, d.Place.Anchor()), watches.Put(tx, w.key(), w))
 }
 
-func (d *delivery) title() string { return compose.Title(d.decision.Text) }
+func (d *delivery) title() string { return topic.Title(d.decision.Text) }
 
 func (d *delivery) passthrough() session.Input {
-	return session.Input{Origin: compose.Origin(d.Message, d.decision.Text), Text: d.decision.Text, Command: true}
+	return session.Input{Origin: originOf(d.Message, d.decision.Text), Text: d.decision.Text, Command: true}
 }
 
 // isFirst reports whether no prompt has gone to the session at the place, or to the one that will open there.
@@ -94,8 +93,8 @@ func (d *delivery) isFirst() (first bool, err error) {
 	return first, err
 }
 
-func (d *delivery) request(first bool) compose.Request {
-	request := compose.Request{
+func (d *delivery) request(first bool) promptRequest {
+	request := promptRequest{
 		Client: d.Client, Lang: d.Bot.Lang, Dir: d.bot.set.Attachments,
 		Message: d.Message, Body: d.Body, Text: d.decision.Text, Self: d.Self.ID, Bare: d.Session.Adopted(),
 	}
@@ -112,7 +111,7 @@ func (d *delivery) request(first bool) compose.Request {
 // otherBots is only a hint: `botmux bots list` has the whole answer.
 func (d *delivery) otherBots() (bots []lark.Person) {
 	_ = d.bot.set.DB.View(func(tx *store.Tx) error {
-		met, err := peers.In(tx, d.bot.app, d.Message.Chat)
+		met, err := contacts.PeersIn(tx, d.bot.app, d.Message.Chat)
 		for _, peer := range met {
 			bots = append(bots, peer.Person)
 		}

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"botmux/assets/texts"
-	"botmux/lark/desk"
-	"botmux/lark/peers"
+	"botmux/lark/contacts"
 	"botmux/lark/sim"
+	"botmux/lark/topic"
 	"botmux/store"
 	"botmux/store/config"
 )
@@ -149,7 +149,7 @@ func TestEachMentionedBotActsAndKnowsTheOtherByItsOwnID(t *testing.T) {
 	w.Wait(sim.Under(introduction), sim.From(twin), sim.Containing(w.claude.OpenID(twin)))
 	contains(t, w.input(w.claude, w.Say(w.ann, w.topics, "@Claude who?")).Context, `<bot name="Claude分身" open_id="`+twin.OpenID(w.claude))
 	err := w.rig.DB.View(func(tx *store.Tx) error {
-		met, err := peers.In(tx, w.claude.AppID, w.topics.ID)
+		met, err := contacts.PeersIn(tx, w.claude.AppID, w.topics.ID)
 		if len(met) != 1 || met[0].App != twin.AppID || !met[0].Introduced {
 			t.Errorf("met %+v", met)
 		}
@@ -212,7 +212,7 @@ func TestAChainOfBotsStopsAtTheCapWithOneNotice(t *testing.T) {
 	w.start(codex)
 	opener := w.Say(w.ann, w.topics, "@Claude begin")
 	w.input(w.claude, opener)
-	for range desk.MaxChain/2 + 2 {
+	for range topic.MaxChain/2 + 2 {
 		w.Reply(w.claude, opener, "@Codex yours")
 		w.Reply(codex, opener, "@Claude yours")
 	}
@@ -220,7 +220,7 @@ func TestAChainOfBotsStopsAtTheCapWithOneNotice(t *testing.T) {
 	w.inputs()
 	w.input(w.claude, w.Reply(w.ann, opener, "@Claude go on"))
 	w.input(codex, w.Reply(w.claude, opener, "@Codex once more"))
-	if inputs, notices := w.inputs(), w.Messages(sim.Containing("turns in a row")); len(inputs) != desk.MaxChain+3 || len(notices) != 1 {
+	if inputs, notices := w.inputs(), w.Messages(sim.Containing("turns in a row")); len(inputs) != topic.MaxChain+3 || len(notices) != 1 {
 		t.Errorf("%d turns and %d notices", len(inputs), len(notices))
 	}
 }

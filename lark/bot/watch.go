@@ -10,11 +10,10 @@ import (
 
 	"botmux/assets/texts"
 	"botmux/lark"
-	"botmux/lark/compose"
+	"botmux/lark/command"
 	"botmux/lark/outbox"
 	"botmux/lark/rights"
 	"botmux/lark/route"
-	"botmux/lark/slash"
 	"botmux/session"
 	"botmux/session/backoff"
 	"botmux/store"
@@ -251,7 +250,7 @@ func (b *bot) readAgain(ctx context.Context, w watch, wait time.Duration) error 
 	if m.Deleted {
 		return b.Recalled(m.ID)
 	}
-	d := &delivery{bot: b, Call: slash.Call{Bot: b.settings(), Self: b.identity(), Client: b.client, Message: m}}
+	d := &delivery{bot: b, Call: command.Call{Bot: b.settings(), Self: b.identity(), Client: b.client, Message: m}}
 	if _, _, err := d.route(ctx); err != nil {
 		return err
 	}
@@ -264,7 +263,7 @@ func (b *bot) readAgain(ctx context.Context, w watch, wait time.Duration) error 
 		}
 		request := d.request(w.First)
 		request.Patience = editPatience
-		input, lost, refusal = compose.Build(ctx, request)
+		input, lost, refusal = buildPrompt(ctx, request)
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()

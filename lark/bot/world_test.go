@@ -13,13 +13,12 @@ import (
 
 	"botmux/assets/texts"
 	"botmux/lark/bot"
-	"botmux/lark/desk"
+	"botmux/lark/command"
+	"botmux/lark/feature/access"
+	"botmux/lark/feature/sessions"
 	"botmux/lark/outbox"
 	"botmux/lark/sim"
 	"botmux/lark/sim/simtest"
-	"botmux/lark/slash"
-	"botmux/lark/steer"
-	"botmux/lark/team"
 	"botmux/lark/topic"
 	"botmux/session"
 	"botmux/session/sessiontest"
@@ -39,7 +38,7 @@ type world struct {
 	t        *testing.T
 	rig      *sessiontest.Rig
 	live     *config.Live
-	table    *slash.Table
+	table    *command.Table
 	set      *bot.Set
 	bots     bot.Config
 	stop     func()
@@ -60,7 +59,7 @@ type submission struct {
 
 func newWorld(t *testing.T) *world {
 	t.Helper()
-	w := &world{Feishu: simtest.Start(t), t: t, rig: sessiontest.New(t), live: config.NewLive(&config.Config{}), table: &slash.Table{}}
+	w := &world{Feishu: simtest.Start(t), t: t, rig: sessiontest.New(t), live: config.NewLive(&config.Config{}), table: &command.Table{}}
 	w.Configure(func(r *sim.Rules) { r.DropOffline = true })
 	w.ann, w.bob = w.AddUser("Ann"), w.AddUser("Bob")
 	w.topics, w.group = w.AddChat("Topics", sim.TopicGroup, w.ann, w.bob), w.AddChat("Group", sim.Group, w.ann, w.bob)
@@ -71,14 +70,14 @@ func newWorld(t *testing.T) *world {
 	}})
 	topics := topic.New(topic.Config{DB: w.rig.DB, Outbox: out, Settings: func(string) topic.Settings { return topic.Settings{Lang: texts.En} }})
 	w.rig.Listen(topic.Audience, topics)
-	manager, teamwork := w.rig.Manager, &team.Team{Home: config.Home{Env: map[string]string{"HOME": w.rig.Home}}, Outbox: out}
+	manager, teamwork := w.rig.Manager, &access.Team{Home: config.Home{Env: map[string]string{"HOME": w.rig.Home}}, Outbox: out}
 	w.bots = bot.Config{
 		DB: w.rig.DB, Bots: w.live, Table: w.table, Outbox: out, Attachments: t.TempDir(), Log: log,
-		Desk: &desk.Desk{Config: w.live, Sessions: spy{manager, w}}, AskOwner: teamwork.AskOwner, Changed: func(string) {},
+		Desk: &topic.Desk{Config: w.live, Sessions: spy{manager, w}}, AskOwner: teamwork.AskOwner, Changed: func(string) {},
 		Do: manager.Do,
 	}
 	w.set = bot.NewSet(w.bots)
-	w.table.Add((&steer.Steering{
+	w.table.Add((&sessions.Steering{
 		Table: w.table, Sessions: manager, Desk: w.bots.Desk, Topics: topics, Outbox: out,
 		Version: func(context.Context, session.Info) string { return "1.2.3" },
 	}).Rows())

@@ -9,7 +9,7 @@ import (
 
 	"botmux/assets/texts"
 	"botmux/lark"
-	"botmux/lark/chats"
+	"botmux/lark/contacts"
 	"botmux/session/backoff"
 	"botmux/store"
 )
@@ -42,12 +42,12 @@ func (o *Outbox) send(ctx context.Context, d *delivery, uuid string) (lark.Messa
 
 // sendToKnownDM addresses a DM by its chat, which is known once the person has written in it.
 func (o *Outbox) sendToKnownDM(ctx context.Context, d *delivery, out lark.Outgoing, refusal error) (lark.Message, error) {
-	var known []chats.Known
+	var known []contacts.KnownChat
 	err := o.config.DB.View(func(tx *store.Tx) (err error) {
-		known, err = chats.Of(tx, d.Place.App)
+		known, err = contacts.ChatsOf(tx, d.Place.App)
 		return err
 	})
-	if i := slices.IndexFunc(known, func(chat chats.Known) bool { return chat.With == d.Place.User }); i >= 0 {
+	if i := slices.IndexFunc(known, func(chat contacts.KnownChat) bool { return chat.With == d.Place.User }); i >= 0 {
 		return d.bot.Client.Send(ctx, known[i].ID, out)
 	}
 	return lark.Message{}, errors.Join(fmt.Errorf("%w: %w", texts.OutboxNoDM, refusal), err)

@@ -15,7 +15,7 @@ import (
 	"botmux/assets/texts"
 	"botmux/lark"
 	"botmux/lark/card"
-	"botmux/lark/chats"
+	"botmux/lark/contacts"
 	"botmux/lark/sim"
 	"botmux/store"
 )
@@ -173,7 +173,7 @@ func TestWhereADMByOpenIDIsRefusedItGoesByItsChat(t *testing.T) {
 		t.Errorf("before she has written: %v", err)
 	}
 	f.update(func(tx *store.Tx) error {
-		return chats.Note(tx, f.bot.AppID, lark.Message{Chat: dm.ID, Direct: true, Sender: lark.Person{ID: ann.User}, Created: time.Now()})
+		return contacts.NoteChat(tx, f.bot.AppID, lark.Message{Chat: dm.ID, Direct: true, Sender: lark.Person{ID: ann.User}, Created: time.Now()})
 	})
 	if sent := f.mustSend(ann, markdown("psst")...); sent.Chat != dm || sent.Card == nil {
 		t.Errorf("got %v", sent)

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"botmux/lark"
-	"botmux/lark/chats"
+	"botmux/lark/contacts"
 	"botmux/store"
 	"botmux/terminal"
 )
@@ -232,7 +232,7 @@ func (o *Outbox) settle(d *delivery, sent lark.Message, failure error) error {
 				return err
 			}
 		}
-		if err := chats.NoteRefusal(tx, d.Place.App, d.Place.Chat, failure); err != nil {
+		if err := contacts.NoteRefusal(tx, d.Place.App, d.Place.Chat, failure); err != nil {
 			return err
 		}
 		if errors.Is(failure, ErrGone) && o.config.Lost != nil {

@@ -1,0 +1,149 @@
+// Package command is the table of chat commands and card buttons. A feature
+// returns its [Rows] and the daemon adds them to the one [Table]. A handler runs
+// only once package route has found that the sender has the row's right.
+package command
+
+import (
+	"context"
+
+	"botmux/assets/texts"
+	"botmux/lark"
+	"botmux/lark/card"
+	"botmux/lark/outbox"
+	"botmux/lark/route"
+	"botmux/session"
+	"botmux/store"
+	"botmux/store/config"
+)
+
+// A Handler returns a brief reply, which may be empty, or an error, which the
+// sender sees too: a [texts.Text] as it is, any other as a failure. After a
+// command either is posted at the Call's Place. After a click it is a toast, or
+// is posted if the handler took more than two seconds.
+//
+// A command's handler holds up the later messages of its topic, and no other.
+type Handler func(ctx context.Context, call *Call) (texts.Text, error)
+
+// Command is a chat command.
+type Command struct {
+	// Name is one word or two, in lower case: "/close", "/oncall bind". The longer match wins.
+	Name    string
+	Aliases []string
+	Usage   texts.Text // what follows the name in /help, such as "<path>"
+	Help    texts.Text // one line; without it /help leaves the command out
+	Right   route.Right
+	// Concerns names the person for whom route.Concerned holds.
+	Concerns  func(*Call) string
+	Multiline bool // its argument may have several lines
+	Mentioned bool // in a group it needs an @, whatever the bot's mention mode
+	Quiet     bool // a sender without the right gets no answer
+	// Urgent lets it pass a slow message ahead of it while the session is busy.
+	Urgent bool
+	// Halts also ends the messages ahead of it that are still being fetched or held.
+	Halts bool
+	// AtMostOnce is for an effect that cannot go into Call.Commit. After a crash the sender is told, and it is not run again.
+	AtMostOnce bool
+	Run        Handler
+}
+
+// Button is a button, a menu or a form's submit button.
+type Button struct {
+	Name  string // as in its card.Action
+	Right route.Right
+	// Concerns names the person for whom route.Concerned holds. It should look
+	// them up, and not take them from the Action.
+	Concerns func(*Call) string
+	// Closed lets it work on a closed session. Otherwise such a card is out of date.
+	Closed bool
+	// Repeatable is for keys and paging. Otherwise the same click is refused while it runs, and for a moment after.
+	Repeatable bool
+	Run        Handler
+}
+
+// Rows are one feature's part of the Table.
+type Rows struct {
+	Commands []Command
+	Buttons  []Button
+}
+
+// Call is one use of a Command or a Button.
+type Call struct {
+	Bot    config.Bot
+	Self   lark.Person // the bot in its own app's eyes
+	Client *lark.Client
+	Sender lark.Person
+	Direct bool // in a DM
+	// Place is the command's topic or chat. For a click it is the place of the
+	// Action's session or, without one, a thread on the card.
+	Place outbox.Place
+	// Session is the open session at Place, or the one in the Action. Its ID is empty if there is none.
+	Session session.Info
+
+	Message lark.Message // of a command
+	Body    lark.Body    // of a command: who was mentioned
+	Args    string       // of a command: what follows its name
+
+	Action card.Action // of a click
+	Click  lark.Click
+
+	// Commit runs fn in a write transaction that also takes the command out of the
+	// inbox. Until then a crash runs the command again; so whatever must happen
+	// exactly once, and the message that says so, belongs in fn.
+	Commit func(fn func(*store.Tx) error) error
+}
+
+// Say returns text in the bot's language.
+func (c *Call) Say(text texts.Text) string { return text.In(c.Bot.Lang) }
+
+// Table holds every row. Rows are added before the bots start.
+type Table struct {
+	Rows
+	rules map[string]route.Rule
+}
+
+// Add panics if a name is taken or a row has no right, as only a mistake in the code can cause.
+func (t *Table) Add(rows Rows) {
+	for _, c := range rows.Commands {
+		rule := route.Rule{Name: c.Name, Right: c.Right, Multiline: c.Multiline, Mentioned: c.Mentioned, Quiet: c.Quiet}
+		for _, name := range append([]string{c.Name}, c.Aliases...) {
+			t.addRule(name, rule)
+		}
+	}
+	for _, b := range rows.Buttons {
+		t.addRule(b.Name, route.Rule{Name: b.Name, Right: b.Right})
+	}
+	t.Commands, t.Buttons = append(t.Commands, rows.Commands...), append(t.Buttons, rows.Buttons...)
+}
+
+func (t *Table) addRule(name string, rule route.Rule) {
+	if _, taken := t.rules[name]; taken || rule.Right == "" {
+		panic("slash: " + name + " is listed twice or has no right")
+	}
+	if t.rules == nil {
+		t.rules = map[string]route.Rule{}
+	}
+	t.rules[name] = rule
+}
+
+// Rules is the table as package route reads it.
+func (t *Table) Rules() map[string]route.Rule { return t.rules }
+
+// Command finds a command by its Name.
+func (t *Table) Command(name string) (Command, bool) {
+	for _, c := range t.Commands {
+		if c.Name == name {
+			return c, true
+		}
+	}
+	return Command{}, false
+}
+
+// Button finds a button by its Name.
+func (t *Table) Button(name string) (Button, bool) {
+	for _, b := range t.Buttons {
+		if b.Name == name {
+			return b, true
+		}
+	}
+	return Button{}, false
+}

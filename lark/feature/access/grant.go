@@ -1,0 +1,123 @@
+package access
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"botmux/assets/texts"
+	"botmux/lark"
+	"botmux/lark/command"
+	"botmux/lark/rights"
+	"botmux/store"
+)
+
+// targets returns whom /grant or /revoke is about, or nobody for the whole chat.
+// A mention in front of the command is ambiguous, and must not open a chat by accident.
+func targets(call *command.Call) ([]lark.Person, error) {
+	named := slices.DeleteFunc(others(call, call.Body.Mentions), func(who lark.Person) bool { return slices.Contains(call.Body.Leading, who) })
+	if len(named) > 0 || strings.EqualFold(call.Args, "all") || call.Args == "" && len(others(call, call.Body.Leading)) == 0 {
+		return named, nil
+	}
+	return nil, texts.GrantUsage
+}
+
+func (t *Team) grant(_ context.Context, call *command.Call) (reply texts.Text, err error) {
+	people, err := targets(call)
+	if err != nil {
+		return reply, err
+	}
+	if len(people) == 0 {
+		return t.answer(call, func(tx *store.Tx) (texts.Text, error) {
+			return texts.Lines.With(texts.ChatOpened, caution(call.Bot)), rights.Give(tx, call.Bot, rights.Grant{Where: call.Place.Chat, Who: rights.Everyone})
+		})
+	}
+	return reply, call.Commit(func(tx *store.Tx) error {
+		for _, who := range people {
+			if err := t.post(tx, call.Bot, request{Who: who, Place: call.Place, Message: call.Message.ID}, ""); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func (t *Team) revoke(_ context.Context, call *command.Call) (texts.Text, error) {
+	people, err := targets(call)
+	if err != nil {
+		return texts.Text{}, err
+	}
+	return t.answer(call, func(tx *store.Tx) (texts.Text, error) {
+		r := &revocation{tx: tx, call: call}
+		if len(people) == 0 {
+			r.chat()
+		}
+		for _, who := range people {
+			r.person(who)
+		}
+		return r.report()
+	})
+}
+
+type revocation struct {
+	tx     *store.Tx
+	call   *command.Call
+	lines  []texts.Text
+	listed bool // bots.json has something that was taken
+	err    error
+}
+
+func (r *revocation) take(where, who string) bool {
+	if r.err != nil {
+		return false
+	}
+	had, listed, err := rights.Take(r.tx, r.call.Bot, rights.Grant{Where: where, Who: who})
+	r.listed, r.err = r.listed || had && listed, err
+	return had
+}
+
+func (r *revocation) chat() {
+	if r.take(r.call.Place.Chat, rights.Everyone) {
+		r.lines = append(r.lines, texts.ChatClosed)
+	} else {
+		r.lines = append(r.lines, texts.ChatWasNotOpen)
+	}
+}
+
+func (r *revocation) person(who lark.Person) {
+	// Only the owner can revoke, so this also keeps the last operator.
+	if who.ID == r.call.Sender.ID {
+		r.lines = append(r.lines, texts.OwnerStays)
+		return
+	}
+	before := len(r.lines)
+	for _, right := range []struct {
+		where string
+		text  texts.Text
+	}{{r.call.Place.Chat, texts.RevokedHere}, {rights.Anywhere, texts.RevokedAnywhere}, {rights.AsOperator, texts.RevokedOperator}} {
+		if r.take(right.where, who.ID) {
+			r.lines = append(r.lines, right.text.With(nameOf(who)))
+		}
+	}
+	if len(r.lines) == before {
+		r.lines = append(r.lines, texts.NothingToRevoke.With(nameOf(who)))
+	}
+}
+
+func (r *revocation) report() (texts.Text, error) {
+	if r.err != nil {
+		return texts.Text{}, r.err
+	}
+	access, err := rights.Access(r.tx, r.call.Bot, r.call.Place.Chat)
+	if access.Open || access.Oncall {
+		r.lines = append(r.lines, texts.StillOpen)
+	}
+	if r.listed {
+		r.lines = append(r.lines, texts.OverridesFile)
+	}
+	report := r.lines[0]
+	for _, line := range r.lines[1:] {
+		report = texts.Lines.With(report, line)
+	}
+	return report, err
+}

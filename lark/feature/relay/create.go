@@ -1,0 +1,191 @@
+package relay
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"botmux/assets/texts"
+	"botmux/lark"
+	"botmux/lark/command"
+	"botmux/lark/contacts"
+	"botmux/lark/outbox"
+	"botmux/lark/topic"
+	"botmux/store"
+)
+
+// Each bot that a command mentions receives it, checks the sender's right for
+// itself, and leaves an answer. The first of them then acts for all.
+// So nobody compares open_ids across apps, or moves a session of a bot that the sender may not operate.
+const answers = store.Bucket[answer]("relay-answers") // by the command's message and app
+
+type answer struct {
+	App    string    `json:"app"`
+	Seat   int       `json:"seat"`   // among the command's mentions
+	Sender string    `json:"sender"` // in this app's eyes
+	At     time.Time `json:"at"`
+}
+
+// A member is a bot that a command mentions. Its Sender is empty if it did not answer, and its App may be too.
+type member struct {
+	answer
+	name string
+}
+
+func (m member) silent() bool { return m.Sender == "" }
+
+// gather returns the command's bots, with this one first. A bot that is not the
+// first gets none, and says so if no bot before it answers.
+func (r *Relay) gather(ctx context.Context, call *command.Call) ([]member, error) {
+	mentions := call.Body.Mentions
+	own := answer{App: call.Bot.AppID, Seat: slices.IndexFunc(mentions, isSelf(call)), Sender: call.Sender.ID, At: time.Now()}
+	leave := func(tx *store.Tx) error { return answers.Put(tx, store.Key(call.Message.ID, own.App), own) }
+	first := slices.IndexFunc(mentions[:max(own.Seat, 0)], func(who lark.Person) bool { return who.Bot })
+	if first < 0 {
+		if err := r.DB.Update(leave); err != nil {
+			return nil, err
+		}
+		return r.await(ctx, call, own, func(members []member) bool { return !slices.ContainsFunc(members, member.silent) })
+	}
+
+	if err := call.Commit(leave); err != nil {
+		return nil, err
+	}
+	led := func(members []member) bool {
+		return slices.ContainsFunc(members, func(m member) bool { return !m.silent() && m.Seat < own.Seat })
+	}
+	members, err := r.await(ctx, call, own, led)
+	if err == nil && !led(members) {
+		err = texts.GroupNotFirst.With(mentions[first].Name)
+	}
+	return nil, err
+}
+
+func isSelf(call *command.Call) func(lark.Person) bool {
+	return func(who lark.Person) bool { return who.ID == call.Self.ID || who.ID == call.Bot.AppID }
+}
+
+// await returns the command's bots once their answers are enough, or no more are to be expected.
+func (r *Relay) await(ctx context.Context, call *command.Call, own answer, enough func([]member) bool) ([]member, error) {
+	const patience, lookEvery = 5 * time.Second, 20 * time.Millisecond
+	for deadline := time.Now().Add(patience); ; {
+		members, everyBot := []member{{own, call.Self.Name}}, false
+		err := r.DB.View(func(tx *store.Tx) error {
+			everyBot = len(answers.Keys(tx, store.Key(call.Message.ID, ""))) >= len(r.Bots.Current().Bots)
+			for seat, who := range call.Body.Mentions {
+				if who.Bot && !isSelf(call)(who) {
+					other, err := answerOf(tx, call, seat)
+					if members = append(members, member{other, who.Name}); err != nil {
+						return err
+					}
+				}
+			}
+			return nil
+		})
+		if err != nil || everyBot || enough(members) || time.Now().After(deadline) {
+			return members, err
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(lookEvery):
+		}
+	}
+}
+
+func answerOf(tx *store.Tx, call *command.Call, seat int) (found answer, err error) {
+	if found.App, err = contacts.AppOf(tx, call.Bot.AppID, call.Body.Mentions[seat]); err != nil {
+		return found, err
+	}
+	err = answers.Each(tx, store.Key(call.Message.ID, ""), func(_ string, a answer) error {
+		if a.Seat == seat {
+			found = a
+		}
+		return nil
+	})
+	return found, err
+}
+
+// create makes the group. After a crash the command runs again, and finds the same one.
+func (r *Relay) create(ctx context.Context, call *command.Call, members []member) (contacts.Group, error) {
+	group := contacts.NewGroup{Name: call.Args, Owner: call.Sender.ID, Key: call.Message.ID}
+	mentions := slices.SortedFunc(slices.Values(call.Body.Mentions), func(a, b lark.Person) int { return len(b.Name) - len(a.Name) })
+	for _, who := range mentions {
+		group.Name = strings.ReplaceAll(group.Name, "@"+who.Name, "")
+	}
+	for _, guest := range members[1:] {
+		if guest.App != "" {
+			group.Guests = append(group.Guests, guest.App)
+		}
+	}
+	return contacts.CreateGroup(ctx, call.Bot, call.Client, group, time.Now().In(r.Bots.Current().Zone))
+}
+
+func (r *Relay) newGroup(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
+	members, err := r.gather(ctx, call)
+	if len(members) == 0 || err != nil {
+		return reply, err
+	}
+	group, err := r.create(ctx, call, members)
+	if err != nil {
+		return reply, err
+	}
+	report := texts.GroupCreated.With(group.Name, group.Link)
+	for _, m := range members {
+		if m.App == "" {
+			report = texts.Lines.With(report, texts.RelayBotLine.With(m.name, texts.GroupBotUnknown))
+		}
+	}
+	return reply, call.Commit(func(tx *store.Tx) error {
+		return errors.Join(r.Outbox.Say(tx, call.Place, report), r.Outbox.Say(tx, outbox.Place{App: call.Bot.AppID, Chat: group.ID}, texts.GroupWelcome))
+	})
+}
+
+func (r *Relay) relayToNewGroup(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
+	members, err := r.gather(ctx, call)
+	if len(members) == 0 || err != nil {
+		return reply, err
+	}
+	if err := hindrance(call.Session, call.Sender.ID); err != nil {
+		return reply, err
+	}
+	source, _ := call.Client.Chat(ctx, call.Place.Chat) // only for its name
+	group, err := r.create(ctx, call, members)
+	if err != nil {
+		return reply, err
+	}
+	return reply, call.Commit(func(tx *store.Tx) error {
+		report, summary := texts.GroupCreated.With(group.Name, group.Link), texts.RelaySummary.With(chatName(source.Name, call.Direct))
+		for i, m := range members {
+			outcome, err := r.moveMember(tx, m, call.Place, group.ID)
+			if err != nil {
+				return err
+			}
+			line := texts.RelayBotLine.With(m.name, outcome)
+			report, summary = texts.Lines.With(report, line), texts.Lines.With(summary, line)
+			if i == 0 && outcome != texts.RelayMoved { // it became busy while the group was made
+				return r.Outbox.Say(tx, call.Place, texts.Lines.With(report, texts.RelayTryThere))
+			}
+		}
+		return errors.Join(r.Outbox.Say(tx, call.Place, report), r.Outbox.Say(tx, outbox.Place{App: call.Bot.AppID, Chat: group.ID}, summary))
+	})
+}
+
+// moveMember moves one bot's session at a place, and says what came of that.
+func (r *Relay) moveMember(tx *store.Tx, m member, from outbox.Place, chat string) (texts.Text, error) {
+	if m.silent() {
+		return texts.RelayBotSilent, nil
+	}
+	from.App = m.App
+	info, err := topic.SessionAt(tx, from)
+	if err = cmp.Or(err, hindrance(info, m.Sender)); err == nil {
+		err = r.move(tx, info, outbox.Place{App: m.App, Chat: chat})
+	}
+	if refusal, ok := errors.AsType[texts.Text](err); ok { // a refusal comes before any change
+		return refusal, nil
+	}
+	return texts.RelayMoved, err
+}

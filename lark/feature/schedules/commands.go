@@ -1,0 +1,170 @@
+package schedules
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"unicode"
+
+	"botmux/assets/texts"
+	"botmux/bridge"
+	"botmux/lark/card"
+	"botmux/lark/command"
+	"botmux/lark/outbox"
+	"botmux/lark/route"
+	"botmux/store"
+	"botmux/workflow/schedule"
+	"botmux/workflow/schedule/when"
+)
+
+// Rows returns /schedule.
+func (r *Runner) Rows(scheduler *schedule.Scheduler) command.Rows {
+	return command.Rows{Commands: []command.Command{{
+		Name: "/schedule", Usage: texts.TaskUsage, Help: texts.TaskHelp, Right: route.Operate, Multiline: true,
+		Run: func(_ context.Context, call *command.Call) (texts.Text, error) {
+			c := use{Call: call, tasks: scheduler, out: r.Outbox}
+			c.dir, c.noDir = r.DirFor(TargetAt(call.Place))
+			return texts.Text{}, call.Commit(func(tx *store.Tx) error {
+				c.tx = tx
+				return c.run()
+			})
+		},
+	}}}
+}
+
+// use is one use of /schedule. What it does and what it says about that are one transaction.
+type use struct {
+	*command.Call
+	tx    *store.Tx
+	tasks *schedule.Scheduler
+	out   *outbox.Outbox
+	dir   string // for a new task
+	noDir error  // why there is none
+}
+
+func (c use) run() error {
+	verb, rest := cutWord(c.Args)
+	switch strings.ToLower(verb) {
+	case "", "list", "ls", "列表":
+		return c.list()
+	case "help", "帮助":
+		return c.say(texts.TaskManual)
+	case "add", "添加":
+		return c.add(rest)
+	case "edit", "修改":
+		return c.edit(verb, rest)
+	case "remove", "rm", "delete", "del", "删除":
+		return c.apply(verb, rest, c.tasks.Remove, c.briefly(texts.TaskRemoved))
+	case "pause", "disable", "暂停", "禁用":
+		return c.apply(verb, rest, c.tasks.Pause, c.briefly(texts.TaskPaused))
+	case "resume", "enable", "恢复", "启用":
+		return c.apply(verb, rest, c.tasks.Resume, func(task schedule.Task) error { return c.show(texts.TaskResumed, task) })
+	case "run", "执行":
+		return c.apply(verb, rest, c.tasks.RunNow, c.started)
+	}
+	return c.add(c.Args)
+}
+
+func cutWord(text string) (word, rest string) {
+	word = text
+	if end := strings.IndexFunc(text, unicode.IsSpace); end >= 0 {
+		word = text[:end]
+	}
+	return word, strings.TrimSpace(text[len(word):])
+}
+
+func (c use) add(text string) error {
+	rule, prompt, err := when.Parse(text, c.tasks.Now())
+	if err := cmp.Or(err, c.noDir); err != nil {
+		return err
+	}
+	task := schedule.Task{Rule: rule, Prompt: prompt, Target: TargetAt(c.Place)}
+	task.Target.Dir = c.dir
+	if first, rest := cutWord(prompt); first == "新话题" && rest != "" {
+		task.Prompt, task.Target.NewTopic = rest, true
+	}
+	if !c.Sender.Bot {
+		task.Owner = bridge.Sender{ID: c.Sender.ID, Name: c.Sender.Name}
+	}
+	if task, err = c.tasks.Add(c.tx, task); err != nil {
+		return err
+	}
+	return c.show(texts.TaskAdded, task)
+}
+
+// edit takes a new schedule, with or without a new prompt.
+func (c use) edit(verb, args string) error {
+	id, text := cutWord(args)
+	return c.apply(verb, id, func(tx *store.Tx, id string) (schedule.Task, error) {
+		rule, prompt, err := when.Parse(text, c.tasks.Now())
+		if refusal, ok := errors.AsType[*when.Error](err); ok && refusal.Cause == when.NoPrompt {
+			rule, err = when.ParseRule(text, c.tasks.Now())
+		}
+		if err != nil {
+			return schedule.Task{}, err
+		}
+		return c.tasks.Edit(tx, id, schedule.Change{Rule: rule, Prompt: prompt})
+	}, func(task schedule.Task) error { return c.show(texts.TaskEdited, task) })
+}
+
+// apply acts on one of this chat's tasks. Those of other chats and bots do not exist here.
+func (c use) apply(verb, id string, act func(*store.Tx, string) (schedule.Task, error), report func(schedule.Task) error) error {
+	if id = strings.Trim(id, "[]"); id == "" {
+		return texts.TaskNeedsID.With(verb)
+	}
+	task, err := schedule.Get(c.tx, id)
+	if err != nil {
+		return err
+	}
+	if !c.owns(task) {
+		return schedule.NotFound(id)
+	}
+	if task, err = act(c.tx, id); err != nil {
+		return err
+	}
+	return report(task)
+}
+
+func (c use) owns(task schedule.Task) bool {
+	return task.Target.App == c.Place.App && task.Target.Chat == c.Place.Chat
+}
+
+func (c use) list() error {
+	all, err := schedule.List(c.tx)
+	if err != nil {
+		return err
+	}
+	here := slices.DeleteFunc(all, func(task schedule.Task) bool { return !c.owns(task) })
+	if len(here) == 0 {
+		return c.say(texts.TaskListEmpty.With(texts.TaskManual))
+	}
+	return c.show(texts.TaskListTitle.With(len(here)), here...)
+}
+
+func (c use) started(task schedule.Task) error {
+	if task.Target.Root == c.Place.Root && !task.Target.NewTopic {
+		return nil // the firing announces itself right here
+	}
+	return c.briefly(texts.TaskStarted)(task)
+}
+
+func (c use) briefly(phrase texts.Text) func(schedule.Task) error {
+	return func(task schedule.Task) error { return c.say(phrase.With(task.Name, task.ID)) }
+}
+
+func (c use) say(text texts.Text) error { return c.out.Say(c.tx, c.Place, text) }
+
+func (c use) show(title texts.Text, tasks ...schedule.Task) error {
+	var blocks []string
+	for _, task := range tasks {
+		lines := Describe(c.tasks, task, c.Bot.Lang)
+		for i, line := range lines {
+			lines[i] = card.Escape(line)
+		}
+		blocks = append(blocks, "**"+lines[0]+"**\n- "+strings.Join(lines[1:], "\n- "))
+	}
+	reply := card.Reply{Title: "⏰ " + c.Say(title), Color: card.Blue, Markdown: strings.Join(blocks, "\n\n")}
+	return c.out.Post(c.tx, c.Place, outbox.Markdown(reply)...)
+}

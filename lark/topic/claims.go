@@ -1,0 +1,76 @@
+package topic
+
+import (
+	"errors"
+	"time"
+
+	"botmux/lark"
+	"botmux/lark/outbox"
+	"botmux/store"
+)
+
+const (
+	// claimed holds, by app and opener, when a bot last opened a session in a topic. It outlasts the session.
+	claimed = store.Bucket[time.Time]("desk-topics")
+	// onQuotes lists, by app, top of the quote chain and opener, the topics that were opened on a quote.
+	onQuotes = store.Bucket[time.Time]("desk-quotes")
+
+	keepFor = 30 * 24 * time.Hour
+)
+
+func claim(tx *store.Tx, place outbox.Place) error {
+	if host, err := hosts(tx, place); !host || place.Root == "" {
+		return err
+	}
+	return claimed.Put(tx, store.Key(place.App, place.Root), time.Now())
+}
+
+// hosts reports whether the bot has a session at place that is not merely a guest's: one that
+// no person opened, beside another bot's. Or a reply after a hand-off would set both to work.
+func hosts(tx *store.Tx, place outbox.Place) (bool, error) {
+	info, err := SessionAt(tx, place)
+	if err != nil || info.ID == "" {
+		return false, err
+	}
+	all, err := At(tx, place.Anchor())
+	return info.Owner.ID != "" || len(all) == 1, err
+}
+
+// NoteOpener records a message that opens a topic. If it is a quote, Feishu may
+// give the replies in that topic the quoted message as their root.
+func NoteOpener(tx *store.Tx, app string, m lark.Message) error {
+	if m.Root == "" {
+		return nil
+	}
+	return onQuotes.Put(tx, store.Key(app, m.Root, m.ID), m.Created)
+}
+
+// TopicOf returns the opener of the topic that m replies in, or "", and whether the bot has worked there as its host.
+func (d *Desk) TopicOf(tx *store.Tx, app string, m lark.Message) (opener string, ours bool, err error) {
+	place := outbox.Place{App: app, Chat: m.Chat, Root: m.Topic()}
+	if place.Root == "" {
+		return "", false, nil
+	}
+	for _, key := range onQuotes.Keys(tx, store.Key(app, place.Root, "")) {
+		candidate := outbox.Place{App: app, Chat: m.Chat, Root: store.SplitKey(key)[2]}
+		if thread, err := outbox.Thread(tx, candidate); err == nil && thread == m.Thread {
+			place = candidate
+		}
+	}
+	host, err := hosts(tx, place)
+	ours = host || claimed.Has(tx, store.Key(app, place.Root)) || d.Picker != nil && d.Picker.Holds(tx, place)
+	return place.Root, ours, err
+}
+
+// Prune forgets the topics that have no session and the chains of bots that are long over.
+func Prune(tx *store.Tx, now time.Time) error {
+	abandoned := func(key string, since time.Time) bool {
+		parts := store.SplitKey(key)
+		_, open, _ := Find(tx, parts[0], parts[len(parts)-1])
+		return !open && now.Sub(since) > keepFor
+	}
+	return errors.Join(
+		claimed.DeleteFunc(tx, "", abandoned), onQuotes.DeleteFunc(tx, "", abandoned),
+		chains.DeleteFunc(tx, "", func(_ string, c chain) bool { return now.Sub(c.Last) > keepFor }),
+	)
+}
