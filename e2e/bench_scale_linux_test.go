@@ -58,7 +58,7 @@ func storeSessions(w *world, count int) {
 	must(w.t, db.Update(func(tx *store.Tx) (err error) {
 		for i := 0; i < count && err == nil; i++ {
 			var info session.Info
-			info, err = sessions.Create(tx, session.Spec{Bot: w.bot.AppID, Audience: topic.Audience, Title: "an old topic", Dir: w.work})
+			info, err = sessions.Create(tx, session.Spec{Bot: w.bot.AppID, Audience: topic.Audience, Title: "an old topic", Workspace: session.Workspace{Dir: w.work}})
 			err = errors.Join(err, topic.Bind(tx, info.ID, outbox.Place{App: w.bot.AppID, Chat: w.group.ID, Root: fmt.Sprint("om_", i)}))
 		}
 		return err

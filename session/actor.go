@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"botmux/assets/texts"
 	"botmux/session/backoff"
 	"botmux/session/supervise"
 	"botmux/store"
@@ -94,7 +96,7 @@ func (m *Manager) runActor(ctx context.Context, id string, in *inbox, first *cal
 	a := &actor{
 		manager: m, id: id, inbox: in, results: make(chan result, 1), crashed: make(chan error, 1), callers: map[chan error]bool{},
 		driver: driver{
-			host: &m.host, log: m.Log.With("session", id), note: noteFile(filepath.Join(m.runDir(id), "pasted.json")),
+			Machine: &m.Machine, log: m.Log.With("session", id), note: noteFile(filepath.Join(m.runDir(id), "pasted.json")),
 			wakeFiles: func() { terminal.Nudge(in.files) }, wakeScreen: func() { terminal.Nudge(in.screen) },
 			now: time.Now, sleep: backoff.Sleep,
 		},
@@ -230,16 +232,10 @@ func (a *actor) take(next call) error {
 }
 
 func (a *actor) start(ctx context.Context, work job) {
-	at := target{info: a.core.info, cursor: a.core.Cursor}
-	if a.core.Process != nil {
-		at.process = *a.core.Process
-	}
-	if m := typedBy(work); m.Key != "" {
-		var found bool
-		if at.input, found, _ = inputs.Load(a.manager.DB, m.Key); !found {
-			a.results <- result{err: errInputLost}
-			return
-		}
+	at, err := a.target(work)
+	if err != nil {
+		a.results <- result{Failure: failureOf(err)}
+		return
 	}
 	a.jobs.Go(func() {
 		var r result
@@ -249,6 +245,26 @@ func (a *actor) start(ctx context.Context, work job) {
 		}
 		a.results <- r
 	})
+}
+
+// target looks up what the driver needs for a job.
+func (a *actor) target(work job) (at target, err error) {
+	at = target{Info: a.core.info, Cursor: a.core.Cursor, Process: *cmp.Or(a.core.Process, &process{})}
+	switch work.(type) {
+	case launchJob, handoverJob:
+		if at.Profile, err = a.manager.Profile(at.Info.Bot); err != nil {
+			return at, texts.Of(err)
+		}
+	case pasteJob, enterJob:
+		at.Profile, _ = a.manager.Profile(at.Info.Bot) // a CLI that runs goes on without its bot
+		var found bool
+		if key := typedBy(work).Key; key != "" {
+			if at.Input, found, _ = inputs.Load(a.manager.DB, key); !found {
+				return at, errInputLost
+			}
+		}
+	}
+	return at, nil
 }
 
 // commit stores a checkpoint before anything happens that could not be repeated.
@@ -270,7 +286,7 @@ func (a *actor) commit(work job) error {
 			return err
 		}
 		if a.stored = c.info; changed {
-			a.manager.announce(c.info)
+			a.manager.Changed(c.info)
 		}
 	}
 	for _, reply := range c.replies {

@@ -71,7 +71,7 @@ func (c *core) change(match func(bridge.Message) bool, change bridge.Change, now
 func (c *core) reviewChanges(now time.Time) {
 	typing := typedBy(c.running)
 	unsent := func(m bridge.Message) bool {
-		return m.Token != typing.Token && (!isSubmitted(m) || m.Stage == bridge.Entering && m.Token == c.unpressed)
+		return m.Token != typing.Token && (!isSubmitted(m) || m.Stage == bridge.Entering && m.Token == c.awaitingEnter)
 	}
 	for i := range c.Queue.Messages {
 		switch m := &c.Queue.Messages[i]; {

@@ -28,8 +28,8 @@ type Restart struct{}
 // Close ends the CLI and the session. An adopted CLI is left running.
 type Close struct{}
 
-// ChangeDir stops the CLI. The next message resumes it in Dir.
-type ChangeDir struct{ Dir string }
+// Reconfigure changes the session's Workspace and stops its CLI. The next message resumes the conversation in the new one.
+type Reconfigure func(*Workspace)
 
 // Wake returns once a CLI has been started, if none was running.
 type Wake struct{}
@@ -108,13 +108,14 @@ func (c *core) orderDone(r result, now time.Time) {
 	}
 	first := c.orders[0]
 	c.orders, c.ordered = c.orders[1:], false
-	if r.err == nil && first.then != nil {
-		r.err = first.then(c, r, now)
+	err := r.err()
+	if err == nil && first.then != nil {
+		err = first.then(c, r, now)
 	}
-	if errors.Is(r.err, errNotNow) {
-		r.err = texts.MovedOn
+	if errors.Is(err, errNotNow) {
+		err = texts.MovedOn
 	}
-	c.reply(first.done, r.err)
+	c.reply(first.done, err)
 }
 
 // dropOrders refuses the orders that were meant for a process that has ended.
@@ -171,14 +172,14 @@ func (Close) apply(c *core, now time.Time) (*order, error) {
 	return nil, nil
 }
 
-func (d ChangeDir) apply(c *core, _ time.Time) (*order, error) {
+func (change Reconfigure) apply(c *core, _ time.Time) (*order, error) {
 	if c.info.Adopted() {
 		return nil, ErrAdopted
 	}
 	if c.Launching {
-		return nil, texts.SessionIsBusy // the launch under way has the old directory
+		return nil, texts.SessionIsBusy // the launch under way has the old workspace
 	}
-	c.info.Dir = d.Dir
+	change(&c.info.Workspace)
 	c.resume()
 	c.endProcess(toRest)
 	return nil, nil
@@ -207,7 +208,7 @@ func (TakeOver) apply(c *core, _ time.Time) (*order, error) {
 		if !c.Queue.Idle() || c.closed() {
 			return texts.SessionIsBusy
 		}
-		c.info.KeepApprovals, c.Carried = !r.handover.Bypass, r.handover.Carried
+		c.info.KeepApprovals, c.Carried = !r.Handover.Bypass, r.Handover.Carried
 		c.Process.Ending, c.Used, c.Taken = toTakeOver, true, true
 		return nil
 	}}, nil
@@ -224,7 +225,7 @@ func (d Decide) apply(c *core, _ time.Time) (*order, error) {
 	if open == nil || open.ID != d.Request || open.Dialog.ID != d.Dialog || open.Dialog.Kind == adapters.Unknown || deciding {
 		return nil, texts.MovedOn
 	}
-	return &order{job: decideJob{dialog: d.Dialog, decision: d.Decision}, then: func(c *core, _ result, now time.Time) error {
+	return &order{job: decideJob{Dialog: d.Dialog, Decision: d.Decision}, then: func(c *core, _ result, now time.Time) error {
 		c.decided = decided{d.Dialog, now}
 		if c.Request != nil && c.Request.ID == d.Request {
 			c.Request.By, c.Request.Decision = d.By, d.Decision
@@ -245,7 +246,7 @@ func (p Press) apply(c *core, _ time.Time) (*order, error) {
 	if c.Process == nil || !current || typing {
 		return nil, texts.MovedOn
 	}
-	return &order{job: pressJob{dialog: p.Dialog, keys: []terminal.Key{p.Key}}}, nil
+	return &order{job: pressJob{Dialog: p.Dialog, Keys: []terminal.Key{p.Key}}}, nil
 }
 
 func (suspend) apply(c *core, _ time.Time) (*order, error) {

@@ -27,19 +27,19 @@ type core struct {
 	retryAt time.Time // of any job, after one has failed
 	writeAt time.Time // of typing, after the screen did not allow it
 	// unpressed is the message in the input box for which we know that Enter was not pressed.
-	unpressed  string
-	failing    string  // the token of the last message that had to be pasted again
-	failures   int     // how often
-	enters     int     // pressed in vain for the text in the input box
-	unqueued   bool    // the CLI has been asked for its queue since the last change
-	dismissals int     // of the running command's dialog
-	orders     []order // commands that wait for a job
-	ordered    bool    // the running job is the first order's
-	waking     []func(error)
-	suspend    bool
-	decided    decided
-	outage     outage
-	shown      View
+	awaitingEnter string
+	failing       string  // the token of the last message that had to be pasted again
+	failures      int     // how often
+	enters        int     // pressed in vain for the text in the input box
+	unqueued      bool    // the CLI has been asked for its queue since the last change
+	dismissals    int     // of the running command's dialog
+	orders        []order // commands that wait for a job
+	ordered       bool    // the running job is the first order's
+	waking        []func(error)
+	suspend       bool
+	decided       decided
+	outage        outage
+	shown         View
 
 	effects
 }

@@ -36,9 +36,9 @@ func (b *bench) pass(d time.Duration) {
 			continue
 		}
 		b.jobs = append(b.jobs, work)
-		r := result{err: errNotNow}
+		r := result{Failure: failureOf(errNotNow)}
 		if _, reads := work.(observeJob); reads {
-			r = result{seen: &observation{at: b.now, look: new(b.screen), theirs: personsDraft(b.screen, pasted{})}, err: b.broken}
+			r = result{Seen: &observation{At: b.now, Look: new(b.screen), Theirs: personsDraft(b.screen, pasted{})}, Failure: failureOf(b.broken)}
 		}
 		b.finish(r, b.now)
 	}
@@ -87,7 +87,7 @@ func TestTheLastFrameOfAStoppedTurnsDialogIsNoNewRequest(t *testing.T) {
 	b := newBench(adapters.Look{State: adapters.Blocked, Dialog: adapters.Dialog{ID: "d", Kind: adapters.Permission}})
 	b.apply(bridge.Event{Kind: bridge.Prompt, Text: "by hand"}, b.now)
 	b.pass(time.Minute)
-	b.observe(observation{at: b.now, look: &b.screen, events: []bridge.Event{{Kind: bridge.Interrupted}}}, b.now)
+	b.observe(observation{At: b.now, Look: &b.screen, Events: []bridge.Event{{Kind: bridge.Interrupted}}}, b.now)
 	if b.Requests != 1 || b.Request != nil {
 		t.Fatalf("%+v", only[Request](b.outputs))
 	}
@@ -145,11 +145,11 @@ func TestAnAnswerIsNotRepeatedWhenItsSessionIsClosedAndReopenedAtOnce(t *testing
 	const token = "bmx-aaaaaaaaaa"
 	c, now := &core{state: state{Process: &process{WasReady: true}}}, time.Now()
 	c.Queue.Messages = []bridge.Message{{Token: token, Stage: bridge.Entered, Tries: 1}}
-	c.observe(observation{events: []bridge.Event{{Kind: bridge.Early, ID: token, Text: "done"}}}, now)
+	c.observe(observation{Events: []bridge.Event{{Kind: bridge.Early, ID: token, Text: "done"}}}, now)
 	c.command(Close{}, func(error) {}, now)
 	c.info.Closed = time.Time{} // reopened before the CLI has ended
 	late := []bridge.Event{{Kind: bridge.Prompt, Text: token}, {Kind: bridge.Said, Text: "done"}, {Kind: bridge.End}}
-	c.observe(observation{events: late, end: &processEnd{}}, now)
+	c.observe(observation{Events: late, End: &processEnd{}}, now)
 	if answers := only[Answer](c.outputs); len(answers) != 1 || c.wantsProcess() {
 		t.Fatalf("answers: %+v; relaunching: %v", answers, c.wantsProcess())
 	}

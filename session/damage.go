@@ -67,7 +67,7 @@ func (a *actor) setAside() error {
 	if err == nil {
 		a.manager.Log.Error("a session's records have been set aside", "session", a.id)
 		a.stored = c.info
-		a.manager.announce(c.info)
+		a.manager.Changed(c.info)
 	}
 	return err
 }

@@ -62,7 +62,7 @@ func TestASessionWhoseEveryCommitFailsCanStillBeClosed(t *testing.T) {
 	rig, watcher := start(t, "")
 	var info session.Info
 	panetest.Must(t, rig.DB.Update(func(tx *store.Tx) (err error) {
-		info, err = rig.Create(tx, session.Spec{Audience: "nobody", Dir: rig.Dir})
+		info, err = rig.Create(tx, session.Spec{Audience: "nobody", Workspace: session.Workspace{Dir: rig.Dir}})
 		return errors.Join(err, rig.Submit(tx, info.ID, session.Input{Text: "hello"}))
 	}))
 	watcher.Until("it to be set aside", func() bool { info, _ = rig.Info(info.ID); return info.Status == session.Failed })

@@ -22,7 +22,7 @@ const (
 
 // driver does a session's jobs, one at a time. It is the only writer of the session's pane.
 type driver struct {
-	*host
+	*Machine
 	log                   *slog.Logger
 	wakeFiles, wakeScreen func()
 	note                  pasteNote
@@ -36,42 +36,44 @@ type driver struct {
 	unwatch func()
 }
 
-// target is the core's view of its CLI when a job begins.
+// target is all that a job needs to know of its session. The driver reads nothing else.
 type target struct {
-	info    Info
-	process process
-	cursor  json.RawMessage
-	input   storedInput // of the message that the job types
+	Info    Info
+	Process process
+	Cursor  json.RawMessage `json:",omitempty"`
+	Profile Profile         // if the job launches or types
+	Input   storedInput     // of the message that the job types
 }
 
 func (d *driver) do(ctx context.Context, work job, at target) (r result) {
 	d.target = at
+	var err error
 	switch work := work.(type) {
 	case launchJob:
-		if r.launched, r.err = d.launch(ctx, work); r.err != nil && d.diskFull() {
-			r.err = errDiskFull
+		if r.Launched, err = d.launch(ctx, work); err != nil && d.diskFull() {
+			err = errDiskFull
 		}
 	case observeJob:
-		r.seen, r.err = d.observe(ctx, work)
+		r.Seen, err = d.observe(ctx, work)
 	case killJob:
-		r.seen, r.err = d.kill(ctx, work)
+		r.Seen, err = d.kill(ctx, work)
 	case pasteJob:
-		r.err = d.paste(ctx, work.typing)
+		err = d.paste(ctx, work.typing)
 	case enterJob:
-		r.err = d.enter(ctx, work)
+		err = d.enter(ctx, work)
 	case unqueueJob:
-		r.err = d.unqueue(ctx)
+		err = d.unqueue(ctx)
 	case interruptJob:
-		r.err = d.interrupt(ctx)
+		err = d.interrupt(ctx)
 	case pressJob:
-		r.err = d.press(ctx, work)
+		err = d.press(ctx, work)
 	case decideJob:
-		r.err = d.decide(ctx, work)
+		err = d.decide(ctx, work)
 	case handoverJob:
-		r.handover, r.err = d.handover(ctx)
+		r.Handover, err = d.handover(ctx)
 	}
-	if r.err != nil && !errors.Is(r.err, errNotNow) && ctx.Err() == nil {
-		d.log.Warn("a job fell short", "job", fmt.Sprintf("%T", work), "error", r.err)
+	if r.Failure = failureOf(err); err != nil && r.Failure.Fault == "" && ctx.Err() == nil {
+		d.log.Warn("a job fell short", "job", fmt.Sprintf("%T", work), "error", err)
 	}
 	return r
 }
@@ -81,16 +83,16 @@ func (d *driver) connect() (err error) {
 	if d.conn != nil {
 		return nil
 	}
-	if d.adapter, err = d.Adapters().Find(d.info.CLI); err != nil {
+	if d.adapter, err = d.Adapters().Find(d.Info.CLI); err != nil {
 		return err
 	}
-	env := d.process.Env
-	if d.info.Foreign != nil {
+	env := d.Process.Env
+	if d.Info.Foreign != nil {
 		env = d.foreignEnv()
 	}
 	d.conn, err = d.adapter.Open(adapters.Instance{
-		PID: d.info.PID, Dir: d.process.Dir, Conversation: d.info.Conversation, Env: env, RunDir: d.process.RunDir,
-		Started: d.process.Started, Adopted: d.info.Adopted(), Typed: d.note.get().Text, Cursor: d.cursor, Wake: d.wakeFiles, Files: d.files,
+		PID: d.Info.PID, Dir: d.Process.Dir, Conversation: d.Info.Conversation, Env: env, RunDir: d.Process.RunDir,
+		Started: d.Process.Started, Adopted: d.Info.Adopted(), Typed: d.note.get().Text, Cursor: d.Cursor, Wake: d.wakeFiles, Files: d.files,
 	})
 	return err
 }
@@ -99,7 +101,7 @@ func (d *driver) attach(ctx context.Context) error {
 	if d.pane != nil {
 		return nil
 	}
-	pane, err := d.findPane(ctx, d.info)
+	pane, err := d.findPane(ctx, d.Info)
 	if err == nil {
 		d.hold(pane)
 	}
@@ -141,9 +143,9 @@ func (d *driver) observe(ctx context.Context, job observeJob) (*observation, err
 	if err := d.connect(); err != nil {
 		return nil, err
 	}
-	seen := &observation{at: time.Now()}
+	seen := &observation{At: time.Now()}
 	var end *processEnd
-	if job.screen {
+	if job.Screen {
 		screen, err := d.screen(ctx)
 		switch {
 		case errors.Is(err, terminal.ErrGone):
@@ -151,16 +153,16 @@ func (d *driver) observe(ctx context.Context, job observeJob) (*observation, err
 		case err != nil:
 			return nil, err
 		case screen.Exit != nil:
-			end = &processEnd{exit: screen.Exit, output: d.lastWords(ctx), diskFull: screen.Exit.Status != 0 && d.diskFull()}
+			end = &processEnd{Exit: screen.Exit, Output: d.lastWords(ctx), DiskFull: screen.Exit.Status != 0 && d.diskFull()}
 		default:
 			look := d.interpret(screen)
-			seen.look, seen.attached = &look, screen.Attached
-			seen.theirs = look.Draft != "" && personsDraft(look, d.note.get())
-			if job.history {
-				d.readHistory(ctx, screen, job.prompt, seen)
+			seen.Look, seen.Attached = &look, screen.Attached
+			seen.Theirs = look.Draft != "" && personsDraft(look, d.note.get())
+			if job.History {
+				d.readHistory(ctx, screen, job.Prompt, seen)
 			}
-			if d.process.Wrapped && !d.process.WasReady && takesInput(look) {
-				if seen.paths = d.actualPaths(); seen.paths != nil {
+			if d.Process.Wrapped && !d.Process.WasReady && takesInput(look) {
+				if seen.Paths = d.actualPaths(); seen.Paths != nil {
 					d.release() // so that the next job looks for the CLI's files there
 					return seen, nil
 				}
@@ -168,9 +170,9 @@ func (d *driver) observe(ctx context.Context, job observeJob) (*observation, err
 		}
 	}
 	if end != nil {
-		return d.bury(ctx, *end, job.want, d.info.Adopted())
+		return d.bury(ctx, *end, job.Want, d.Info.Adopted())
 	}
-	return seen, d.read(ctx, job.want, seen)
+	return seen, d.read(ctx, job.Want, seen)
 }
 
 func (d *driver) read(ctx context.Context, want adapters.Want, into *observation) error {
@@ -180,7 +182,7 @@ func (d *driver) read(ctx context.Context, want adapters.Want, into *observation
 		return err
 	}
 	d.notePrompts(batch.Events)
-	into.events, into.cursor, into.more = batch.Events, batch.Cursor, batch.More
+	into.Events, into.Cursor, into.More = batch.Events, batch.Cursor, batch.More
 	return nil
 }
 
@@ -188,10 +190,10 @@ func (d *driver) read(ctx context.Context, want adapters.Want, into *observation
 func (d *driver) readHistory(ctx context.Context, screen terminal.Screen, token string, into *observation) {
 	if lines, err := d.pane.History(ctx, historyLines); err == nil {
 		screen.Lines, screen.Solid, screen.History = lines, lines, true
-		into.look.Output = d.conn.Look(screen, into.at).Output
+		into.Look.Output = d.conn.Look(screen, into.At).Output
 	}
 	if token != "" {
-		into.echo = echoOf(screen.Lines, *into.look, token)
+		into.Echo = echoOf(screen.Lines, *into.Look, token)
 	}
 }
 
@@ -221,7 +223,7 @@ func echoOf(lines []string, look adapters.Look, token string) echo {
 }
 
 func (d *driver) lastWords(ctx context.Context) string {
-	if d.info.Foreign != nil {
+	if d.Info.Foreign != nil {
 		return "" // the pane shows the user's own shell again
 	}
 	lines, _ := d.pane.History(ctx, lastWordsLines)
@@ -230,7 +232,7 @@ func (d *driver) lastWords(ctx context.Context) string {
 }
 
 func (d *driver) kill(ctx context.Context, job killJob) (*observation, error) {
-	if err := d.removePane(ctx, job.spare); err != nil {
+	if err := d.removePane(ctx, job.Spare); err != nil {
 		return nil, err
 	}
 	return d.bury(ctx, processEnd{}, adapters.Want{}, true)
@@ -252,9 +254,9 @@ func (d *driver) removePane(ctx context.Context, spare bool) error {
 
 // bury reads what an ended CLI has left, and only then reports its end and clears up after it.
 func (d *driver) bury(ctx context.Context, end processEnd, want adapters.Want, spare bool) (*observation, error) {
-	seen := &observation{at: time.Now()}
+	seen := &observation{At: time.Now()}
 	// Records that cannot be read must not keep a dead CLI from being replaced.
-	if d.connect() == nil && d.read(ctx, want, seen) == nil && seen.more {
+	if d.connect() == nil && d.read(ctx, want, seen) == nil && seen.More {
 		return seen, nil
 	}
 	if err := d.removePane(ctx, spare); err != nil {
@@ -262,8 +264,8 @@ func (d *driver) bury(ctx context.Context, end processEnd, want adapters.Want, s
 		return nil, err
 	}
 	d.release()
-	seen.end = &end
-	if err := os.RemoveAll(d.runDir(d.info.ID)); err != nil {
+	seen.End = &end
+	if err := os.RemoveAll(d.runDir(d.Info.ID)); err != nil {
 		d.log.Warn("cannot remove the run directory", "error", err)
 	}
 	return seen, nil

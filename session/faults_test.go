@@ -79,14 +79,14 @@ func TestACLIThatDiesAtEveryStartStopsWithOneNoticeAndKeepsTheMessage(t *testing
 func TestAMissingCLIOrDirectoryIsNamedAndTheMessageIsKept(t *testing.T) {
 	rig, _ := start(t, "")
 	gone := filepath.Join(rig.Dir, "gone")
-	chat := rig.Open(session.Spec{Dir: gone})
+	chat := rig.Open(session.Spec{Workspace: session.Workspace{Dir: gone}})
 	rig.SetProfile(func(p *session.Profile) { p.Path = "no-such-cli" })
 	ref := chat.Say("[[say found]]")
 	expectIn(t, sessiontest.Await(chat, kept).Text.En, "no-such-cli")
 	rig.SetProfile(func(p *session.Profile) { p.Path = "" })
 	chat.Do(session.Restart{})
 	sessiontest.Await(chat, func(n session.Notice) bool { return strings.Contains(n.Text.En, gone) })
-	chat.Do(session.ChangeDir{Dir: rig.Dir})
+	chat.Do(session.Reconfigure(func(w *session.Workspace) { w.Dir = rig.Dir }))
 	expect(t, "the answer", chat.Answer(ref), "found")
 }
 
@@ -214,7 +214,7 @@ func TestAPanicRestartsOneSessionFromItsCheckpoint(t *testing.T) {
 	rig.Run()
 	var info session.Info
 	panetest.Must(t, rig.DB.Update(func(tx *store.Tx) (err error) {
-		info, err = rig.Create(tx, session.Spec{Audience: "panicky", Dir: rig.Dir})
+		info, err = rig.Create(tx, session.Spec{Audience: "panicky", Workspace: session.Workspace{Dir: rig.Dir}})
 		return errors.Join(err, rig.Submit(tx, info.ID, session.Input{Text: "[[say survived]]"}))
 	}))
 	expect(t, "the answer", <-audience.answers, "survived")

@@ -14,13 +14,13 @@ import (
 const keepFiles = 30 * 24 * time.Hour
 
 // filesDir is the one folder of attachments that a session's CLI may read unasked.
-func (h *host) filesDir(id string) string { return filepath.Join(h.Attachments, "session-"+id) }
+func (h *Machine) filesDir(id string) string { return filepath.Join(h.Attachments, "session-"+id) }
 
 // withOwnFiles links a message's attachments into the session's folder, and names them there.
 func (d *driver) withOwnFiles(input storedInput) storedInput {
 	var renames []string
 	for _, path := range input.Files {
-		own := filepath.Join(d.filesDir(d.info.ID), filepath.Base(filepath.Dir(path)), filepath.Base(path))
+		own := filepath.Join(d.filesDir(d.Info.ID), filepath.Base(filepath.Dir(path)), filepath.Base(path))
 		if err := errors.Join(os.MkdirAll(filepath.Dir(own), 0o700), os.Link(path, own)); err != nil && !errors.Is(err, fs.ErrExist) {
 			d.log.Warn("an attachment stays where it was saved", "error", err)
 			continue
@@ -33,7 +33,7 @@ func (d *driver) withOwnFiles(input storedInput) storedInput {
 }
 
 // pruneFiles removes the attachments that a session was given long ago.
-func (h *host) pruneFiles(id string, now time.Time) (err error) {
+func (h *Machine) pruneFiles(id string, now time.Time) (err error) {
 	folders, _ := os.ReadDir(h.filesDir(id)) // none if it was never launched
 	for _, folder := range folders {
 		if info, statErr := folder.Info(); statErr == nil && now.Sub(info.ModTime()) > keepFiles {

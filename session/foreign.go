@@ -12,7 +12,7 @@ import (
 
 // foreignEnv finds where a CLI that we did not launch keeps its files.
 func (d *driver) foreignEnv() map[string]string {
-	env := shellenv.Parse(processes.Environ(d.info.Foreign.PID))
+	env := shellenv.Parse(processes.Environ(d.Info.Foreign.PID))
 	if len(env) == 0 {
 		env = d.shells.Env("")
 	}
@@ -28,7 +28,7 @@ func (d *driver) handover(ctx context.Context) (adapters.Handover, error) {
 		return adapters.Handover{}, texts.SessionIsBusy
 	}
 	// The old process is ended only if a new one can be started in its place, and finds the conversation.
-	p, err := d.prepare(d.info, launchJob{})
+	p, err := d.prepare(d.Info, d.Profile, launchJob{})
 	if err != nil {
 		return adapters.Handover{}, err
 	}
@@ -38,7 +38,7 @@ func (d *driver) handover(ctx context.Context) (adapters.Handover, error) {
 			return adapters.Handover{}, texts.OtherFiles.With(name)
 		}
 	}
-	argv := processes.Args(d.info.Foreign.PID)
+	argv := processes.Args(d.Info.Foreign.PID)
 	if len(argv) == 0 {
 		return adapters.Handover{}, errors.New("the CLI's command line cannot be read")
 	}

@@ -12,16 +12,14 @@ import (
 
 // Spec is what a session is created with.
 type Spec struct {
-	Bot      string            `json:"bot"`      // whose Profile launches the CLI
-	Audience string            `json:"audience"` // which Audience hears from it
-	Title    string            `json:"title"`
-	Dir      string            `json:"dir"`
-	Owner    bridge.Sender     `json:"owner,omitzero"`
-	Env      map[string]string `json:"env,omitempty"`   // added to the Profile's
-	Model    string            `json:"model,omitempty"` // replaces the Profile's
-	// Effort and Tools apply where the adapter's Traits say so.
-	Effort string              `json:"effort,omitempty"`
-	Tools  adapters.ToolPolicy `json:"tools,omitzero"`
+	Bot      string `json:"bot"`      // whose Profile launches the CLI
+	Audience string `json:"audience"` // which Audience hears from it
+	Title    string `json:"title"`
+	Workspace
+	Owner bridge.Sender     `json:"owner,omitzero"`
+	Env   map[string]string `json:"env,omitempty"` // added to the Profile's
+	// Tools apply where the adapter's Traits say so.
+	Tools adapters.ToolPolicy `json:"tools,omitzero"`
 	// Instructions, if set, replace the Profile's.
 	Instructions string `json:"instructions,omitempty"`
 	// KeepApprovals holds even where the Profile skips them.
@@ -31,6 +29,13 @@ type Spec struct {
 	Conversation string `json:"conversation,omitempty"`
 	// Foreign is set while the CLI runs in a pane that botmux did not start.
 	Foreign *Foreign `json:"foreign,omitempty"`
+}
+
+// Workspace is where and how a session's CLI is launched. Only [Reconfigure] changes it.
+type Workspace struct {
+	Dir    string `json:"dir"`
+	Model  string `json:"model,omitempty"`  // replaces the Profile's
+	Effort string `json:"effort,omitempty"` // applies where the adapter's Traits say so
 }
 
 // Foreign is a CLI in somebody else's tmux server.
@@ -96,6 +101,7 @@ func (s Status) Busy() bool { return s == Starting || s == Working || s == Needs
 // Input is one message for the CLI.
 type Input struct {
 	bridge.Origin
+	Via Via `json:"via,omitempty"`
 	// Text is the sender's own words, and is not trusted.
 	Text string `json:"text"`
 	// Context follows the text inside the envelope: well-formed tags about attachments, mentions and the like.
@@ -105,6 +111,16 @@ type Input struct {
 	// Files are the saved attachments that Text or Context name by their paths.
 	Files []string `json:"files,omitempty"`
 }
+
+// Via is the way by which an Input came from its Sender.
+type Via string
+
+// The ways.
+const (
+	ViaChat     Via = "" // a message, from a person or a bot
+	ViaSchedule Via = "schedule"
+	ViaWorkflow Via = "workflow"
+)
 
 // Limits on what is submitted.
 const (

@@ -40,17 +40,15 @@ type preparation struct {
 }
 
 // prepare fails with a texts.Text when trying again would not help.
-func (h *host) prepare(info Info, job launchJob) (p preparation, err error) {
-	if p.profile, err = h.Profile(info.Bot); err != nil {
-		return p, texts.Of(err)
-	}
+func (h *Machine) prepare(info Info, profile Profile, job launchJob) (p preparation, err error) {
+	p.profile = profile
 	// A conversation stays with its CLI when the bot's setting changes.
-	if info.CLI != "" && info.CLI != p.profile.CLI && !job.switchable {
+	if info.CLI != "" && info.CLI != p.profile.CLI && !job.Switchable {
 		// A wrapper may be what confines the CLI, so none is ever dropped.
-		if job.last == nil && job.number > 1 && p.profile.Wrapper != "" {
+		if job.Last == nil && job.Number > 1 && p.profile.Wrapper != "" {
 			return p, texts.WrapperLost.With(info.CLI)
 		}
-		last := cmp.Or(job.last, &launcher{})
+		last := cmp.Or(job.Last, &launcher{})
 		p.profile.CLI, p.profile.Path, p.profile.Wrapper = info.CLI, last.Path, last.Wrapper
 		p.profile.Model, p.profile.StartupCommands = "", nil
 	}
@@ -79,7 +77,7 @@ func (h *host) prepare(info Info, job launchJob) (p preparation, err error) {
 	return p, nil
 }
 
-func (h *host) environment(info Info, profile Profile) shellenv.Env {
+func (h *Machine) environment(info Info, profile Profile) shellenv.Env {
 	env := h.shells.Env(profile.Shell)
 	env.Add(profile.Env)
 	env.Add(info.Env)
@@ -111,22 +109,22 @@ func pathVars(env map[string]string, traits adapters.Traits) map[string]string {
 	return vars
 }
 
-func (h *host) runDir(id string) string { return filepath.Join(h.RunDir, id) }
+func (h *Machine) runDir(id string) string { return filepath.Join(h.RunDir, id) }
 
 func (d *driver) launch(ctx context.Context, job launchJob) (*launched, error) {
 	d.release()
-	dir := filepath.Join(d.runDir(d.info.ID), strconv.Itoa(job.number))
+	dir := filepath.Join(d.runDir(d.Info.ID), strconv.Itoa(job.Number))
 	if started, err := d.recoverLaunch(ctx, dir); started != nil || err != nil {
 		return started, err
 	}
-	p, err := d.prepare(d.info, job)
+	p, err := d.prepare(d.Info, d.Profile, job)
 	if err != nil {
 		return nil, err
 	}
-	if stat, err := os.Stat(d.info.Dir); err != nil || !stat.IsDir() {
-		return nil, texts.MissingDir.With(d.info.Dir)
+	if stat, err := os.Stat(d.Info.Dir); err != nil || !stat.IsDir() {
+		return nil, texts.MissingDir.With(d.Info.Dir)
 	}
-	if err := errors.Join(os.RemoveAll(d.runDir(d.info.ID)), os.MkdirAll(dir, 0o700), os.MkdirAll(d.filesDir(d.info.ID), 0o700)); err != nil {
+	if err := errors.Join(os.RemoveAll(d.runDir(d.Info.ID)), os.MkdirAll(dir, 0o700), os.MkdirAll(d.filesDir(d.Info.ID), 0o700)); err != nil {
 		return nil, err
 	}
 	started, args, err := d.describe(&p, dir, job)
@@ -141,7 +139,7 @@ func (d *driver) launch(ctx context.Context, job launchJob) (*launched, error) {
 		return nil, err
 	}
 	pane, err := d.Backends[p.backend].Start(ctx, terminal.Spec{
-		ID: d.info.ID, Argv: append(p.argv, args...), Env: p.env.List(), Dir: d.info.Dir,
+		ID: d.Info.ID, Argv: append(p.argv, args...), Env: p.env.List(), Dir: d.Info.Dir,
 	})
 	if err != nil {
 		return nil, err
@@ -155,17 +153,17 @@ func (d *driver) launch(ctx context.Context, job launchJob) (*launched, error) {
 func (d *driver) describe(p *preparation, dir string, job launchJob) (*launched, []string, error) {
 	traits := p.adapter.Traits()
 	how, env := launcher{Path: p.profile.Path, Wrapper: p.profile.Wrapper}, maps.Clone(p.env)
-	if last := job.last; last != nil && last.Path == how.Path && last.Wrapper == how.Wrapper {
+	if last := job.Last; last != nil && last.Path == how.Path && last.Wrapper == how.Wrapper {
 		how.Paths = last.Paths
 		maps.Copy(env, last.Paths)
 	}
 	spec := adapters.LaunchSpec{
-		Dir: d.info.Dir, Model: cmp.Or(d.info.Model, p.profile.Model), Effort: d.info.Effort, Tools: d.info.Tools,
-		Bypass:       !p.profile.KeepApprovals && !d.info.KeepApprovals,
-		Instructions: instructions(d.info, p.profile, traits), Env: env, RunDir: dir, Self: d.Self, Attachments: d.filesDir(d.info.ID),
+		Dir: d.Info.Dir, Model: cmp.Or(d.Info.Model, p.profile.Model), Effort: d.Info.Effort, Tools: d.Info.Tools,
+		Bypass:       !p.profile.KeepApprovals && !d.Info.KeepApprovals,
+		Instructions: instructions(d.Info, p.profile, traits), Env: env, RunDir: dir, Self: d.Self, Attachments: d.filesDir(d.Info.ID),
 	}
-	if traits.ID == d.info.CLI {
-		spec.Conversation, spec.Cursor, spec.Carried = d.info.Conversation, d.cursor, job.carried
+	if traits.ID == d.Info.CLI {
+		spec.Conversation, spec.Cursor, spec.Carried = d.Info.Conversation, d.Cursor, job.Carried
 	}
 	launch, err := p.adapter.Launch(spec)
 	if errors.Is(err, adapters.ErrNoConversation) {
@@ -199,12 +197,12 @@ func (d *driver) actualPaths() map[string]string {
 	table, _ := processes.List()
 	var env shellenv.Env
 	// The last one is the deepest: a wrapper may have the CLI's own name.
-	for family := []int{d.info.PID}; len(family) > 0; family = append(family[1:], table.Children(family[0])...) {
+	for family := []int{d.Info.PID}; len(family) > 0; family = append(family[1:], table.Children(family[0])...) {
 		if d.adapter.Recognize(processes.Args(family[0])) {
 			env = shellenv.Parse(processes.Environ(family[0]))
 		}
 	}
-	if paths := pathVars(env, d.adapter.Traits()); len(env) > 0 && !maps.Equal(paths, d.process.Env) {
+	if paths := pathVars(env, d.adapter.Traits()); len(env) > 0 && !maps.Equal(paths, d.Process.Env) {
 		return paths
 	}
 	return nil
@@ -212,7 +210,7 @@ func (d *driver) actualPaths() map[string]string {
 
 // diskFull tries a write, since what fails for want of room seldom says so.
 func (d *driver) diskFull() bool {
-	probe := filepath.Join(d.RunDir, d.info.ID+".probe")
+	probe := filepath.Join(d.RunDir, d.Info.ID+".probe")
 	defer os.Remove(probe)
 	err := errors.Join(os.MkdirAll(d.RunDir, 0o700), os.WriteFile(probe, make([]byte, 256<<10), 0o600))
 	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
@@ -225,7 +223,7 @@ func (d *driver) recoverLaunch(ctx context.Context, dir string) (*launched, erro
 	if err != nil || json.Unmarshal(record, &started) != nil {
 		return nil, nil // the launch never got that far
 	}
-	pane, err := d.findPane(ctx, Info{ID: d.info.ID, Backend: started.Backend})
+	pane, err := d.findPane(ctx, Info{ID: d.Info.ID, Backend: started.Backend})
 	if errors.Is(err, terminal.ErrGone) {
 		return nil, nil // as above
 	} else if err != nil {
@@ -236,7 +234,7 @@ func (d *driver) recoverLaunch(ctx context.Context, dir string) (*launched, erro
 	return &started, nil
 }
 
-func (h *host) findPane(ctx context.Context, info Info) (terminal.Pane, error) {
+func (h *Machine) findPane(ctx context.Context, info Info) (terminal.Pane, error) {
 	if info.Foreign != nil {
 		return h.Foreign(*info.Foreign)
 	}

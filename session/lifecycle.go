@@ -19,18 +19,18 @@ const (
 )
 
 func (c *core) launchDone(job launchJob, r result, now time.Time) {
-	c.Launching, c.Launches = false, job.number
-	if r.err != nil {
-		_, hopeless := errors.AsType[texts.Text](r.err)
-		if errors.Is(r.err, errDiskFull) {
+	c.Launching, c.Launches = false, job.Number
+	if r.err() != nil {
+		_, hopeless := errors.AsType[texts.Text](r.err())
+		if errors.Is(r.err(), errDiskFull) {
 			c.awaitRoom(now)
 		} else if hopeless || !c.tryAgain(now) {
-			c.halt(Notice{Text: texts.LaunchFailed.With(texts.Of(r.err))}, now)
+			c.halt(Notice{Text: texts.LaunchFailed.With(texts.Of(r.err()))}, now)
 		}
-		c.woke(r.err)
+		c.woke(r.err())
 		return
 	}
-	started := r.launched
+	started := r.Launched
 	if !started.Process.Resumed {
 		c.forgetConversation()
 	}
@@ -50,7 +50,7 @@ func (c *core) launchDone(job launchJob, r result, now time.Time) {
 		c.Cautioned = len(started.Caveats) > 0
 	}
 	for i, command := range started.Startup {
-		token := fmt.Sprintf("%s-start-%d-%d", c.Queue.Name, job.number, i)
+		token := fmt.Sprintf("%s-start-%d-%d", c.Queue.Name, job.Number, i)
 		c.Queue.Messages = slices.Insert(c.Queue.Messages, i, bridge.Message{Token: token, Command: command, Quiet: true})
 	}
 }
@@ -72,10 +72,10 @@ func (c *core) endProcess(why ending) {
 
 func (c *core) processEnded(end processEnd, now time.Time) {
 	ended, adopted := *c.Process, c.info.Adopted()
-	cause := endCause(ended.Ending, end.exit)
-	wasBusy := c.cutOff(cause, end.output, now)
+	cause := endCause(ended.Ending, end.Exit)
+	wasBusy := c.cutOff(cause, end.Output, now)
 	c.dropOrders()
-	c.Process, c.sight, c.unpressed = nil, sight{}, ""
+	c.Process, c.sight, c.awaitingEnter = nil, sight{}, ""
 	if adopted && ended.Ending != toTakeOver {
 		if !c.closed() {
 			c.notify(texts.AdoptedCLIEnded)
@@ -87,17 +87,17 @@ func (c *core) processEnded(end processEnd, now time.Time) {
 	switch {
 	case ended.Ending != "":
 		c.Revive = c.Revive || ended.Ending == toRestart || ended.Ending == toTakeOver
-	case end.diskFull:
+	case end.DiskFull:
 		c.awaitRoom(now)
-	case !ended.WasReady && ended.Resumed && end.exit != nil && (!c.Used || c.resumeFailed(end.output)):
+	case !ended.WasReady && ended.Resumed && end.Exit != nil && (!c.Used || c.resumeFailed(end.Output)):
 		c.forgetConversation()
 		c.Revive = true
-	case ended.WasReady && (end.exit == nil || end.exit.Status == 0 && !wasBusy):
+	case ended.WasReady && (end.Exit == nil || end.Exit.Status == 0 && !wasBusy):
 		// A person left it, or the machine went down. The next message resumes it.
 	default:
-		c.Revive = end.exit != nil
+		c.Revive = end.Exit != nil
 		if !c.tryAgain(now) {
-			c.halt(Notice{Text: texts.CrashLoop.With(c.Exits, cause), Detail: end.output}, now)
+			c.halt(Notice{Text: texts.CrashLoop.With(c.Exits, cause), Detail: end.Output}, now)
 		}
 	}
 }
@@ -139,7 +139,7 @@ func (c *core) untouched(m bridge.Message) bool {
 	switch {
 	case isTaken(m):
 		return false
-	case m.Stage == bridge.Queued, !isSubmitted(m), m.Stage == bridge.Entering && m.Token == c.unpressed:
+	case m.Stage == bridge.Queued, !isSubmitted(m), m.Stage == bridge.Entering && m.Token == c.awaitingEnter:
 		return true
 	}
 	return m.Ahead && c.Queue.Turn != nil // it was on its way to that queue

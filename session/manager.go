@@ -18,13 +18,20 @@ import (
 
 // Config is what sessions need from the rest of the daemon.
 type Config struct {
-	DB       *store.DB
+	Machine
+	DB *store.DB
+	// Profile is also called inside transactions, so it must not read the database.
+	Profile func(bot string) (Profile, error)
+	// Changed, if set, hears of each stored change to an Info. It must not block.
+	Changed func(Info)
+}
+
+// Machine is where the CLIs run: all that a driver may use besides its job.
+type Machine struct {
 	Adapters func() adapters.Set
 	Backends map[string]terminal.Backend // by Tmux and PTY; leave out one that does not work here
 	// Foreign returns a pane in somebody else's tmux server, or terminal.ErrGone.
-	Foreign func(Foreign) (terminal.Pane, error)
-	// Profile is also called inside transactions, so it must not read the database.
-	Profile     func(bot string) (Profile, error)
+	Foreign     func(Foreign) (terminal.Pane, error)
 	Attachments string   // holds a folder for each session, on the file system of each Input's Files
 	RunDir      string   // holds a private directory for each running CLI
 	Self        string   // the botmux binary
@@ -33,24 +40,19 @@ type Config struct {
 	// Environ is what the CLIs' environment starts from; the daemon's own if nil.
 	Environ []string
 	Log     *slog.Logger
-}
 
-// host is what every driver shares.
-type host struct {
-	Config
 	shells *shellenv.Source
 	files  *tail.Watcher
 }
 
 // Manager starts an actor for each session that has something to do, and lets it end when it has not.
 type Manager struct {
-	host
-	audiences map[string]Audience
+	Config
+	audiences map[string]Audience // set by Run
 
 	mu        sync.Mutex
 	group     *supervise.Group // nil until Run
 	residents map[string]*resident
-	observers []func(Info)
 }
 
 // resident is a session that has an actor.
@@ -67,24 +69,17 @@ func NewManager(config Config) *Manager {
 	if config.Environ == nil {
 		config.Environ = os.Environ()
 	}
-	return &Manager{
-		host:      host{Config: config, shells: shellenv.New(config.Environ, config.Adapters(), config.Log)},
-		audiences: map[string]Audience{}, residents: map[string]*resident{},
+	if config.Changed == nil {
+		config.Changed = func(Info) {}
 	}
-}
-
-// Listen names an Audience for Spec.Audience. Call it before Run.
-func (m *Manager) Listen(name string, audience Audience) { m.audiences[name] = audience }
-
-// OnChange has fn called after each stored change to an Info. fn must not block.
-func (m *Manager) OnChange(fn func(Info)) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.observers = append(m.observers, fn)
+	config.shells = shellenv.New(config.Environ, config.Adapters(), config.Log)
+	return &Manager{Config: config, residents: map[string]*resident{}}
 }
 
 // Run picks up the sessions that were awake, and serves until ctx ends. It leaves the CLIs running.
-func (m *Manager) Run(ctx context.Context) error {
+// audiences are named as in Spec.Audience.
+func (m *Manager) Run(ctx context.Context, audiences map[string]Audience) error {
+	m.audiences = audiences
 	var found []Info
 	err := m.DB.View(func(tx *store.Tx) error {
 		for _, id := range awake.Keys(tx, "") {
@@ -185,7 +180,11 @@ func (m *Manager) Watch(ctx context.Context, id string) (pane terminal.Pane, rel
 // Check returns the command and the environment with which a bot's CLI is launched,
 // or why it cannot be. It needs neither a DB nor Run. The first call waits for the user's shell.
 func (m *Manager) Check(bot string) (argv, env []string, err error) {
-	p, err := m.prepare(Info{Spec: Spec{Bot: bot}}, launchJob{})
+	profile, err := m.Profile(bot)
+	if err != nil {
+		return nil, nil, err
+	}
+	p, err := m.prepare(Info{}, profile, launchJob{})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -239,15 +238,6 @@ func (m *Manager) watched(id string) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return m.residents[id].viewers > 0
-}
-
-func (m *Manager) announce(info Info) {
-	m.mu.Lock()
-	observers := m.observers
-	m.mu.Unlock()
-	for _, observer := range observers {
-		observer(info)
-	}
 }
 
 func (m *Manager) audience(name string) Audience {

@@ -25,7 +25,7 @@ type sight struct {
 	look     adapters.Look
 	lookedAt time.Time
 	// current holds once the screen and the whole transcript have been read since the last write.
-	current     bool
+	upToDate    bool
 	attached    bool
 	stateSince  time.Time // when look.State began
 	quietSince  time.Time // since when the CLI has looked Ready and recorded nothing
@@ -42,28 +42,28 @@ type sight struct {
 func (c *core) blind() bool { return c.Blind || c.traits.NoTranscript }
 
 func (c *core) observe(o observation, now time.Time) {
-	if o.paths != nil {
-		c.Process.Env, c.Launcher.Paths = o.paths, o.paths
+	if o.Paths != nil {
+		c.Process.Env, c.Launcher.Paths = o.Paths, o.Paths
 		return
 	}
-	if o.cursor != nil {
-		c.Cursor = o.cursor
+	if o.Cursor != nil {
+		c.Cursor = o.Cursor
 	}
 	if c.Process.Ending != toClose {
-		for _, event := range o.events {
+		for _, event := range o.Events {
 			c.apply(event, now)
 		}
 	}
-	if o.look != nil {
+	if o.Look != nil {
 		c.see(o)
 	}
 	switch {
-	case o.end != nil:
-		c.processEnded(*o.end, now)
-	case o.more:
-		c.filesDue, c.current = true, false
-	case o.look != nil && c.Process.Ending == "":
-		c.current = true
+	case o.End != nil:
+		c.processEnded(*o.End, now)
+	case o.More:
+		c.filesDue, c.upToDate = true, false
+	case o.Look != nil && c.Process.Ending == "":
+		c.upToDate = true
 		c.judgeQuiet(o, now)
 		c.reviewHandedBack(now)
 		c.reviewApprovals()
@@ -99,13 +99,13 @@ func (c *core) apply(event bridge.Event, now time.Time) {
 }
 
 func (c *core) see(o observation) {
-	if o.look.State != c.look.State || c.stateSince.IsZero() {
-		c.stateSince = o.at
+	if o.Look.State != c.look.State || c.stateSince.IsZero() {
+		c.stateSince = o.At
 	}
-	if o.look.Dialog.ID != c.look.Dialog.ID {
-		c.dialogSince = o.at
+	if o.Look.Dialog.ID != c.look.Dialog.ID {
+		c.dialogSince = o.At
 	}
-	c.look, c.lookedAt, c.attached, c.theirs = *o.look, o.at, o.attached, o.theirs
+	c.look, c.lookedAt, c.attached, c.theirs = *o.Look, o.At, o.Attached, o.Theirs
 	c.worked = c.worked || c.look.State == adapters.Working
 	if takesInput(c.look) {
 		c.Process.WasReady, c.unattended = true, c.look.Background
@@ -113,7 +113,7 @@ func (c *core) see(o observation) {
 	if c.look.State != adapters.Ready {
 		c.quietSince = time.Time{}
 	} else if c.quietSince.IsZero() {
-		c.quietSince, c.inTheWay = o.at, nil
+		c.quietSince, c.inTheWay = o.At, nil
 	}
 }
 
@@ -142,7 +142,7 @@ func (c *core) judgeQuiet(o observation, now time.Time) {
 	if c.quietSince.IsZero() {
 		return
 	}
-	quiet := o.at.Sub(c.quietSince)
+	quiet := o.At.Sub(c.quietSince)
 	stopped := c.Stop != nil && !c.Stop.Pressed.IsZero() && c.Stop.Turn == c.turnID()
 	turn := c.Queue.Turn
 	switch {
@@ -229,7 +229,7 @@ func (c *core) unproven() string {
 
 // proves reports whether the screen's Output is that message's, and not an earlier prompt's.
 func (c *core) proves(o observation) bool {
-	return o.echo == echoAnswered || o.echo == echoUnknown && c.worked
+	return o.Echo == echoAnswered || o.Echo == echoUnknown && c.worked
 }
 
 // needsHistory reports whether the next screen may have to supply a whole answer.

@@ -32,27 +32,27 @@ func (c *core) choose(now time.Time) job {
 	switch {
 	case c.Process == nil && c.wantsProcess() && c.inLine == 0:
 		c.Launching = true
-		return launchJob{number: c.Launches + 1, carried: c.Carried, switchable: c.Launches > 0 && !c.Used, last: c.Launcher}
+		return launchJob{Number: c.Launches + 1, Carried: c.Carried, Switchable: c.Launches > 0 && !c.Used, Last: c.Launcher}
 	case c.Process == nil:
 		return nil
 	case c.Process.Ending != "":
-		return killJob{spare: c.info.Adopted() && c.Process.Ending != toTakeOver}
+		return killJob{Spare: c.info.Adopted() && c.Process.Ending != toTakeOver}
 	case c.Damaged:
 		return nil
 	}
 	// Nothing is typed until the transcript has said what became of all that was typed before.
-	if c.current {
+	if c.upToDate {
 		if write := c.chooseWrite(now); write != nil {
 			return write
 		}
 	}
 	poll := c.pollAt()
-	screen := c.screenDue || !c.current || !poll.IsZero() && !now.Before(poll)
+	screen := c.screenDue || !c.upToDate || !poll.IsZero() && !now.Before(poll)
 	if !screen && !c.filesDue {
 		return nil
 	}
 	c.screenDue, c.filesDue = false, false
-	return observeJob{screen: screen, history: screen && c.needsHistory(now), want: c.want(now), prompt: c.unproven()}
+	return observeJob{Screen: screen, History: screen && c.needsHistory(now), Want: c.want(now), Prompt: c.unproven()}
 }
 
 func (c *core) chooseWrite(now time.Time) job {
@@ -60,7 +60,7 @@ func (c *core) chooseWrite(now time.Time) job {
 	next := c.Queue.First(func(m bridge.Message) bool { return m.Stage < bridge.Entered })
 	switch {
 	case next != nil && next.Stage == bridge.Entering && takesInput(c.look) && mayWrite:
-		return enterJob{typing: c.typing(next), last: c.enters >= maxEnters-1}
+		return enterJob{typing: c.typing(next), Last: c.enters >= maxEnters-1}
 	case len(c.orders) > 0:
 		c.ordered = true
 		return c.orders[0].job
@@ -72,12 +72,12 @@ func (c *core) chooseWrite(now time.Time) job {
 	case c.mustDismiss(now):
 		c.dismissals++
 		c.Queue.Turn.Dialog = cmp.Or(c.Queue.Turn.Dialog, c.look.Dialog.Detail)
-		return pressJob{dialog: c.look.Dialog.ID, dismiss: true}
+		return pressJob{Dialog: c.look.Dialog.ID, Dismiss: true}
 	case c.mayInterrupt(now):
 		c.Stop.Pressed = now
 		return interruptJob{}
 	case len(c.look.Auto) > 0 && !c.info.Adopted():
-		return pressJob{dialog: c.look.Dialog.ID, keys: c.look.Auto}
+		return pressJob{Dialog: c.look.Dialog.ID, Keys: c.look.Auto}
 	case next != nil && next.Stage < bridge.Entering && c.mayPaste(next):
 		return c.beginPaste(next, now)
 	}
@@ -109,7 +109,7 @@ func (c *core) typesAhead(m *bridge.Message) bool {
 }
 
 // draftBlocks reports whether a person's text is in the way of m.
-func (c *core) draftBlocks(m *bridge.Message) bool { return c.theirs && !c.typing(m).direct }
+func (c *core) draftBlocks(m *bridge.Message) bool { return c.theirs && !c.typing(m).Direct }
 
 func (c *core) beginPaste(m *bridge.Message, now time.Time) job {
 	unanswered := func(other bridge.Message) bool { return isSubmitted(other) && other.Answered == "" }
@@ -125,7 +125,7 @@ func (c *core) beginPaste(m *bridge.Message, now time.Time) job {
 func (c *core) typing(m *bridge.Message) typing {
 	injected := c.traits.InjectsContext && (!c.Taken || !c.traits.KeepsContext)
 	brief := !c.Briefed && !injected && !c.info.Adopted() && m.Command == ""
-	return typing{message: *m, brief: brief, ahead: c.typesAhead(m), fresh: c.unpressed == m.Token, direct: c.traits.Direct && m.Command == ""}
+	return typing{Message: *m, Brief: brief, Ahead: c.typesAhead(m), Fresh: c.awaitingEnter == m.Token, Direct: c.traits.Direct && m.Command == ""}
 }
 
 func isSubmitted(m bridge.Message) bool { return m.Stage >= bridge.Entering }

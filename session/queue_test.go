@@ -38,8 +38,10 @@ func queueBehindATurn(t *testing.T, rig *sessiontest.Rig, chat *sessiontest.Chat
 
 func TestWhatACLIHadOnlyQueuedRunsInOrderHoweverItEnds(t *testing.T) {
 	for name, end := range map[string]func(*sessiontest.Rig, *sessiontest.Chat){
-		"restart":   func(_ *sessiontest.Rig, chat *sessiontest.Chat) { chat.Do(session.Restart{}) },
-		"cd":        func(rig *sessiontest.Rig, chat *sessiontest.Chat) { chat.Do(session.ChangeDir{Dir: rig.Home}) },
+		"restart": func(_ *sessiontest.Rig, chat *sessiontest.Chat) { chat.Do(session.Restart{}) },
+		"cd": func(rig *sessiontest.Rig, chat *sessiontest.Chat) {
+			chat.Do(session.Reconfigure(func(w *session.Workspace) { w.Dir = rig.Home }))
+		},
 		"kill":      func(_ *sessiontest.Rig, chat *sessiontest.Chat) { _ = syscall.Kill(chat.Info().PID, syscall.SIGKILL) },
 		"lost tmux": func(rig *sessiontest.Rig, _ *sessiontest.Chat) { rig.Tmux.Run(t, "kill-server") },
 	} {

@@ -47,7 +47,7 @@ func (m *Manager) Import(tx *store.Tx, info Info) (Info, error) {
 			return Info{}, err
 		}
 	}
-	tx.OnCommit(func() { m.announce(info) })
+	tx.OnCommit(func() { m.Changed(info) })
 	return info, errors.Join(infos.Put(tx, info.ID, info), states.Put(tx, info.ID, first))
 }
 
@@ -92,7 +92,7 @@ func (m *Manager) Reopen(tx *store.Tx, id string) error {
 		return ErrNotFound // nothing is left of it but its id
 	}
 	info.Status, info.Closed, info.PID, info.LastActive = Asleep, time.Time{}, 0, time.Now()
-	tx.OnCommit(func() { m.announce(info) })
+	tx.OnCommit(func() { m.Changed(info) })
 	return errors.Join(infos.Put(tx, id, info), m.wakeOnCommit(tx, id))
 }
 

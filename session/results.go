@@ -1,11 +1,9 @@
 package session
 
 import (
-	"cmp"
 	"errors"
 	"time"
 
-	"botmux/adapters"
 	"botmux/assets/texts"
 	"botmux/bridge"
 )
@@ -33,22 +31,22 @@ func (c *core) finish(r result, now time.Time) {
 	case launchJob:
 		c.launchDone(job, r, now)
 	case observeJob, killJob:
-		if r.err != nil {
-			c.lostSight(r.err, now)
+		if r.err() != nil {
+			c.lostSight(r.err(), now)
 			return
 		}
-		if c.observe(*r.seen, now); c.Process != nil && c.Process.WasReady {
+		if c.observe(*r.Seen, now); c.Process != nil && c.Process.WasReady {
 			c.outage = outage{}
 		}
 	case pasteJob:
-		c.pasteDone(job.message.Token, r.err, now)
+		c.pasteDone(job.Message.Token, r.err(), now)
 	case enterJob:
-		c.enterDone(job, r.err, now)
+		c.enterDone(job, r.err(), now)
 	case unqueueJob:
-		c.unqueued = c.unqueued && !errors.Is(r.err, errNotNow)
+		c.unqueued = c.unqueued && !errors.Is(r.err(), errNotNow)
 		c.wrote(now, writePause)
 	case interruptJob:
-		if errors.Is(r.err, errNotNow) && c.Stop != nil {
+		if errors.Is(r.err(), errNotNow) && c.Stop != nil {
 			c.Stop.Pressed = time.Time{}
 		}
 		c.wrote(now, writePause)
@@ -78,13 +76,13 @@ func (c *core) sitOut(now time.Time) (lasted time.Duration) {
 		c.outage.since = now
 	}
 	lasted = now.Sub(c.outage.since)
-	c.retryAt, c.current = now.Add(min(max(lasted/4, retryPause), longestRetryPause)), false
+	c.retryAt, c.upToDate = now.Add(min(max(lasted/4, retryPause), longestRetryPause)), false
 	return lasted
 }
 
 // wrote notes that the screen is no longer as it was last seen.
 func (c *core) wrote(now time.Time, pause time.Duration) {
-	c.current, c.quietSince, c.writeAt = false, time.Time{}, now.Add(pause)
+	c.upToDate, c.quietSince, c.writeAt = false, time.Time{}, now.Add(pause)
 }
 
 func (c *core) pasteDone(token string, err error, now time.Time) {
@@ -93,8 +91,8 @@ func (c *core) pasteDone(token string, err error, now time.Time) {
 	case m == nil: // stopped or recalled meanwhile
 		c.wrote(now, 0)
 	case err == nil:
-		m.Stage, m.Since, c.unpressed = bridge.Entering, now, token
-	case errors.Is(err, errNotNow):
+		m.Stage, m.Since, c.awaitingEnter = bridge.Entering, now, token
+	case errors.Is(err, errNotNow), errors.Is(err, errLeftover), errors.Is(err, errSwept):
 		m.Stage = bridge.Waiting
 		m.Tries--
 		if c.look.Draft != "" || errors.Is(err, errLeftover) {
@@ -126,11 +124,10 @@ func (c *core) pasteAgain(m *bridge.Message, cause error, now time.Time) {
 }
 
 func (c *core) enterDone(job enterJob, err error, now time.Time) {
-	m := c.Queue.Find(job.message.Token)
-	unbound, noKey := errors.AsType[adapters.UnboundError](err)
-	unpressed := c.unpressed == job.message.Token
+	m := c.Queue.Find(job.Message.Token)
+	unpressed := c.awaitingEnter == job.Message.Token
 	if !errors.Is(err, errNotNow) {
-		c.unpressed = ""
+		c.awaitingEnter = ""
 	}
 	switch {
 	case m == nil:
@@ -142,14 +139,16 @@ func (c *core) enterDone(job enterJob, err error, now time.Time) {
 		errors.Is(err, errStuck) && m.Ahead: // a CLI says why it refuses a prompt only when it is idle
 		c.pasteAgain(m, err, now)
 	case err == nil || errors.Is(err, errNotHeld): // or an earlier try, or an earlier daemon, did it
-		c.entered(m, job.brief, now)
-	case noKey || errors.Is(err, errStuck):
+		c.entered(m, job.Brief, now)
+	case errors.Is(err, errNoKey), errors.Is(err, errStuck):
 		c.wrote(now, 0)
 		cause := texts.SubmitKeyIgnored
-		if m.Command != "" {
+		if errors.Is(err, errNoKey) {
+			cause = texts.Of(err)
+		} else if m.Command != "" {
 			cause = texts.CommandNotTaken
 		}
-		c.giveUp(hasToken(m.Token), Notice{Text: texts.NotSubmitted.With(m.Title, cmp.Or(unbound.Text, cause)), Failed: true}, now)
+		c.giveUp(hasToken(m.Token), Notice{Text: texts.NotSubmitted.With(m.Title, cause), Failed: true}, now)
 	case !errors.Is(err, errNotNow) && now.Sub(m.Since) > confirmWithin:
 		c.wrote(now, 0)
 		c.giveUp(hasToken(m.Token), Notice{Text: texts.Unconfirmed.With(m.Title), Failed: true}, now)

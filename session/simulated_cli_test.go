@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -193,6 +194,16 @@ func (c *simCLI) noteOverdue() {
 	}
 }
 
+// sent is a value after its way through a pipe.
+func sent[T any](value T) T {
+	encoded, err := json.Marshal(value)
+	arrived := reflect.New(reflect.TypeOf(value))
+	if err = errors.Join(err, json.Unmarshal(encoded, arrived.Interface())); err != nil {
+		panic(err)
+	}
+	return arrived.Elem().Interface().(T)
+}
+
 // do plays the driver's part in launching and reading. The writing is the driver's own.
 func (t *simTopic) do(work job) result {
 	switch work := work.(type) {
@@ -200,20 +211,20 @@ func (t *simTopic) do(work job) result {
 		return t.launch(work)
 	case observeJob:
 		if t.fault(5) {
-			return result{err: errors.New("tmux timed out")}
+			return result{Failure: failureOf(errors.New("tmux timed out"))}
 		}
-		return result{seen: t.observe(work)}
+		return result{Seen: t.observe(work)}
 	case killJob:
 		t.cli.die()
-		return result{seen: t.observe(observeJob{screen: true})}
+		return result{Seen: t.observe(observeJob{Screen: true})}
 	}
 	m := typedBy(work)
-	at := target{input: storedInput{Token: m.Token}}
+	at := target{Input: storedInput{Token: m.Token}}
 	if story := t.stories[m.Token]; story != nil {
-		at.input.Text = story.text
+		at.Input.Text = story.text
 	}
 	r := t.driver().do(context.Background(), work, at)
-	t.note("%T: %v; the box has %q, the turn %d, the queue %d", work, r.err, t.cli.box, len(t.cli.turn), len(t.cli.queue))
+	t.note("%T: %v; the box has %q, the turn %d, the queue %d", work, r.err(), t.cli.box, len(t.cli.turn), len(t.cli.queue))
 	return r
 }
 
@@ -235,20 +246,20 @@ func (t *simTopic) driver() *driver {
 func (t *simTopic) launch(work launchJob) result {
 	conversation := t.core.info.Conversation
 	resumed := conversation != ""
-	if t.cli == nil || t.cli.launch != work.number {
+	if t.cli == nil || t.cli.launch != work.Number {
 		if !resumed {
-			conversation = fmt.Sprint(t.name, work.number)
+			conversation = fmt.Sprint(t.name, work.Number)
 		}
-		t.cli = &simCLI{simTopic: t, launch: work.number, conversation: conversation, status: conversation, hooked: t.chance(60), stale: t.chance(30), folds: t.chance(30)}
+		t.cli = &simCLI{simTopic: t, launch: work.Number, conversation: conversation, status: conversation, hooked: t.chance(60), stale: t.chance(30), folds: t.chance(30)}
 		t.pasted.last = pasted{}
 	}
 	t.reader = nil
-	return result{launched: &launched{Process: process{Started: t.now.Add(-launchRush), Resumed: resumed}, Conversation: t.cli.conversation}}
+	return result{Launched: &launched{Process: process{Started: t.now.Add(-launchRush), Resumed: resumed}, Conversation: t.cli.conversation}}
 }
 
 // observe follows the transcript by the real rotation policy, among the other topic's files.
 func (t *simTopic) observe(job observeJob) *observation {
-	cli, seen, want := t.cli, &observation{at: t.now}, job.want
+	cli, seen, want := t.cli, &observation{At: t.now}, job.Want
 	if t.reader == nil {
 		t.reader = &simCursor{Binding: bridge.Binding{Conversation: t.core.info.Conversation}}
 		_ = json.Unmarshal(t.core.Cursor, t.reader)
@@ -258,43 +269,43 @@ func (t *simTopic) observe(job observeJob) *observation {
 		at.Launch, at.Hooks = cli.launch, 0
 	}
 	transcript := t.transcripts[at.Conversation]
-	seen.events, at.Offset = slices.Clone(transcript[at.Offset:]), len(transcript)
+	seen.Events, at.Offset = slices.Clone(transcript[at.Offset:]), len(transcript)
 	evidence := bridge.Evidence{Process: cli.status}
 	for ; at.Hooks < len(cli.hooks) && evidence.Stated == ""; at.Hooks++ {
 		if hook := cli.hooks[at.Hooks]; hook.Kind == bridge.Rotated {
 			evidence.Stated = hook.ID
 		} else {
-			seen.events = append(seen.events, hook)
+			seen.Events = append(seen.Events, hook)
 		}
 	}
 	for conversation, events := range t.transcripts {
 		evidence.Newest = max(evidence.Newest, conversation)
 		ours := func(e bridge.Event) bool { return e.Receives(want.Tokens[0]) }
-		if len(want.Tokens) > 0 && len(seen.events) == 0 && slices.ContainsFunc(events, ours) {
+		if len(want.Tokens) > 0 && len(seen.Events) == 0 && slices.ContainsFunc(events, ours) {
 			evidence.Token = conversation
 		}
 	}
 	before := at.Conversation
 	if at.Binding = at.Next(evidence); at.Conversation != before {
-		at.Offset, seen.more = 0, true
-		seen.events = append(seen.events, bridge.Event{Kind: bridge.Rotated, ID: at.Conversation})
+		at.Offset, seen.More = 0, true
+		seen.Events = append(seen.Events, bridge.Event{Kind: bridge.Rotated, ID: at.Conversation})
 	}
-	seen.more = seen.more || at.Hooks < len(cli.hooks)
-	seen.cursor, _ = json.Marshal(at)
-	t.driver().notePrompts(seen.events)
+	seen.More = seen.More || at.Hooks < len(cli.hooks)
+	seen.Cursor, _ = json.Marshal(at)
+	t.driver().notePrompts(seen.Events)
 	if t.refusalsUnread {
-		seen.events = slices.DeleteFunc(seen.events, func(e bridge.Event) bool { return e.Kind == bridge.Refused })
+		seen.Events = slices.DeleteFunc(seen.Events, func(e bridge.Event) bool { return e.Kind == bridge.Refused })
 	}
-	if look := cli.look(); job.screen && !cli.dead {
-		seen.look, seen.theirs = &look, personsDraft(look, t.pasted.last)
-		if job.history && job.prompt != "" {
+	if look := cli.look(); job.Screen && !cli.dead {
+		seen.Look, seen.Theirs = &look, personsDraft(look, t.pasted.last)
+		if job.History && job.Prompt != "" {
 			look.Output = cli.shown.output
-			if seen.echo = echoOf(cli.shown.lines, look, job.prompt); t.screenBelieved {
-				seen.echo = echoAnswered
+			if seen.Echo = echoOf(cli.shown.lines, look, job.Prompt); t.screenBelieved {
+				seen.Echo = echoAnswered
 			}
 		}
-	} else if job.screen && !seen.more {
-		seen.end = &processEnd{exit: &terminal.Exit{Status: 1}}
+	} else if job.Screen && !seen.More {
+		seen.End = &processEnd{Exit: &terminal.Exit{Status: 1}}
 	}
 	return seen
 }

@@ -81,6 +81,7 @@ type simulation struct {
 	topics      []*simTopic
 	// gentle schedules harm only the daemon, so every message must get its answer.
 	gentle bool
+	remote bool // jobs and results travel as JSON, as if the driver were another process
 	calm   bool // no more faults: everything must now come to rest
 	bugs
 	trace []string
@@ -132,7 +133,7 @@ func newSimulation(seed uint64) *simulation {
 	s := &simulation{
 		Rand: rand.New(rand.NewPCG(seed, 0)), now: time.Unix(1_800_000_000, 0), transcripts: map[string][]bridge.Event{},
 	}
-	s.gentle = s.chance(40)
+	s.gentle, s.remote = s.chance(40), seed%20 == 0
 	traits := adapters.Traits{TypeAhead: s.chance(70), InjectsContext: true, Settle: 2 * time.Second}
 	for _, name := range []string{"A", "B"} {
 		topic := &simTopic{simulation: s, name: name, core: &core{traits: traits}, stories: map[string]*story{}}
@@ -245,18 +246,23 @@ func (t *simTopic) help() bool {
 		t.cli.draft = false
 	}
 	return t.core.Queue.Idle() && t.core.running == nil && !t.core.filesDue && (t.cli == nil || t.cli.resting()) &&
-		(t.core.Process == nil || t.core.current && !t.core.screenDue)
+		(t.core.Process == nil || t.core.upToDate && !t.core.screenDue)
 }
 
 // step is one round of the actor's loop, which a crash may cut at each of its seams.
 func (t *simTopic) step() {
 	if work := t.core.running; work != nil {
-		r := t.do(work)
+		var r result
+		if t.remote {
+			r = sent(t.do(sent(work)))
+		} else {
+			r = t.do(work)
+		}
 		if t.dying || t.fault(4) {
 			t.crash() // the job is done, and nobody knows
 			return
 		}
-		if m := t.core.Queue.First(atStage(bridge.Queued)); m != nil && t.queueDiesUnnoticed && r.seen != nil && r.seen.end != nil {
+		if m := t.core.Queue.First(atStage(bridge.Queued)); m != nil && t.queueDiesUnnoticed && r.Seen != nil && r.Seen.End != nil {
 			m.Stage = bridge.Running
 		}
 		t.core.finish(r, t.now)

@@ -221,7 +221,7 @@ func TestTwoSessionsInOneDirectoryHearOnlyTheirOwnAnswers(t *testing.T) {
 	rig, _ := start(t, "no-hooks,stale-status")
 	dir := filepath.Join(rig.Dir, "链接_a.b")
 	panetest.Must(t, os.Symlink(t.TempDir(), dir))
-	a, b := rig.Open(session.Spec{Dir: dir}), rig.Open(session.Spec{Dir: dir})
+	a, b := rig.Open(session.Spec{Workspace: session.Workspace{Dir: dir}}), rig.Open(session.Spec{Workspace: session.Workspace{Dir: dir}})
 	for _, chat := range []*sessiontest.Chat{a, b} {
 		chat.Say("继续 [[say before " + chat.ID + "]]")
 		chat.Say("/clear")

@@ -72,20 +72,19 @@ func takesInput(look adapters.Look) bool {
 }
 
 func (d *driver) submission(t typing) adapters.Submission {
-	if t.message.Command != "" {
-		return adapters.Submission{Text: terminal.Pasteable(t.message.Command)}
+	if t.Message.Command != "" {
+		return adapters.Submission{Text: terminal.Pasteable(t.Message.Command)}
 	}
-	submission := adapters.Submission{Token: t.message.Token, Direct: t.direct}
-	if d.info.Adopted() {
-		submission.Text = sharedEnvelope(d.input)
+	submission := adapters.Submission{Token: t.Message.Token, Direct: t.Direct}
+	if d.Info.Adopted() {
+		submission.Text = sharedEnvelope(d.Input)
 		return submission
 	}
 	var briefing string
-	if t.brief {
-		profile, _ := d.Profile(d.info.Bot)
-		briefing = instructions(d.info, profile, d.adapter.Traits())
+	if t.Brief {
+		briefing = instructions(d.Info, d.Profile, d.adapter.Traits())
 	}
-	submission.Text = envelope(d.withOwnFiles(d.input), briefing)
+	submission.Text = envelope(d.withOwnFiles(d.Input), briefing)
 	return submission
 }
 
@@ -94,18 +93,18 @@ func (d *driver) paste(ctx context.Context, t typing) error {
 	if err != nil {
 		return err
 	}
-	if !takesInput(look) || look.State == adapters.Working && !t.ahead {
+	if !takesInput(look) || look.State == adapters.Working && !t.Ahead {
 		return errNotNow
 	}
 	message := d.submission(t)
 	if message.Direct {
 		return nil
 	}
-	next := pasted{Token: t.message.Token, Text: message.Text}
+	next := pasted{Token: t.Message.Token, Text: message.Text}
 	switch last := d.note.get(); {
 	case personsDraft(look, last):
 		return errNotNow
-	case last == next && stillHolds(look, next.Text) && t.message.Command == "": // a mark on its way would spoil a command
+	case last == next && stillHolds(look, next.Text) && t.Message.Command == "": // a mark on its way would spoil a command
 		return nil // an earlier try, which began with an empty box, has come to its end
 	case last.Token != "":
 		return d.sweep(ctx, look, last)
@@ -136,7 +135,7 @@ func (d *driver) sweep(ctx context.Context, look adapters.Look, last pasted) err
 	if err == nil {
 		err = d.clear(ctx, look)
 	}
-	return cmp.Or(err, errSwept)
+	return cmp.Or[error](err, errSwept)
 }
 
 // catchUp returns once the CLI has read all that was sent to it before. A terminal keeps
@@ -181,7 +180,7 @@ func (d *driver) enter(ctx context.Context, job enterJob) error {
 		return err
 	}
 	message := d.submission(job.typing)
-	if last := d.note.get(); last.Token == job.message.Token {
+	if last := d.note.get(); last.Token == job.Message.Token {
 		message.Text = last.Text // it may have been edited since
 	}
 	switch {
@@ -189,9 +188,9 @@ func (d *driver) enter(ctx context.Context, job enterJob) error {
 		return errNotNow
 	case message.Direct:
 		return d.conn.Submit(ctx, d.pane, message)
-	case job.fresh && !holds(look, message.Text):
+	case job.Fresh && !holds(look, message.Text):
 		return errNotHeld
-	case !job.fresh && !stillHolds(look, message.Text):
+	case !job.Fresh && !stillHolds(look, message.Text):
 		return errors.Join(errNotHeld, d.note.set(pasted{}))
 	}
 	if err := d.conn.Submit(ctx, d.pane, message); err != nil {
@@ -206,7 +205,7 @@ func (d *driver) enter(ctx context.Context, job enterJob) error {
 		return d.note.set(pasted{})
 	case !takesInput(look):
 		return errors.New("a dialog opened while the text was being submitted")
-	case !job.last:
+	case !job.Last:
 		return errStillHeld
 	}
 	// A CLI that is only slow would still act on Enter.
@@ -247,19 +246,19 @@ func (d *driver) press(ctx context.Context, job pressJob) error {
 	if err != nil {
 		return err
 	}
-	if look.Dialog.ID != job.dialog || job.dialog == "" && look.State != adapters.Working {
+	if look.Dialog.ID != job.Dialog || job.Dialog == "" && look.State != adapters.Working {
 		return errNotNow
 	}
-	if job.dismiss {
+	if job.Dismiss {
 		err = d.conn.Interrupt(ctx, d.pane)
 	} else {
-		err = d.pane.Press(ctx, job.keys...)
+		err = d.pane.Press(ctx, job.Keys...)
 	}
-	if err != nil || job.dialog == "" {
+	if err != nil || job.Dialog == "" {
 		return err
 	}
 	// Until the CLI has drawn the key's effect, the old screen would justify the same key again.
-	_, err = d.await(ctx, enterWithin, func(look adapters.Look) bool { return look.Dialog.ID != job.dialog })
+	_, err = d.await(ctx, enterWithin, func(look adapters.Look) bool { return look.Dialog.ID != job.Dialog })
 	if errors.Is(err, terminal.ErrExited) {
 		return nil
 	}
@@ -271,9 +270,9 @@ func (d *driver) decide(ctx context.Context, job decideJob) error {
 	switch {
 	case err != nil:
 		return err
-	case look.State == adapters.Blocked && look.Dialog.ID == job.dialog:
-		return d.conn.Decide(ctx, d.pane, look.Dialog, job.decision)
-	case !takesInput(look) || draftDialog(look).ID != job.dialog || !job.decision.Allow:
+	case look.State == adapters.Blocked && look.Dialog.ID == job.Dialog:
+		return d.conn.Decide(ctx, d.pane, look.Dialog, job.Decision)
+	case !takesInput(look) || draftDialog(look).ID != job.Dialog || !job.Decision.Allow:
 		return errNotNow
 	case look.State == adapters.Working:
 		return texts.SessionIsBusy

@@ -230,7 +230,7 @@ func TestAdoptionAndTakeover(t *testing.T) {
 			}
 			return ""
 		})
-		chat := tr.Open(session.Spec{Dir: tr.Dir, CLI: tr.adapter.Traits().ID, Foreign: &session.Foreign{
+		chat := tr.Open(session.Spec{Workspace: session.Workspace{Dir: tr.Dir}, CLI: tr.adapter.Traits().ID, Foreign: &session.Foreign{
 			Socket: string(user), Pane: user.Run(t, "display", "-p", "#{pane_id}"), PID: pid, Started: id.Started, Adopted: true,
 		}})
 		tr.exchange(t, chat, "quince")

@@ -156,7 +156,7 @@ func TestAnImportedDMIsBackfilledAsADM(t *testing.T) {
 	opener := w.miss(w.ann, dm, sim.Message{}, "long ago")
 	w.start().stop()
 	err := w.rig.DB.Update(func(tx *store.Tx) error {
-		_, err := w.bots.Desk.Open(tx, outbox.Place{App: w.claude.AppID, Chat: dm.ID, Root: opener.ID}, session.Spec{Dir: w.rig.Dir})
+		_, err := w.bots.Desk.Open(tx, outbox.Place{App: w.claude.AppID, Chat: dm.ID, Root: opener.ID}, session.Spec{Workspace: session.Workspace{Dir: w.rig.Dir}})
 		return err
 	})
 	if err != nil {

@@ -126,7 +126,7 @@ func (d *Desk) deliver(tx *store.Tx, bot config.Bot, place outbox.Place, input s
 
 // SpecFor returns the session that a first prompt opens. One that a bot opens has no owner.
 func SpecFor(input session.Input, dir string) session.Spec {
-	spec := session.Spec{Title: input.Title, Dir: dir}
+	spec := session.Spec{Title: input.Title, Workspace: session.Workspace{Dir: dir}}
 	if !input.Sender.Bot {
 		spec.Owner = input.Sender
 	}

@@ -44,7 +44,7 @@ func newFixture(t *testing.T) *fixture {
 	f.bot, f.ann = f.AddApp("Claude"), f.AddUser("Ann")
 	f.opener = f.Say(f.ann, f.AddChat("Dev", sim.TopicGroup, f.ann, f.bot), "fix it")
 	f.place = outbox.Place{App: f.bot.AppID, Chat: f.opener.Chat.ID, Root: f.opener.ID}
-	f.info = session.Info{ID: "s1", Spec: session.Spec{Bot: f.bot.AppID, Dir: "/srv"}, CLIName: "Claude Code"}
+	f.info = session.Info{ID: "s1", Spec: session.Spec{Bot: f.bot.AppID, Workspace: session.Workspace{Dir: "/srv"}}, CLIName: "Claude Code"}
 	f.info.Asked = bridge.Origin{Ref: f.opener.ID, Sender: bridge.Sender{ID: f.ann.OpenID(f.bot)}}
 
 	client := lark.NewClient(lark.Config{AppID: f.bot.AppID, Secret: f.bot.Secret, BaseURL: f.URL})

@@ -63,7 +63,7 @@ func (e *ears) Show(info session.Info, view session.View) {
 // Open creates a session in the Rig's directory, or as spec says.
 func (r *Rig) Open(spec ...session.Spec) *Chat {
 	r.t.Helper()
-	spec = append(spec, session.Spec{Dir: r.Dir})
+	spec = append(spec, session.Spec{Workspace: session.Workspace{Dir: r.Dir}})
 	spec[0].Bot, spec[0].Audience = "bot", testAudience
 	var info session.Info
 	panetest.Must(r.t, r.DB.Update(func(tx *store.Tx) (err error) {

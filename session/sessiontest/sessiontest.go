@@ -79,15 +79,15 @@ func New(t testing.TB) *Rig {
 	}
 	server, socket := panetest.Tmux(t)
 	foreign := &tmux.Foreign{}
-	r.Tmux, r.config = socket, session.Config{
-		DB: r.DB, Adapters: func() adapters.Set { return r.Adapters }, Profile: r.profileOf, Self: self,
+	r.Tmux, r.config = socket, session.Config{DB: r.DB, Profile: r.profileOf, Machine: session.Machine{
+		Adapters: func() adapters.Set { return r.Adapters }, Self: self,
 		Backends: map[string]terminal.Backend{session.Tmux: server, session.PTY: &pty.Backend{}},
 		Foreign: func(f session.Foreign) (terminal.Pane, error) {
 			return foreign.Pane(f.Socket, f.Pane, process.ID{PID: f.PID, Started: f.Started})
 		},
 		Attachments: filepath.Join(r.Home, "attachments"), RunDir: filepath.Join(r.Home, "run"), Env: []string{"BOTMUX_HOME=" + r.Home},
 		Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
-	}
+	}}
 	r.audiences[testAudience] = &r.ears
 	r.renew()
 	t.Cleanup(r.Stop)
@@ -97,9 +97,6 @@ func New(t testing.TB) *Rig {
 func (r *Rig) renew() {
 	r.config.Environ = r.Environ
 	r.Manager = session.NewManager(r.config)
-	for name, audience := range r.audiences {
-		r.Manager.Listen(name, audience)
-	}
 }
 
 // UseCLI has sessions run another CLI, in the given environment. Call it before anything holds the Manager.
@@ -109,11 +106,8 @@ func (r *Rig) UseCLI(adapter adapters.Adapter, environ []string) {
 	r.renew()
 }
 
-// Listen names an Audience, also for the Managers that follow a Restart.
-func (r *Rig) Listen(name string, audience session.Audience) {
-	r.audiences[name] = audience
-	r.Manager.Listen(name, audience)
-}
+// Listen names an Audience. Call it before Run.
+func (r *Rig) Listen(name string, audience session.Audience) { r.audiences[name] = audience }
 
 // SetProfile changes the Profile of every bot.
 func (r *Rig) SetProfile(change func(*session.Profile)) {
@@ -137,7 +131,7 @@ func (r *Rig) profileOf(string) (session.Profile, error) {
 func (r *Rig) Run() {
 	ctx, cancel := context.WithCancel(context.Background())
 	done, manager := make(chan error), r.Manager
-	go func() { done <- manager.Run(ctx) }()
+	go func() { done <- manager.Run(ctx, r.audiences) }()
 	r.stop = sync.OnceFunc(func() {
 		cancel()
 		if err := <-done; err != nil {

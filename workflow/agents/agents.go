@@ -88,8 +88,8 @@ func (a *Agents) Start(job workflow.Job) (id string, err error) {
 func spec(job workflow.Job, origin bridge.Origin) session.Spec {
 	return session.Spec{
 		Audience: Audience, Title: origin.Title, Owner: origin.Sender, Instructions: instructions,
-		Bot: job.Bot.App, CLI: job.Bot.CLI, Dir: job.Bot.Dir, Model: job.Bot.Model,
-		Effort: job.Node.Effort, Tools: adapters.ToolPolicy{Allow: job.Node.AllowTools, Deny: job.Node.DenyTools},
+		Bot: job.Bot.App, CLI: job.Bot.CLI, Workspace: session.Workspace{Dir: job.Bot.Dir, Model: job.Bot.Model, Effort: job.Node.Effort},
+		Tools: adapters.ToolPolicy{Allow: job.Node.AllowTools, Deny: job.Node.DenyTools},
 		Env: map[string]string{
 			"BOTMUX_WORKFLOW": "1", "BOTMUX_WORKFLOW_RUN_ID": job.Run, "BOTMUX_WORKFLOW_NODE_ID": job.Node.ID, attemptVariable: job.ID,
 		},

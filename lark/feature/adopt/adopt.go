@@ -144,7 +144,7 @@ func (a *Adoption) open(tx *store.Tx, call *command.Call, place outbox.Place, c 
 		return session.Info{}, texts.AdoptTaken.With(c.Address)
 	}
 	return a.Desk.Open(tx, place, session.Spec{
-		Title: filepath.Base(c.dir), Dir: c.dir, CLI: c.cli.ID, Foreign: &c.Foreign,
+		Title: filepath.Base(c.dir), Workspace: session.Workspace{Dir: c.dir}, CLI: c.cli.ID, Foreign: &c.Foreign,
 		Owner: bridge.Sender{ID: call.Sender.ID, Name: call.Sender.Name},
 	})
 }

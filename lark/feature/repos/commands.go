@@ -221,7 +221,7 @@ func (p *Projects) cd(ctx context.Context, call *command.Call) (reply texts.Text
 		if err := call.Commit(func(*store.Tx) error { return nil }); err != nil {
 			return reply, err
 		}
-		if err := p.Do(ctx, call.Session.ID, session.ChangeDir{Dir: dir}); err != nil {
+		if err := p.Do(ctx, call.Session.ID, session.Reconfigure(func(w *session.Workspace) { w.Dir = dir })); err != nil {
 			return reply, err
 		}
 		return texts.CdDone.With(dir), call.Commit(func(tx *store.Tx) error { return redirect(tx, call.Place, dir) })
