@@ -17,6 +17,17 @@ import (
 	"botmux/adapters/opencode"
 	"botmux/adapters/scripted"
 	"botmux/control/cli"
+	"botmux/control/daemon"
+	"botmux/lark/command"
+	"botmux/lark/feature/access"
+	"botmux/lark/feature/adopt"
+	"botmux/lark/feature/agent"
+	"botmux/lark/feature/relay"
+	"botmux/lark/feature/repos"
+	"botmux/lark/feature/schedules"
+	"botmux/lark/feature/sessions"
+	"botmux/lark/feature/trial"
+	"botmux/lark/feature/workflows"
 	"botmux/terminal/tmux"
 )
 
@@ -27,6 +38,21 @@ func builtIn(self string) adapters.Set {
 		declared.Builtin(),
 		adapters.Set{scripted.New(self)},
 	)
+}
+
+// features lists what users can do in a chat, in the order of /help.
+func features() []command.Feature {
+	return []command.Feature{
+		sessions.Feature,
+		access.Feature,
+		repos.Feature,
+		relay.Feature,
+		schedules.Feature,
+		workflows.Feature,
+		adopt.Feature,
+		agent.Feature,
+		trial.Feature,
+	}
 }
 
 // hidden are the subcommands that botmux runs itself. They come before the
@@ -64,6 +90,6 @@ func commandLine(args []string) int {
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	return cli.Main(ctx, &cli.App{
 		Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
-		Environ: os.Environ(), Self: self, Adapters: builtIn(self),
+		Environ: os.Environ(), Self: self, Product: daemon.Product{Adapters: builtIn(self), Features: features()},
 	}, args)
 }

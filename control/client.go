@@ -15,23 +15,17 @@ import (
 	"syscall"
 	"time"
 
+	"botmux/lark/api"
 	"botmux/store/config"
 )
 
-// Failures to reach the daemon.
-var (
-	// ErrNoDaemon means that the call was never made.
-	ErrNoDaemon = errors.New("botmux is not running; start it with `botmux start`")
-	// ErrInterrupted means that the call may or may not have had its effect.
-	ErrInterrupted = errors.New("the daemon stopped before it answered")
-)
+// ErrNoDaemon means that a call was never made.
+var ErrNoDaemon = errors.New("botmux is not running; start it with `botmux start`")
 
 const (
 	redialInterval = 25 * time.Millisecond
 	// maxRestarts is how many restarts of the daemon one call outlasts.
 	maxRestarts = 10
-	// codeStopping marks the answer of a handler that the daemon's shutdown cut short.
-	codeStopping = "stopping"
 )
 
 // SocketPath is where a home's daemon listens.
@@ -74,56 +68,48 @@ func (c *Client) dial(ctx context.Context, _, _ string) (net.Conn, error) {
 	}
 }
 
-// Call makes the call. A handler's error comes back as an *Error. A GET changes
-// nothing, so one that a stopping daemon drops is made again.
-func (r Route[In, Out]) Call(ctx context.Context, c *Client, in In) (Out, error) {
-	if strings.HasPrefix(string(r), http.MethodGet) {
-		return r.Persist(ctx, c, in)
-	}
-	return r.once(ctx, c, in)
-}
-
-// Persist is Call for a request that may be repeated: it goes on after a restart of the daemon.
-func (r Route[In, Out]) Persist(ctx context.Context, c *Client, in In) (out Out, err error) {
+// Send implements api.Client.
+func (c *Client) Send(ctx context.Context, route string, in, out any, repeatable bool) (err error) {
 	for range maxRestarts {
-		out, err = r.once(ctx, c, in)
-		if failure, _ := errors.AsType[*Error](err); !errors.Is(err, ErrInterrupted) && (failure == nil || failure.Code != codeStopping) {
+		err = c.once(ctx, route, in, out)
+		failure, _ := errors.AsType[*api.Error](err)
+		if !repeatable || !errors.Is(err, api.ErrInterrupted) && (failure == nil || failure.Code != api.CodeStopping) {
 			break
 		}
 		time.Sleep(4 * redialInterval) // the old daemon's socket may still be there
 	}
-	return out, err
+	return err
 }
 
-func (r Route[In, Out]) once(ctx context.Context, c *Client, in In) (out Out, err error) {
-	method, path, _ := strings.Cut(string(r), " ")
+func (c *Client) once(ctx context.Context, route string, in, out any) error {
+	method, path, _ := strings.Cut(route, " ")
 	for name, field := range stringFields(reflect.ValueOf(in)) {
 		path = strings.Replace(path, "{"+name+"}", url.PathEscape(field.String()), 1)
 	}
 	body, err := json.Marshal(in)
 	if err != nil {
-		return out, err
+		return err
 	}
 	request, err := http.NewRequestWithContext(ctx, method, "http://botmux"+path, bytes.NewReader(body))
 	if err != nil {
-		return out, err
+		return err
 	}
 	response, err := c.http.Do(request)
 	if err != nil {
-		return out, unreachable(ctx, err)
+		return unreachable(ctx, err)
 	}
 	defer func() { _ = response.Body.Close() }()
 	if response.StatusCode != http.StatusOK {
-		failure := &Error{Status: response.StatusCode}
+		failure := &api.Error{Status: response.StatusCode}
 		if json.NewDecoder(response.Body).Decode(failure) != nil {
 			failure.Message = fmt.Sprintf("the daemon does not know %s %s; if botmux was upgraded, run `botmux restart`", method, path)
 		}
-		return out, failure
+		return failure
 	}
-	if err := json.NewDecoder(response.Body).Decode(&out); err != nil {
-		return out, unreachable(ctx, err)
+	if err := json.NewDecoder(response.Body).Decode(out); err != nil {
+		return unreachable(ctx, err)
 	}
-	return out, nil
+	return nil
 }
 
 // unsent is a failure from before the request left.
@@ -136,5 +122,5 @@ func unreachable(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
-	return fmt.Errorf("%w: %w", ErrInterrupted, err)
+	return fmt.Errorf("%w: %w", api.ErrInterrupted, err)
 }

@@ -16,6 +16,7 @@ import (
 	"botmux/assets/texts"
 	"botmux/control"
 	"botmux/control/controltest"
+	"botmux/lark/api"
 	"botmux/store/config"
 )
 
@@ -25,13 +26,13 @@ type note struct {
 	N    int    `json:"n,omitempty"`
 }
 
-const echo = control.Route[note, note]("POST /api/notes/{id}/echo")
+const echo = api.Route[note, note]("POST /api/notes/{id}/echo")
 
 func serveEcho(api *control.Mux) {
 	echo.Serve(api, func(_ context.Context, in note) (note, error) {
 		return in, map[string]error{
-			"missing": control.NotFound(errors.New("no such note")),
-			"banned":  fmt.Errorf("wrapped: %w", control.Refuse(errors.New("not allowed"))),
+			"missing": api.NotFound(errors.New("no such note")),
+			"banned":  fmt.Errorf("wrapped: %w", api.Refuse(errors.New("not allowed"))),
 			"busy":    texts.Text{Zh: "忙", En: "busy"},
 			"broken":  errors.New("disk full"),
 		}[in.ID]
@@ -59,12 +60,12 @@ func TestErrorsReachTheCallerWithStatusAndExitCode(t *testing.T) {
 		{ID: "big", Text: strings.Repeat("x", 1<<20)}: "400 1 the request cannot be read: it is larger than the limit of 1 MB",
 	} {
 		_, err := echo.Call(t.Context(), client, in)
-		failure, ok := errors.AsType[*control.Error](err)
+		failure, ok := errors.AsType[*api.Error](err)
 		if !ok || fmt.Sprint(failure.Status, failure.ExitCode(), " ", failure.Message, failure.Zh) != want {
 			t.Errorf("%s: got %#v, want %s", in.ID, err, want)
 		}
 	}
-	_, err := control.GetStatus.Call(t.Context(), client, control.None{})
+	_, err := control.GetStatus.Call(t.Context(), client, api.None{})
 	if err == nil || !strings.Contains(err.Error(), "botmux restart") {
 		t.Errorf("a route that the daemon lacks: %v", err)
 	}
@@ -130,10 +131,10 @@ func TestOnlyAReadIsMadeAgainWhenTheDaemonStopsUnderIt(t *testing.T) {
 		}()
 		return control.NewClient(home, 0)
 	}
-	if _, err := control.GetStatus.Call(t.Context(), stopAtTheNextCall(), control.None{}); !errors.Is(err, control.ErrNoDaemon) {
+	if _, err := control.GetStatus.Call(t.Context(), stopAtTheNextCall(), api.None{}); !errors.Is(err, control.ErrNoDaemon) {
 		t.Errorf("a read: %v", err)
 	}
-	if _, err := echo.Call(t.Context(), stopAtTheNextCall(), note{ID: "1"}); !errors.Is(err, control.ErrInterrupted) {
+	if _, err := echo.Call(t.Context(), stopAtTheNextCall(), note{ID: "1"}); !errors.Is(err, api.ErrInterrupted) {
 		t.Errorf("a change: %v", err)
 	}
 }

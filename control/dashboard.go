@@ -1,20 +1,22 @@
 package control
 
+import "botmux/lark/api"
+
 // The routes that the dashboard adds to the API.
 const (
-	GetDashboardLink = Route[DashboardRequest, Link]("POST /api/dashboard/link")
-	ListBots         = Route[None, []BotStatus]("GET /api/bots")
+	GetDashboardLink = api.Route[DashboardRequest, Link]("POST /api/dashboard/link")
+	ListBots         = api.Route[api.None, []BotStatus]("GET /api/bots")
 	Metrics          = "GET /metrics" // in Prometheus's text format
 	// LocateSession posts a marker where the session lives, and returns a link that opens the chat.
-	LocateSession = Route[SessionRef, Link]("POST /api/sessions/{id}/locate")
+	LocateSession = api.Route[SessionRef, Link]("POST /api/sessions/{id}/locate")
 
 	// ListGroups costs a Feishu call for each bot.
-	ListGroups = Route[None, GroupList]("GET /api/groups")
-	JoinGroup  = Route[GroupBot, None]("POST /api/groups/{id}/bots")
+	ListGroups = api.Route[api.None, GroupList]("GET /api/groups")
+	JoinGroup  = api.Route[GroupBot, api.None]("POST /api/groups/{id}/bots")
 	// LeaveGroup and DisbandGroup close the sessions that lose their chat.
-	LeaveGroup   = Route[GroupBot, None]("POST /api/groups/{id}/leave")
-	DisbandGroup = Route[GroupRef, None]("POST /api/groups/{id}/disband")
-	BindOncall   = Route[OncallRequest, None]("POST /api/groups/{id}/oncall")
+	LeaveGroup   = api.Route[GroupBot, api.None]("POST /api/groups/{id}/leave")
+	DisbandGroup = api.Route[GroupRef, api.None]("POST /api/groups/{id}/disband")
+	BindOncall   = api.Route[OncallRequest, api.None]("POST /api/groups/{id}/oncall")
 )
 
 // DashboardRequest asks for the link that opens the dashboard.

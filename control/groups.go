@@ -1,9 +1,12 @@
 package control
 
-import "botmux/lark/contacts"
+import (
+	"botmux/lark/api"
+	"botmux/lark/contacts"
+)
 
 // CreateGroup makes a group that holds some bots, and the first one's owner.
-const CreateGroup = Route[NewGroup, contacts.Group]("POST /api/groups")
+const CreateGroup = api.Route[NewGroup, contacts.Group]("POST /api/groups")
 
 // NewGroup is a group to create.
 type NewGroup struct {

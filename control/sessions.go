@@ -4,19 +4,20 @@ import (
 	"time"
 
 	"botmux/bridge"
+	"botmux/lark/api"
 	"botmux/session"
 )
 
 // The routes about sessions.
 const (
 	// ListSessions answers newest first.
-	ListSessions  = Route[SessionQuery, []Session]("GET /api/sessions")
-	CloseSession  = Route[SessionRef, Session]("POST /api/sessions/{id}/close")
-	ResumeSession = Route[SessionRef, Session]("POST /api/sessions/{id}/resume")
+	ListSessions  = api.Route[SessionQuery, []Session]("GET /api/sessions")
+	CloseSession  = api.Route[SessionRef, Session]("POST /api/sessions/{id}/close")
+	ResumeSession = api.Route[SessionRef, Session]("POST /api/sessions/{id}/resume")
 	// WakeSession answers once the session's CLI has been started.
-	WakeSession = Route[SessionRef, Session]("POST /api/sessions/{id}/wake")
+	WakeSession = api.Route[SessionRef, Session]("POST /api/sessions/{id}/wake")
 	// HoldSession keeps a running CLI from being suspended, until the caller hangs up.
-	HoldSession = Route[SessionRef, None]("POST /api/sessions/{id}/hold")
+	HoldSession = api.Route[SessionRef, api.None]("POST /api/sessions/{id}/hold")
 )
 
 // SessionQuery narrows a list of sessions.

@@ -3,11 +3,12 @@ package control
 import (
 	"time"
 
+	"botmux/lark/api"
 	"botmux/session"
 )
 
 // GetStatus reports the daemon's health.
-const GetStatus = Route[None, Status]("GET /api/status")
+const GetStatus = api.Route[api.None, Status]("GET /api/status")
 
 // Status is the health of a daemon and its bots.
 type Status struct {

@@ -53,7 +53,7 @@ func storeSessions(w *world, count int) {
 	must(w.t, err)
 	defer db.Close()
 	sessions := session.NewManager(session.Config{
-		Adapters: func() adapters.Set { return nil }, Profile: func(string) (session.Profile, error) { return session.Profile{}, nil },
+		Machine: session.Machine{Adapters: func() adapters.Set { return nil }}, Profile: func(string) (session.Profile, error) { return session.Profile{}, nil },
 	})
 	must(w.t, db.Update(func(tx *store.Tx) (err error) {
 		for i := 0; i < count && err == nil; i++ {

@@ -10,6 +10,7 @@ import (
 
 	"botmux/assets/texts"
 	"botmux/control"
+	"botmux/lark/feature/sessions"
 	"botmux/lark/sim"
 	"botmux/session"
 )
@@ -106,7 +107,7 @@ func TestScreenIsForThoseWhoSeeTheLinkAndWakesNoCLI(t *testing.T) {
 
 	w.commandAnswers(w.ann, topic, "/cd .", w.work) // which ends the CLI until the next message
 	eventually(t, "the CLI to end", func() bool { return len(w.panes()) == 0 })
-	w.commandAnswers(bob, topic, "/screen", texts.ScreenAsleep.Zh)
+	w.commandAnswers(bob, topic, "/screen", sessions.ScreenAsleep.Zh)
 	expect(t, "CLIs", len(w.panes()), 0)
 
 	w.stop()
@@ -128,7 +129,7 @@ func TestAGuestCannotChangeTheRealClaudeCodesSettingsButSeesItsScreen(t *testing
 			w.commandAnswers(bob, topic, command, texts.NeedsOperator.Zh)
 		}
 		w.commandAnswers(bob, topic, "/model\nhaiku", "只能写一行")
-		forAll, forOperators, _ := strings.Cut(w.commandAnswers(bob, topic, "/help", "/screen").Text, texts.HelpForOperators.Zh)
+		forAll, forOperators, _ := strings.Cut(w.commandAnswers(bob, topic, "/help", "/screen").Text, sessions.HelpForOperators.Zh)
 		expectIn(t, forAll, "/compact")
 		expectIn(t, forOperators, "/clear /new /config")
 
@@ -155,13 +156,13 @@ func TestStatusAndListShowApprovalsAndAMistypedDirectory(t *testing.T) {
 		expectIn(t, w.botmux("status"), " "+string(mode)+" ")
 		w.commandAnswers(w.ann, topic, "/status", inChat.Zh+"\n")
 	}
-	shown(session.ApprovalsOff, texts.StatusApprovalsOff)
+	shown(session.ApprovalsOff, sessions.StatusApprovalsOff)
 	w.bots[0]["disableCliBypass"] = true
 	w.saveBots()
 	eventually(t, "the reload", func() bool { return w.status().Bots[0].Approvals == session.ApprovalsOn })
 	w.reply(topic, "[[say guarded]]")
 	w.answer(topic, "guarded")
-	shown(session.ApprovalsOn, texts.StatusApprovalsOn)
+	shown(session.ApprovalsOn, sessions.StatusApprovalsOn)
 
 	expectIn(t, w.botmux("status"), "porjects is not a directory")
 	must(t, os.Mkdir(filepath.Join(strings.TrimPrefix(w.env[0], "HOME="), "porjects"), 0o700))

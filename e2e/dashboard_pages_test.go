@@ -12,6 +12,8 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"botmux/control"
+	"botmux/lark/api"
+	"botmux/lark/feature/schedules"
 	"botmux/store/config"
 	"botmux/terminal/testtool"
 )
@@ -80,14 +82,14 @@ func (d board) whileHeld(act func()) {
 
 // topicGroup is the first of the demo's groups.
 func (d board) topicGroup() control.Group {
-	list, err := control.ListGroups.Call(d.t.Context(), d.client, control.None{})
+	list, err := control.ListGroups.Call(d.t.Context(), d.client, api.None{})
 	must(d.t, err)
 	return list.Groups[0]
 }
 
 // addTask schedules a task of the first bot in the topic group.
-func (d board) addTask(prompt string) control.Schedule {
-	task, err := control.AddSchedule.Call(d.t.Context(), d.client, control.NewSchedule{When: "every 24h", Prompt: prompt, Chat: d.topicGroup().ID})
+func (d board) addTask(prompt string) schedules.Schedule {
+	task, err := schedules.Add.Call(d.t.Context(), d.client, schedules.Draft{When: "every 24h", Prompt: prompt, Chat: d.topicGroup().ID})
 	must(d.t, err)
 	return task
 }
@@ -105,7 +107,7 @@ func TestTheDashboardOfADemo(t *testing.T) {
 	b.see(".figure", "2/2")
 	d := board{b, running, control.NewClient(running.home(), patience)}
 	task := d.addTask("Tidy the changelog [[say tidied]]")
-	_, err := control.RunSchedule.Call(t.Context(), d.client, control.ScheduleRef{ID: task.ID})
+	_, err := schedules.RunNow.Call(t.Context(), d.client, schedules.Ref{ID: task.ID})
 	must(t, err)
 	b.see("tr:has(.badge.green)", "Tidy the changelog")
 
@@ -292,7 +294,7 @@ func manyTabsStayLive(d board) {
 	for _, tab := range tabs {
 		tab.see("tr", "Water the plants")
 	}
-	_, err := control.RemoveSchedule.Call(d.t.Context(), d.client, control.ScheduleRef{ID: task.ID})
+	_, err := schedules.Remove.Call(d.t.Context(), d.client, schedules.Ref{ID: task.ID})
 	must(d.t, err)
 }
 
@@ -354,19 +356,19 @@ func TestABotThatIsRemovedInFeishuSaysWhatItCanNoLongerDo(t *testing.T) {
 	client := control.NewClient(config.Home{Dir: w.home}, patience)
 	opener := w.Say(w.ann, w.group, "@Claude [[say hello]]")
 	w.answer(opener, "hello")
-	task, err := control.AddSchedule.Call(t.Context(), client, control.NewSchedule{When: "every 24h", Prompt: "report", Chat: w.group.ID})
+	task, err := schedules.Add.Call(t.Context(), client, schedules.Draft{When: "every 24h", Prompt: "report", Chat: w.group.ID})
 	must(t, err)
 	warned := func() bool {
-		status, err := control.GetStatus.Call(t.Context(), client, control.None{})
+		status, err := control.GetStatus.Call(t.Context(), client, api.None{})
 		return err == nil && strings.Contains(strings.Join(status.Bots[0].Warnings, ""), "open sessions there: 1, active tasks: 1")
 	}
 	w.Leave(w.group, w.bot, w.ann)
 	eventually(t, "the warning", warned)
-	_, err = control.RunSchedule.Call(t.Context(), client, control.ScheduleRef{ID: task.ID})
+	_, err = schedules.RunNow.Call(t.Context(), client, schedules.Ref{ID: task.ID})
 	expectIn(t, fmt.Sprint(err), "no longer in that group")
 
 	w.Join(w.group, w.bot, w.ann)
 	eventually(t, "the warning to go", func() bool { return !warned() })
-	_, err = control.RunSchedule.Call(t.Context(), client, control.ScheduleRef{ID: task.ID})
+	_, err = schedules.RunNow.Call(t.Context(), client, schedules.Ref{ID: task.ID})
 	must(t, err)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"botmux/control"
+	"botmux/lark/api"
 	"botmux/terminal/testtool"
 )
 
@@ -262,7 +263,7 @@ func aUsedPickerShrinks(t *testing.T, p chatPage) {
 func aLostClickIsExplained(t *testing.T, p chatPage) {
 	p.start("[[say anyone there]]")
 	p.click(readyCard+" summary", "More")
-	status, err := control.GetStatus.Call(t.Context(), p.daemon, control.None{})
+	status, err := control.GetStatus.Call(t.Context(), p.daemon, api.None{})
 	must(t, err)
 	must(t, syscall.Kill(status.PID, syscall.SIGSTOP))
 	defer func() { must(t, syscall.Kill(status.PID, syscall.SIGCONT)) }()

@@ -23,6 +23,7 @@ import (
 
 	"botmux/adapters/scratch/scratchtest"
 	"botmux/control"
+	"botmux/lark/api"
 	"botmux/store/config"
 	"botmux/terminal/process"
 	"botmux/terminal/testtool"
@@ -144,7 +145,7 @@ func TestTheDemoInABrowser(t *testing.T) {
 	b.see("#topic .card:not(:has(header))", "survived")
 	b.gone("#topic .card header.blue", "")
 	expect(t, "answers after the crash", b.count("#topic .card:not(:has(header))", "survived"), 1)
-	status, err := control.GetStatus.Call(t.Context(), control.NewClient(d.home(), patience), control.None{})
+	status, err := control.GetStatus.Call(t.Context(), control.NewClient(d.home(), patience), api.None{})
 	must(t, err)
 	expectIn(t, terminal, status.WebURL+"/s/") // a link from before the crash still opens
 

@@ -8,20 +8,20 @@ import (
 	"testing"
 	"time"
 
-	"botmux/control"
+	"botmux/lark/feature/schedules"
 	"botmux/lark/sim"
 	"botmux/workflow/schedule"
 )
 
 const defaultZone = "Asia/Shanghai"
 
-func (w *world) tasks() (tasks []control.Schedule) {
+func (w *world) tasks() (tasks []schedules.Schedule) {
 	w.t.Helper()
 	must(w.t, json.Unmarshal([]byte(w.botmux("schedule", "list", "--json")), &tasks))
 	return tasks
 }
 
-func (w *world) onlyTask() control.Schedule {
+func (w *world) onlyTask() schedules.Schedule {
 	w.t.Helper()
 	tasks := w.tasks()
 	expect(w.t, "tasks", len(tasks), 1)

@@ -7,6 +7,7 @@ import (
 
 	"botmux/adapters/scripted"
 	"botmux/assets/texts"
+	"botmux/lark/feature/repos"
 	"botmux/lark/sim"
 )
 
@@ -18,7 +19,7 @@ func TestAMessageThatIsEditedBehindThePickerRunsAsEdited(t *testing.T) {
 	topic := w.open("first")
 	picker := w.repoPicker(topic)
 	second := w.reply(topic, "[[say mistaken]]")
-	w.Wait(sim.Under(topic), sim.Containing(texts.ProjectHeld.Zh))
+	w.Wait(sim.Under(topic), sim.Containing(repos.ProjectHeld.Zh))
 	must(t, w.Edit(second.ID, sim.Text("[[say corrected]]")))
 	w.Choose(w.ann, picker, "api")
 	w.answer(topic, "corrected")
@@ -33,7 +34,7 @@ func TestOneOfTheMessagesThatThePickerMergedCanStillBeRecalledOrEdited(t *testin
 	topic := w.open("first")
 	picker := w.repoPicker(topic)
 	recalled, edited := w.reply(topic, "regretted"), w.reply(topic, "[[say mistaken]]")
-	w.WaitN(2, sim.Under(topic), sim.Containing(texts.ProjectHeld.Zh))
+	w.WaitN(2, sim.Under(topic), sim.Containing(repos.ProjectHeld.Zh))
 	w.Choose(w.ann, picker, "api")
 	dialog := w.Wait(sim.Under(topic), isRequestCard, sim.WithButton("Enter"))
 	must(t, w.Recall(recalled.ID))

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"botmux/control"
+	"botmux/lark/feature/workflows"
 	"botmux/lark/sim"
 	"botmux/store/config"
 	"botmux/terminal/testtool"
@@ -235,12 +236,12 @@ func TestWorkflowsInTheShell(t *testing.T) {
 	must(t, follower.Start())
 	t.Cleanup(func() { _ = follower.Process.Kill() })
 	client := control.NewClient(config.Home{Dir: w.home}, 0)
-	_, err := control.DecideGate.Call(t.Context(), client, control.GateDecision{ID: "one", Gate: w.latestRun().Gates[0].ID, Resolution: workflow.Approved})
+	_, err := workflows.DecideGate.Call(t.Context(), client, workflows.GateDecision{ID: "one", Gate: w.latestRun().Gates[0].ID, Resolution: workflow.Approved})
 	must(t, err)
 	must(t, follower.Wait())
 	expect(t, "the first event followed", strings.HasPrefix(followed.String(), `{"eventId":"one-3"`), true)
 	expectIn(t, followed.String(), `"type":"runSucceeded","payload":{"output":"hello"}`)
-	screen, err := control.GetRunTerminal.Call(t.Context(), client, control.AttemptRef{ID: "one", Attempt: w.latestRun().Nodes[0].Attempt})
+	screen, err := workflows.GetRunTerminal.Call(t.Context(), client, workflows.AttemptRef{ID: "one", Attempt: w.latestRun().Nodes[0].Attempt})
 	must(t, err)
 	expectIn(t, screen.Text, "hello")
 	expectIn(t, w.botmux("workflow", "cancel", "one"), "succeeded")

@@ -36,7 +36,6 @@ var (
 	StepNoAnswer      = Text{"智能体结束了这一轮，但没有给出回答", "the agent ended its turn without an answer"}
 	StepSessionClosed = Text{"智能体的会话被关闭了", "the agent's session was closed"}
 	StepTooLate       = Text{"消息可能已经发出，而现在重发已不安全，请到群里核实", "the message may have been sent, and it is too late to repeat it safely: check the chat"}
-	StepBotNotRunning = Text{"机器人 %s 没有在运行", "the bot %s is not running"}
 	RunUnreadable     = Text{"这次运行的记录无法读取：%v", "its log is not usable: %v"}
 )
 

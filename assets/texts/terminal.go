@@ -42,22 +42,6 @@ var (
 	TooManyViewers  = Text{Zh: "一个终端最多同时打开 %d 个页面，请先关掉一个。", En: "A terminal takes at most %d viewers. Close one first."}
 )
 
-// The write link.
-var (
-	WriteLinkTitle = Text{Zh: "🔑 终端操作链接", En: "🔑 Terminal write link"}
-	WriteLinkOpen  = Text{Zh: "打开可操作终端", En: "Open writable terminal"}
-	WriteLinkRules = Text{
-		Zh: "链接只能在一个浏览器里使用，%d 分钟内未使用即失效。拿到它就能在这台机器上执行命令，请勿转发。",
-		En: "The link works in one browser only, and expires if unused for %d minutes. Whoever has it can run commands on this machine: do not forward it.",
-	}
-	WriteLinkSent    = Text{Zh: "操作链接已私聊发给你。", En: "The link is in your direct messages."}
-	WriteLinkDelayed = Text{Zh: "飞书暂时没有响应，操作链接稍后会私聊发给你。", En: "Feishu does not answer. The link will follow in a direct message."}
-	WriteLinkUnsent  = Text{
-		Zh: "没能私聊发给你，操作链接不会发到群里。请确认你在这个应用的可用范围内，然后再试一次。（%s）",
-		En: "I could not message you, and the link never goes to a group. Check that the app is available to you, then try again. (%s)",
-	}
-)
-
 var linkIsLocal = Text{
 	Zh: "链接只能在运行 botmux 的那台机器上打开。要对外开放，请在 botmux 的 .env 里设置 WEB_HOST，再执行 botmux restart。",
 	En: "The link opens only on the machine that runs botmux. To open it up, set WEB_HOST in botmux's .env and run botmux restart.",

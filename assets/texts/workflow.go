@@ -17,10 +17,8 @@ var (
 	WorkflowUnknownBot    = Text{Zh: "%s：没有叫 %s 的机器人，请填写 bots.json 里的 larkAppId 或 name", En: "%s: there is no bot %s; use a larkAppId or a name from bots.json"}
 	WorkflowCannotApply   = Text{Zh: "%s：%s 不支持这项设置。请去掉它，或换一个机器人", En: "%s: %s cannot apply this; remove it, or use another bot"}
 	WorkflowNoDir         = Text{Zh: "%s：目录 %s 不存在", En: "%s: the directory %s does not exist"}
-	WorkflowBadChat       = Text{Zh: "%q 不是群的 ID，群 ID 以 oc_ 开头", En: "%q is not a chat's id, which begins with oc_"}
 	WorkflowBadRunID      = Text{Zh: "%q 不能用作运行编号：只能包含字母、数字、下划线、连字符和点", En: `%q is not a run id: use letters, digits, "_", "-" and single dots`}
 	WorkflowRunExists     = Text{Zh: "已经有这个编号的运行了", En: "a run already has this id; resume it, or choose another"}
-	WorkflowNoTerminal    = Text{Zh: "这次尝试没有留下终端记录", En: "that attempt left no terminal log"}
 	WorkflowNoRun         = Text{Zh: "没有这个编号的运行，请先列出运行看看编号", En: "no run has this id; list the runs to see their ids"}
 )
 

@@ -10,6 +10,7 @@ import (
 	"github.com/google/uuid"
 
 	"botmux/control"
+	"botmux/lark/api"
 	"botmux/lark/feature/agent"
 	"botmux/terminal/process"
 )
@@ -21,8 +22,8 @@ type inSession struct {
 
 const maxAncestors = 8
 
-func (f inSession) caller(app *App) agent.Caller {
-	caller := agent.Caller{SessionID: cmp.Or(f.SessionID, app.Home.Env["BOTMUX_SESSION_ID"])}
+func (f inSession) caller(app *App) api.Caller {
+	caller := api.Caller{SessionID: cmp.Or(f.SessionID, app.Home.Env["BOTMUX_SESSION_ID"])}
 	if caller.SessionID == "" {
 		ancestors := process.Lineage(os.Getppid())
 		caller.Ancestors = ancestors[:min(len(ancestors), maxAncestors)]
@@ -30,7 +31,7 @@ func (f inSession) caller(app *App) agent.Caller {
 	return caller
 }
 
-func printCall[In, Out any](ctx context.Context, app *App, route control.Route[In, Out], in In) error {
+func printCall[In, Out any](ctx context.Context, app *App, route api.Route[In, Out], in In) error {
 	out, err := route.Persist(ctx, app.Client(), in)
 	if err != nil {
 		return err
@@ -45,7 +46,7 @@ type historyCommand struct {
 }
 
 func (c historyCommand) Run(ctx context.Context, app *App) error {
-	return printCall(ctx, app, control.GetHistory, agent.HistoryRequest{Caller: c.caller(app), Limit: c.Limit, Scope: c.Scope})
+	return printCall(ctx, app, agent.GetHistory, agent.HistoryRequest{Caller: c.caller(app), Limit: c.Limit, Scope: c.Scope})
 }
 
 type quotedCommand struct {
@@ -54,7 +55,7 @@ type quotedCommand struct {
 }
 
 func (c quotedCommand) Run(ctx context.Context, app *App) error {
-	return printCall(ctx, app, control.GetQuoted, agent.QuotedRequest{Caller: c.caller(app), MessageID: c.MessageID})
+	return printCall(ctx, app, agent.GetQuoted, agent.QuotedRequest{Caller: c.caller(app), MessageID: c.MessageID})
 }
 
 type botsCommand struct {
@@ -63,7 +64,7 @@ type botsCommand struct {
 }
 
 func (c botsCommand) Run(ctx context.Context, app *App) error {
-	return printCall(ctx, app, control.GetRoster, c.caller(app))
+	return printCall(ctx, app, agent.GetRoster, c.caller(app))
 }
 
 // The exit statuses of ask, besides the usual ones.
@@ -93,7 +94,7 @@ func (c askCommand) Run(ctx context.Context, app *App) error {
 	for i, option := range c.Options {
 		c.Options[i] = strings.TrimSpace(option)
 	}
-	result, err := control.Ask.Persist(ctx, app.Client(), agent.AskRequest{
+	result, err := agent.Ask.Persist(ctx, app.Client(), agent.AskRequest{
 		Caller: c.caller(app), ID: uuid.NewString(), Question: strings.Join(words, " "),
 		Options: c.Options, Seconds: c.Timeout, Approvers: c.Approver,
 	})

@@ -4,7 +4,7 @@
 //	Run(ctx context.Context, app *App) error
 //
 // Results go to app.Stdout, everything else to app.Stderr. A failure exits with
-// 1, unless its error has an ExitCode: see [Exit] and control.Refuse.
+// 1, unless its error has an ExitCode: see [Exit] and api.Refuse.
 package cli
 
 import (
@@ -19,7 +19,6 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"botmux/adapters"
 	"botmux/control"
 	"botmux/control/daemon"
 	"botmux/store/config"
@@ -77,8 +76,8 @@ type App struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	Environ        []string
-	Self           string       // the path of this binary
-	Adapters       adapters.Set // the built-in CLIs; the first is the default
+	Self           string // the path of this binary
+	daemon.Product
 
 	Home config.Home // set by Main
 	args []string

@@ -54,7 +54,7 @@ func (c *doctorCommand) Run(ctx context.Context, app *App) error {
 }
 
 func (c *doctorCommand) doctor(ctx context.Context, app *App) (*doctor.Doctor, error) {
-	files, err := daemon.Load(app.Home, app.Adapters)
+	files, err := daemon.Load(app.Home, app.Product)
 	if err != nil {
 		files = &config.Config{Stale: err}
 	} else if c.Bot != "" {

@@ -13,7 +13,7 @@ type importCommand struct {
 }
 
 func (c *importCommand) Run(ctx context.Context, app *App) error {
-	files, err := daemon.Load(app.Home, app.Adapters)
+	files, err := daemon.Load(app.Home, app.Product)
 	if err != nil {
 		return err
 	}

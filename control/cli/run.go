@@ -19,7 +19,7 @@ type runCommand struct {
 }
 
 func (c *runCommand) Run(ctx context.Context, app *App) error {
-	options := daemon.Options{Home: app.Home, Adapters: app.Adapters, Self: app.Self}
+	options := daemon.Options{Home: app.Home, Product: app.Product, Self: app.Self}
 	if !c.Quiet {
 		options.Console = app.Stderr
 	}

@@ -7,7 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"botmux/control"
+	"botmux/lark/api"
+	"botmux/lark/feature/schedules"
 	"botmux/store/config"
 	"botmux/workflow/schedule/when"
 )
@@ -45,14 +46,14 @@ func (c scheduleAdd) Run(ctx context.Context, app *App) error {
 	if err != nil {
 		return err
 	}
-	request := control.NewSchedule{
+	request := schedules.Draft{
 		Caller: c.caller(app), When: c.When, Prompt: c.Prompt + strings.Join(c.Words, " "), Name: c.Name, Times: c.Times,
 		Bot: c.LarkAppID, Chat: c.ChatID, Root: c.RootMsgID, Dir: dir, NewTopic: c.Deliver == "new-topic",
 	}
 	if len(c.Words) > 1 && !strings.Contains(c.When, " ") { // nothing was quoted, so only the grammar knows where the prompt begins
 		request.When, request.Prompt = c.When+" "+request.Prompt, ""
 	}
-	return changeSchedule(ctx, app, "Scheduled", control.AddSchedule, request)
+	return changeSchedule(ctx, app, "Scheduled", schedules.Add, request)
 }
 
 type scheduleList struct {
@@ -62,11 +63,11 @@ type scheduleList struct {
 }
 
 func (c scheduleList) Run(ctx context.Context, app *App) error {
-	filter := control.ScheduleFilter{Chat: c.ChatID}
+	filter := schedules.Filter{Chat: c.ChatID}
 	if !c.All {
 		filter.Session = app.Home.Env["BOTMUX_SESSION_ID"]
 	}
-	tasks, err := control.ListSchedules.Call(ctx, app.Client(), filter)
+	tasks, err := schedules.List.Call(ctx, app.Client(), filter)
 	switch {
 	case err != nil:
 		return err
@@ -85,7 +86,7 @@ type taskID struct {
 	ID string `arg:"" help:"The task's id, as list shows it."`
 }
 
-func (t taskID) ref() control.ScheduleRef { return control.ScheduleRef{ID: strings.Trim(t.ID, "[]")} }
+func (t taskID) ref() schedules.Ref { return schedules.Ref{ID: strings.Trim(t.ID, "[]")} }
 
 type scheduleEdit struct {
 	taskID
@@ -103,8 +104,8 @@ func (c scheduleEdit) Run(ctx context.Context, app *App) error {
 	if err != nil {
 		return err
 	}
-	change := control.ScheduleChange{ID: c.ref().ID, When: c.When, Prompt: c.Prompt, Name: c.Name, Dir: dir}
-	return changeSchedule(ctx, app, "Changed", control.EditSchedule, change)
+	change := schedules.Change{ID: c.ref().ID, When: c.When, Prompt: c.Prompt, Name: c.Name, Dir: dir}
+	return changeSchedule(ctx, app, "Changed", schedules.Edit, change)
 }
 
 type (
@@ -115,32 +116,32 @@ type (
 )
 
 func (c scheduleRemove) Run(ctx context.Context, app *App) error {
-	return changeSchedule(ctx, app, "Removed", control.RemoveSchedule, c.ref())
+	return changeSchedule(ctx, app, "Removed", schedules.Remove, c.ref())
 }
 
 func (c schedulePause) Run(ctx context.Context, app *App) error {
-	return changeSchedule(ctx, app, "Paused", control.PauseSchedule, c.ref())
+	return changeSchedule(ctx, app, "Paused", schedules.Pause, c.ref())
 }
 
 func (c scheduleResume) Run(ctx context.Context, app *App) error {
-	return changeSchedule(ctx, app, "Resumed", control.ResumeSchedule, c.ref())
+	return changeSchedule(ctx, app, "Resumed", schedules.Resume, c.ref())
 }
 
 func (c scheduleRun) Run(ctx context.Context, app *App) error {
-	return changeSchedule(ctx, app, "Started", control.RunSchedule, c.ref())
+	return changeSchedule(ctx, app, "Started", schedules.RunNow, c.ref())
 }
 
-func changeSchedule[In any](ctx context.Context, app *App, done string, route control.Route[In, control.Schedule], in In) error {
+func changeSchedule[In any](ctx context.Context, app *App, done string, route api.Route[In, schedules.Schedule], in In) error {
 	if err := app.refuseInWorkflow("schedule"); err != nil {
 		return err
 	}
 	task, err := route.Call(ctx, app.Client(), in)
-	if refusal, ok := errors.AsType[*control.Error](err); ok && refusal.Code != "" {
+	if refusal, ok := errors.AsType[*api.Error](err); ok && refusal.Code != "" {
 		return fmt.Errorf("%s: %w", refusal.Code, err) // for scripts
 	} else if err != nil {
 		return err
 	}
-	if string(route) == string(control.RemoveSchedule) {
+	if string(route) == string(schedules.Remove) {
 		task.Summary = task.Summary[:1] // it has no next run
 	}
 	app.Printf("%s %s", done, strings.Join(task.Summary, "\n  "))

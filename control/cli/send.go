@@ -12,7 +12,6 @@ import (
 	"github.com/google/uuid"
 	"golang.org/x/term"
 
-	"botmux/control"
 	"botmux/lark/card"
 	"botmux/lark/feature/agent"
 	"botmux/session"
@@ -58,7 +57,7 @@ func (c sendCommand) Run(ctx context.Context, app *App) error {
 		return err
 	}
 	request.Caller = c.caller(app)
-	result, err := control.Send.Persist(ctx, app.Client(), request)
+	result, err := agent.Send.Persist(ctx, app.Client(), request)
 	if err != nil {
 		return err
 	}

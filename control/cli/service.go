@@ -11,6 +11,7 @@ import (
 	"botmux/control/daemon"
 	"botmux/control/nodeimport"
 	"botmux/control/service"
+	"botmux/lark/api"
 )
 
 const (
@@ -38,7 +39,7 @@ func (startCommand) Run(ctx context.Context, app *App) error {
 
 // checkStartable finds what would keep a daemon from starting, before anything is stopped.
 func (app *App) checkStartable(ctx context.Context) error {
-	files, err := daemon.Load(app.Home, app.Adapters)
+	files, err := daemon.Load(app.Home, app.Product)
 	if err != nil {
 		return err
 	}
@@ -56,7 +57,7 @@ func (app *App) checkStartable(ctx context.Context) error {
 func (app *App) settledStatus(ctx context.Context) (control.Status, error) {
 	undecided := func(b control.BotStatus) bool { return b.Checking }
 	for deadline := time.Now().Add(connectTimeout); ; time.Sleep(connectPoll) {
-		status, err := control.GetStatus.Call(ctx, app.Client(), control.None{})
+		status, err := control.GetStatus.Call(ctx, app.Client(), api.None{})
 		if err != nil || !slices.ContainsFunc(status.Bots, undecided) || time.Now().After(deadline) {
 			return status, err
 		}

@@ -13,6 +13,7 @@ import (
 
 	"botmux/assets/texts"
 	"botmux/control"
+	"botmux/lark/api"
 	"botmux/session"
 	"botmux/terminal/tmux"
 )
@@ -159,7 +160,7 @@ func (c *resumeCommand) Run(ctx context.Context, app *App) error {
 		return err
 	}
 	_, err = control.ResumeSession.Call(ctx, app.Client(), control.SessionRef{ID: chosen.ID})
-	if refusal, ok := errors.AsType[*control.Error](err); ok && refusal.Code != "" {
+	if refusal, ok := errors.AsType[*api.Error](err); ok && refusal.Code != "" {
 		return fmt.Errorf("%s: %w", refusal.Code, err)
 	}
 	if err == nil {

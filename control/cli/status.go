@@ -10,6 +10,8 @@ import (
 
 	"botmux/control"
 	"botmux/control/daemon"
+	"botmux/control/server"
+	"botmux/lark/api"
 	"botmux/store/config"
 )
 
@@ -19,13 +21,13 @@ type statusCommand struct {
 
 // Run exits with 1 when no daemon runs, so that a script can ask.
 func (c *statusCommand) Run(ctx context.Context, app *App) error {
-	status, err := control.GetStatus.Call(ctx, app.Client(), control.None{})
+	status, err := control.GetStatus.Call(ctx, app.Client(), api.None{})
 	if errors.Is(err, control.ErrNoDaemon) {
-		files, problem := daemon.Load(app.Home, app.Adapters)
+		files, problem := daemon.Load(app.Home, app.Product)
 		if problem != nil {
 			files = &config.Config{Warnings: []string{problem.Error()}}
 		}
-		status = daemon.Describe(app.Home, files)
+		status = server.Describe(app.Home, files)
 	} else if err != nil {
 		return err
 	}

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"time"
 
-	"botmux/control"
 	"botmux/control/daemon"
+	"botmux/lark/feature/workflows"
 	"botmux/store/config"
 	"botmux/workflow"
 	"botmux/workflow/agents"
@@ -47,7 +47,7 @@ func (c workflowValidate) Run(app *App) error {
 		return err
 	}
 	// A file may be meant for another installation, so its bots need not exist here.
-	if current, err := daemon.Load(app.Home, app.Adapters); err == nil {
+	if current, err := daemon.Load(app.Home, app.Product); err == nil {
 		if err := app.checkWorkflowBots(def, current); err != nil {
 			return err
 		}
@@ -104,7 +104,7 @@ func (c workflowRun) Run(ctx context.Context, app *App) error {
 	if err := app.refuseInWorkflow("workflow run"); err != nil {
 		return err
 	}
-	request := control.RunRequest{
+	request := workflows.RunRequest{
 		Workflow: c.Workflow, Params: args, RunID: c.RunID,
 		Bot: c.Bot, Chat: c.Chat, Caller: c.caller(app), By: workflow.ByShell,
 	}
@@ -114,7 +114,7 @@ func (c workflowRun) Run(ctx context.Context, app *App) error {
 	if run.IsPath(c.Workflow) && !filepath.IsAbs(c.Workflow) {
 		request.Workflow = filepath.Join(request.Dir, c.Workflow)
 	}
-	report, err := control.StartRun.Call(ctx, app.Client(), request)
+	report, err := workflows.StartRun.Call(ctx, app.Client(), request)
 	if err != nil {
 		return err
 	}
@@ -183,7 +183,7 @@ func (c workflowResume) Run(ctx context.Context, app *App) error {
 	if err := app.refuseInWorkflow("workflow resume"); err != nil {
 		return err
 	}
-	report, err := control.ResumeRun.Call(ctx, app.Client(), control.RunRef{ID: c.ID})
+	report, err := workflows.ResumeRun.Call(ctx, app.Client(), workflows.RunRef{ID: c.ID})
 	if err != nil {
 		return err
 	}
@@ -203,7 +203,7 @@ func (c workflowCancel) Run(ctx context.Context, app *App) error {
 	if err := app.refuseInWorkflow("workflow cancel"); err != nil {
 		return err
 	}
-	report, err := control.CancelRun.Call(ctx, app.Client(), control.RunCancellation{ID: c.ID, Reason: c.Reason, By: workflow.ByShell})
+	report, err := workflows.CancelRun.Call(ctx, app.Client(), workflows.RunCancellation{ID: c.ID, Reason: c.Reason, By: workflow.ByShell})
 	if err == nil && !report.Status.Finished() {
 		report, err = app.followRun(ctx, c.ID, 1, func(int, workflow.Event) {}, func(r workflow.Report) bool { return r.Status.Finished() })
 	}

@@ -54,9 +54,11 @@ type Locator struct {
 func NewLocator(clis adapters.Set, environ []string) *Locator {
 	l := &Locator{}
 	l.sessions = session.NewManager(session.Config{
-		Adapters: func() adapters.Set { return clis }, Environ: environ,
-		Backends: map[string]terminal.Backend{session.PTY: &pty.Backend{}},
-		Profile:  func(string) (session.Profile, error) { return profileOf(l.bot), nil },
+		Machine: session.Machine{
+			Adapters: func() adapters.Set { return clis }, Environ: environ,
+			Backends: map[string]terminal.Backend{session.PTY: &pty.Backend{}},
+		},
+		Profile: func(string) (session.Profile, error) { return profileOf(l.bot), nil },
 	})
 	return l
 }

@@ -13,47 +13,51 @@ import (
 	"botmux/adapters"
 	"botmux/control"
 	"botmux/control/nodeimport"
+	"botmux/control/server"
 	"botmux/control/service"
+	"botmux/lark/api"
+	"botmux/lark/bot"
+	"botmux/lark/command"
+	"botmux/lark/contacts"
+	"botmux/session"
 	"botmux/session/supervise"
 	"botmux/store"
 	"botmux/store/config"
 )
 
+// Product is what main.go lists.
+type Product struct {
+	Adapters adapters.Set // the built-in CLIs; the first is the default
+	Features []command.Feature
+}
+
 // Options are all that a daemon takes from outside.
 type Options struct {
-	Home     config.Home
-	Adapters adapters.Set // the built-in CLIs; the first is the default
-	Self     string       // the path of the botmux binary
-	Console  io.Writer    // gets a copy of the log, if set
+	Home config.Home
+	Product
+	Self    string    // the path of the botmux binary
+	Console io.Writer // gets a copy of the log, if set
 }
 
 type daemon struct {
 	Options
-	started time.Time
-	log     *slog.Logger
-	config  *config.Live
-	db      *store.DB
-	api     *control.Mux
-	events  control.Events
-	parts
-	tasks    []task
+	started  time.Time
+	log      *slog.Logger
+	config   *config.Live
+	cliSet   atomic.Pointer[adapters.Set]
+	db       *store.DB
+	apps     contacts.Apps
+	events   api.Events
+	sessions *session.Manager
+	bots     *bot.Set
+	server   *server.Server
 	warnings []string // that hold for as long as it runs
-
-	cliSet      atomic.Pointer[adapters.Set]
-	cliProblems atomic.Pointer[map[string]error] // by app; nil until the first check
-	recheck     chan struct{}
-}
-
-// A task runs until its context ends.
-type task struct {
-	name string
-	run  func(context.Context) error
 }
 
 // Run serves a home until ctx ends. The CLIs in tmux outlive it.
 func Run(ctx context.Context, options Options) (err error) {
-	d := &daemon{Options: options, started: time.Now(), config: config.NewLive(&config.Config{}), recheck: make(chan struct{}, 1)}
-	first, err := Load(d.Home, d.Adapters)
+	d := &daemon{Options: options, started: time.Now(), config: config.NewLive(&config.Config{})}
+	first, err := Load(d.Home, d.Product)
 	if err != nil {
 		return err
 	}
@@ -100,28 +104,24 @@ func (d *daemon) serve(ctx context.Context) error {
 		return err
 	}
 	defer func() { _ = listener.Close() }()
-	d.api = control.NewMux(d.log)
-	if err := d.wire(ctx); err != nil {
+	mux := control.NewMux(d.log)
+	work, err := d.wire(ctx, mux)
+	if err != nil {
 		return err
 	}
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	group := supervise.NewGroup(ctx, d.log)
-	for _, t := range d.tasks {
-		group.Go(t.name, t.run)
+	for name, run := range work {
+		group.Go(name, run)
 	}
 	d.log.Info("botmux is running", "version", Version(), "home", d.Home.Dir)
 	if err := service.Notify(d.Home, "READY=1"); err != nil {
 		d.log.Warn("systemd cannot be told that botmux is ready", "error", err)
 	}
-	err = control.Serve(ctx, listener, d.api)
+	err = control.Serve(ctx, listener, mux)
 	stop()
 	group.Wait()
 	d.log.Info("botmux has stopped")
 	return err
-}
-
-// keep has run supervised for as long as the daemon lives.
-func (d *daemon) keep(name string, run func(context.Context) error) {
-	d.tasks = append(d.tasks, task{name, run})
 }

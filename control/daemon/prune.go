@@ -5,15 +5,10 @@ import (
 	"errors"
 	"time"
 
-	"botmux/lark/bot"
-	"botmux/lark/feature/access"
-	"botmux/lark/feature/relay"
-	"botmux/lark/outbox"
 	"botmux/lark/topic"
 	"botmux/session"
 	"botmux/store"
 	"botmux/terminal/web"
-	"botmux/workflow/schedule"
 )
 
 const (
@@ -38,15 +33,12 @@ func (d *daemon) keepPruning(ctx context.Context) error {
 func (d *daemon) prune(now time.Time) error {
 	err := errors.Join(
 		d.sessions.Prune(now, func(tx *store.Tx, info session.Info) error { return topic.Forget(tx, info.ID) }),
-		d.runs().Prune(now.Add(-session.KeepClosed)),
-		bot.PruneAttachments(d.Home.AttachmentsDir(), now),
-		bot.Prune(d.db, now),
-		outbox.PruneUnused(d.db, now, topic.Find),
+		d.db.Update(func(tx *store.Tx) error { return errors.Join(web.Prune(tx, now), store.PruneAside(tx, now)) }),
 	)
-	for _, rule := range []func(*store.Tx, time.Time) error{
-		access.Prune, schedule.Prune, relay.Prune, d.projects.Prune, web.Prune, d.agent.Prune, store.PruneAside,
-	} {
-		err = errors.Join(err, d.db.Update(func(tx *store.Tx) error { return rule(tx, now) }))
+	for _, parts := range d.bots.Parts {
+		if parts.Prune != nil {
+			err = errors.Join(err, parts.Prune(now))
+		}
 	}
 	return err
 }

@@ -6,19 +6,25 @@ import (
 	"fmt"
 	"slices"
 
-	"botmux/adapters"
-	"botmux/control"
+	"botmux/control/server"
 	"botmux/control/setup"
+	"botmux/lark/api"
 	"botmux/store/config"
 )
 
 // Load reads a home's files, and also refuses each bot whose CLI is unknown.
-func Load(home config.Home, builtIn adapters.Set) (*config.Config, error) {
-	c, err := config.Load(home)
+func Load(home config.Home, product Product) (*config.Config, error) {
+	var fields []any
+	for _, feature := range product.Features {
+		if feature.Settings != nil {
+			fields = append(fields, feature.Settings)
+		}
+	}
+	c, err := config.Load(home, fields...)
 	if err != nil {
 		return nil, err
 	}
-	clis, err := CLIs(builtIn, c.Settings)
+	clis, err := CLIs(product.Adapters, c.Settings)
 	if err != nil {
 		c.Warnings = append(c.Warnings, home.SettingsFile()+": "+err.Error())
 	}
@@ -32,15 +38,15 @@ func Load(home config.Home, builtIn adapters.Set) (*config.Config, error) {
 func (d *daemon) followConfig(ctx context.Context) error {
 	return config.Watch(ctx, d.Home, func() {
 		current := d.config.Current()
-		next, err := Load(d.Home, d.Adapters)
+		next, err := Load(d.Home, d.Product)
 		if err == nil {
 			next.Vet("larkAppSecret", func(bot *config.Bot) error { return d.checkLogin(ctx, current, *bot) })
 		}
 		d.adopt(current.Then(next, err))
 		d.bots.Reload()
 		d.sessions.Reconsider()
-		d.recheckCLIs()
-		d.events.Publish(control.BotChanged, "")
+		d.server.RecheckCLIs()
+		d.events.Publish(api.BotChanged, "")
 	})
 }
 
@@ -77,7 +83,7 @@ func faults(c *config.Config) []string {
 		all = append(all, fmt.Sprintf("the entry of %s is refused: %v", refusal.Bot, refusal.Err))
 	}
 	if c.Stale != nil {
-		all = append(all, lastEditRefused+c.Stale.Error())
+		all = append(all, server.LastEditRefused+c.Stale.Error())
 	}
 	return all
 }

@@ -7,8 +7,8 @@ import (
 
 	"botmux/adapters"
 	"botmux/assets/prompt"
-	"botmux/control"
 	"botmux/control/service"
+	"botmux/lark/api"
 	"botmux/session"
 	"botmux/store/config"
 	"botmux/terminal"
@@ -17,26 +17,35 @@ import (
 	"botmux/terminal/tmux"
 )
 
-func (d *daemon) wireSessions() {
+func (d *daemon) newSessions(userTmux *tmux.Foreign) *session.Manager {
 	backends := map[string]terminal.Backend{session.PTY: &pty.Backend{}}
-	server, err := tmux.New(tmux.Config{Home: d.Home.Dir, Self: d.Self, Spawn: service.TmuxSpawner(d.Home, d.Self, d.log)})
+	ours, err := tmux.New(tmux.Config{Home: d.Home.Dir, Self: d.Self, Spawn: service.TmuxSpawner(d.Home, d.Self, d.log)})
 	if err != nil {
 		d.log.Warn(withoutTmux, "error", err)
 		d.warnings = append(d.warnings, withoutTmux)
 	} else {
-		backends[session.Tmux] = server
+		backends[session.Tmux] = ours
 	}
-	d.sessions = session.NewManager(session.Config{
-		DB: d.db, Adapters: d.clis, Backends: backends, Profile: d.profile,
-		Foreign: func(f session.Foreign) (terminal.Pane, error) {
-			return d.foreign.Pane(f.Socket, f.Pane, process.ID{PID: f.PID, Started: f.Started})
+	return session.NewManager(session.Config{
+		DB: d.db, Profile: d.profile, Changed: func(info session.Info) { d.events.Publish(api.SessionChanged, info.ID) },
+		Machine: session.Machine{
+			Adapters: d.clis, Backends: backends, Log: d.log,
+			Foreign: func(f session.Foreign) (terminal.Pane, error) {
+				return userTmux.Pane(f.Socket, f.Pane, process.ID{PID: f.PID, Started: f.Started})
+			},
+			Attachments: d.Home.AttachmentsDir(), RunDir: filepath.Join(d.Home.RunDir(), "sessions"), Self: d.Self, BinDir: d.Home.BinDir(),
+			Env: append(d.Home.Variables(), "SESSION_DATA_DIR="+d.Home.DataDir()),
 		},
-		Attachments: d.Home.AttachmentsDir(), RunDir: filepath.Join(d.Home.RunDir(), "sessions"), Self: d.Self, BinDir: d.Home.BinDir(),
-		Env: append(d.Home.Variables(), "SESSION_DATA_DIR="+d.Home.DataDir()), Log: d.log,
 	})
-	d.sessions.OnChange(func(info session.Info) { d.events.Publish(control.SessionChanged, info.ID) })
-	d.keep("sessions", d.sessions.Run)
-	d.keep("CLI check", d.checkCLIs)
+}
+
+func (d *daemon) nameCLI(argv []string) (title, command string) {
+	for _, cli := range d.clis() {
+		if cli.Recognize(argv) {
+			return cli.Traits().Name, cli.Traits().Binary
+		}
+	}
+	return "", ""
 }
 
 const withoutTmux = "tmux is not installed, so the CLIs end whenever botmux stops; install it and run `botmux restart`"
@@ -49,7 +58,7 @@ func (d *daemon) profile(app string) (session.Profile, error) {
 		return session.Profile{}, fmt.Errorf("the bot %s is no longer in bots.json", app)
 	}
 	profile := profileOf(bot)
-	profile.Instructions = prompt.Instructions(bot.Lang, cmp.Or(d.bots.Self(app).Name, bot.DisplayName, bot.Name))
+	profile.Instructions = prompt.Instructions(bot.Lang, cmp.Or(d.apps.Self(app).Name, bot.DisplayName, bot.Name))
 	return profile, nil
 }
 

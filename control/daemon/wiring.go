@@ -3,57 +3,63 @@ package daemon
 import (
 	"context"
 	"net/http"
+	"time"
 
 	"botmux/control"
+	"botmux/control/dashboard"
+	"botmux/control/server"
+	"botmux/control/service"
+	"botmux/lark/api"
 	"botmux/lark/bot"
 	"botmux/lark/command"
-	"botmux/lark/feature/access"
-	"botmux/lark/feature/agent"
-	"botmux/lark/feature/repos"
-	"botmux/lark/outbox"
-	"botmux/lark/topic"
-	"botmux/session"
+	"botmux/session/supervise"
+	"botmux/store"
 	"botmux/terminal/tmux"
 	"botmux/terminal/web"
-	"botmux/workflow/schedule"
 )
 
-// parts are what more than one feature needs.
-type parts struct {
-	port      *web.Port
-	web       *http.ServeMux // what the port serves
-	terminals *web.Terminals
-	foreign   tmux.Foreign
-	sessions  *session.Manager
-	outbox    *outbox.Outbox
-	topics    *topic.Topics
-	desk      *topic.Desk
-	table     *command.Table
-	team      *access.Team
-	bots      *bot.Set
-	agent     *agent.Commands
-	projects  *repos.Projects
-	schedules *schedule.Scheduler
+// wire builds the parts, each from those before it, and returns the work that lasts as long as the daemon.
+func (d *daemon) wire(ctx context.Context, mux *control.Mux) (map[string]supervise.Child, error) {
+	port, err := web.Listen(ctx, d.Home.Web(), d.log)
+	if err != nil {
+		return nil, err
+	}
+	context.AfterFunc(ctx, func() { _ = port.Close() }) // in case the daemon never gets to serve it
+	userTmux := &tmux.Foreign{Names: d.nameCLI}
+	d.sessions = d.newSessions(userTmux)
+	terminals, err := web.New(web.Config{DB: d.db, Sessions: viewedSessions{d}, URL: port.URL, Now: time.Now, Log: d.log})
+	if err != nil {
+		return nil, err
+	}
+	env := command.NewEnv(command.Env{
+		Home: d.Home, Bots: d.config, DB: d.db, Apps: &d.apps, CLIs: d.clis, Sessions: d.sessions,
+		Terminals: terminals, UserTmux: userTmux, Events: &d.events, Stopping: ctx.Done(), Log: d.log,
+	}, d.sessions)
+	if d.bots, err = bot.NewSet(env, d.Features); err != nil {
+		return nil, err
+	}
+	d.server = server.New(server.Config{Set: d.bots, Version: Version(), Started: d.started, WebURL: port.URL, Warnings: d.warnings}, mux)
+	board, err := dashboard.New(dashboard.Config{API: mux, TokenFile: d.Home.Path("data", "dashboard-token"), BaseURL: port.URL})
+	if err != nil {
+		return nil, err
+	}
+	pages := http.NewServeMux()
+	pages.Handle(web.Path, terminals.Handler())
+	pages.Handle("/", board.Handler())
+	return map[string]supervise.Child{
+		"web":      func(ctx context.Context) error { return port.Serve(ctx, pages) },
+		"sessions": func(ctx context.Context) error { return d.sessions.Run(ctx, d.bots.Audiences()) },
+		"bots":     d.bots.Run, "CLI check": d.server.CheckCLIs, "config": d.followConfig, "pruning": d.keepPruning, "watchdog": d.reassure,
+	}, nil
 }
 
-// wire builds the parts. A feature adds its routes to d.api and its long-lived work with d.keep.
-func (d *daemon) wire(ctx context.Context) error {
-	if err := d.wireWeb(ctx); err != nil {
+// reassure tells systemd's watchdog that all is well while the API answers and the store takes writers.
+func (d *daemon) reassure(ctx context.Context) error {
+	client := control.NewClient(d.Home, 0)
+	return service.Watchdog(ctx, d.Home, func(ctx context.Context) error {
+		// This waits its turn among the writers, and is rolled back.
+		_ = d.db.Update(func(*store.Tx) error { return store.ErrStop })
+		_, err := control.GetStatus.Call(ctx, client, api.None{})
 		return err
-	}
-	d.wireSessions()
-	d.wireBots()
-	d.wireTrials()
-	d.wireProjects()
-	d.wireSchedules()
-	d.wireWorkflows()
-	d.wireTerminals()
-	d.wireSessionRoutes()
-	d.wireAgent(ctx)
-	control.GetStatus.Serve(d.api, d.status)
-	d.api.Handle(control.WatchEvents, d.events.Stream)
-	d.keep("config", d.followConfig)
-	d.keep("pruning", d.keepPruning)
-	d.keep("watchdog", d.reassure)
-	return d.wireDashboard()
+	})
 }

@@ -1,5 +1,5 @@
 // Package dashboard serves the daemon's API on the web port, behind a token,
-// with the pages that use it and the routes that only they need.
+// with the pages that use it.
 package dashboard
 
 import (
@@ -41,7 +41,7 @@ func New(config Config) (*Dashboard, error) {
 		return nil, fmt.Errorf("read the dashboard's token: %w", err)
 	}
 	d := &Dashboard{Config: config, token: strings.TrimSpace(string(token)), revoked: make(chan struct{})}
-	control.GetDashboardLink.Serve(config.API, d.link)
+	config.API.Add(control.GetDashboardLink.Handler(d.link))
 	return d, nil
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"botmux/control"
 	"botmux/control/dashboard"
+	"botmux/lark/api"
 	"botmux/session"
 )
 
@@ -29,7 +30,7 @@ type site struct {
 func serve(t *testing.T, tokenFile string) *site {
 	t.Helper()
 	s := &site{t: t, api: control.NewMux(slog.New(slog.DiscardHandler)), tokenFile: tokenFile}
-	s.api.Handle(control.WatchEvents, new(control.Events).Stream)
+	s.api.Handle(control.WatchEvents, new(api.Events).Stream)
 	d, err := dashboard.New(dashboard.Config{API: s.api, TokenFile: tokenFile, BaseURL: func() string { return s.url }})
 	if err != nil {
 		t.Fatal(err)

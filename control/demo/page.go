@@ -17,6 +17,7 @@ import (
 
 	"botmux/assets/texts"
 	"botmux/control"
+	"botmux/lark/api"
 	"botmux/lark/sim"
 )
 
@@ -48,17 +49,17 @@ func (d *demo) routes() http.Handler {
 	mux.Handle("POST /api/say", d.say)
 	mux.Handle("GET /files/{message}/{key}", d.download)
 	mux.Handle("GET /dashboard", d.openDashboard)
-	control.Route[actRequest, sim.Toast]("POST /api/act").Serve(mux, d.act)
-	control.Route[recallRequest, control.None]("POST /api/recall").Serve(mux, func(_ context.Context, r recallRequest) (control.None, error) {
-		return control.None{}, plainly(d.tenant.Recall(r.Message))
-	})
-	control.Route[langRequest, control.None]("POST /api/lang").Serve(mux, func(_ context.Context, r langRequest) (control.None, error) {
-		return control.None{}, d.configure(r.Lang)
-	})
-	control.Route[control.None, control.None]("POST /api/crash").Serve(mux, func(context.Context, control.None) (control.None, error) {
+	mux.Add(api.Route[actRequest, sim.Toast]("POST /api/act").Handler(d.act))
+	mux.Add(api.Route[recallRequest, api.None]("POST /api/recall").Handler(func(_ context.Context, r recallRequest) (api.None, error) {
+		return api.None{}, plainly(d.tenant.Recall(r.Message))
+	}))
+	mux.Add(api.Route[langRequest, api.None]("POST /api/lang").Handler(func(_ context.Context, r langRequest) (api.None, error) {
+		return api.None{}, d.configure(r.Lang)
+	}))
+	mux.Add(api.Route[api.None, api.None]("POST /api/crash").Handler(func(context.Context, api.None) (api.None, error) {
 		d.daemon.crash()
-		return control.None{}, nil
-	})
+		return api.None{}, nil
+	}))
 	return mux
 }
 
@@ -177,7 +178,7 @@ func (d *demo) download(w http.ResponseWriter, r *http.Request) error {
 	m, _ := d.tenant.Message(r.PathValue("message"))
 	i := slices.IndexFunc(m.Resources, func(res *sim.Resource) bool { return res.Key == r.PathValue("key") })
 	if i < 0 {
-		return control.NotFound(errors.New("there is no such file"))
+		return api.NotFound(errors.New("there is no such file"))
 	}
 	file := m.Resources[i]
 	if !file.IsImage() {

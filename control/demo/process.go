@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"botmux/control"
+	"botmux/lark/api"
 	"botmux/store/config"
 )
 
@@ -75,7 +76,7 @@ func (p *daemonProcess) runOnce(ctx context.Context) (crashed bool, err error) {
 
 // keepWebPort has the next daemon listen where this one happened to, so that the links on old cards still open.
 func (p *daemonProcess) keepWebPort(ctx context.Context) {
-	status, err := control.GetStatus.Call(ctx, control.NewClient(p.home, 0), control.None{})
+	status, err := control.GetStatus.Call(ctx, control.NewClient(p.home, 0), api.None{})
 	if web, malformed := url.Parse(status.WebURL); err == nil && malformed == nil && web.Port() != "" {
 		p.env = append(p.env, webPortVar+"="+web.Port())
 	}

@@ -12,6 +12,7 @@ import (
 	"botmux/control/setup"
 	"botmux/lark"
 	"botmux/lark/card"
+	"botmux/lark/feature/trial"
 	"botmux/session/backoff"
 	"botmux/store/config"
 )
@@ -38,9 +39,9 @@ func (d *Doctor) Clicks(ctx context.Context, bot config.Bot, chat string, wait t
 	ask()
 	waiting, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
-	var got control.Trial
+	var got trial.Result
 	for (!got.Clicked || !got.Submitted) && backoff.Sleep(waiting, lookEvery) {
-		if now, err := look(waiting, control.TrialRef{Card: posted.ID}); err == nil {
+		if now, err := look(waiting, trial.Ref{Card: posted.ID}); err == nil {
 			got = now
 		}
 	}
@@ -68,7 +69,7 @@ func (d *Doctor) Clicks(ctx context.Context, bot config.Bot, chat string, wait t
 }
 
 func trialCard(lang texts.Lang) card.Card {
-	action := card.Action{Name: control.TrialAction}
+	action := card.Action{Name: trial.Action}
 	return card.Card{Title: "botmux doctor", Color: card.Blue, Body: []card.Element{
 		card.Text(texts.TrialAsk.In(lang)),
 		card.Buttons(card.Button{Label: texts.TrialClick.In(lang), Action: action}),
@@ -76,15 +77,15 @@ func trialCard(lang texts.Lang) card.Card {
 	}}
 }
 
-type lookup func(context.Context, control.TrialRef) (control.Trial, error)
+type lookup func(context.Context, trial.Ref) (trial.Result, error)
 
 // hearClicks asks the daemon if there is one, since an app must have only one connection. Otherwise it connects.
 func (d *Doctor) hearClicks(ctx context.Context, bot config.Bot, client *lark.Client) (look lookup, stop func(), err error) {
 	if d.Status.Running {
-		look = func(ctx context.Context, ref control.TrialRef) (control.Trial, error) {
-			return control.GetTrial.Call(ctx, control.NewClient(d.Home, 0), ref)
+		look = func(ctx context.Context, ref trial.Ref) (trial.Result, error) {
+			return trial.Get.Call(ctx, control.NewClient(d.Home, 0), ref)
 		}
-		_, err = look(ctx, control.TrialRef{Card: "none"}) // a daemon from before an upgrade does not know the route
+		_, err = look(ctx, trial.Ref{Card: "none"}) // a daemon from before an upgrade does not know the route
 		return look, func() {}, err
 	}
 	l := &clickListener{deafListener: deafListener{link: make(chan error, 1), stop: func() {}}, ctx: ctx, client: client, lang: bot.Lang}
@@ -105,7 +106,7 @@ type clickListener struct {
 	ctx    context.Context
 	client *lark.Client
 	lang   texts.Lang
-	trials control.Trials
+	trials trial.Record
 }
 
 func (l *clickListener) Click(click lark.Click) lark.Toast {
@@ -113,7 +114,7 @@ func (l *clickListener) Click(click lark.Click) lark.Toast {
 		click.Value, _ = l.client.ButtonValue(l.ctx, click.Card, click.Name) // without it the click is refused
 	}
 	var action card.Action
-	if json.Unmarshal(click.Value, &action) != nil || action.Name != control.TrialAction {
+	if json.Unmarshal(click.Value, &action) != nil || action.Name != trial.Action {
 		return lark.Toast{Text: texts.TrialOnly.In(l.lang), Failed: true}
 	}
 	l.trials.Note(click.Card, click.Name, click.Form)

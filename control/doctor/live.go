@@ -18,13 +18,14 @@ import (
 	"botmux/control/setup"
 	"botmux/lark"
 	"botmux/lark/card"
+	"botmux/lark/feature/trial"
 	"botmux/store/config"
 )
 
 const linkTimeout = 15 * time.Second
 
-// trial is one bot trying its calls in one chat.
-type trial struct {
+// liveCheck is one bot trying its calls in one chat.
+type liveCheck struct {
 	bot    config.Bot
 	client *lark.Client
 	chat   string
@@ -45,7 +46,7 @@ type cured struct {
 // Live makes each kind of call that botmux relies on, as bot and in chat, and recalls what it posted.
 // It reports whether the bot can post there.
 func (d *Doctor) Live(ctx context.Context, bot config.Bot, chat string) (reached bool) {
-	t := &trial{bot: bot, client: setup.Client(bot), chat: chat}
+	t := &liveCheck{bot: bot, client: setup.Client(bot), chat: chat}
 	for _, step := range []struct {
 		name  string
 		run   func(context.Context) error
@@ -80,7 +81,7 @@ func (d *Doctor) Live(ctx context.Context, bot config.Bot, chat string) (reached
 	return true
 }
 
-func (t *trial) cure(err error) string {
+func (t *liveCheck) cure(err error) string {
 	if failure, ok := errors.AsType[cured](err); ok {
 		return failure.cure
 	}
@@ -95,22 +96,22 @@ func (t *trial) cure(err error) string {
 	return "check the chat id and that the bot is in the chat; if so, Feishu differs from what botmux expects, so please report this line"
 }
 
-func (t *trial) readChat(ctx context.Context) error {
+func (t *liveCheck) readChat(ctx context.Context) error {
 	_, err := t.client.Chat(ctx, t.chat)
 	return err
 }
 
-func (t *trial) listChats(ctx context.Context) error {
+func (t *liveCheck) listChats(ctx context.Context) error {
 	_, err := t.client.Chats(ctx)
 	return err
 }
 
-func (t *trial) listBots(ctx context.Context) error {
+func (t *liveCheck) listBots(ctx context.Context) error {
 	_, err := t.client.Bots(ctx, t.chat)
 	return err
 }
 
-func (t *trial) listMembers(ctx context.Context) error {
+func (t *liveCheck) listMembers(ctx context.Context) error {
 	members, err := t.client.Members(ctx, t.chat)
 	if err == nil && len(members) > 0 {
 		_, err = t.client.User(ctx, members[0].ID)
@@ -119,7 +120,7 @@ func (t *trial) listMembers(ctx context.Context) error {
 }
 
 // connect dials only if no daemon does: Feishu would share the events out between the two.
-func (t *trial) connect(ctx context.Context, status control.BotStatus, daemonRuns bool) error {
+func (t *liveCheck) connect(ctx context.Context, status control.BotStatus, daemonRuns bool) error {
 	if daemonRuns && status.State == control.BotConnected {
 		return nil
 	}
@@ -163,14 +164,14 @@ func content(key, value string) string {
 	return string(encoded)
 }
 
-func (t *trial) keep(m lark.Message, err error) (lark.Message, error) {
+func (t *liveCheck) keep(m lark.Message, err error) (lark.Message, error) {
 	if err == nil && !slices.Contains(t.posted, m.ID) {
 		t.posted = append(t.posted, m.ID)
 	}
 	return m, err
 }
 
-func (t *trial) send(ctx context.Context) (err error) {
+func (t *liveCheck) send(ctx context.Context) (err error) {
 	out := lark.Outgoing{Type: "text", Content: content("text", texts.DoctorTrial.In(t.bot.Lang)), UUID: rand.Text()}
 	if t.opener, err = t.keep(t.client.Send(ctx, t.chat, out)); err != nil {
 		return err
@@ -183,8 +184,8 @@ func (t *trial) send(ctx context.Context) (err error) {
 }
 
 // sample has each kind of element that botmux's cards use.
-func (t *trial) sample(color card.Color) string {
-	text, action := texts.DoctorTrial.In(t.bot.Lang), card.Action{Name: control.TrialAction}
+func (t *liveCheck) sample(color card.Color) string {
+	text, action := texts.DoctorTrial.In(t.bot.Lang), card.Action{Name: trial.Action}
 	return card.Card{Title: "botmux doctor", Color: color, Body: []card.Element{
 		card.Markdown("**" + text + "**\n\n| a | b |\n|---|---|\n| 1 | 2 |"), card.Rule(),
 		card.Panel("botmux", card.Code("sh", "botmux doctor")), card.Note(text),
@@ -193,19 +194,19 @@ func (t *trial) sample(color card.Color) string {
 	}}.JSON()
 }
 
-func (t *trial) reply(ctx context.Context) (err error) {
+func (t *liveCheck) reply(ctx context.Context) (err error) {
 	t.card, err = t.keep(t.client.Reply(ctx, t.opener.ID, true, lark.Outgoing{Type: "interactive", Content: t.sample(card.Blue)}))
 	return err
 }
 
-func (t *trial) update(ctx context.Context) error {
+func (t *liveCheck) update(ctx context.Context) error {
 	if t.card.ID == "" {
 		return untried{errors.New("there is no card")}
 	}
 	return t.client.Patch(ctx, t.card.ID, t.sample(card.Green))
 }
 
-func (t *trial) readBack(ctx context.Context) error {
+func (t *liveCheck) readBack(ctx context.Context) error {
 	if _, err := t.client.Get(ctx, t.opener.ID); err != nil {
 		return err
 	}
@@ -224,7 +225,7 @@ func (t *trial) readBack(ctx context.Context) error {
 	return nil
 }
 
-func (t *trial) image(ctx context.Context) error {
+func (t *liveCheck) image(ctx context.Context) error {
 	var picture bytes.Buffer
 	if err := png.Encode(&picture, image.NewGray(image.Rect(0, 0, 16, 16))); err != nil {
 		return err
@@ -236,7 +237,7 @@ func (t *trial) image(ctx context.Context) error {
 	return t.roundTrip(ctx, lark.Image, key)
 }
 
-func (t *trial) file(ctx context.Context) error {
+func (t *liveCheck) file(ctx context.Context) error {
 	key, err := t.client.UploadFile(ctx, "botmux 诊断.txt", strings.NewReader(texts.DoctorTrial.En))
 	if err != nil {
 		return err
@@ -244,7 +245,7 @@ func (t *trial) file(ctx context.Context) error {
 	return t.roundTrip(ctx, lark.File, key)
 }
 
-func (t *trial) roundTrip(ctx context.Context, kind lark.ResourceType, key string) error {
+func (t *liveCheck) roundTrip(ctx context.Context, kind lark.ResourceType, key string) error {
 	sent, err := t.keep(t.client.Reply(ctx, t.opener.ID, true, lark.Outgoing{Type: string(kind), Content: content(string(kind)+"_key", key)}))
 	if err != nil {
 		return err
@@ -261,7 +262,7 @@ func (t *trial) roundTrip(ctx context.Context, kind lark.ResourceType, key strin
 	return errors.New("the download is empty")
 }
 
-func (t *trial) direct(ctx context.Context) error {
+func (t *liveCheck) direct(ctx context.Context) error {
 	first := slices.IndexFunc(t.bot.AllowedUsers, func(entry string) bool { return entry != "*" })
 	if first < 0 {
 		return untried{errors.New("allowedUsers names nobody")}
@@ -280,7 +281,7 @@ func (t *trial) direct(ctx context.Context) error {
 	return err
 }
 
-func (t *trial) recall(ctx context.Context) (err error) {
+func (t *liveCheck) recall(ctx context.Context) (err error) {
 	for _, id := range slices.Backward(t.posted) {
 		err = errors.Join(err, t.client.Delete(ctx, id))
 	}

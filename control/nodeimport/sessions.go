@@ -36,7 +36,7 @@ type nodeSession struct {
 
 func (im *importer) sessions(ctx context.Context) error {
 	im.manager = session.NewManager(session.Config{
-		DB: im.db, Adapters: func() adapters.Set { return im.CLIs },
+		DB: im.db, Machine: session.Machine{Adapters: func() adapters.Set { return im.CLIs }},
 		Profile: func(string) (session.Profile, error) { return session.Profile{}, nil }, // each record names its CLI
 	})
 	panes, err := new(tmux.Foreign).List(ctx, im.TmuxSocket)
@@ -130,7 +130,8 @@ func (im *importer) session(id string, s nodeSession, panes []tmux.Listed) error
 func (im *importer) describe(id string, s nodeSession, bot config.Bot) session.Info {
 	spec := session.Spec{
 		Bot: bot.AppID, Audience: topic.Audience, Title: s.Title, Owner: bridge.Sender{ID: s.OwnerOpenID},
-		Dir: im.Home.Expand(cmp.Or(s.WorkingDir, bot.WorkingDir)), CLI: cmp.Or(s.CLIID, bot.CLI), Conversation: s.CLISessionID,
+		Workspace: session.Workspace{Dir: im.Home.Expand(cmp.Or(s.WorkingDir, bot.WorkingDir))},
+		CLI:       cmp.Or(s.CLIID, bot.CLI), Conversation: s.CLISessionID,
 	}
 	if from := s.AdoptedFrom; from != nil {
 		spec.Dir, spec.CLI, spec.Conversation = cmp.Or(from.Cwd, spec.Dir), cmp.Or(from.CLIID, spec.CLI), cmp.Or(spec.Conversation, from.SessionID)

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"botmux/control"
+	"botmux/lark/api"
 	"botmux/store/config"
 )
 
@@ -31,7 +32,7 @@ func (s *Service) Start(ctx context.Context) error {
 	if err := s.launch(ctx, cancel); err != nil {
 		return err
 	}
-	_, err := control.GetStatus.Call(ctx, control.NewClient(s.home, startTimeout), control.None{})
+	_, err := control.GetStatus.Call(ctx, control.NewClient(s.home, startTimeout), api.None{})
 	switch {
 	case err == nil:
 		return nil
@@ -150,7 +151,7 @@ const RenewSignal = syscall.SIGUSR2
 // session, whose environment is unfit for a daemon and who may not outlive this one.
 func (s *Service) Renew(ctx context.Context) error {
 	client := control.NewClient(s.home, startTimeout)
-	before, err := control.GetStatus.Call(ctx, client, control.None{})
+	before, err := control.GetStatus.Call(ctx, client, api.None{})
 	if err != nil {
 		return err
 	}
@@ -158,7 +159,7 @@ func (s *Service) Renew(ctx context.Context) error {
 		return fmt.Errorf("signal the daemon (pid %d): %w", before.PID, err)
 	}
 	if !await(ctx, startTimeout, func() bool {
-		after, err := control.GetStatus.Call(ctx, client, control.None{})
+		after, err := control.GetStatus.Call(ctx, client, api.None{})
 		return err == nil && !after.Started.Equal(before.Started)
 	}) {
 		return fmt.Errorf("the daemon did not come back; see `botmux logs` and %s", s.output())

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"botmux/assets/texts"
+	"botmux/lark/feature/access"
 	"botmux/lark/sim"
 	"botmux/store/config"
 )
@@ -40,11 +41,11 @@ func TestAMistypedAddressLeavesTheOwnerTheOwner(t *testing.T) {
 	w.status(w.claude, warns("for ann@exmaple.com, the id found earlier stays in use: "+w.ann.OpenID(w.claude)+"; carol@exmaple.com lets nobody in"))
 	w.stop()
 	w.start()
-	w.ask(w.ann, "@Claude /revoke", texts.ChatWasNotOpen.En)
+	w.ask(w.ann, "@Claude /revoke", access.ChatWasNotOpen.En)
 	w.ask(w.bob, "@Claude /status", "Bob would like")
 
 	w.configure(w.claude, func(b *config.Bot) { b.AllowedUsers = []string{"bob@example.com"} })
-	w.ask(w.bob, "@Claude /revoke", texts.ChatWasNotOpen.En)
+	w.ask(w.bob, "@Claude /revoke", access.ChatWasNotOpen.En)
 	w.ask(w.ann, "@Claude /status", "Ann would like")
 }
 
@@ -56,7 +57,7 @@ func TestAGroupIsNoLongerOpenOnceTheBotHasBeenRemoved(t *testing.T) {
 	w.WaitAcked()
 	w.Join(w.topics, w.claude, w.bob)
 	w.Wait(sim.In(w.topics), sim.Containing(texts.GroupNoLongerOpen.En))
-	w.ask(w.ann, "@Claude /oncall", texts.OncallNotBound.En)
+	w.ask(w.ann, "@Claude /oncall", access.OncallNotBound.En)
 	w.ask(w.bob, "@Claude hello", "Bob would like")
 }
 

@@ -39,7 +39,7 @@ func (s *Set) order(tx *store.Tx, id string, o order) error {
 
 // tell hands a session the first of its orders.
 func (s *Set) tell(ctx context.Context, id string, given []order) error {
-	err := s.Do(ctx, id, given[0].command())
+	err := s.Sessions.Do(ctx, id, given[0].command())
 	if _, refused := errors.AsType[texts.Text](err); err != nil && !refused { // a refusal means that the session is over
 		return err
 	}
@@ -61,9 +61,9 @@ type queue struct {
 }
 
 func (s *Set) queueAt(tx *store.Tx, place outbox.Place) (q queue, err error) {
-	h, _, heldErr := holds.Get(tx, placeKey(place))
+	h, _, heldErr := holds.Get(tx, topic.Key(place))
 	id, open, findErr := topic.Find(tx, place.App, place.Anchor())
-	q = queue{held: h.Input.Ref, picking: s.Desk.Picker != nil && s.Desk.Picker.Holds(tx, place), session: id}
+	q = queue{held: h.Input.Ref, picking: topic.HasHeld(tx, place), session: id}
 	if open {
 		q.waiting, err = session.Waiting(tx, id)
 	}
@@ -106,13 +106,11 @@ func (s *Set) amend(tx *store.Tx, place outbox.Place, message string, edited *se
 	case w.held && prompt == nil:
 		return release(tx, place)
 	case w.held:
-		h, _, err := holds.Get(tx, placeKey(place))
+		h, _, err := holds.Get(tx, topic.Key(place))
 		h.Input = *prompt
-		return errors.Join(err, holds.Put(tx, placeKey(place), h))
-	case w.picked && prompt == nil:
-		return s.Desk.Picker.Withdraw(tx, place.App, place.Anchor(), w.ref)
+		return errors.Join(err, holds.Put(tx, topic.Key(place), h))
 	case w.picked:
-		return s.Desk.Picker.Replace(tx, place.App, place.Anchor(), *prompt)
+		return topic.ReviseHeld(tx, place, w.ref, prompt)
 	case w.session == "":
 		return nil
 	case edited == nil && !w.waits():

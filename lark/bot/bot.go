@@ -4,18 +4,19 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"runtime/debug"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"botmux/lark"
+	"botmux/lark/api"
 	"botmux/lark/command"
 	"botmux/lark/contacts"
 	"botmux/lark/inbox"
 	"botmux/lark/outbox"
 	"botmux/lark/route"
 	"botmux/lark/topic"
+	"botmux/session"
 	"botmux/store"
 	"botmux/store/config"
 )
@@ -32,19 +33,18 @@ func loginOf(settings config.Bot) login { return login{settings.AppSecret, setti
 
 // bot is one app. It is its connection's [lark.Handler].
 type bot struct {
-	set    *Set
-	app    string
-	login  login
-	log    *slog.Logger
-	client *lark.Client
-	inbox  *inbox.Inbox
+	contacts.App
+	set   *Set
+	app   string
+	login login
+	log   *slog.Logger
+	inbox *inbox.Inbox
 
 	health    *health
 	operators *operators
 	names     names
 	clicks    clicks
 	watcher   watcher
-	self      atomic.Pointer[lark.Person]
 
 	identifying, catchingUp chore
 	checked                 atomic.Bool // identify has run
@@ -62,8 +62,8 @@ func newBot(s *Set, settings config.Bot) *bot {
 		identifying: newChore(), catchingUp: newChore(), watcher: watcher{woken: make(chan struct{}, 1)},
 	}
 	b.health = newHealth(s.DB, b.app, b.log)
-	b.client = lark.NewClient(lark.Config{AppID: b.app, Secret: b.login.secret, BaseURL: b.login.url, Log: b.log, OnCall: b.health.called})
-	b.operators = &operators{db: s.DB, client: b.client, health: b.health, chore: newChore(), changed: b.watcher.wake}
+	b.Client = lark.NewClient(lark.Config{AppID: b.app, Secret: b.login.secret, BaseURL: b.login.url, Log: b.log, OnCall: b.health.called})
+	b.operators = &operators{db: s.DB, client: b.Client, health: b.health, chore: newChore(), changed: b.watcher.wake}
 	return b
 }
 
@@ -92,7 +92,7 @@ func (b *bot) start(ctx context.Context) (stop func()) {
 func (b *bot) open(context.Context) (err error) {
 	if err = beginHearing(b.set.DB, b.app, time.Now()); err == nil {
 		b.inbox, err = inbox.Open(inbox.Config{
-			App: b.app, DB: b.set.DB, Log: b.log, Lane: b.lane, Urgent: b.urgent, Note: b.note, Handle: b.handle,
+			App: b.app, DB: b.set.DB, Log: b.log, Lane: b.lane,
 			Command: func(m lark.Message) bool { return b.commandOf(m).Name != "" },
 		})
 	}
@@ -112,7 +112,7 @@ func (b *bot) listen(ctx context.Context) {
 	b.spawn(b.operators.run)
 	b.spawn(b.health.run)
 	b.spawn(b.keepWatch)
-	_ = b.client.Listen(ctx, b) // it ends only with ctx
+	_ = b.Client.Listen(ctx, b) // it ends only with ctx
 }
 
 // lane is a message's topic, as far as that is certain without asking anybody.
@@ -131,18 +131,31 @@ func (b *bot) commandOf(m lark.Message) command.Command {
 	return command
 }
 
-// urgent is false while the session is idle: a /stop is then meant for the message ahead of it.
-func (b *bot) urgent(m lark.Message) (busy bool) {
-	if !b.commandOf(m).Urgent {
-		return false
+// store puts a message in the inbox, from which keepHandling takes it when its turn has come.
+func (b *bot) store(m lark.Message) error {
+	err := b.inbox.Add(m, func(tx *store.Tx) error { return b.note(tx, m) })
+	if b.health.warn(storing, err); err == nil && b.commandOf(m).Urgent {
+		time.AfterFunc(inbox.Patience, func() { b.hurry(m) })
 	}
-	place := outbox.Place{App: b.app, Root: b.lane(m)}
-	_ = b.set.DB.View(func(tx *store.Tx) error { // after an error it keeps its place
-		info, err := topic.SessionAt(tx, place)
-		busy = info.Status.Busy()
+	return err
+}
+
+// hurry lets an urgent command pass a slow message, unless the session is idle: a /stop is then meant for that message.
+func (b *bot) hurry(m lark.Message) {
+	var info session.Info
+	_ = b.set.DB.View(func(tx *store.Tx) (err error) { // after an error it keeps its place
+		info, err = topic.SessionAt(tx, outbox.Place{App: b.app, Root: b.lane(m)})
 		return err
 	})
-	return busy
+	if info.Status.Busy() {
+		b.inbox.Overtake(m.ID)
+	}
+}
+
+func (b *bot) keepHandling(ctx context.Context) {
+	for item := range b.inbox.Due(ctx) {
+		b.spawn(func(ctx context.Context) { item.Settle(ctx, b.handle) })
+	}
 }
 
 // Message stores a message. If that fails, as on a full disk, it is not acknowledged.
@@ -150,8 +163,7 @@ func (b *bot) Message(m lark.Message) error {
 	if !b.linked.Load() {
 		b.inbox.Pause(catchUpWait) // an event can overtake the news that the link is up
 	}
-	err := b.inbox.Add(m)
-	b.health.warn(storing, err)
+	err := b.store(m)
 	if err != nil {
 		b.gaps.Add(1)
 		b.catchingUp.ask()
@@ -171,7 +183,7 @@ func (b *bot) note(tx *store.Tx, m lark.Message) error {
 // Link starts a catch-up whenever the connection comes up.
 func (b *bot) Link(down error) {
 	b.health.link(down)
-	b.set.Changed(b.app)
+	b.set.Events.Publish(api.BotChanged, b.app)
 	if down != nil {
 		b.gaps.Add(1)
 		b.linked.Store(false)
@@ -187,10 +199,9 @@ func (b *bot) Link(down error) {
 func (b *bot) catchUp(ctx context.Context) error {
 	defer b.inbox.Pause(0)
 	gaps, began := b.gaps.Load(), time.Now()
-	found, err := findMissed(ctx, b.set.DB, b.client, began)
+	found, err := findMissed(ctx, b.set.DB, b.Client, began)
 	for _, m := range found.Messages {
-		err := b.inbox.Add(m)
-		if b.health.warn(storing, err); err != nil {
+		if err := b.store(m); err != nil {
 			return err
 		}
 	}
@@ -215,15 +226,4 @@ func (b *bot) catchUp(ctx context.Context) error {
 	}
 	b.filled.Store(gaps)
 	return nil
-}
-
-// guard turns a panic into an error, so that one bad message or click harms nothing else.
-func (b *bot) guard(work func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			b.log.Error("a handler panicked", "panic", cause, "stack", string(debug.Stack()))
-			err = fmt.Errorf("internal error: %v", cause)
-		}
-	}()
-	return work()
 }

@@ -19,6 +19,7 @@ import (
 	"botmux/lark/route"
 	"botmux/lark/topic"
 	"botmux/session"
+	"botmux/session/supervise"
 	"botmux/store"
 )
 
@@ -33,13 +34,13 @@ func (b *bot) Click(click lark.Click) lark.Toast {
 		failed bool
 	}
 	call := &command.Call{
-		Bot: b.settings(), Self: b.identity(), Client: b.client, Sender: click.Operator, Click: click, Commit: b.set.DB.UpdateFirst,
+		Bot: b.settings(), Self: b.identity(), Client: b.Client, Table: b.set.Table, Sender: click.Operator, Click: click, Commit: b.set.DB.UpdateFirst,
 		Place: outbox.Place{App: b.app, Chat: click.Chat, Root: click.Card},
 	}
 	lang, answered, late := call.Bot.Lang, make(chan outcome), make(chan struct{})
 	b.spawn(func(ctx context.Context) {
 		var result outcome
-		if err := b.guard(func() (err error) { result.text, err = b.press(ctx, call); return err }); err != nil {
+		if err := supervise.Guard(func() (err error) { result.text, err = b.press(ctx, call); return err }); err != nil {
 			result = outcome{b.explain(err), true}
 		}
 		select {
@@ -68,7 +69,7 @@ func (b *bot) followUp(place outbox.Place, text texts.Text) {
 
 func (b *bot) press(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
 	if click := &call.Click; click.Name != "" && len(click.Value) <= len("null") { // some clients send only a submit button's name
-		if click.Value, err = b.client.ButtonValue(ctx, click.Card, click.Name); err != nil {
+		if click.Value, err = b.Client.ButtonValue(ctx, click.Card, click.Name); err != nil {
 			return reply, err
 		}
 	}
@@ -110,7 +111,7 @@ func (b *bot) press(ctx context.Context, call *command.Call) (reply texts.Text, 
 	}
 	worked := false
 	defer func() { release(worked) }()
-	call.Sender.Name = b.names.of(ctx, b.client, call.Sender.ID)
+	call.Sender.Name = b.names.of(ctx, b.Client, call.Sender.ID)
 	defer b.watcher.wake() // it may have changed what waits, or who may talk
 	if err := b.beforeClick(ctx, call); err != nil {
 		return reply, err

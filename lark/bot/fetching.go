@@ -86,7 +86,7 @@ func (b *bot) halt(lane string, place outbox.Place, sent time.Time, concerns fun
 
 // haltAhead lets an operator end anybody's message, and anybody else their own, even if they may not stop the running turn.
 func (d *delivery) haltAhead() (bool, error) {
-	command, _ := d.bot.set.Table.Command(d.decision.Rule)
+	command, _ := d.Table.Command(d.decision.Rule)
 	if !command.Halts || d.decision.Verdict != route.Run && command.Right != route.Concerned {
 		return false, nil
 	}

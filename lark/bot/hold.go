@@ -41,8 +41,6 @@ const (
 	sequels = store.Bucket[sequel]("bot-sequels") // by app and chat
 )
 
-func placeKey(place outbox.Place) string { return store.Key(place.App, place.Anchor()) }
-
 func onlyAttachments(m lark.Message, body lark.Body) bool {
 	if m.Type == "audio" || m.Type == "interactive" { // these speak for themselves
 		return false
@@ -53,7 +51,7 @@ func onlyAttachments(m lark.Message, body lark.Body) bool {
 // follow sends a message that would open a topic in a DM to the topic of the attachments just before it.
 func (d *delivery) follow(tx *store.Tx) error {
 	m := d.Message
-	command, _ := d.bot.set.Table.Command(d.decision.Rule)
+	command, _ := d.Table.Command(d.decision.Rule)
 	if !m.Direct || d.decision.Anchor != m.ID || route.OpensTopic(m) || d.decision.Verdict != route.Prompt && !command.Halts {
 		return nil
 	}
@@ -69,7 +67,7 @@ func (d *delivery) follow(tx *store.Tx) error {
 
 // gather returns the prompts to deliver now: none if input is held, and otherwise input with whatever was held for it.
 func (d *delivery) gather(tx *store.Tx, input session.Input) (inputs []session.Input, err error) {
-	key := placeKey(d.Place)
+	key := topic.Key(d.Place)
 	h, holding, err := holds.Get(tx, key)
 	waits := d.Direct && onlyAttachments(d.Message, d.Body)
 	if inputs = []session.Input{input}; err != nil || !holding && !waits {
@@ -104,7 +102,7 @@ func endSequel(tx *store.Tx, place outbox.Place, until time.Time) error {
 }
 
 func release(tx *store.Tx, place outbox.Place) error {
-	return errors.Join(holds.Delete(tx, placeKey(place)), endSequel(tx, place, time.Time{}))
+	return errors.Join(holds.Delete(tx, topic.Key(place)), endSequel(tx, place, time.Time{}))
 }
 
 // sendHeld delivers attachments for which no text has come.
@@ -124,7 +122,7 @@ func (s *Set) sendHeld(ctx context.Context, key string, h held) error {
 	}
 	var err error = texts.NoSuchBot.With(h.Place.App)
 	if settings, configured := s.Bots.Bot(h.Place.App); configured {
-		err = take(s.Desk.Prepare(s.DB, settings, h.Place))
+		err = take(s.Topics.Door(settings, h.Place))
 	}
 	if refusal, ok := errors.AsType[texts.Text](err); ok {
 		return take(func(tx *store.Tx, input session.Input) error {
@@ -137,7 +135,7 @@ func (s *Set) sendHeld(ctx context.Context, key string, h held) error {
 // dropHeld ends the attachments that are held at place, and reports whether there were any.
 func (b *bot) dropHeld(place outbox.Place, concerns func(sender string) bool) (dropped bool, err error) {
 	err = b.set.DB.Update(func(tx *store.Tx) error {
-		h, found, err := holds.Get(tx, placeKey(place))
+		h, found, err := holds.Get(tx, topic.Key(place))
 		if dropped = found && concerns(h.Input.Sender.ID); !dropped {
 			return errors.Join(err, endSequel(tx, place, time.Time{}))
 		}

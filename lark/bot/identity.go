@@ -20,7 +20,7 @@ const toldMissing = store.Bucket[string]("scopes-told")
 
 // recollect starts from what the bot was last time, so that a restart waits for no call.
 func (b *bot) recollect() {
-	b.self.Store(nil) // so that a second run opens its inbox too
+	b.Self.Store(nil) // so that a second run opens its inbox too
 	var self lark.Person
 	err := b.set.DB.View(func(tx *store.Tx) (err error) {
 		self, err = contacts.Self(tx, b.app)
@@ -33,13 +33,13 @@ func (b *bot) recollect() {
 
 // become opens the inbox the first time: until the bot knows its own id, it cannot tell who is mentioned.
 func (b *bot) become(self lark.Person) {
-	if b.self.Swap(&self) == nil {
-		b.spawn(func(ctx context.Context) { _ = b.inbox.Run(ctx) })
+	if b.Self.Swap(&self) == nil {
+		b.spawn(b.keepHandling)
 	}
 }
 
 func (b *bot) identity() lark.Person {
-	if self := b.self.Load(); self != nil {
+	if self := b.Self.Load(); self != nil {
 		return *self
 	}
 	return lark.Person{}
@@ -47,7 +47,7 @@ func (b *bot) identity() lark.Person {
 
 func (b *bot) identify(ctx context.Context) error {
 	defer b.checked.Store(true)
-	self, err := b.client.Self(ctx)
+	self, err := b.Client.Self(ctx)
 	if err == nil && self.ID == "" {
 		err = errors.New("the app has no bot: switch that feature on in the developer console, and publish a version")
 	}
@@ -67,7 +67,7 @@ func (b *bot) identify(ctx context.Context) error {
 
 // checkApp only ever warns. A missing subscription or scope to receive causes no error, just silence.
 func (b *bot) checkApp(ctx context.Context) {
-	gaps, err := b.client.Gaps(ctx)
+	gaps, err := b.Client.Gaps(ctx)
 	if ctx.Err() != nil {
 		return
 	}
@@ -84,14 +84,14 @@ func (b *bot) checkApp(ctx context.Context) {
 		for _, need := range missing {
 			purposes = append(purposes, need.Name+" (for "+need.For+")")
 		}
-		link := b.client.ConsolePage(page)
+		link := b.Client.ConsolePage(page)
 		b.health.warn(subject, fmt.Errorf("the app lacks %s; add them at %s and publish a version", strings.Join(purposes, ", "), link))
 		notices = append(notices, notice.With(strings.Join(lark.Names(missing), "\n"), link))
 	}
 	lacks(scopes, gaps.Scopes, "auth", texts.ScopesMissing)
 	lacks(subscriptions, gaps.Subscriptions, "event", texts.SubscriptionsMissing)
 	if state := gaps.Publication(); state != "" {
-		b.health.warn(publishing, fmt.Errorf("%s; see %s", state, b.client.ConsolePage("version")))
+		b.health.warn(publishing, fmt.Errorf("%s; see %s", state, b.Client.ConsolePage("version")))
 	}
 	if len(notices) > 0 {
 		_ = b.operators.settle(ctx) // it has its own warning

@@ -18,7 +18,7 @@ import (
 const tooOld = time.Hour
 
 const (
-	lateButton = "late_message"
+	lateAction = "late_message"
 	argMessage = "message"
 	argRun     = "run"
 
@@ -35,7 +35,7 @@ func lateCard(lang texts.Lang, m lark.Message, color card.Color, last ...card.El
 }
 
 func (d *delivery) park(age time.Duration) error {
-	action := card.Action{Name: lateButton}.With(argMessage, d.Message.ID)
+	action := card.Action{Name: lateAction}.With(argMessage, d.Message.ID)
 	question := lateCard(d.Bot.Lang, d.Message, card.Orange,
 		card.Note(d.Say(texts.LateQuestion.With(int(age.Hours())))),
 		card.Buttons(
@@ -47,20 +47,17 @@ func (d *delivery) park(age time.Duration) error {
 	})
 }
 
-// Rows has the button that runs or drops a message that came late.
-func (s *Set) Rows() command.Rows {
-	return command.Rows{Buttons: []command.Button{{
-		Name: lateButton, Right: route.Concerned, Run: s.decideLate,
-		Concerns: func(call *command.Call) string {
-			_, m, _ := s.late(call)
-			return m.Sender.ID
-		},
-	}}}
+// lateButton runs or drops a message that came late.
+func (s *Set) lateButton() command.Button {
+	return command.Button{Name: lateAction, Right: route.Concerned, Run: s.decideLate, Concerns: func(call *command.Call) string {
+		_, m, _ := s.late(call)
+		return m.Sender.ID
+	}}
 }
 
 func (s *Set) late(call *command.Call) (*inbox.Inbox, lark.Message, error) {
 	b := s.bot(call.Bot.AppID)
-	if b == nil || b.client != call.Client { // it is being replaced
+	if b == nil || b.Client != call.Client { // it is being replaced
 		return nil, lark.Message{}, inbox.ErrGone
 	}
 	m, err := b.inbox.Parked(call.Action.Args[argMessage])

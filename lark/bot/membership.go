@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"botmux/assets/texts"
+	"botmux/lark/api"
 	"botmux/lark/contacts"
 	"botmux/lark/outbox"
 	"botmux/lark/rights"
@@ -23,7 +24,7 @@ func (b *bot) Membership(chat string, member bool) error {
 	}
 	b.set.chats.Crowded(chat)
 	defer b.watcher.wake()
-	defer b.set.Changed(b.app)
+	defer b.set.Events.Publish(api.BotChanged, b.app)
 	return b.set.DB.UpdateFirst(func(tx *store.Tx) (err error) {
 		if !member || contacts.Reachable(tx, b.app, chat) != nil {
 			err = b.closeGroup(tx, chat)
@@ -75,5 +76,5 @@ func (b *bot) findReturns(ctx context.Context) error {
 			return err
 		})
 	}
-	return errors.Join(each(b.closeGroup), contacts.FindReturns(ctx, b.set.DB, b.client), each(b.greet))
+	return errors.Join(each(b.closeGroup), contacts.FindReturns(ctx, b.set.DB, b.Client), each(b.greet))
 }

@@ -15,6 +15,7 @@ import (
 	"botmux/lark/route"
 	"botmux/lark/topic"
 	"botmux/session"
+	"botmux/session/supervise"
 	"botmux/store"
 )
 
@@ -44,7 +45,7 @@ type delivery struct {
 // handle fails only if nothing could be stored or decided, and is then called again.
 func (b *bot) handle(ctx context.Context, item *inbox.Item) error {
 	for m := item.Message; ; {
-		d := &delivery{bot: b, item: item, sent: m, Call: command.Call{Bot: b.settings(), Self: b.identity(), Client: b.client, Message: m}}
+		d := &delivery{bot: b, item: item, sent: m, Call: command.Call{Bot: b.settings(), Self: b.identity(), Client: b.Client, Table: b.set.Table, Message: m}}
 		d.Commit = d.commit
 		if err := d.run(ctx); !errors.Is(err, errEdited) {
 			return err
@@ -57,7 +58,7 @@ func (d *delivery) run(ctx context.Context) error {
 	b := d.bot
 	var reply texts.Text
 	var undecided error
-	err := b.guard(func() (err error) {
+	err := supervise.Guard(func() (err error) {
 		if undecided = d.decide(ctx); undecided == nil {
 			reply, err = d.act(ctx)
 		}
@@ -145,7 +146,7 @@ func (d *delivery) route(ctx context.Context) (event route.Event, facts route.Fa
 			lookupErr = nil
 		}
 		if facts.Access, err = rights.Access(tx, d.Bot, d.Message.Chat); err == nil {
-			facts.Topic, facts.Ours, err = b.set.Desk.TopicOf(tx, b.app, d.Message)
+			facts.Topic, facts.Ours, err = topic.Of(tx, b.app, d.Message)
 		}
 		return err
 	})
@@ -155,7 +156,7 @@ func (d *delivery) route(ctx context.Context) (event route.Event, facts route.Fa
 	d.colleague, d.operates = facts.Colleague, facts.Access.Operates(d.Sender.ID)
 	event = route.Event{Message: d.Message, Body: d.Body}
 	for d.decision = route.Decide(event, facts); d.decision.Verdict == route.LookUp || d.decision.Verdict == route.Recheck; {
-		chat, asked := b.set.chats.Get(ctx, b.client, d.Message.Chat, d.decision.Verdict == route.Recheck)
+		chat, asked := b.set.chats.Get(ctx, b.Client, d.Message.Chat, d.decision.Verdict == route.Recheck)
 		facts.Chat, facts.Fresh = &chat, asked
 		d.decision = route.Decide(event, facts)
 	}
@@ -238,11 +239,11 @@ func (d *delivery) act(ctx context.Context) (reply texts.Text, err error) {
 
 func (d *delivery) turnAway() error {
 	d.bot.log.Info("ignored a sender who may not talk", "open_id", d.Sender.ID, "chat", d.Message.Chat)
-	if d.decision.Verdict == route.Stranger {
+	if d.decision.Verdict == route.Stranger || d.Table.AskOwner == nil {
 		return nil
 	}
 	return d.commit(func(tx *store.Tx) error {
-		waits, err := d.bot.set.AskOwner(tx, d.Bot, d.Place, d.Message)
+		waits, err := d.Table.AskOwner(tx, d.Bot, d.Place, d.Message)
 		if err != nil || !waits {
 			return err
 		}
@@ -252,7 +253,7 @@ func (d *delivery) turnAway() error {
 
 func (d *delivery) command(ctx context.Context) (reply texts.Text, err error) {
 	defer d.bot.watcher.wake() // it may have changed who may talk
-	command, _ := d.bot.set.Table.Command(d.decision.Rule)
+	command, _ := d.Table.Command(d.decision.Rule)
 	if command.AtMostOnce && d.item.Begun {
 		return texts.CommandCutOff.With(command.Name), nil
 	}

@@ -176,7 +176,7 @@ func TestAMessagePastALimitIsRefusedByNameAndOpensNothing(t *testing.T) {
 
 func TestACommandThatPanicsHarmsNothingElse(t *testing.T) {
 	w := newWorld(t)
-	w.table.Add(command.Rows{Commands: []command.Command{{
+	w.table.Add(command.Parts{Commands: []command.Command{{
 		Name: "/boom", Right: route.Talk, Run: func(context.Context, *command.Call) (texts.Text, error) { panic("boom") },
 	}}})
 	w.start()

@@ -97,7 +97,7 @@ func (b *bot) recognize(ctx context.Context, m lark.Message) (known lark.Message
 func (b *bot) reread(ctx context.Context, id string) (lark.Message, error) {
 	ctx, cancel := context.WithTimeout(ctx, rereadWait)
 	defer cancel()
-	return b.client.Get(ctx, id)
+	return b.Client.Get(ctx, id)
 }
 
 func withIDs(mentions, ours []lark.Mention) []lark.Mention {

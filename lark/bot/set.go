@@ -6,11 +6,10 @@ package bot
 import (
 	"context"
 	"errors"
-	"log/slog"
+	"maps"
 	"sync"
 	"time"
 
-	"botmux/lark"
 	"botmux/lark/command"
 	"botmux/lark/contacts"
 	"botmux/lark/inbox"
@@ -19,54 +18,74 @@ import (
 	"botmux/session"
 	"botmux/session/supervise"
 	"botmux/store"
-	"botmux/store/config"
 	"botmux/terminal"
 )
 
-// Config is what the bots share.
-type Config struct {
-	DB          *store.DB
-	Bots        *config.Live
-	Table       *command.Table
-	Desk        *topic.Desk
-	Outbox      *outbox.Outbox
-	Attachments string // a directory
-	// Do gives a session a command, and returns once its effect is on disk.
-	Do func(ctx context.Context, id string, command session.Command) error
-	// AskOwner posts the card on which the owner decides whether the sender of m may talk.
-	// It reports whether m is to be parked for that decision.
-	AskOwner func(tx *store.Tx, bot config.Bot, place outbox.Place, m lark.Message) (bool, error)
-	// Changed hears that a bot's connection came or went. It must not block.
-	Changed func(app string)
-	Log     *slog.Logger
-}
-
 // Set is all the bots. One that fails does so alone, and says why in its Status.
 type Set struct {
-	Config
+	command.Env
+	// Parts are those of every feature, and the bots' own.
+	Parts []command.Parts
+	Table *command.Table
+
 	chats   contacts.ChatCache
 	changed chan struct{}
 	held    supervise.Queue[held]
 	orders  supervise.Queue[[]order]
 
-	mu   sync.Mutex // never held across a transaction: Client is called inside them
+	mu   sync.Mutex
 	bots map[string]*bot
 }
 
-// NewSet returns the configured bots, which can make calls at once and listen while Run runs.
-func NewSet(config Config) *Set {
-	s := &Set{Config: config, changed: make(chan struct{}, 1)}
-	s.held = supervise.Queue[held]{DB: s.DB, Bucket: holds, Do: s.sendHeld, Log: s.Log}
-	s.orders = supervise.Queue[[]order]{DB: s.DB, Bucket: orders, Do: s.tell, Log: s.Log}
+// NewSet returns the configured bots with the given features. They can make calls at once, and listen while the Work of Parts runs.
+func NewSet(env command.Env, features []command.Feature) (s *Set, err error) {
+	s = &Set{
+		Env: env, changed: make(chan struct{}, 1),
+		held:   supervise.Queue[held]{DB: env.DB, Bucket: holds, Log: env.Log},
+		orders: supervise.Queue[[]order]{DB: env.DB, Bucket: orders, Log: env.Log},
+	}
+	for _, feature := range features {
+		s.Parts = append(s.Parts, feature.New(env))
+	}
+	s.Parts = append(s.Parts, command.Parts{
+		Buttons: []command.Button{s.lateButton()}, Prune: s.prune, Audiences: map[string]session.Audience{topic.Audience: env.Topics},
+		Work: map[string]supervise.Child{
+			"bots": s.connect, "outbox": env.Outbox.Run, "topics": env.Topics.Run,
+			"held attachments":  func(ctx context.Context) error { return s.held.Run(ctx, s.sendHeld) },
+			"recalls and edits": func(ctx context.Context) error { return s.orders.Run(ctx, s.tell) },
+		},
+	})
+	s.Table, err = command.NewTable(s.Parts)
 	s.Reload()
-	return s
+	return s, err
+}
+
+// Run runs the Work of all Parts until ctx ends.
+func (s *Set) Run(ctx context.Context) error {
+	group := supervise.NewGroup(ctx, s.Log)
+	for _, parts := range s.Parts {
+		for name, work := range parts.Work {
+			group.Go(name, work)
+		}
+	}
+	group.Wait()
+	return nil
+}
+
+// Audiences are those of all Parts.
+func (s *Set) Audiences() map[string]session.Audience {
+	all := map[string]session.Audience{}
+	for _, parts := range s.Parts {
+		maps.Copy(all, parts.Audiences)
+	}
+	return all
 }
 
 // Reload follows a change of the configuration. Only new credentials or a new address cost a bot its connection.
 func (s *Set) Reload() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	next := map[string]*bot{}
+	next, apps := map[string]*bot{}, map[string]*contacts.App{}
 	for _, settings := range s.Bots.Current().Bots {
 		b := s.bots[settings.AppID]
 		if b == nil || b.login != loginOf(settings) {
@@ -74,23 +93,15 @@ func (s *Set) Reload() {
 		}
 		b.operators.follow(settings)
 		b.watcher.wake()
-		next[settings.AppID] = b
+		next[settings.AppID], apps[settings.AppID] = b, &b.App
 	}
 	s.bots = next
+	s.Apps.Set(apps)
 	terminal.Nudge(s.changed)
 }
 
-// Run keeps every bot connected until ctx ends.
-func (s *Set) Run(ctx context.Context) error {
-	errands := supervise.NewGroup(ctx, s.Log)
-	errands.Go("held attachments", s.held.Run)
-	errands.Go("recalls and edits", s.orders.Run)
-	s.connect(ctx)
-	errands.Wait()
-	return nil
-}
-
-func (s *Set) connect(ctx context.Context) {
+// connect keeps every bot connected until ctx ends.
+func (s *Set) connect(ctx context.Context) error {
 	running := map[*bot]func(){}
 	defer func() {
 		for _, stop := range running {
@@ -114,7 +125,7 @@ func (s *Set) connect(ctx context.Context) {
 		}
 		select {
 		case <-ctx.Done():
-			return
+			return nil
 		case <-s.changed:
 		}
 	}
@@ -126,26 +137,12 @@ func (s *Set) bot(app string) *bot {
 	return s.bots[app]
 }
 
-// Client returns a bot's client. It may be called inside a transaction.
-func (s *Set) Client(app string) (*lark.Client, bool) {
-	if b := s.bot(app); b != nil {
-		return b.client, true
-	}
-	return nil, false
-}
-
-// Self returns a bot in its own app's eyes, if that is known. It may be called inside a transaction.
-func (s *Set) Self(app string) lark.Person {
-	if b := s.bot(app); b != nil {
-		return b.identity()
-	}
-	return lark.Person{}
-}
-
-// Prune drops what the bots have stored about messages, chats and peers that are long past.
-func Prune(db *store.DB, now time.Time) error {
-	return errors.Join(inbox.Prune(db, now), db.Update(func(tx *store.Tx) error {
-		return errors.Join(contacts.PruneChats(tx, now), contacts.PrunePeers(tx, now), topic.Prune(tx, now), topic.PruneMerged(tx, now),
-			sequels.DeleteFunc(tx, "", func(_ string, s sequel) bool { return now.Sub(s.Until) > inbox.Memory }))
-	}))
+// prune drops what is long past of messages, chats, topics and attachments.
+func (s *Set) prune(now time.Time) error {
+	return errors.Join(
+		inbox.Prune(s.DB, now), outbox.PruneUnused(s.DB, now, topic.Find), PruneAttachments(s.Home.AttachmentsDir(), now),
+		s.DB.Update(func(tx *store.Tx) error {
+			return errors.Join(contacts.PruneChats(tx, now), contacts.PrunePeers(tx, now), topic.Prune(tx, now),
+				sequels.DeleteFunc(tx, "", func(_ string, s sequel) bool { return now.Sub(s.Until) > inbox.Memory }))
+		}))
 }

@@ -75,7 +75,7 @@ func TestCommandsSteerTheSession(t *testing.T) {
 func TestACommandThatMustNotRepeatIsReportedAfterACrash(t *testing.T) {
 	w := newWorld(t)
 	var runs atomic.Int32
-	w.table.Add(command.Rows{Commands: []command.Command{{Name: "/once", Right: route.Talk, AtMostOnce: true, Run: func(ctx context.Context, _ *command.Call) (texts.Text, error) {
+	w.table.Add(command.Parts{Commands: []command.Command{{Name: "/once", Right: route.Talk, AtMostOnce: true, Run: func(ctx context.Context, _ *command.Call) (texts.Text, error) {
 		runs.Add(1)
 		<-ctx.Done()
 		return texts.Text{}, nil
@@ -134,7 +134,7 @@ func TestASlowButtonAnswersInTimeActsOnceAndReportsLater(t *testing.T) {
 	w := newWorld(t)
 	var runs atomic.Int32
 	finish := make(chan struct{})
-	w.table.Add(command.Rows{Buttons: []command.Button{{Name: "slow", Right: route.Operate, Run: func(ctx context.Context, _ *command.Call) (texts.Text, error) {
+	w.table.Add(command.Parts{Buttons: []command.Button{{Name: "slow", Right: route.Operate, Run: func(ctx context.Context, _ *command.Call) (texts.Text, error) {
 		runs.Add(1)
 		select {
 		case <-finish:

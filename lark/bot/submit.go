@@ -33,7 +33,7 @@ func (d *delivery) submit(ctx context.Context) (err error) {
 		return err
 	}
 	b, settings := d.bot, d.bot.settings()
-	deliver := b.set.Desk.Prepare(b.set.DB, d.Bot, d.Place)
+	deliver := b.set.Topics.Door(d.Bot, d.Place)
 	return d.commit(func(tx *store.Tx) error {
 		may, err := mayTalk(tx, settings, d.Message, d.colleague)
 		switch {
@@ -95,7 +95,7 @@ func (d *delivery) isFirst() (first bool, err error) {
 
 func (d *delivery) request(first bool) promptRequest {
 	request := promptRequest{
-		Client: d.Client, Lang: d.Bot.Lang, Dir: d.bot.set.Attachments,
+		Client: d.Client, Lang: d.Bot.Lang, Dir: d.bot.set.Home.AttachmentsDir(),
 		Message: d.Message, Body: d.Body, Text: d.decision.Text, Self: d.Self.ID, Bare: d.Session.Adopted(),
 	}
 	if first || d.Session.ID == "" {

@@ -9,6 +9,7 @@ import (
 
 	"botmux/assets/texts"
 	"botmux/lark/contacts"
+	"botmux/lark/feature/access"
 	"botmux/lark/sim"
 	"botmux/lark/topic"
 	"botmux/store"
@@ -51,7 +52,7 @@ func TestGrantsAndRevocationsOutrankTheFile(t *testing.T) {
 	w.ask(w.ann, "@Claude /revoke @Bob", "grant for everywhere")
 	w.ask(w.bob, "@Claude now?", "Bob would like")
 
-	w.ask(w.ann, "@Bob @Claude /grant", texts.GrantUsage.En)
+	w.ask(w.ann, "@Bob @Claude /grant", access.GrantUsage.En)
 	contains(t, w.ask(w.ann, "@Claude /grant all", "Every member").Text, "run any command")
 	w.input(w.claude, w.Say(w.bob, w.topics, "@Claude as a member"))
 	w.ask(w.ann, "@Claude /revoke", "withdrawn")
@@ -61,7 +62,7 @@ func TestGrantsAndRevocationsOutrankTheFile(t *testing.T) {
 		b.AllowedUsers, b.ChatGrants = operators, map[string][]string{w.topics.ID: {w.bob.OpenID(w.claude)}}
 	})
 	w.ask(w.bob, "@Claude /revoke @Ann", texts.NeedsOwner.En)
-	w.ask(w.ann, "@Claude /revoke @Ann", texts.OwnerStays.En)
+	w.ask(w.ann, "@Claude /revoke @Ann", access.OwnerStays.En)
 	contains(t, w.ask(w.ann, "@Claude /revoke @Bob", "no longer an operator").Text, "for this chat", "bots.json still lists it")
 	w.stop()
 	w.start()

@@ -14,8 +14,10 @@ import (
 	"botmux/lark/outbox"
 	"botmux/lark/rights"
 	"botmux/lark/route"
+	"botmux/lark/topic"
 	"botmux/session"
 	"botmux/session/backoff"
+	"botmux/session/supervise"
 	"botmux/store"
 	"botmux/store/config"
 	"botmux/terminal"
@@ -49,7 +51,7 @@ type watch struct {
 
 const watches = store.Bucket[watch]("bot-watches") // by app, anchor and message
 
-func watchKey(place outbox.Place, message string) string { return store.Key(placeKey(place), message) }
+func watchKey(place outbox.Place, message string) string { return store.Key(topic.Key(place), message) }
 
 func (w watch) key() string { return watchKey(w.Place, w.Message.ID) }
 
@@ -81,7 +83,7 @@ func (b *bot) keepWatch(ctx context.Context) {
 	pauses := backoff.Pauses{First: quickReview, Longest: slowReview}
 	for {
 		var left, queued bool
-		err := b.guard(func() (err error) {
+		err := supervise.Guard(func() (err error) {
 			left, queued, err = b.review(ctx, read)
 			return errors.Join(err, b.inbox.Resume())
 		})
@@ -190,7 +192,7 @@ func (b *bot) reviewPicked(ctx context.Context, wanted func(outbox.Place) bool) 
 	for _, w := range all {
 		if w.picked && !w.barred {
 			readings.Go(func() {
-				if err := b.guard(func() error { return b.readAgain(ctx, w.watch, clickWait) }); err != nil {
+				if err := supervise.Guard(func() error { return b.readAgain(ctx, w.watch, clickWait) }); err != nil {
 					b.log.Warn("cannot apply an edit", "message", w.Message.ID, "error", err)
 				}
 			})
@@ -233,7 +235,7 @@ func (b *bot) latest(ctx context.Context, m lark.Message, known string, wait tim
 	}
 	ctx, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
-	again, err := b.client.Get(ctx, m.ID)
+	again, err := b.Client.Get(ctx, m.ID)
 	if err != nil || !again.Deleted && (!again.Edited || digest(again) == known) {
 		return m, false
 	}
@@ -250,7 +252,7 @@ func (b *bot) readAgain(ctx context.Context, w watch, wait time.Duration) error 
 	if m.Deleted {
 		return b.Recalled(m.ID)
 	}
-	d := &delivery{bot: b, Call: command.Call{Bot: b.settings(), Self: b.identity(), Client: b.client, Message: m}}
+	d := &delivery{bot: b, Call: command.Call{Bot: b.settings(), Self: b.identity(), Client: b.Client, Table: b.set.Table, Message: m}}
 	if _, _, err := d.route(ctx); err != nil {
 		return err
 	}

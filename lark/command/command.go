@@ -1,6 +1,5 @@
-// Package command is the table of chat commands and card buttons. A feature
-// returns its [Rows] and the daemon adds them to the one [Table]. A handler runs
-// only once package route has found that the sender has the row's right.
+// Package command says what a feature is and what it is given, and has the table of all features' chat
+// commands and card buttons. A handler runs only once package route has found that the sender has its right.
 package command
 
 import (
@@ -60,17 +59,12 @@ type Button struct {
 	Run        Handler
 }
 
-// Rows are one feature's part of the Table.
-type Rows struct {
-	Commands []Command
-	Buttons  []Button
-}
-
 // Call is one use of a Command or a Button.
 type Call struct {
 	Bot    config.Bot
 	Self   lark.Person // the bot in its own app's eyes
 	Client *lark.Client
+	Table  *Table
 	Sender lark.Person
 	Direct bool // in a DM
 	// Place is the command's topic or chat. For a click it is the place of the
@@ -94,56 +88,3 @@ type Call struct {
 
 // Say returns text in the bot's language.
 func (c *Call) Say(text texts.Text) string { return text.In(c.Bot.Lang) }
-
-// Table holds every row. Rows are added before the bots start.
-type Table struct {
-	Rows
-	rules map[string]route.Rule
-}
-
-// Add panics if a name is taken or a row has no right, as only a mistake in the code can cause.
-func (t *Table) Add(rows Rows) {
-	for _, c := range rows.Commands {
-		rule := route.Rule{Name: c.Name, Right: c.Right, Multiline: c.Multiline, Mentioned: c.Mentioned, Quiet: c.Quiet}
-		for _, name := range append([]string{c.Name}, c.Aliases...) {
-			t.addRule(name, rule)
-		}
-	}
-	for _, b := range rows.Buttons {
-		t.addRule(b.Name, route.Rule{Name: b.Name, Right: b.Right})
-	}
-	t.Commands, t.Buttons = append(t.Commands, rows.Commands...), append(t.Buttons, rows.Buttons...)
-}
-
-func (t *Table) addRule(name string, rule route.Rule) {
-	if _, taken := t.rules[name]; taken || rule.Right == "" {
-		panic("slash: " + name + " is listed twice or has no right")
-	}
-	if t.rules == nil {
-		t.rules = map[string]route.Rule{}
-	}
-	t.rules[name] = rule
-}
-
-// Rules is the table as package route reads it.
-func (t *Table) Rules() map[string]route.Rule { return t.rules }
-
-// Command finds a command by its Name.
-func (t *Table) Command(name string) (Command, bool) {
-	for _, c := range t.Commands {
-		if c.Name == name {
-			return c, true
-		}
-	}
-	return Command{}, false
-}
-
-// Button finds a button by its Name.
-func (t *Table) Button(name string) (Button, bool) {
-	for _, b := range t.Buttons {
-		if b.Name == name {
-			return b, true
-		}
-	}
-	return Button{}, false
-}

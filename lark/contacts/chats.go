@@ -1,4 +1,3 @@
-// Package contacts remembers which chats each bot is in, and caches what Feishu says about them.
 package contacts
 
 import (

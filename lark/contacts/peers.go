@@ -15,12 +15,12 @@ const (
 	refreshAfter = 24 * time.Hour
 )
 
-// Peer is another bot as one app sees it in one chat.
+// Peer is another bot as one app sees it in one chat. An open_id means something only to the
+// app that saw it, so every record is kept by observing app, and bots are never told apart by name.
 type Peer struct {
 	lark.Person
-	App        string    `json:"-"`                    // its own app id, if that is known
-	Introduced bool      `json:"introduced,omitempty"` // by /introduce, and not merely seen
-	Seen       time.Time `json:"seen"`
+	App  string    `json:"-"` // its own app id, if that is known
+	Seen time.Time `json:"seen"`
 }
 
 const (
@@ -69,15 +69,14 @@ func NotePeers(tx *store.Tx, app string, m lark.Message) error {
 
 // Introduce records that who was introduced to app in chat.
 func Introduce(tx *store.Tx, app, chat string, who lark.Person, at time.Time) error {
-	return meet(tx, app, chat, Peer{Person: who, Introduced: true, Seen: at})
+	return meet(tx, app, chat, Peer{Person: who, Seen: at})
 }
 
 func meet(tx *store.Tx, app, chat string, peer Peer) error {
 	key := store.Key(app, chat, peer.ID)
 	old, _, err := met.Get(tx, key)
 	peer.Name, peer.UnionID = cmp.Or(peer.Name, old.Name), cmp.Or(peer.UnionID, old.UnionID)
-	peer.Introduced = peer.Introduced || old.Introduced
-	if err != nil || peer.Person == old.Person && peer.Introduced == old.Introduced && peer.Seen.Sub(old.Seen) < refreshAfter {
+	if err != nil || peer.Person == old.Person && peer.Seen.Sub(old.Seen) < refreshAfter {
 		return err
 	}
 	return met.Put(tx, key, peer)

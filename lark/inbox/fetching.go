@@ -18,7 +18,7 @@ func (item *Item) Fetch(ctx context.Context) (fetching context.Context, done fun
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	item.cancel = cancel
-	slow := time.AfterFunc(patience, func() {
+	slow := time.AfterFunc(Patience, func() {
 		in.mu.Lock()
 		defer in.mu.Unlock()
 		item.slow = item.cancel != nil
@@ -63,7 +63,7 @@ func (in *Inbox) unhandled(name string) (items []*Item) {
 // pass starts the next command in a lane that a download holds up. in.mu is held.
 func (in *Inbox) pass(name string) {
 	l := in.lanes[name]
-	if in.start == nil || l.passing != nil || !slices.ContainsFunc(in.unhandled(name), func(item *Item) bool { return item.slow }) {
+	if !in.taking || l.passing != nil || !slices.ContainsFunc(in.unhandled(name), func(item *Item) bool { return item.slow }) {
 		return
 	}
 	if i := slices.IndexFunc(l.waiting, func(item *Item) bool { return item.stored && item.isCommand() }); i >= 0 {

@@ -12,6 +12,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"iter"
 	"log/slog"
 	"slices"
 	"sync"
@@ -20,41 +21,37 @@ import (
 	"botmux/lark"
 	"botmux/session/backoff"
 	"botmux/store"
+	"botmux/terminal"
 )
 
 const (
-	// hold lets a neighbour catch up: the SDK gives each event a goroutine of its own.
+	// hold lets a neighbour catch up: each event is handled in a goroutine of its own.
 	hold = 10 * time.Millisecond
-	// patience is how long even an urgent message keeps its place.
-	patience   = time.Second
+	// Patience is how long even an urgent message, or a command behind a download, keeps its place.
+	Patience   = time.Second
 	firstRetry = 200 * time.Millisecond
 	lastRetry  = 30 * time.Second
 )
 
-// Config is what an Inbox needs.
+// Config is what an Inbox needs. Lane and Command only look at the message.
 type Config struct {
 	App string
 	DB  *store.DB
 	Log *slog.Logger
 	// Lane names a message's lane: its topic's opener, or its chat while its topic is not known.
 	Lane func(lark.Message) string
-	// Urgent is asked about a message that has waited in its lane for a second. If so, it is handled at once.
-	Urgent func(lark.Message) bool
 	// Command tells the messages that never wait for a download.
 	Command func(lark.Message) bool
-	// Note runs in the transaction that stores a new message.
-	Note func(*store.Tx, lark.Message) error
-	// Handle must commit the Item's Done before it returns nil.
-	Handle func(context.Context, *Item) error
 }
 
 // Inbox is safe for concurrent use.
 type Inbox struct {
-	config  Config
-	workers sync.WaitGroup
+	config Config
 
 	mu      sync.Mutex
-	start   func(*Item) // set while Run lasts
+	taking  bool    // Due is being ranged over
+	due     []*Item // for Due to hand out
+	more    chan struct{}
 	lanes   map[string]*lane
 	pending map[string]*Item // by message id, until handled
 	resume  time.Time        // no message is begun before it
@@ -83,7 +80,7 @@ type Item struct {
 
 // Open returns the app's inbox, with what an earlier run left in it.
 func Open(config Config) (*Inbox, error) {
-	in := &Inbox{config: config, lanes: map[string]*lane{}, pending: map[string]*Item{}}
+	in := &Inbox{config: config, more: make(chan struct{}, 1), lanes: map[string]*lane{}, pending: map[string]*Item{}}
 	var left []entry
 	err := config.DB.View(func(tx *store.Tx) error {
 		return entries.Each(tx, store.Key(config.App, ""), func(_ string, e entry) error {
@@ -97,21 +94,39 @@ func Open(config Config) (*Inbox, error) {
 	return in, err
 }
 
-// Run handles messages until ctx ends. Before it, they are only stored.
-func (in *Inbox) Run(ctx context.Context) error {
-	in.mu.Lock()
-	in.start = func(item *Item) { in.workers.Go(func() { in.work(ctx, item) }) }
-	for name := range in.lanes {
-		in.advance(name)
+// Due yields each message when its turn has come, until ctx ends. The caller has each
+// one settled, in a goroutine of its own. Before Due, messages are only stored.
+func (in *Inbox) Due(ctx context.Context) iter.Seq[*Item] {
+	return func(yield func(*Item) bool) {
+		in.mu.Lock()
+		in.taking = true
+		for name := range in.lanes {
+			in.advance(name)
+		}
+		in.mu.Unlock()
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case <-in.more:
+			}
+			in.mu.Lock()
+			due := in.due
+			in.due = nil
+			in.mu.Unlock()
+			for _, item := range due {
+				if !yield(item) {
+					return
+				}
+			}
+		}
 	}
-	in.mu.Unlock()
+}
 
-	<-ctx.Done()
-	in.mu.Lock()
-	in.start = nil
-	in.mu.Unlock()
-	in.workers.Wait()
-	return nil
+// start hands an item out. in.mu is held.
+func (in *Inbox) start(item *Item) {
+	in.due = append(in.due, item)
+	terminal.Nudge(in.more)
 }
 
 // Pause begins no message for d from now, so that older ones can still be added ahead of it. Zero ends a pause.
@@ -125,7 +140,8 @@ func (in *Inbox) Pause(d time.Duration) {
 }
 
 // Add stores a message, unless it has been seen. After an error it must not be acknowledged.
-func (in *Inbox) Add(m lark.Message) error {
+// also runs in the same transaction.
+func (in *Inbox) Add(m lark.Message, also func(*store.Tx) error) error {
 	if m.Created.IsZero() {
 		m.Created = time.Now()
 	}
@@ -133,7 +149,7 @@ func (in *Inbox) Add(m lark.Message) error {
 		m.Arrived = time.Now()
 	}
 	err := in.admit(entry{Message: m}, func() error {
-		return in.config.DB.UpdateFirst(func(tx *store.Tx) error { return in.store(tx, m) })
+		return in.config.DB.UpdateFirst(func(tx *store.Tx) error { return in.store(tx, m, also) })
 	})
 	if errors.Is(err, errSeen) {
 		return nil
@@ -158,9 +174,6 @@ func (in *Inbox) admit(e entry, write func() error) error {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	if item.stored = item.err == nil; item.stored {
-		if l := in.lanes[item.lane]; l.busy != nil || l.waiting[0] != item {
-			time.AfterFunc(patience, func() { in.overtake(item) })
-		}
 		in.advance(item.lane)
 	} else {
 		in.remove(item)
@@ -208,7 +221,7 @@ func (in *Inbox) advance(name string) {
 		return
 	}
 	next, opener := l.waiting[0], in.pending[name]
-	if in.start == nil || !next.stored || opener != nil && opener.lane != name {
+	if !in.taking || !next.stored || opener != nil && opener.lane != name {
 		return
 	}
 	if wait := max(time.Until(next.due), time.Until(in.resume)); wait > 0 {
@@ -223,20 +236,11 @@ func (in *Inbox) advance(name string) {
 	in.start(next)
 }
 
-// overtake starts an urgent item that is still in its lane.
-func (in *Inbox) overtake(item *Item) {
-	waits := func() bool {
-		return in.start != nil && in.lanes[item.lane] != nil && slices.Contains(in.lanes[item.lane].waiting, item)
-	}
-	in.mu.Lock()
-	held := waits()
-	in.mu.Unlock()
-	if !held || !in.config.Urgent(item.Message) {
-		return
-	}
+// Overtake hands out a message at once, if it still waits in its lane.
+func (in *Inbox) Overtake(id string) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	if waits() {
+	if item := in.pending[id]; in.taking && item != nil && in.lanes[item.lane] != nil && slices.Contains(in.lanes[item.lane].waiting, item) {
 		in.lanes[item.lane].drop(item)
 		in.start(item)
 	}
@@ -278,10 +282,12 @@ func (item *Item) OpensTopic() {
 	}
 }
 
-func (in *Inbox) work(ctx context.Context, item *Item) {
+// Settle calls handle until it has committed the Item's Done, and then lets the lane go on.
+func (item *Item) Settle(ctx context.Context, handle func(context.Context, *Item) error) {
+	in := item.inbox
 	pauses := backoff.Pauses{First: firstRetry, Longest: lastRetry}
 	for {
-		err := in.config.Handle(ctx, item)
+		err := handle(ctx, item)
 		if ctx.Err() != nil {
 			return
 		}

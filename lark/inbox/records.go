@@ -57,7 +57,7 @@ func fingerprint(m lark.Message) string {
 	return fmt.Sprintf("%.12x", sha256.Sum256(fmt.Appendf(nil, "%s %s %s %d %s", m.Sender.ID, m.Chat, m.Root, m.Created.UnixMilli(), m.Content)))
 }
 
-func (in *Inbox) store(tx *store.Tx, m lark.Message) error {
+func (in *Inbox) store(tx *store.Tx, m lark.Message, also func(*store.Tx) error) error {
 	for _, key := range []string{in.key(m.ID), in.key(fingerprint(m))} {
 		if seen.Has(tx, key) {
 			return errSeen
@@ -66,7 +66,7 @@ func (in *Inbox) store(tx *store.Tx, m lark.Message) error {
 			return err
 		}
 	}
-	return errors.Join(entries.Put(tx, in.key(m.ID), entry{Message: m}), in.config.Note(tx, m))
+	return errors.Join(entries.Put(tx, in.key(m.ID), entry{Message: m}), also(tx))
 }
 
 // Done takes the message out of the inbox, together with whatever else tx does.

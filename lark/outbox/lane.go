@@ -159,8 +159,6 @@ func (o *Outbox) advance(ctx context.Context, d *delivery) (err error) {
 		return err
 	case isBadMention(err) && d.Message.MustMention:
 		return o.settle(d, lark.Message{}, fmt.Errorf("%w: %w", ErrMention, err))
-	case errors.Is(err, ErrGone) && o.config.Gone != nil:
-		o.config.Gone(ctx, d.Place)
 	}
 	return o.makePlainer(d, err)
 }
@@ -235,8 +233,8 @@ func (o *Outbox) settle(d *delivery, sent lark.Message, failure error) error {
 		if err := contacts.NoteRefusal(tx, d.Place.App, d.Place.Chat, failure); err != nil {
 			return err
 		}
-		if errors.Is(failure, ErrGone) && o.config.Lost != nil {
-			if err := o.config.Lost(tx, d.Place, d.Message); err != nil {
+		if errors.Is(failure, ErrGone) {
+			if err := o.noteGone(tx, d); err != nil {
 				return err
 			}
 		}
@@ -257,4 +255,11 @@ func (o *Outbox) settle(d *delivery, sent lark.Message, failure error) error {
 	}
 	o.tellWaiter(d.key, result{Receipt{sent.ID, sent.Chat, sent.Thread, sent.Quoted()}, failure})
 	return nil
+}
+
+func (o *Outbox) noteGone(tx *store.Tx, d *delivery) (err error) {
+	if tag := d.Message.Tag; tag != "" {
+		err = o.Lost.Add(tx, tag, Loss{d.Place, tag})
+	}
+	return errors.Join(err, o.Gone.Add(tx, d.Place.lane(), d.Place))
 }

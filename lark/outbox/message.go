@@ -40,6 +40,8 @@ type Message struct {
 	Quote string `json:"quote,omitempty"`
 	// UUID, if set, makes a repeat within the hour harmless. At most 50 characters.
 	UUID string `json:"uuid,omitempty"`
+	// Tag is its sender's own name for it: see [Outbox.Lost].
+	Tag string `json:"tag,omitempty"`
 }
 
 // Text is a message that shows text as it is.

@@ -22,6 +22,7 @@ import (
 	"botmux/assets/texts"
 	"botmux/lark"
 	"botmux/session/backoff"
+	"botmux/session/supervise"
 	"botmux/store"
 )
 
@@ -44,15 +45,16 @@ type Config struct {
 	DB *store.DB
 	// Bot finds a bot by its app id, also inside a transaction. Messages wait for one that is not there.
 	Bot func(app string) (Bot, bool)
-	// Gone, if set, hears of a topic that has no message left to reply to.
-	Gone func(ctx context.Context, place Place)
-	// Lost, if set, hears of each message for such a topic, in the transaction that drops it.
-	Lost func(tx *store.Tx, place Place, message Message) error
-	Log  *slog.Logger
+	Log *slog.Logger
 }
 
 // Outbox is the one way out for all bots. It is safe for concurrent use.
 type Outbox struct {
+	// Gone lists the topics that have no message left to reply to, and Lost the tagged messages that were dropped for that.
+	// Whoever cares runs the queue.
+	Gone supervise.Queue[Place]
+	Lost supervise.Queue[Loss]
+
 	config Config
 	log    *slog.Logger
 	now    func() time.Time
@@ -71,6 +73,12 @@ type Outbox struct {
 	held    map[string]int           // clicks being answered, by message id
 }
 
+// Loss is a message with a Tag whose topic was gone.
+type Loss struct {
+	Place Place  `json:"place"`
+	Tag   string `json:"tag"`
+}
+
 type result struct {
 	receipt Receipt
 	err     error
@@ -79,6 +87,8 @@ type result struct {
 // New returns an Outbox. It stores at once, and delivers while Run runs.
 func New(config Config) *Outbox {
 	return &Outbox{
+		Gone:   supervise.Queue[Place]{DB: config.DB, Bucket: "outbox-gone", Log: cmp.Or(config.Log, slog.Default())},
+		Lost:   supervise.Queue[Loss]{DB: config.DB, Bucket: "outbox-lost", Log: cmp.Or(config.Log, slog.Default())},
 		config: config, log: cmp.Or(config.Log, slog.New(slog.DiscardHandler)), now: time.Now, pace: framePace, render: treatment.outgoing,
 		probes: backoff.Pauses{First: firstProbe, Longest: lastProbe}, bans: map[banScope]*ban{},
 		lanes: map[string]*lane{}, cards: map[string]*liveCard{}, waiters: map[string]chan<- result{}, held: map[string]int{},

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"botmux/assets/texts"
 	"botmux/bridge"
@@ -14,6 +13,7 @@ import (
 	"botmux/lark/outbox"
 	"botmux/session"
 	"botmux/store"
+	"botmux/store/config"
 )
 
 // Audience is the name under which Topics listens to sessions.
@@ -22,46 +22,18 @@ const Audience = "lark"
 // defaultBrand is the footer of a bot that has no brandLabel.
 const defaultBrand = "botmux"
 
-// Settings is how a bot wants its sessions shown.
-type Settings struct {
-	Lang         texts.Lang
-	Zone         *time.Location
-	Brand        *string // Markdown for the footer of answers; nil is the default
-	NoCard       bool
-	NoCardChats  []string
-	NoLocalTurns bool // keep what is typed in the terminal out of the chat
+// Brand is the Markdown for the footer of a bot's answers.
+func Brand(bot config.Bot) string { return *cmp.Or(bot.BrandLabel, new(defaultBrand)) }
+
+func wantsCard(bot config.Bot, place outbox.Place, view session.View) bool {
+	return !bot.DisableStreamingCard && !slices.Contains(bot.NoCardChats, place.Chat) && (!view.Local || !bot.DisableTerminalTurns)
 }
-
-// BrandLabel is the Markdown for the footer of answers.
-func (s Settings) BrandLabel() string { return *cmp.Or(s.Brand, new(defaultBrand)) }
-
-func (s Settings) wantsCard(place outbox.Place, view session.View) bool {
-	return !s.NoCard && !slices.Contains(s.NoCardChats, place.Chat) && (!view.Local || !s.NoLocalTurns)
-}
-
-// Config is what Topics works with. Its functions may be called inside transactions.
-type Config struct {
-	DB       *store.DB
-	Outbox   *outbox.Outbox
-	Settings func(app string) Settings
-	// TerminalURL, if set, returns a session's read-only link.
-	TerminalURL func(sessionID string) string
-}
-
-// Topics is the [session.Audience] of sessions that live in Feishu.
-type Topics struct {
-	config Config
-	outbox *outbox.Outbox
-}
-
-// New returns the audience.
-func New(config Config) *Topics { return &Topics{config: config, outbox: config.Outbox} }
 
 // Cards draws a session's cards as its bot wants them.
 func (t *Topics) Cards(info session.Info) card.Session { return t.cards(info, info.Bot) }
 
 func (t *Topics) cards(info session.Info, app string) card.Session {
-	settings := t.config.Settings(app)
+	settings := t.bot(app)
 	s := card.Session{Info: info, Lang: settings.Lang, Zone: settings.Zone}
 	if t.config.TerminalURL != nil {
 		s.TerminalURL = t.config.TerminalURL(info.ID)
@@ -76,7 +48,7 @@ type recorder func(tx *store.Tx, h home) error
 func (t *Topics) Prepare(info session.Info, out session.Output) func(*store.Tx) error {
 	record := t.draw(info, out)
 	return func(tx *store.Tx) error {
-		h, found, err := homes.Get(tx, info.ID)
+		h, found, err := homeOf(tx, info.ID)
 		if !found {
 			return cmp.Or(err, fmt.Errorf("session %s has no place in Feishu", info.ID))
 		}
@@ -90,15 +62,15 @@ func (t *Topics) draw(info session.Info, out session.Output) recorder {
 		turn := t.drawTurn(info, out)
 		return func(tx *store.Tx, h home) error { return t.recordView(tx, info, h.Place, turn) }
 	case session.Answer:
-		return t.reply(answer(t.config.Settings(info.Bot), out), out.To)
+		return t.reply(answer(t.bot(info.Bot), out), out.To)
 	case session.Notice:
-		return t.reply(notice(t.config.Settings(info.Bot).Lang, out), out.To)
+		return t.reply(notice(t.bot(info.Bot).Lang, out), out.To)
 	case session.Request:
 		return t.request(info, info.Bot, out)
 	case session.Ended:
 		closed := outbox.Card(t.Cards(info).Closed())
 		return func(tx *store.Tx, h home) error {
-			return errors.Join(Vacate(tx, info.ID), t.outbox.Post(tx, h.Place, closed))
+			return errors.Join(vacate(tx, info.ID, h), t.outbox.Post(tx, h.Place, closed))
 		}
 	}
 	return t.reply(nil, nil)
@@ -117,13 +89,13 @@ func (t *Topics) reply(messages []outbox.Message, to []bridge.Origin) recorder {
 	}
 }
 
-func answer(settings Settings, said session.Answer) []outbox.Message {
-	reply := card.Reply{Markdown: said.Text, Brand: settings.BrandLabel(), Embeds: card.Embeds{People: card.Humans(said.To...)}}
+func answer(settings config.Bot, said session.Answer) []outbox.Message {
+	reply := card.Reply{Markdown: said.Text, Brand: Brand(settings), Embeds: card.Embeds{People: card.Humans(said.To...)}}
 	if said.Verbatim {
 		reply.Markdown = card.Fence("", said.Text)
 	}
 	if said.Local {
-		if settings.NoLocalTurns && len(said.To) == 0 {
+		if settings.DisableTerminalTurns && len(said.To) == 0 {
 			return nil
 		}
 		reply.Title, reply.Color, reply.Quote = texts.CardLocalTurn.In(settings.Lang), card.Grey, said.Prompt

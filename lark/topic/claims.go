@@ -45,8 +45,8 @@ func NoteOpener(tx *store.Tx, app string, m lark.Message) error {
 	return onQuotes.Put(tx, store.Key(app, m.Root, m.ID), m.Created)
 }
 
-// TopicOf returns the opener of the topic that m replies in, or "", and whether the bot has worked there as its host.
-func (d *Desk) TopicOf(tx *store.Tx, app string, m lark.Message) (opener string, ours bool, err error) {
+// Of returns the opener of the topic that m replies in, or "", and whether the bot has worked there as its host.
+func Of(tx *store.Tx, app string, m lark.Message) (opener string, ours bool, err error) {
 	place := outbox.Place{App: app, Chat: m.Chat, Root: m.Topic()}
 	if place.Root == "" {
 		return "", false, nil
@@ -58,11 +58,11 @@ func (d *Desk) TopicOf(tx *store.Tx, app string, m lark.Message) (opener string,
 		}
 	}
 	host, err := hosts(tx, place)
-	ours = host || claimed.Has(tx, store.Key(app, place.Root)) || d.Picker != nil && d.Picker.Holds(tx, place)
+	ours = host || claimed.Has(tx, store.Key(app, place.Root)) || HasHeld(tx, place) || chosen.Has(tx, Key(place))
 	return place.Root, ours, err
 }
 
-// Prune forgets the topics that have no session and the chains of bots that are long over.
+// Prune forgets what is long past: topics that have no session, unused choices, the parts of merged prompts, and chains of bots.
 func Prune(tx *store.Tx, now time.Time) error {
 	abandoned := func(key string, since time.Time) bool {
 		parts := store.SplitKey(key)
@@ -70,6 +70,8 @@ func Prune(tx *store.Tx, now time.Time) error {
 		return !open && now.Sub(since) > keepFor
 	}
 	return errors.Join(
+		mergers.DeleteFunc(tx, "", func(_ string, m merger) bool { return now.Sub(m.At) > keepMerged }),
+		chosen.DeleteFunc(tx, "", func(_ string, c choice) bool { return now.Sub(c.At) > keepChoice }),
 		claimed.DeleteFunc(tx, "", abandoned), onQuotes.DeleteFunc(tx, "", abandoned),
 		chains.DeleteFunc(tx, "", func(_ string, c chain) bool { return now.Sub(c.Last) > keepFor }),
 	)

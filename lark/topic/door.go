@@ -1,182 +1,112 @@
 package topic
 
 import (
-	"cmp"
+	"context"
 	"errors"
 	"maps"
-	"slices"
 
 	"botmux/assets/texts"
-	"botmux/lark"
-	"botmux/lark/contacts"
 	"botmux/lark/outbox"
-	"botmux/lark/rights"
 	"botmux/session"
 	"botmux/store"
 	"botmux/store/config"
 	"botmux/terminal/web"
 )
 
-// Sessions is what a Desk needs of the session manager.
-type Sessions interface {
-	Create(tx *store.Tx, spec session.Spec) (session.Info, error)
-	Submit(tx *store.Tx, id string, input session.Input) error
-	Reopen(tx *store.Tx, id string) error
-}
-
-// A Picker lets a person choose a new session's directory. Its methods run
-// inside a transaction, so they must leave any scan for later.
-type Picker interface {
-	// Hold keeps a prompt for a place that has no session, until the Picker itself calls Open and Submit.
-	Hold(tx *store.Tx, place outbox.Place, input session.Input) error
-	// Holds reports whether any prompt is being kept for place.
-	Holds(tx *store.Tx, place outbox.Place) bool
-	// Chosen returns the directory that a person has chosen for the next session at place, or "". Hold starts it there at once.
-	Chosen(tx *store.Tx, place outbox.Place) string
-	// Withdraw drops the prompt of a recalled message, if it is being kept.
-	Withdraw(tx *store.Tx, app, anchor, ref string) error
-	// Replace puts input in the place of the kept prompt with the same Ref, if there is one.
-	Replace(tx *store.Tx, app, anchor string, input session.Input) error
-}
-
-// Desk is safe for concurrent use once its fields are set.
-type Desk struct {
-	Config   *config.Live
-	Sessions Sessions
-	Picker   Picker // without one, a session starts in its bot's default directory
-}
-
-// SessionAt returns the open session at place. Its ID is empty if there is none.
-func SessionAt(tx *store.Tx, place outbox.Place) (session.Info, error) {
+// Enter is the door: it takes a prompt to the session at place. If there is none, one starts in the directory that a
+// person has chosen there, or else in dir; without either, the prompt waits for a choice. After an error, tx must be undone.
+func (t *Topics) Enter(tx *store.Tx, place outbox.Place, dir string, input session.Input) error {
 	id, found, err := Find(tx, place.App, place.Anchor())
-	if !found {
-		return session.Info{}, err
-	}
-	return session.Get(tx, id)
-}
-
-// Prepare looks at the disk, which a transaction must not do, and returns the step that
-// submits a prompt at place or hands it to the Picker. After an error from that step, tx must be undone.
-func (d *Desk) Prepare(db *store.DB, bot config.Bot, place outbox.Place) func(*store.Tx, session.Input) error {
-	missing := d.missingDirs(db, bot, place)
-	return func(tx *store.Tx, input session.Input) error { return d.deliver(tx, bot, place, input, missing) }
-}
-
-// missingDirs returns those of the directories in which a session at place could start that are not there.
-// One that it overlooks, because something changes meanwhile, is reported when the CLI is launched.
-func (d *Desk) missingDirs(db *store.DB, bot config.Bot, place outbox.Place) []string {
-	var dirs []string
-	_ = db.View(func(tx *store.Tx) error { // the delivery meets the same error, and reports it
-		if _, found, err := Find(tx, place.App, place.Anchor()); found || err != nil {
-			return err
-		}
-		dir, _, err := d.dir(tx, bot, place, nil)
-		dirs = []string{cmp.Or(d.Chosen(tx, place), dir)}
-		if d.Picker == nil {
-			dirs = append(dirs, bot.WorkingDir)
-		}
-		return err
-	})
-	return slices.DeleteFunc(dirs, func(dir string) bool { return dir == "" || config.IsDir(dir) })
-}
-
-// Chosen returns the directory that a person has chosen for the next session at place, or "".
-func (d *Desk) Chosen(tx *store.Tx, place outbox.Place) string {
-	if d.Picker == nil {
-		return ""
-	}
-	return d.Picker.Chosen(tx, place)
-}
-
-func (d *Desk) deliver(tx *store.Tx, bot config.Bot, place outbox.Place, input session.Input, missing []string) error {
-	id, found, err := Find(tx, place.App, place.Anchor())
+	chosenDir := Chosen(tx, place)
 	switch {
 	case err != nil:
 		return err
 	case found:
-		return errors.Join(NoteThread(tx, id, place.Thread), d.Sessions.Submit(tx, id, input))
+		return errors.Join(notePlace(tx, id, place), t.submit(tx, id, input))
 	case input.Command:
 		return texts.NoSessionForCommand
-	case slices.Contains(missing, d.Chosen(tx, place)):
-		return texts.ProjectGone.With(d.Chosen(tx, place))
-	case d.Picker != nil && d.Picker.Holds(tx, place):
-		return d.Picker.Hold(tx, place, input)
+	case chosenDir != "":
+		dir, err = chosenDir, errors.Join(chosen.Delete(tx, Key(place)), t.Undecided.Add(tx, Key(place), place))
+	case dir == "" || HasHeld(tx, place):
+		return t.hold(tx, place, input)
 	}
-	dir, byDefault, err := d.dir(tx, bot, place, missing)
-	if err == nil && byDefault {
-		err = rights.Bind(tx, bot, place.Chat, dir, lark.Person{})
-	}
-	switch {
-	case err != nil:
-		return err
-	case dir == "" && d.Picker != nil:
-		return d.Picker.Hold(tx, place, input)
-	case dir == "":
-		dir = bot.WorkingDir
-	}
-	if slices.Contains(missing, dir) {
-		return texts.NoSuchDirectory.With(dir)
-	}
-	info, err := d.Open(tx, place, SpecFor(input, dir))
-	if err != nil {
-		return err
-	}
-	return d.Sessions.Submit(tx, info.ID, input)
-}
-
-// SpecFor returns the session that a first prompt opens. One that a bot opens has no owner.
-func SpecFor(input session.Input, dir string) session.Spec {
 	spec := session.Spec{Title: input.Title, Workspace: session.Workspace{Dir: dir}}
-	if !input.Sender.Bot {
+	if !input.Sender.Bot { // a session that a bot opens has no owner
 		spec.Owner = input.Sender
 	}
-	return spec
-}
-
-// DirAt returns the directory of the session at place, or else the one in which the next starts, or ""
-// if a person is to choose. It looks at the disk, so it must not run in a transaction.
-func (d *Desk) DirAt(db *store.DB, bot config.Bot, place outbox.Place) (dir string, err error) {
-	missing := d.missingDirs(db, bot, place)
-	err = db.View(func(tx *store.Tx) error {
-		info, err := SessionAt(tx, place)
-		if dir = cmp.Or(info.Dir, d.Chosen(tx, place)); dir == "" && err == nil {
-			dir, _, err = d.dir(tx, bot, place, missing)
-		}
+	info, createErr := t.Create(tx, place, spec)
+	if err := errors.Join(err, createErr); err != nil {
 		return err
-	})
-	return dir, err
+	}
+	return t.submit(tx, info.ID, input)
 }
 
-func (d *Desk) dir(tx *store.Tx, bot config.Bot, place outbox.Place, missing []string) (dir string, bindsByDefault bool, err error) {
-	for _, candidate := range append([]config.Bot{bot}, d.Config.Current().Bots...) {
-		if binding, err := rights.Oncall(tx, candidate, place.Chat); err != nil || binding.Dir != "" {
-			return binding.Dir, false, err
-		}
-	}
-	if rights.BindsByDefault(tx, bot, place.Chat) && !contacts.IsDirect(tx, bot.AppID, place.Chat) {
-		return bot.DefaultOncall.WorkingDir, true, nil
-	}
-	colleagues, err := At(tx, place.Anchor())
+// EnterApart is Enter for a new session that has no topic, and so an Audience of its own.
+func (t *Topics) EnterApart(tx *store.Tx, spec session.Spec, input session.Input) (session.Info, error) {
+	info, err := t.config.Sessions.Create(tx, spec)
 	if err != nil {
-		return "", false, err
+		return info, err
 	}
-	if len(colleagues) > 0 {
-		info, err := session.Get(tx, colleagues[0])
-		return info.Dir, false, err
-	}
-	if !slices.Contains(missing, bot.DefaultWorkingDir) {
-		dir = bot.DefaultWorkingDir
-	}
-	return dir, false, nil
+	return info, t.submit(tx, info.ID, input)
 }
 
-// Open creates a session at place, or fails with ErrOccupied. It fills in the spec's Bot and Audience.
-func (d *Desk) Open(tx *store.Tx, place outbox.Place, spec session.Spec) (session.Info, error) {
+// submit is where every prompt passes. Its Sender and Via say who it came from.
+func (t *Topics) submit(tx *store.Tx, id string, input session.Input) error {
+	return t.config.Sessions.Submit(tx, id, input)
+}
+
+// Opening is a prompt that comes from no message, and so needs one of ours to stand under.
+type Opening struct {
+	Place        outbox.Place
+	NewTopic     bool           // also if Place is a topic that still exists, or an ordinary group
+	Announcement outbox.Message // with a UUID, so that Open may be repeated
+	Dir          string
+	Input        session.Input
+}
+
+// Open posts the announcement, and takes the prompt to where that landed. also runs in the same transaction as Enter.
+func (t *Topics) Open(ctx context.Context, o Opening, also func(*store.Tx, outbox.Place) error) error {
+	place, err := t.announce(ctx, o)
+	if err != nil {
+		return err
+	}
+	return t.config.DB.Update(func(tx *store.Tx) error { return errors.Join(also(tx, place), t.Enter(tx, place, o.Dir, o.Input)) })
+}
+
+func (t *Topics) announce(ctx context.Context, o Opening) (outbox.Place, error) {
+	place, opensTopic := o.Place, o.NewTopic
+	client, running := t.config.Apps.Client(place.App)
+	if !running {
+		return place, texts.NoSuchBot.With(place.App)
+	}
+	if place.Root != "" && !opensTopic {
+		_, err := t.outbox.Send(ctx, place, o.Announcement)
+		if opensTopic = errors.Is(err, outbox.ErrGone); !opensTopic {
+			return place, err
+		}
+		o.Announcement.UUID += "+"
+	}
+	if place.Root = ""; !opensTopic {
+		chat, err := client.Chat(ctx, place.Chat)
+		if err != nil {
+			return place, err
+		}
+		opensTopic = chat.Topics || chat.Direct && t.bot(place.App).P2PMode != config.P2PChat
+	}
+	receipt, err := t.outbox.Send(ctx, place, o.Announcement)
+	if opensTopic {
+		place.Root, place.Thread = receipt.MessageID, receipt.ThreadID
+	}
+	return place, err
+}
+
+// Create makes a session at place, or fails with ErrOccupied. It fills in the spec's Bot and Audience.
+func (t *Topics) Create(tx *store.Tx, place outbox.Place, spec session.Spec) (session.Info, error) {
 	// These are for the user's scripts. botmux itself looks the place up each time, since a session can move.
 	env := map[string]string{"BOTMUX_LARK_APP_ID": place.App, "BOTMUX_CHAT_ID": place.Chat, "BOTMUX_ROOT_MESSAGE_ID": place.Root}
 	maps.Copy(env, spec.Env)
 	spec.Bot, spec.Audience, spec.Env = place.App, Audience, env
-	info, err := d.Sessions.Create(tx, spec)
+	info, err := t.config.Sessions.Create(tx, spec)
 	if err != nil {
 		return info, err
 	}
@@ -185,7 +115,7 @@ func (d *Desk) Open(tx *store.Tx, place outbox.Place, spec session.Spec) (sessio
 
 // Reopen puts a closed session back in its place, which it returns. It fails
 // with ErrOccupied if a newer session is there.
-func (d *Desk) Reopen(tx *store.Tx, id string) (outbox.Place, error) {
+func (t *Topics) Reopen(tx *store.Tx, id string) (outbox.Place, error) {
 	place, found, err := PlaceOf(tx, id)
 	if err != nil {
 		return place, err
@@ -193,7 +123,7 @@ func (d *Desk) Reopen(tx *store.Tx, id string) (outbox.Place, error) {
 	if !found {
 		return place, session.ErrNotFound
 	}
-	if err := d.Sessions.Reopen(tx, id); err != nil {
+	if err := t.config.Sessions.Reopen(tx, id); err != nil {
 		return place, err
 	}
 	return place, errors.Join(Bind(tx, id, place), web.Revoke(tx, id))

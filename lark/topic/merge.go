@@ -117,10 +117,5 @@ func Revise(tx *store.Tx, place outbox.Place, message string, edited *session.In
 	return new(m.prompt()), mergers.Put(tx, mergerKey(place, m.Ref), m)
 }
 
-// PruneMerged forgets the parts of prompts that are long past.
-func PruneMerged(tx *store.Tx, now time.Time) error {
-	return mergers.DeleteFunc(tx, "", func(_ string, m merger) bool { return now.Sub(m.At) > keepMerged })
-}
-
 // Title is what cards call a turn, or a session, that begins with text.
 func Title(text string) string { return card.Line(text, 50) }

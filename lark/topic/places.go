@@ -1,17 +1,14 @@
-// Package topic knows where in Feishu each session lives, and is the audience
-// that turns a session's outputs into messages and cards there.
 package topic
 
 import (
-	"context"
 	"errors"
-	"log/slog"
 	"slices"
 	"strings"
 
 	"botmux/lark/outbox"
 	"botmux/session"
 	"botmux/store"
+	"botmux/workflow/schedule"
 )
 
 const (
@@ -101,8 +98,8 @@ func Bind(tx *store.Tx, id string, place outbox.Place) error {
 	if taken && occupant != id {
 		return ErrOccupied
 	}
-	h, err := vacate(tx, id)
-	if err != nil {
+	h, _, err := homes.Get(tx, id)
+	if err := errors.Join(err, vacate(tx, id, h)); err != nil {
 		return err
 	}
 	if h.Place.Chat != "" && h.Place.Anchor() != place.Anchor() {
@@ -142,29 +139,46 @@ func Remember(tx *store.Tx, id string, place outbox.Place) error {
 
 // Vacate frees a session's place for another. Its outputs still go there.
 func Vacate(tx *store.Tx, id string) error {
-	_, err := vacate(tx, id)
-	return err
+	h, _, err := homes.Get(tx, id)
+	return errors.Join(err, vacate(tx, id, h))
 }
 
-func vacate(tx *store.Tx, id string) (home, error) {
-	h, found, err := homes.Get(tx, id)
-	if !found {
-		return h, err
+// homeOf makes do with the anchor of an open session whose own record is damaged.
+func homeOf(tx *store.Tx, id string) (h home, found bool, err error) {
+	if h, found, _ = homes.Get(tx, id); found {
+		return h, true, nil
 	}
+	err = occupants.Each(tx, "", func(key, occupant string) error {
+		if occupant != id {
+			return nil
+		}
+		parts := store.SplitKey(key)
+		if h.Place, found = (outbox.Place{App: parts[1], Chat: parts[0]}), true; strings.HasPrefix(parts[0], "om_") {
+			h.Place.Chat, h.Place.Root = "", parts[0]
+		}
+		return store.ErrStop
+	})
+	return h, found, err
+}
+
+func vacate(tx *store.Tx, id string, h home) error {
 	occupant, _, err := occupants.Get(tx, anchorKey(h.Place))
 	if occupant != id {
-		return h, err
-	}
-	return h, occupants.Delete(tx, anchorKey(h.Place))
-}
-
-// NoteThread records the omt_ id of a session's topic.
-func NoteThread(tx *store.Tx, id, thread string) error {
-	h, found, err := homes.Get(tx, id)
-	if !found || thread == "" || h.Place.Root == "" || h.Place.Thread == thread {
 		return err
 	}
-	h.Place.Thread = thread
+	return occupants.Delete(tx, anchorKey(h.Place))
+}
+
+// notePlace completes what is known of an open session's place: its topic's omt_ id, or all of it after damage.
+func notePlace(tx *store.Tx, id string, place outbox.Place) error {
+	h, found, _ := homes.Get(tx, id)
+	switch {
+	case !found:
+		h.Place = place
+	case place.Thread == "" || h.Place.Root == "" || h.Place.Thread == place.Thread:
+		return nil
+	}
+	h.Place.Thread = place.Thread
 	return homes.Put(tx, id, h)
 }
 
@@ -173,16 +187,19 @@ func Forget(tx *store.Tx, id string) error {
 	return errors.Join(Vacate(tx, id), homes.Delete(tx, id), formerHomes.Delete(tx, id), lastCards.Delete(tx, id), forgetRequests(tx, id))
 }
 
-// CloseWhenGone returns the outbox's Gone: it ends the session of a topic that no longer exists.
-func CloseWhenGone(db *store.DB, closeSession func(ctx context.Context, id string) error, log *slog.Logger) func(context.Context, outbox.Place) {
-	return func(ctx context.Context, place outbox.Place) {
-		id, found, err := occupants.Load(db, anchorKey(place))
-		if found {
-			log.Info("closing a session whose topic is gone", "session", id)
-			err = closeSession(ctx, id)
-		}
-		if err != nil {
-			log.Warn("cannot close the session of a topic that is gone", "session", id, "error", err)
-		}
+// SessionAt returns the open session at place. Its ID is empty if there is none.
+func SessionAt(tx *store.Tx, place outbox.Place) (session.Info, error) {
+	id, found, err := Find(tx, place.App, place.Anchor())
+	if !found {
+		return session.Info{}, err
 	}
+	return session.Get(tx, id)
+}
+
+// Key names a bot's place in a bucket.
+func Key(place outbox.Place) string { return store.Key(place.App, place.Anchor()) }
+
+// TargetAt returns the target of a scheduled task that runs at place.
+func TargetAt(place outbox.Place) schedule.Target {
+	return schedule.Target{App: place.App, Chat: place.Chat, Root: place.Root}
 }

@@ -8,57 +8,58 @@ import (
 	"botmux/store"
 )
 
-// Queue is a bucket of work to do. Each entry gets a goroutine of its own, so a
+// Queue is a bucket of slow work that transactions leave to be done after them.
+// Each entry gets a goroutine of its own, so a
 // slow one holds up no other, and is taken up again after a failure or a restart.
 type Queue[T any] struct {
 	DB     *store.DB
 	Bucket store.Bucket[T]
-	// Do must delete the entry from Bucket, in the transaction that stores its result.
-	Do  func(ctx context.Context, key string, work T) error
-	Log *slog.Logger
+	Log    *slog.Logger
 
 	mu      sync.Mutex
+	do      func(ctx context.Context, key string, work T) error
 	group   *Group
 	running map[string]bool
 }
 
 // Add stores work, which begins once tx is committed.
-func (l *Queue[T]) Add(tx *store.Tx, key string, work T) error {
-	tx.OnCommit(func() { l.start(key) })
-	return l.Bucket.Put(tx, key, work)
+func (q *Queue[T]) Add(tx *store.Tx, key string, work T) error {
+	tx.OnCommit(func() { q.start(key) })
+	return q.Bucket.Put(tx, key, work)
 }
 
-// Run does what is stored, and what is added, until ctx ends.
-func (l *Queue[T]) Run(ctx context.Context) error {
-	group := NewGroup(ctx, l.Log)
-	l.mu.Lock()
-	l.group, l.running = group, map[string]bool{}
-	l.mu.Unlock()
+// Run does what is stored, and what is added, until ctx ends. do must delete
+// the entry from Bucket, in the transaction that stores its result.
+func (q *Queue[T]) Run(ctx context.Context, do func(ctx context.Context, key string, work T) error) error {
+	group := NewGroup(ctx, q.Log)
+	q.mu.Lock()
+	q.do, q.group, q.running = do, group, map[string]bool{}
+	q.mu.Unlock()
 	var keys []string
-	if err := l.DB.View(func(tx *store.Tx) error { keys = l.Bucket.Keys(tx, ""); return nil }); err != nil {
+	if err := q.DB.View(func(tx *store.Tx) error { keys = q.Bucket.Keys(tx, ""); return nil }); err != nil {
 		return err
 	}
 	for _, key := range keys {
-		l.start(key)
+		q.start(key)
 	}
 	group.Wait()
 	return nil
 }
 
-func (l *Queue[T]) start(key string) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.group == nil || l.running[key] {
+func (q *Queue[T]) start(key string) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.group == nil || q.running[key] {
 		return
 	}
-	l.running[key] = true
-	l.group.Go(string(l.Bucket), func(ctx context.Context) error {
+	q.running[key] = true
+	q.group.Go(string(q.Bucket), func(ctx context.Context) error {
 		for ctx.Err() == nil {
-			work, found, err := l.next(key)
+			work, found, err := q.next(key)
 			if !found {
 				return err
 			}
-			if err := l.Do(ctx, key, work); err != nil {
+			if err := q.do(ctx, key, work); err != nil {
 				return err
 			}
 		}
@@ -67,11 +68,11 @@ func (l *Queue[T]) start(key string) {
 }
 
 // next reads and retires under one lock, so that an Add between the two is not lost.
-func (l *Queue[T]) next(key string) (work T, found bool, err error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if work, found, err = l.Bucket.Load(l.DB, key); !found && err == nil {
-		delete(l.running, key)
+func (q *Queue[T]) next(key string) (work T, found bool, err error) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if work, found, err = q.Bucket.Load(q.DB, key); !found && err == nil {
+		delete(q.running, key)
 	}
 	return work, found, err
 }

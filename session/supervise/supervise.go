@@ -74,12 +74,20 @@ func Keep(ctx context.Context, log *slog.Logger, name string, child Child) {
 	}
 }
 
-// Guard runs fn, and turns a panic into an error.
+// Guard runs fn, and turns a panic into an error. Its stack is for the log alone: see Panic.
 func Guard(fn func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+			err = Panic{fmt.Sprint(cause), string(debug.Stack())}
 		}
 	}()
 	return fn()
 }
+
+// Panic is a panic as an error.
+type Panic struct{ cause, stack string }
+
+func (p Panic) Error() string { return "internal error: " + p.cause }
+
+// LogValue implements slog.LogValuer.
+func (p Panic) LogValue() slog.Value { return slog.StringValue("panic: " + p.cause + "\n" + p.stack) }

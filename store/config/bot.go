@@ -59,10 +59,21 @@ type Bot struct {
 	BrandLabel           *string    `json:"brandLabel"` // nil: botmux's own; empty: none
 	DisableStreamingCard bool       `json:"disableStreamingCard"`
 	NoCardChats          []string   `json:"noCardChats"`
-	PrivateCard          bool       `json:"privateCard"`
 	DisableTerminalTurns bool       `json:"disableTerminalTurns"` // do not post what was typed in the terminal
 
 	Zone *time.Location `json:"-"` // Settings.Zone, in which the chat is shown every time
+
+	Further []any `json:"-"` // a pointer to each feature's own fields
+}
+
+// Of returns the fields of a bot's entry that a feature has declared as T.
+func Of[T any](bot Bot) (fields T) {
+	for _, further := range bot.Further {
+		if own, is := further.(*T); is {
+			return *own
+		}
+	}
+	return fields
 }
 
 // OncallChat binds a chat to a directory and lets all its members talk.

@@ -63,7 +63,8 @@ func (c *Config) first(matches func(Bot) bool) (Bot, bool) {
 
 // Load reads the home's files. A bad bot is refused alone; an error means that
 // a whole file is unreadable.
-func Load(home Home) (*Config, error) {
+// further are structs of more fields that a bot may have: see [Of].
+func Load(home Home, further ...any) (*Config, error) {
 	settings, warnings, err := LoadSettings(home)
 	if err != nil {
 		return nil, err
@@ -75,7 +76,7 @@ func Load(home Home) (*Config, error) {
 	c := &Config{Settings: settings, Warnings: warnings, file: path, entries: entries}
 	c.Warnings = append(c.Warnings, home.dotEnvWarnings()...)
 	for index, source := range entries {
-		bot, warnings, err := readBot(home, settings, index, source)
+		bot, warnings, err := readBot(home, settings, index, source, further)
 		if err = cmp.Or(err, c.clash(bot, source)); err != nil {
 			c.Refused = append(c.Refused, Refusal{bot, c.inEntry(bot, err)})
 			continue

@@ -39,9 +39,14 @@ type entry struct {
 	warnings []error
 }
 
-func readBot(home Home, settings Settings, index int, source jsonfile.Value) (bot Bot, warnings []error, err error) {
+func readBot(home Home, settings Settings, index int, source jsonfile.Value, further []any) (bot Bot, warnings []error, err error) {
 	e := &entry{home: home, source: source, bot: Bot{Index: index, MaxLiveWorkers: defaultMaxLiveWorkers}}
 	e.unknown = e.unknownKey
+	for _, defaults := range further {
+		fields := reflect.New(reflect.TypeOf(defaults))
+		fields.Elem().Set(reflect.ValueOf(defaults))
+		e.bot.Further = append(e.bot.Further, fields.Interface())
+	}
 	e.decode("a bot", source, reflect.ValueOf(&e.bot).Elem())
 	e.bot.Lang, e.bot.Zone = cmp.Or(e.bot.Lang, settings.Lang), settings.Zone
 	e.identity()
@@ -68,6 +73,18 @@ func (e *entry) warn(key, format string, args ...any) {
 }
 
 func (e *entry) unknownKey(member jsonfile.Value, known []string) {
+	for _, further := range e.bot.Further {
+		into := reflect.ValueOf(further).Elem()
+		fields := fieldsOf(into.Type())
+		if !slices.Contains(known, "larkAppId") { // it is the key of some object inside the bot
+			break
+		}
+		if _, has := fields[trim(member.Key)]; has {
+			e.members(jsonfile.Value{Children: []jsonfile.Value{member}}, into)
+			return
+		}
+		known = slices.AppendSeq(known, maps.Keys(fields))
+	}
 	off := slices.Contains([]string{"null", "false", `""`, "{}", "[]"}, strings.Join(strings.Fields(string(member.Raw)), ""))
 	meant := jsonfile.Suggest(member.Key, slices.Concat(known, restrictions(), unsupported()))
 	switch {

@@ -15,6 +15,7 @@ import (
 	"botmux/session"
 	"botmux/store"
 	"botmux/store/config"
+	"botmux/terminal"
 	"botmux/workflow"
 )
 
@@ -31,8 +32,13 @@ const (
 // Config is what Agents needs.
 type Config struct {
 	DB       *store.DB
-	Sessions *session.Manager
-	Home     config.Home
+	Sessions interface {
+		Do(ctx context.Context, id string, command session.Command) error
+		Watch(ctx context.Context, id string) (pane terminal.Pane, release func(), err error)
+	}
+	// Enter starts a session with its prompt.
+	Enter func(*store.Tx, session.Spec, session.Input) (session.Info, error)
+	Home  config.Home
 	// Bot finds a bot by anything that people call it.
 	Bot     func(name string) (config.Bot, bool)
 	Adapter func(cli string) (adapters.Adapter, error)
@@ -46,15 +52,11 @@ type Agents struct {
 	waiters sync.Map // attempt id -> chan struct{}
 }
 
-// New returns Agents that listens to config.Sessions, which must not be running yet.
-func New(config Config) *Agents {
-	a := &Agents{Config: config}
-	a.Sessions.Listen(Audience, a)
-	return a
-}
+// New returns Agents, which must be the sessions' Audience under that name.
+func New(config Config) *Agents { return &Agents{Config: config} }
 
-// An errand is an attempt that was given to a session.
-type errand struct {
+// An assignment is an attempt that was given to a session.
+type assignment struct {
 	Session string            `json:"session"`
 	Chat    workflow.Chat     `json:"chat,omitzero"`
 	Over    bool              `json:"over,omitempty"`
@@ -62,25 +64,22 @@ type errand struct {
 	Failure *workflow.Failure `json:"failure,omitempty"`
 }
 
-const errands = store.Bucket[errand]("workflow-errands") // by attempt id, which begins with its run's
+const assignments = store.Bucket[assignment]("workflow-errands") // by attempt id, which begins with its run's
 
 // Start creates the session, submits the prompt and notes both in one transaction.
 func (a *Agents) Start(job workflow.Job) (id string, err error) {
 	err = a.DB.Update(func(tx *store.Tx) error {
-		known, found, err := errands.Get(tx, job.ID)
+		known, found, err := assignments.Get(tx, job.ID)
 		if id = known.Session; found || err != nil {
 			return err
 		}
 		origin := bridge.Origin{Ref: job.ID, Title: job.Workflow + " · " + job.Node.ID, Sender: bridge.Sender{ID: job.Owner.ID, Name: job.Owner.Name}}
-		info, err := a.Sessions.Create(tx, spec(job, origin))
-		if err == nil {
-			err = a.Sessions.Submit(tx, info.ID, session.Input{Origin: origin, Text: job.Prompt})
-		}
+		info, err := a.Enter(tx, spec(job, origin), session.Input{Origin: origin, Via: session.ViaWorkflow, Text: job.Prompt})
 		if err != nil {
 			return workflow.FailureOf(err, workflow.InputValidationFailed)
 		}
 		id = info.ID
-		return errands.Put(tx, job.ID, errand{Session: id, Chat: job.Chat})
+		return assignments.Put(tx, job.ID, assignment{Session: id, Chat: job.Chat})
 	})
 	return id, err
 }
@@ -101,13 +100,13 @@ func (a *Agents) Await(ctx context.Context, job workflow.Job) (string, error) {
 	over := make(chan struct{})
 	a.waiters.Store(job.ID, over)
 	defer a.waiters.Delete(job.ID)
-	e, _, err := errands.Load(a.DB, job.ID)
+	e, _, err := assignments.Load(a.DB, job.ID)
 	if err == nil && !e.Over {
 		select {
 		case <-ctx.Done():
 			return "", ctx.Err()
 		case <-over:
-			e, _, err = errands.Load(a.DB, job.ID)
+			e, _, err = assignments.Load(a.DB, job.ID)
 		}
 	}
 	if e.Failure != nil {
@@ -118,7 +117,7 @@ func (a *Agents) Await(ctx context.Context, job workflow.Job) (string, error) {
 
 // Stop implements run.Agents.
 func (a *Agents) Stop(ctx context.Context, job workflow.Job) (terminal string, err error) {
-	e, found, err := errands.Load(a.DB, job.ID)
+	e, found, err := assignments.Load(a.DB, job.ID)
 	if err == nil && found && !e.Over {
 		// Should the daemon die now, this must not read as a person closing the session.
 		err = a.DB.Update(func(tx *store.Tx) error {
@@ -146,8 +145,8 @@ func (a *Agents) Stop(ctx context.Context, job workflow.Job) (terminal string, e
 // Forget implements run.Agents.
 func (a *Agents) Forget(run string) error {
 	return a.DB.Update(func(tx *store.Tx) (err error) {
-		for _, key := range errands.Keys(tx, run+"::") {
-			err = cmp.Or(err, errands.Delete(tx, key))
+		for _, key := range assignments.Keys(tx, run+"::") {
+			err = cmp.Or(err, assignments.Delete(tx, key))
 		}
 		return err
 	})
@@ -160,7 +159,7 @@ func (a *Agents) Prepare(info session.Info, out session.Output) func(*store.Tx) 
 
 func (a *Agents) record(tx *store.Tx, info session.Info, out session.Output) error {
 	attempt := info.Env[attemptVariable]
-	e, found, err := errands.Get(tx, attempt)
+	e, found, err := assignments.Get(tx, attempt)
 	if err != nil || !found || e.Session != info.ID {
 		return err
 	}
@@ -212,9 +211,9 @@ func describe(dialog adapters.Dialog) string {
 	return string(dialog.Kind) + ": " + strings.Join(strings.Fields(what), " ")
 }
 
-// settle ends an errand. Its first outcome is the one that counts.
+// settle ends an assignment. Its first outcome is the one that counts.
 func (a *Agents) settle(tx *store.Tx, attempt, answer string, failure *workflow.Failure) error {
-	e, _, err := errands.Get(tx, attempt)
+	e, _, err := assignments.Get(tx, attempt)
 	if err != nil || e.Over {
 		return err
 	}
@@ -224,5 +223,5 @@ func (a *Agents) settle(tx *store.Tx, attempt, answer string, failure *workflow.
 			close(over.(chan struct{}))
 		}
 	})
-	return errands.Put(tx, attempt, e)
+	return assignments.Put(tx, attempt, e)
 }

@@ -26,7 +26,10 @@ const (
 
 // Run fires tasks as they fall due, until ctx ends. The store alone says what
 // is due: gocron holds one job, the alarm for the soonest task, and none while no task is active.
-func (s *Scheduler) Run(ctx context.Context) (err error) {
+// A job for each task would be a second copy of the schedule, which no transaction covers, and
+// gocron's timers stand still while the machine sleeps. Our other timers are deadlines of one loop each.
+func (s *Scheduler) Run(ctx context.Context, runner Runner) (err error) {
+	s.runner = runner
 	alarms, err := gocron.NewScheduler()
 	if err != nil {
 		return err
@@ -107,7 +110,7 @@ func (s *Scheduler) fireDue(ctx context.Context) (time.Duration, error) {
 
 // settle advances a due task and, in the same transaction, fires it or says why not.
 func (s *Scheduler) settle(due Task, now time.Time) error {
-	id, hindrance := due.ID, s.Ready(due)
+	id, hindrance := due.ID, s.runner.Ready(due)
 	failure := s.whileDue(id, now, func(tx *store.Tx, task Task) error {
 		if !worthRunning(task, now) {
 			at := task.Next.In(s.Zone())
@@ -122,7 +125,7 @@ func (s *Scheduler) settle(due Task, now time.Time) error {
 		if err := s.save(tx, task); err != nil {
 			return err
 		}
-		if err := s.Runner.Fire(tx, task); err != nil || task.Times == 0 || task.Runs < task.Times {
+		if err := s.runner.Fire(tx, task); err != nil || task.Times == 0 || task.Runs < task.Times {
 			return err
 		}
 		_, err := remove(tx, id)
@@ -151,7 +154,7 @@ func (s *Scheduler) whileDue(id string, now time.Time, fn func(*store.Tx, Task) 
 func (s *Scheduler) passOver(tx *store.Tx, task Task, now time.Time, run Run, notice texts.Text) error {
 	s.Log.Warn("a scheduled task did not run", "task", task.ID, "outcome", run.Outcome, "cause", run.Error)
 	if run.Outcome != task.Last.Outcome || run.Error != task.Last.Error {
-		if err := s.Runner.Tell(tx, task, notice); err != nil {
+		if err := s.runner.Tell(tx, task, notice); err != nil {
 			s.Log.Warn("its chat could not be told", "task", task.ID, "err", err)
 		}
 	}

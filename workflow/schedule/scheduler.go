@@ -13,10 +13,10 @@ import (
 	"botmux/workflow/schedule/when"
 )
 
-// A Runner takes tasks to their sessions. It is called inside a transaction, so it must not wait.
+// A Runner takes tasks to their sessions. Fire and Tell are called inside a transaction, so they must not wait.
 type Runner interface {
-	// Check refuses a target at which nothing could run, and returns it with its defaults filled in.
-	Check(tx *store.Tx, target Target) (Target, error)
+	// Ready says why a due task cannot run. It may look at the disk.
+	Ready(task Task) error
 	// Fire puts the task's prompt in its session's queue. An error undoes the transaction.
 	Fire(tx *store.Tx, task Task) error
 	// Tell posts a notice where the task runs.
@@ -29,9 +29,8 @@ type Config struct {
 	Zone func() *time.Location // for parsing, display and new tasks
 	// KeepZones, if it returns true, lets each stored task keep its own zone. Otherwise they all follow Zone.
 	KeepZones func() bool
-	// Ready, if set, says why a due task cannot run. It is called outside any transaction, so it may look at the disk.
-	Ready   func(Task) error
-	Runner  Runner
+	// Check refuses a target at which nothing could run, and returns it with its defaults filled in.
+	Check   func(tx *store.Tx, target Target) (Target, error)
 	Changed func(id string) // if set, hears of each stored change; it must not wait
 	Log     *slog.Logger
 	Clock   func() time.Time // the wall clock; time.Now if nil
@@ -40,7 +39,8 @@ type Config struct {
 // Scheduler changes tasks, in its caller's transaction, and keeps time for them.
 type Scheduler struct {
 	Config
-	wake chan struct{}
+	wake   chan struct{}
+	runner Runner // set by Run
 }
 
 // New returns a Scheduler. Nothing fires by itself until Run is called.
@@ -50,9 +50,6 @@ func New(config Config) *Scheduler {
 	}
 	if config.KeepZones == nil {
 		config.KeepZones = func() bool { return false }
-	}
-	if config.Ready == nil {
-		config.Ready = func(Task) error { return nil }
 	}
 	config.Log = cmp.Or(config.Log, slog.Default())
 	return &Scheduler{Config: config, wake: make(chan struct{}, 1)}
@@ -157,7 +154,7 @@ func (s *Scheduler) Resume(tx *store.Tx, id string) (Task, error) {
 	if err != nil || task.State() == Active {
 		return task, err
 	}
-	if _, err := s.Runner.Check(tx, task.Target); err != nil {
+	if _, err := s.Check(tx, task.Target); err != nil {
 		return task, err
 	}
 	task.Paused = false
@@ -174,7 +171,7 @@ func (s *Scheduler) Remove(tx *store.Tx, id string) (Task, error) {
 }
 
 // RunNow fires a task in any state. It is an extra run, which leaves Next and Runs as they are.
-func (s *Scheduler) RunNow(tx *store.Tx, id string) (Task, error) {
+func (s *Scheduler) RunNow(tx *store.Tx, id string, runner Runner) (Task, error) {
 	task, err := Get(tx, id)
 	if err != nil {
 		return task, err
@@ -183,7 +180,7 @@ func (s *Scheduler) RunNow(tx *store.Tx, id string) (Task, error) {
 	if err := s.save(tx, task); err != nil {
 		return task, err
 	}
-	return task, s.Runner.Fire(tx, task)
+	return task, runner.Fire(tx, task)
 }
 
 // Upcoming returns a task's next few runs.
@@ -220,7 +217,7 @@ func (s *Scheduler) checkAndSave(tx *store.Tx, task Task) (_ Task, err error) {
 	case task.Times < 0:
 		return task, texts.TaskBadTimes
 	}
-	if task.Target, err = s.Runner.Check(tx, task.Target); err != nil {
+	if task.Target, err = s.Check(tx, task.Target); err != nil {
 		return task, err
 	}
 	return task, s.save(tx, task)

@@ -13,50 +13,49 @@ import (
 	"botmux/lark"
 	"botmux/lark/command"
 	"botmux/lark/contacts"
-	"botmux/lark/outbox"
 	"botmux/lark/route"
 	"botmux/store"
 	"botmux/store/config"
 )
 
-// Team holds what its rows need.
-type Team struct {
-	Home   config.Home
-	Outbox *outbox.Outbox
-}
+// Feature is this package, for the list in main.go.
+var Feature = command.Feature{New: newParts}
 
-// Rows returns the commands and buttons.
-func (t *Team) Rows() command.Rows {
-	return command.Rows{
+type access struct{ command.Env }
+
+func newParts(env command.Env) command.Parts {
+	a := access{env}
+	return command.Parts{
+		AskOwner: a.askOwner, Prune: env.InTransaction(prune),
 		Commands: []command.Command{
-			{Name: "/introduce", Help: texts.HelpIntroduce, Right: route.Talk, Quiet: true, Run: t.introduce},
-			{Name: "/oncall status", Aliases: []string{"/oncall", "/oncall 状态"}, Help: texts.HelpOncallStatus, Right: route.Talk, Run: inGroup(t.oncallStatus)},
-			{Name: "/oncall bind", Aliases: []string{"/oncall 绑定"}, Usage: texts.UsageOncallBind, Help: texts.HelpOncallBind, Right: route.Bind, Run: inGroup(t.bind)},
-			{Name: "/oncall unbind", Aliases: []string{"/oncall 解绑"}, Help: texts.HelpOncallUnbind, Right: route.Unbind, Run: inGroup(t.unbind)},
-			{Name: "/grant", Usage: texts.UsageGrant, Help: texts.HelpGrant, Right: route.Own, Mentioned: true, Run: inGroup(t.grant)},
-			{Name: "/revoke", Usage: texts.UsageGrant, Help: texts.HelpRevoke, Right: route.Own, Mentioned: true, Run: inGroup(t.revoke)},
+			{Name: "/introduce", Help: helpIntroduce, Right: route.Talk, Quiet: true, Run: a.introduce},
+			{Name: "/oncall status", Aliases: []string{"/oncall", "/oncall 状态"}, Help: helpOncallStatus, Right: route.Talk, Run: inGroup(a.oncallStatus)},
+			{Name: "/oncall bind", Aliases: []string{"/oncall 绑定"}, Usage: usageOncallBind, Help: helpOncallBind, Right: route.Bind, Run: inGroup(a.bind)},
+			{Name: "/oncall unbind", Aliases: []string{"/oncall 解绑"}, Help: helpOncallUnbind, Right: route.Unbind, Run: inGroup(a.unbind)},
+			{Name: "/grant", Usage: usageGrant, Help: helpGrant, Right: route.Own, Mentioned: true, Run: inGroup(a.grant)},
+			{Name: "/revoke", Usage: usageGrant, Help: helpRevoke, Right: route.Own, Mentioned: true, Run: inGroup(a.revoke)},
 		},
-		Buttons: []command.Button{{Name: grantButton, Right: route.Own, Run: t.decide}},
+		Buttons: []command.Button{{Name: grantButton, Right: route.Own, Run: a.decide}},
 	}
 }
 
 func inGroup(handler command.Handler) command.Handler {
 	return func(ctx context.Context, call *command.Call) (texts.Text, error) {
 		if call.Direct {
-			return texts.Text{}, texts.OnlyInGroups
+			return texts.Text{}, onlyInGroups
 		}
 		return handler(ctx, call)
 	}
 }
 
 // answer commits a change together with the reply that reports it.
-func (t *Team) answer(call *command.Call, change func(*store.Tx) (texts.Text, error)) (texts.Text, error) {
+func (a access) answer(call *command.Call, change func(*store.Tx) (texts.Text, error)) (texts.Text, error) {
 	return texts.Text{}, call.Commit(func(tx *store.Tx) error {
 		reply, err := change(tx)
 		if err != nil {
 			return err
 		}
-		return t.Outbox.Say(tx, call.Place, reply)
+		return a.Outbox.Say(tx, call.Place, reply)
 	})
 }
 
@@ -73,25 +72,25 @@ func others(call *command.Call, people []lark.Person) []lark.Person {
 	return rest
 }
 
-func (t *Team) introduce(_ context.Context, call *command.Call) (texts.Text, error) {
+func (a access) introduce(_ context.Context, call *command.Call) (texts.Text, error) {
 	met := others(call, call.Body.Mentions)
 	if len(met) == 0 {
 		return texts.Text{}, nil
 	}
-	return t.answer(call, func(tx *store.Tx) (reply texts.Text, err error) {
+	return a.answer(call, func(tx *store.Tx) (reply texts.Text, err error) {
 		var lines []string
 		for _, who := range met {
 			lines = append(lines, who.Name+" ("+who.ID+")")
 			err = errors.Join(err, contacts.Introduce(tx, call.Bot.AppID, call.Place.Chat, who, time.Now()))
 		}
-		return texts.Introduced.With(strings.Join(lines, "\n")), err
+		return introduced.With(strings.Join(lines, "\n")), err
 	})
 }
 
 // caution says what it means to let somebody talk to this bot.
 func caution(bot config.Bot) texts.Text {
 	if bot.DisableCLIBypass {
-		return texts.TalkWithApprovals
+		return talkWithApprovals
 	}
-	return texts.TalkIsShell
+	return talkIsShell
 }

@@ -19,22 +19,22 @@ func targets(call *command.Call) ([]lark.Person, error) {
 	if len(named) > 0 || strings.EqualFold(call.Args, "all") || call.Args == "" && len(others(call, call.Body.Leading)) == 0 {
 		return named, nil
 	}
-	return nil, texts.GrantUsage
+	return nil, GrantUsage
 }
 
-func (t *Team) grant(_ context.Context, call *command.Call) (reply texts.Text, err error) {
+func (a access) grant(_ context.Context, call *command.Call) (reply texts.Text, err error) {
 	people, err := targets(call)
 	if err != nil {
 		return reply, err
 	}
 	if len(people) == 0 {
-		return t.answer(call, func(tx *store.Tx) (texts.Text, error) {
-			return texts.Lines.With(texts.ChatOpened, caution(call.Bot)), rights.Give(tx, call.Bot, rights.Grant{Where: call.Place.Chat, Who: rights.Everyone})
+		return a.answer(call, func(tx *store.Tx) (texts.Text, error) {
+			return texts.Lines.With(chatOpened, caution(call.Bot)), rights.Give(tx, call.Bot, rights.Grant{Where: call.Place.Chat, Who: rights.Everyone})
 		})
 	}
 	return reply, call.Commit(func(tx *store.Tx) error {
 		for _, who := range people {
-			if err := t.post(tx, call.Bot, request{Who: who, Place: call.Place, Message: call.Message.ID}, ""); err != nil {
+			if err := a.post(tx, call.Bot, request{Who: who, Place: call.Place, Message: call.Message.ID}, ""); err != nil {
 				return err
 			}
 		}
@@ -42,12 +42,12 @@ func (t *Team) grant(_ context.Context, call *command.Call) (reply texts.Text, e
 	})
 }
 
-func (t *Team) revoke(_ context.Context, call *command.Call) (texts.Text, error) {
+func (a access) revoke(_ context.Context, call *command.Call) (texts.Text, error) {
 	people, err := targets(call)
 	if err != nil {
 		return texts.Text{}, err
 	}
-	return t.answer(call, func(tx *store.Tx) (texts.Text, error) {
+	return a.answer(call, func(tx *store.Tx) (texts.Text, error) {
 		r := &revocation{tx: tx, call: call}
 		if len(people) == 0 {
 			r.chat()
@@ -78,29 +78,29 @@ func (r *revocation) take(where, who string) bool {
 
 func (r *revocation) chat() {
 	if r.take(r.call.Place.Chat, rights.Everyone) {
-		r.lines = append(r.lines, texts.ChatClosed)
+		r.lines = append(r.lines, chatClosed)
 	} else {
-		r.lines = append(r.lines, texts.ChatWasNotOpen)
+		r.lines = append(r.lines, ChatWasNotOpen)
 	}
 }
 
 func (r *revocation) person(who lark.Person) {
 	// Only the owner can revoke, so this also keeps the last operator.
 	if who.ID == r.call.Sender.ID {
-		r.lines = append(r.lines, texts.OwnerStays)
+		r.lines = append(r.lines, OwnerStays)
 		return
 	}
 	before := len(r.lines)
 	for _, right := range []struct {
 		where string
 		text  texts.Text
-	}{{r.call.Place.Chat, texts.RevokedHere}, {rights.Anywhere, texts.RevokedAnywhere}, {rights.AsOperator, texts.RevokedOperator}} {
+	}{{r.call.Place.Chat, revokedHere}, {rights.Anywhere, revokedAnywhere}, {rights.AsOperator, revokedOperator}} {
 		if r.take(right.where, who.ID) {
 			r.lines = append(r.lines, right.text.With(nameOf(who)))
 		}
 	}
 	if len(r.lines) == before {
-		r.lines = append(r.lines, texts.NothingToRevoke.With(nameOf(who)))
+		r.lines = append(r.lines, nothingToRevoke.With(nameOf(who)))
 	}
 }
 
@@ -110,10 +110,10 @@ func (r *revocation) report() (texts.Text, error) {
 	}
 	access, err := rights.Access(r.tx, r.call.Bot, r.call.Place.Chat)
 	if access.Open || access.Oncall {
-		r.lines = append(r.lines, texts.StillOpen)
+		r.lines = append(r.lines, stillOpen)
 	}
 	if r.listed {
-		r.lines = append(r.lines, texts.OverridesFile)
+		r.lines = append(r.lines, overridesFile)
 	}
 	report := r.lines[0]
 	for _, line := range r.lines[1:] {

@@ -10,15 +10,15 @@ import (
 	"botmux/store"
 )
 
-func (t *Team) oncallStatus(_ context.Context, call *command.Call) (texts.Text, error) {
+func (a access) oncallStatus(_ context.Context, call *command.Call) (texts.Text, error) {
 	if call.Args != "" {
-		return texts.Text{}, texts.OncallUsage
+		return texts.Text{}, oncallUsage
 	}
-	return t.answer(call, func(tx *store.Tx) (texts.Text, error) {
+	return a.answer(call, func(tx *store.Tx) (texts.Text, error) {
 		binding, err := rights.Oncall(tx, call.Bot, call.Place.Chat)
 		switch {
 		case binding.Dir == "":
-			return texts.OncallNotBound, err
+			return OncallNotBound, err
 		case binding.Owner.ID == "":
 			return texts.OncallStatus.With(binding.Dir, texts.TheBotOwner), err
 		}
@@ -26,29 +26,29 @@ func (t *Team) oncallStatus(_ context.Context, call *command.Call) (texts.Text, 
 	})
 }
 
-func (t *Team) bind(_ context.Context, call *command.Call) (texts.Text, error) {
+func (a access) bind(_ context.Context, call *command.Call) (texts.Text, error) {
 	if call.Args == "" {
-		return texts.Text{}, texts.OncallUsage
+		return texts.Text{}, oncallUsage
 	}
-	dir, found := t.Home.FindDir(call.Args, call.Bot.WorkingDirs...)
+	dir, found := a.Home.FindDir(call.Args, call.Bot.WorkingDirs...)
 	if !found {
 		return texts.Text{}, texts.NoSuchDirectory.With(dir)
 	}
-	return t.answer(call, func(tx *store.Tx) (texts.Text, error) {
-		reply := texts.Lines.With(texts.OncallBound.With(dir, nameOf(call.Sender)), caution(call.Bot))
+	return a.answer(call, func(tx *store.Tx) (texts.Text, error) {
+		reply := texts.Lines.With(oncallBound.With(dir, nameOf(call.Sender)), caution(call.Bot))
 		return reply, rights.Bind(tx, call.Bot, call.Place.Chat, dir, call.Sender)
 	})
 }
 
-func (t *Team) unbind(_ context.Context, call *command.Call) (texts.Text, error) {
-	return t.answer(call, func(tx *store.Tx) (texts.Text, error) {
+func (a access) unbind(_ context.Context, call *command.Call) (texts.Text, error) {
+	return a.answer(call, func(tx *store.Tx) (texts.Text, error) {
 		binding, err := rights.Oncall(tx, call.Bot, call.Place.Chat)
 		if err != nil || binding.Dir == "" {
-			return texts.OncallNotBound, err
+			return OncallNotBound, err
 		}
-		reply := texts.OncallUnbound
+		reply := oncallUnbound
 		if binding.Listed != "" {
-			reply = texts.Lines.With(reply, texts.OverridesFile)
+			reply = texts.Lines.With(reply, overridesFile)
 		}
 		return reply, rights.Bind(tx, call.Bot, call.Place.Chat, "", lark.Person{})
 	})

@@ -50,9 +50,9 @@ func (r request) key() string { return requestKey(r.Place.App, r.Place.Chat, r.W
 
 func (r request) cardKey() string { return "grant/" + r.Place.App + "/" + r.Message + "/" + r.Who.ID }
 
-// AskOwner posts a card for a sender who may not talk, unless one waits or was just denied.
+// askOwner posts a card for a sender who may not talk, unless one waits or was just denied.
 // It reports whether m is to be parked until the owner has decided.
-func (t *Team) AskOwner(tx *store.Tx, bot config.Bot, place outbox.Place, m lark.Message) (waits bool, err error) {
+func (a access) askOwner(tx *store.Tx, bot config.Bot, place outbox.Place, m lark.Message) (waits bool, err error) {
 	r := request{Who: m.Sender, Place: place, Message: m.ID, Waiting: []string{m.ID}}
 	earlier, _, err := requests.Get(tx, r.key())
 	switch {
@@ -60,12 +60,12 @@ func (t *Team) AskOwner(tx *store.Tx, bot config.Bot, place outbox.Place, m lark
 		return false, err
 	case time.Now().After(earlier.Until):
 		access, err := rights.Access(tx, bot, place.Chat)
-		return true, errors.Join(err, t.post(tx, bot, r, access.Owner))
+		return true, errors.Join(err, a.post(tx, bot, r, access.Owner))
 	case earlier.Denied:
 		return false, nil
 	}
 	if !earlier.Reminded {
-		err = t.Outbox.Post(tx, place, outbox.Message{Text: texts.OwnerAsked.With(maxWaiting).In(bot.Lang), Quote: m.ID})
+		err = a.Outbox.Post(tx, place, outbox.Message{Text: ownerAsked.With(maxWaiting).In(bot.Lang), Quote: m.ID})
 	}
 	earlier.Reminded, earlier.Waiting = true, append(earlier.Waiting, m.ID)
 	if len(earlier.Waiting) > maxWaiting {
@@ -76,30 +76,30 @@ func (t *Team) AskOwner(tx *store.Tx, bot config.Bot, place outbox.Place, m lark
 }
 
 // post asks the owner, by a mention if they did not raise the question themselves.
-func (t *Team) post(tx *store.Tx, bot config.Bot, r request, mention string) error {
+func (a access) post(tx *store.Tx, bot config.Bot, r request, mention string) error {
 	earlier, found, err := requests.Get(tx, r.key())
 	if found && !earlier.Denied {
-		err = t.Outbox.RetireCard(tx, earlier.cardKey(), texts.CardReplaced)
+		err = a.Outbox.RetireCard(tx, earlier.cardKey(), texts.CardReplaced)
 		if time.Now().Before(earlier.Until) {
 			r.Waiting = earlier.Waiting
 		}
 	}
 	action := card.Action{Name: grantButton}.With(argWho, r.Who.ID).With(argMessage, r.Message)
-	buttons := []card.Button{{Label: texts.GrantHere.In(bot.Lang), Style: card.Primary, Action: action.With(argWhere, here)}}
-	question := card.Text(texts.GrantQuestion.With(nameOf(r.Who)).In(bot.Lang))
+	buttons := []card.Button{{Label: grantHere.In(bot.Lang), Style: card.Primary, Action: action.With(argWhere, here)}}
+	question := card.Text(grantQuestion.With(nameOf(r.Who)).In(bot.Lang))
 	if mention == "" {
-		buttons = append(buttons, card.Button{Label: texts.GrantAnywhere.In(bot.Lang), Action: action.With(argWhere, rights.Anywhere)})
+		buttons = append(buttons, card.Button{Label: grantAnywhere.In(bot.Lang), Action: action.With(argWhere, rights.Anywhere)})
 	} else {
-		question = card.Mention(texts.GrantRequest.With(nameOf(r.Who)).In(bot.Lang), mention)
+		question = card.Mention(grantRequest.With(nameOf(r.Who)).In(bot.Lang), mention)
 	}
-	buttons = append(buttons, card.Button{Label: texts.GrantDeny.In(bot.Lang), Style: card.Danger, Action: action})
-	c := card.Card{Title: texts.GrantTitle.In(bot.Lang), Color: card.Orange}
+	buttons = append(buttons, card.Button{Label: grantDeny.In(bot.Lang), Style: card.Danger, Action: action})
+	c := card.Card{Title: grantTitle.In(bot.Lang), Color: card.Orange}
 	c.Add(question, card.Note(caution(bot).In(bot.Lang)), card.Buttons(buttons...))
 	r.Until = time.Now().Add(pendingFor)
-	return errors.Join(err, requests.Put(tx, r.key(), r), t.Outbox.SetCard(tx, r.cardKey(), r.Place, c))
+	return errors.Join(err, requests.Put(tx, r.key(), r), a.Outbox.SetCard(tx, r.cardKey(), r.Place, c))
 }
 
-func (t *Team) decide(_ context.Context, call *command.Call) (outcome texts.Text, err error) {
+func (a access) decide(_ context.Context, call *command.Call) (outcome texts.Text, err error) {
 	err = call.Commit(func(tx *store.Tx) error {
 		r, found, err := requests.Get(tx, requestKey(call.Bot.AppID, call.Click.Chat, call.Action.Args[argWho]))
 		if err != nil {
@@ -111,33 +111,33 @@ func (t *Team) decide(_ context.Context, call *command.Call) (outcome texts.Text
 		color := card.Green
 		switch call.Action.Args[argWhere] {
 		case here:
-			outcome, err = texts.GrantedHere.With(nameOf(r.Who)), t.allow(tx, call.Bot, r, r.Place.Chat)
+			outcome, err = grantedHere.With(nameOf(r.Who)), a.allow(tx, call.Bot, r, r.Place.Chat)
 		case rights.Anywhere:
-			outcome, err = texts.GrantedAnywhere.With(nameOf(r.Who)), t.allow(tx, call.Bot, r, rights.Anywhere)
+			outcome, err = grantedAnywhere.With(nameOf(r.Who)), a.allow(tx, call.Bot, r, rights.Anywhere)
 		default:
 			r.Denied, r.Until, color = true, time.Now().Add(afterDenial), card.Grey
-			outcome, err = texts.GrantDenied.With(nameOf(r.Who)), requests.Put(tx, r.key(), r)
+			outcome, err = grantDenied.With(nameOf(r.Who)), requests.Put(tx, r.key(), r)
 		}
 		for _, id := range r.Waiting {
 			err = errors.Join(err, inbox.Decide(tx, r.Place.App, id, !r.Denied))
 		}
-		decided := card.Card{Title: call.Say(texts.GrantTitle), Color: color, Body: []card.Element{card.Text(call.Say(outcome))}}
-		return errors.Join(err, t.Outbox.FinishCard(tx, r.cardKey(), r.Place, decided))
+		decided := card.Card{Title: call.Say(grantTitle), Color: color, Body: []card.Element{card.Text(call.Say(outcome))}}
+		return errors.Join(err, a.Outbox.FinishCard(tx, r.cardKey(), r.Place, decided))
 	})
 	return outcome, err
 }
 
-func (t *Team) allow(tx *store.Tx, bot config.Bot, r request, where string) error {
-	welcome := outbox.Text(texts.Lines.With(texts.GrantWelcome.With(nameOf(r.Who)), caution(bot)).In(bot.Lang))
+func (a access) allow(tx *store.Tx, bot config.Bot, r request, where string) error {
+	welcome := outbox.Text(texts.Lines.With(grantWelcome.With(nameOf(r.Who)), caution(bot)).In(bot.Lang))
 	if !r.Who.Bot { // a mention would start a turn of its
 		welcome.Mentions = []card.Person{{OpenID: r.Who.ID, Name: nameOf(r.Who)}}
 	}
 	return errors.Join(
-		rights.Give(tx, bot, rights.Grant{Where: where, Who: r.Who.ID}), requests.Delete(tx, r.key()), t.Outbox.Post(tx, r.Place, welcome),
+		rights.Give(tx, bot, rights.Grant{Where: where, Who: r.Who.ID}), requests.Delete(tx, r.key()), a.Outbox.Post(tx, r.Place, welcome),
 	)
 }
 
-// Prune drops the requests that nobody can answer any more.
-func Prune(tx *store.Tx, now time.Time) error {
+// prune drops the requests that nobody can answer any more.
+func prune(tx *store.Tx, now time.Time) error {
 	return requests.DeleteFunc(tx, "", func(_ string, r request) bool { return now.After(r.Until) })
 }

@@ -2,6 +2,7 @@
 package adopt
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,27 +19,21 @@ import (
 	"botmux/session"
 	"botmux/store"
 	"botmux/terminal/process"
+	"botmux/terminal/tmux"
 )
 
-// Sessions is what adoption needs of the session manager.
-type Sessions interface {
-	Do(ctx context.Context, id string, command session.Command) error
-	List() ([]session.Info, error)
+// Feature is this package, for the list in main.go.
+var Feature = command.Feature{New: newParts}
+
+type adoption struct {
+	command.Env
+	socket string // of the user's own tmux server
 }
 
-// Adoption is /adopt and its buttons.
-type Adoption struct {
-	Scanner
-	Desk        *topic.Desk
-	Sessions    Sessions
-	Outbox      *outbox.Outbox
-	TerminalURL func(session string) string
-}
-
-// Rows returns the command and its buttons.
-func (a *Adoption) Rows() command.Rows {
-	return command.Rows{
-		Commands: []command.Command{{Name: "/adopt", Usage: texts.AdoptUsage, Help: texts.AdoptHelp, Right: route.Operate, Run: a.command}},
+func newParts(env command.Env) command.Parts {
+	a := adoption{env, cmp.Or(env.Home.Getenv("BOTMUX_ADOPT_SOCKET"), tmux.UserSocket(env.Home.Getenv("TMUX_TMPDIR")))}
+	return command.Parts{
+		Commands: []command.Command{{Name: "/adopt", Usage: adoptUsage, Help: adoptHelp, Right: route.Operate, Run: a.command}},
 		Buttons: []command.Button{
 			{Name: actionPick, Right: route.Operate, Run: a.picked},
 			{Name: card.ActionDisconnect, Right: route.Operate, Run: a.disconnect},
@@ -47,7 +42,7 @@ func (a *Adoption) Rows() command.Rows {
 	}
 }
 
-func (a *Adoption) command(ctx context.Context, call *command.Call) (texts.Text, error) {
+func (a adoption) command(ctx context.Context, call *command.Call) (texts.Text, error) {
 	if err := refuseOccupied(call.Session); err != nil {
 		return texts.Text{}, err
 	}
@@ -61,9 +56,9 @@ func (a *Adoption) command(ctx context.Context, call *command.Call) (texts.Text,
 	i := slices.IndexFunc(panes, func(c candidate) bool { return slices.Contains(c.addresses, call.Args) })
 	switch {
 	case i < 0:
-		return texts.Text{}, texts.AdoptNoSuchPane.With(card.Line(call.Args, 60))
+		return texts.Text{}, adoptNoSuchPane.With(card.Line(call.Args, 60))
 	case !panes[i].hasCLI():
-		return texts.Text{}, texts.AdoptNoCLIInPane.With(panes[i].Address)
+		return texts.Text{}, adoptNoCLIInPane.With(panes[i].Address)
 	}
 	return texts.Text{}, call.Commit(func(tx *store.Tx) error {
 		info, err := a.open(tx, call, call.Place, panes[i])
@@ -77,14 +72,14 @@ func (a *Adoption) command(ctx context.Context, call *command.Call) (texts.Text,
 func refuseOccupied(occupant session.Info) error {
 	switch {
 	case occupant.Adopted():
-		return texts.AdoptAlreadyHere.With(occupant.Foreign.Address)
+		return adoptAlreadyHere.With(occupant.Foreign.Address)
 	case occupant.ID != "":
-		return texts.AdoptTopicBusy
+		return adoptTopicBusy
 	}
 	return nil
 }
 
-func (a *Adoption) offer(tx *store.Tx, call *command.Call, panes []candidate) error {
+func (a adoption) offer(tx *store.Tx, call *command.Call, panes []candidate) error {
 	taken, err := connected(tx)
 	if err != nil {
 		return err
@@ -93,9 +88,9 @@ func (a *Adoption) offer(tx *store.Tx, call *command.Call, panes []candidate) er
 	free := slices.DeleteFunc(slices.Clone(panes), func(c candidate) bool { return taken[c.PID] })
 	switch {
 	case len(panes) == 0:
-		return texts.AdoptNothingFound.With(a.Socket)
+		return adoptNothingFound.With(a.socket)
 	case len(free) == 0:
-		return texts.AdoptAllTaken
+		return adoptAllTaken
 	}
 	return a.Outbox.SetCard(tx, pickerKey(call.Bot.AppID, call.Message.ID), call.Place, pickerCard(call, free))
 }
@@ -111,14 +106,14 @@ func connected(tx *store.Tx) (map[int]bool, error) {
 	})
 }
 
-func (a *Adoption) picked(ctx context.Context, call *command.Call) (texts.Text, error) {
+func (a adoption) picked(ctx context.Context, call *command.Call) (texts.Text, error) {
 	panes, err := a.scan(ctx)
 	if err != nil {
 		return texts.Text{}, err
 	}
 	i := slices.IndexFunc(panes, func(c candidate) bool { return c.hasCLI() && c.choice() == call.Click.Option })
 	if i < 0 {
-		return texts.Text{}, texts.AdoptCLIGone
+		return texts.Text{}, adoptCLIGone
 	}
 	args := call.Action.Args
 	place := outbox.Place{App: call.Bot.AppID, Chat: call.Click.Chat, Root: args[argRoot], Thread: args[argThread]}
@@ -134,30 +129,30 @@ func (a *Adoption) picked(ctx context.Context, call *command.Call) (texts.Text, 
 // choice names a process as well as a pane, so that an old picker cannot adopt a successor.
 func (c candidate) choice() string { return fmt.Sprint(c.Pane, " ", c.PID) }
 
-func (a *Adoption) open(tx *store.Tx, call *command.Call, place outbox.Place, c candidate) (session.Info, error) {
+func (a adoption) open(tx *store.Tx, call *command.Call, place outbox.Place, c candidate) (session.Info, error) {
 	occupant, err := topic.SessionAt(tx, place)
 	taken, takenErr := connected(tx)
 	if err = errors.Join(err, takenErr, refuseOccupied(occupant)); err != nil {
 		return session.Info{}, err
 	}
 	if taken[c.PID] {
-		return session.Info{}, texts.AdoptTaken.With(c.Address)
+		return session.Info{}, adoptTaken.With(c.Address)
 	}
-	return a.Desk.Open(tx, place, session.Spec{
+	return a.Topics.Create(tx, place, session.Spec{
 		Title: filepath.Base(c.dir), Workspace: session.Workspace{Dir: c.dir}, CLI: c.cli.ID, Foreign: &c.Foreign,
 		Owner: bridge.Sender{ID: call.Sender.ID, Name: call.Sender.Name},
 	})
 }
 
 // disconnect must not close a session that has been taken over since its card was drawn.
-func (a *Adoption) disconnect(ctx context.Context, call *command.Call) (texts.Text, error) {
+func (a adoption) disconnect(ctx context.Context, call *command.Call) (texts.Text, error) {
 	if !call.Session.Adopted() {
 		return texts.Text{}, texts.CardOutOfDate
 	}
 	return texts.Text{}, a.Sessions.Do(ctx, call.Session.ID, session.Close{})
 }
 
-func (a *Adoption) takeOver(ctx context.Context, call *command.Call) (texts.Text, error) {
+func (a adoption) takeOver(ctx context.Context, call *command.Call) (texts.Text, error) {
 	if !call.Session.Adopted() {
 		return texts.Text{}, texts.CardOutOfDate
 	}
@@ -167,8 +162,8 @@ func (a *Adoption) takeOver(ctx context.Context, call *command.Call) (texts.Text
 	}
 	for _, other := range all { // one that is asleep would start a second process at its next message
 		if other.ID != call.Session.ID && other.Status != session.Closed && other.Conversation != "" && other.Conversation == call.Session.Conversation {
-			return texts.Text{}, texts.AdoptOtherSession.With(other.Title)
+			return texts.Text{}, adoptOtherSession.With(other.Title)
 		}
 	}
-	return texts.AdoptTakingOver, a.Sessions.Do(ctx, call.Session.ID, session.TakeOver{})
+	return adoptTakingOver, a.Sessions.Do(ctx, call.Session.ID, session.TakeOver{})
 }

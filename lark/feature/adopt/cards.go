@@ -5,7 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"botmux/assets/texts"
 	"botmux/lark/card"
 	"botmux/lark/command"
 	"botmux/session"
@@ -27,7 +26,7 @@ func pickerKey(app, command string) string { return store.Key("adopt", app, comm
 
 func pickerCard(call *command.Call, panes []candidate) card.Card {
 	menu := card.Select{
-		Placeholder: call.Say(texts.AdoptChoose),
+		Placeholder: call.Say(adoptChoose),
 		Action:      card.Action{Name: actionPick}.With(argCommand, call.Message.ID).With(argRoot, call.Place.Root).With(argThread, call.Place.Thread),
 	}
 	for _, c := range panes[:min(len(panes), maxOptions)] {
@@ -35,14 +34,14 @@ func pickerCard(call *command.Call, panes []candidate) card.Card {
 		label := strings.Join([]string{c.cli.Name, card.Line(filepath.Base(c.dir), 30), card.Line(c.Address, 30), uptime}, " · ")
 		menu.Options = append(menu.Options, card.Option{Label: label, Value: c.choice()})
 	}
-	picker := card.Card{Title: call.Say(texts.AdoptPickerTitle), Color: card.Blue}
-	picker.Add(card.Text(call.Say(texts.AdoptFound.With(len(panes)))), menu.Element())
+	picker := card.Card{Title: call.Say(adoptPickerTitle), Color: card.Blue}
+	picker.Add(card.Text(call.Say(adoptFound.With(len(panes)))), menu.Element())
 	return picker
 }
 
-func (a *Adoption) adoptedCard(call *command.Call, info session.Info, c candidate) card.Card {
-	cards := card.Session{Info: info, Lang: call.Bot.Lang, TerminalURL: a.TerminalURL(info.ID)}
-	adopted := card.Card{Title: call.Say(texts.AdoptedTitle.With(c.cli.Name)), Subtitle: c.Address, Color: card.Green}
-	adopted.Add(card.Text(call.Say(texts.AdoptedHow)), card.Buttons(cards.Controls()...), cards.LinkNote(), card.Note(c.dir))
+func (a adoption) adoptedCard(call *command.Call, info session.Info, c candidate) card.Card {
+	cards := card.Session{Info: info, Lang: call.Bot.Lang, TerminalURL: a.Terminals.ReadLink(info.ID)}
+	adopted := card.Card{Title: call.Say(adoptedTitle.With(c.cli.Name)), Subtitle: c.Address, Color: card.Green}
+	adopted.Add(card.Text(call.Say(adoptedHow)), card.Buttons(cards.Controls()...), cards.LinkNote(), card.Note(c.dir))
 	return adopted
 }

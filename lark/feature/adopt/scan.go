@@ -14,13 +14,6 @@ import (
 // deepest is how far below a pane's first process a CLI may be: under a shell, a launcher and an interpreter.
 const deepest = 3
 
-// A Scanner finds the CLIs that run in the user's own tmux server.
-type Scanner struct {
-	Tmux   *tmux.Foreign
-	CLIs   func() adapters.Set
-	Socket string
-}
-
 // A candidate is a pane that may be adopted, if it has a CLI.
 type candidate struct {
 	session.Foreign
@@ -32,8 +25,8 @@ type candidate struct {
 func (c candidate) hasCLI() bool { return c.PID != 0 }
 
 // scan returns every pane but those of a botmux.
-func (s Scanner) scan(ctx context.Context) ([]candidate, error) {
-	panes, err := s.Tmux.List(ctx, s.Socket)
+func (a adoption) scan(ctx context.Context) ([]candidate, error) {
+	panes, err := a.UserTmux.List(ctx, a.socket)
 	if err != nil || len(panes) == 0 {
 		return nil, err
 	}
@@ -50,8 +43,8 @@ func (s Scanner) scan(ctx context.Context) ([]candidate, error) {
 			found[i].addresses = append(found[i].addresses, pane.Address)
 			continue
 		}
-		c := s.findCLI(table, pane.PID)
-		c.Socket, c.Pane, c.Address, c.Adopted = s.Socket, pane.ID, pane.Address, true
+		c := a.findCLI(table, pane.PID)
+		c.Socket, c.Pane, c.Address, c.Adopted = a.socket, pane.ID, pane.Address, true
 		c.addresses = []string{pane.ID, pane.Address}
 		found = append(found, c)
 	}
@@ -59,8 +52,8 @@ func (s Scanner) scan(ctx context.Context) ([]candidate, error) {
 }
 
 // findCLI takes the CLI nearest to the pane's first process, since any below it is the agent's own doing.
-func (s Scanner) findCLI(table process.Table, first int) candidate {
-	clis, level := s.CLIs(), []int{first}
+func (a adoption) findCLI(table process.Table, first int) candidate {
+	clis, level := a.CLIs(), []int{first}
 	for range deepest + 1 {
 		var below []int
 		for _, pid := range level {

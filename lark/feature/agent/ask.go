@@ -13,10 +13,10 @@ import (
 
 	"botmux/adapters"
 	"botmux/assets/texts"
+	"botmux/lark/api"
 	"botmux/lark/card"
 	"botmux/lark/command"
 	"botmux/lark/outbox"
-	"botmux/lark/route"
 	"botmux/store"
 )
 
@@ -30,7 +30,7 @@ const (
 
 // AskRequest is `botmux ask`.
 type AskRequest struct {
-	Caller
+	api.Caller
 	// ID lets a repeat of the request, as after a restart, wait for the same card.
 	ID        string   `json:"id,omitempty"`
 	Question  string   `json:"question"`
@@ -61,8 +61,8 @@ type question struct {
 	By        string            `json:"by,omitempty"`
 }
 
-// Ask posts a question and waits for its answer or its deadline. The question outlives the daemon, but not its caller.
-func (c *Commands) Ask(ctx context.Context, r AskRequest) (AskResult, error) {
+// ask posts a question and waits for its answer or its deadline. The question outlives the daemon, but not its caller.
+func (c *commands) ask(ctx context.Context, r AskRequest) (AskResult, error) {
 	if err := r.check(); err != nil {
 		return AskResult{}, err
 	}
@@ -78,12 +78,12 @@ func (c *Commands) Ask(ctx context.Context, r AskRequest) (AskResult, error) {
 	case <-time.After(time.Until(q.Deadline)):
 	case <-ctx.Done():
 		select {
-		case <-c.config.Stopping:
+		case <-c.Stopping:
 			return AskResult{}, ctx.Err()
 		default:
 		}
 	}
-	err = c.config.DB.Update(func(tx *store.Tx) (err error) {
+	err = c.DB.Update(func(tx *store.Tx) (err error) {
 		if q, _, err = questions.Get(tx, r.ID); err != nil || q.Over {
 			return err
 		}
@@ -108,7 +108,7 @@ func (r AskRequest) check() error {
 	return nil
 }
 
-func (c *Commands) listen(id string) <-chan struct{} {
+func (c *commands) listen(id string) <-chan struct{} {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.askers[id] == nil {
@@ -117,7 +117,7 @@ func (c *Commands) listen(id string) <-chan struct{} {
 	return c.askers[id]
 }
 
-func (c *Commands) wake(id string) {
+func (c *commands) wake(id string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if settled := c.askers[id]; settled != nil {
@@ -127,8 +127,8 @@ func (c *Commands) wake(id string) {
 }
 
 // pose posts the question, unless an earlier call has.
-func (c *Commands) pose(r AskRequest) (question, error) {
-	q, posed, err := questions.Load(c.config.DB, r.ID)
+func (c *commands) pose(r AskRequest) (question, error) {
+	q, posed, err := questions.Load(c.DB, r.ID)
 	if posed || err != nil {
 		return q, err
 	}
@@ -146,15 +146,15 @@ func (c *Commands) pose(r AskRequest) (question, error) {
 	for _, person := range card.Humans(s.info.Asked) {
 		q.Asker = person.OpenID
 	}
-	return q, c.config.DB.Update(func(tx *store.Tx) error {
-		return errors.Join(questions.Put(tx, r.ID, q), c.config.Outbox.SetCard(tx, cardKey(r.ID), q.Place, q.card(r.ID)))
+	return q, c.DB.Update(func(tx *store.Tx) error {
+		return errors.Join(questions.Put(tx, r.ID, q), c.Outbox.SetCard(tx, cardKey(r.ID), q.Place, q.card(r.ID)))
 	})
 }
 
-func (c *Commands) settle(tx *store.Tx, id string, q *question) error {
+func (c *commands) settle(tx *store.Tx, id string, q *question) error {
 	q.Over = true
 	tx.OnCommit(func() { c.wake(id) })
-	return errors.Join(questions.Put(tx, id, *q), c.config.Outbox.FinishCard(tx, cardKey(id), q.Place, q.card(id)))
+	return errors.Join(questions.Put(tx, id, *q), c.Outbox.FinishCard(tx, cardKey(id), q.Place, q.card(id)))
 }
 
 func cardKey(id string) string { return "ask:" + id }
@@ -167,7 +167,7 @@ func (q question) card(id string) card.Card {
 		c.Add(card.Mention("", q.addressees()...))
 	case q.By == "":
 		c.Color = card.Grey
-		c.Add(append(card.Answers(asked, nil), card.Note(texts.AskExpired.In(q.Lang)))...)
+		c.Add(append(card.Answers(asked, nil), card.Note(askExpired.In(q.Lang)))...)
 	default:
 		c.Color = card.Green
 		c.Add(append(card.Answers(asked, [][]string{{q.Answer}}), card.Mention(texts.RequestAnswered.In(q.Lang), q.By))...)
@@ -192,22 +192,17 @@ func (q question) result() AskResult {
 	return AskResult{Answers: [][]string{{}}, By: &q.By, Comment: &q.Answer}
 }
 
-// Rows returns the button that answers `botmux ask`.
-func (c *Commands) Rows() command.Rows {
-	return command.Rows{Buttons: []command.Button{{Name: actionAsk, Right: route.Concerned, Concerns: c.addressee, Repeatable: true, Run: c.answer}}}
-}
-
-func (c *Commands) addressee(call *command.Call) string {
-	q, _, _ := questions.Load(c.config.DB, call.Action.Args[card.ArgRequest]) // without one, the click is for operators only
+func (c *commands) addressee(call *command.Call) string {
+	q, _, _ := questions.Load(c.DB, call.Action.Args[card.ArgRequest]) // without one, the click is for operators only
 	if slices.Contains(q.addressees(), call.Sender.ID) {
 		return call.Sender.ID
 	}
 	return ""
 }
 
-func (c *Commands) answer(_ context.Context, call *command.Call) (texts.Text, error) {
+func (c *commands) answer(_ context.Context, call *command.Call) (texts.Text, error) {
 	id := call.Action.Args[card.ArgRequest]
-	return texts.RequestTaken, c.config.DB.Update(func(tx *store.Tx) error {
+	return texts.RequestTaken, c.DB.Update(func(tx *store.Tx) error {
 		q, found, err := questions.Get(tx, id)
 		switch {
 		case err != nil:
@@ -215,7 +210,7 @@ func (c *Commands) answer(_ context.Context, call *command.Call) (texts.Text, er
 		case !found || q.Over || q.Place.App != call.Bot.AppID || time.Now().After(q.Deadline):
 			return texts.RequestOver
 		case len(q.Approvers) > 0 && !slices.Contains(q.Approvers, call.Sender.ID):
-			return texts.AskOnlyApprover
+			return askOnlyApprover
 		}
 		answers, err := card.ReadAnswers([]adapters.Question{q.Question}, call.Action, call.Click.Form)
 		if err != nil {
@@ -226,8 +221,8 @@ func (c *Commands) answer(_ context.Context, call *command.Call) (texts.Text, er
 	})
 }
 
-// Prune forgets questions an hour after their deadline, and closes the card of any whose caller never came back.
-func (c *Commands) Prune(tx *store.Tx, now time.Time) error {
+// prune forgets questions an hour after their deadline, and closes the card of any whose caller never came back.
+func (c *commands) prune(tx *store.Tx, now time.Time) error {
 	for _, id := range questions.Keys(tx, "") {
 		q, _, err := questions.Get(tx, id)
 		if err == nil && now.After(q.Deadline) && !q.Over {

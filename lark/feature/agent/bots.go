@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"botmux/lark"
+	"botmux/lark/api"
 	"botmux/lark/contacts"
 	"botmux/store"
 )
@@ -33,8 +34,8 @@ type Bot struct {
 	MentionSource string  `json:"mentionSource"` // self, cross-ref, observed or fallback
 }
 
-// Bots lists the bots in the caller's chat.
-func (c *Commands) Bots(ctx context.Context, caller Caller) (Roster, error) {
+// bots lists the bots in the caller's chat.
+func (c *commands) bots(ctx context.Context, caller api.Caller) (Roster, error) {
 	s, err := c.seat(caller)
 	if err != nil {
 		return Roster{}, err
@@ -42,7 +43,7 @@ func (c *Commands) Bots(ctx context.Context, caller Caller) (Roster, error) {
 	return c.roster(ctx, s, s.place.Chat)
 }
 
-func (c *Commands) roster(ctx context.Context, s seat, chat string) (Roster, error) {
+func (c *commands) roster(ctx context.Context, s seat, chat string) (Roster, error) {
 	roster := Roster{SessionID: s.info.ID, ChatID: chat}
 	ours, err := c.configured(s.place.App)
 	if err != nil {
@@ -80,9 +81,9 @@ func (c *Commands) roster(ctx context.Context, s seat, chat string) (Roster, err
 }
 
 // configured lists this installation's bots. Only app's own open_id is of use to app.
-func (c *Commands) configured(app string) (bots []Bot, err error) {
-	err = c.config.DB.View(func(tx *store.Tx) error {
-		for _, entry := range c.config.Bots.Current().Bots {
+func (c *commands) configured(app string) (bots []Bot, err error) {
+	err = c.DB.View(func(tx *store.Tx) error {
+		for _, entry := range c.Bots.Current().Bots {
 			self, err := contacts.Self(tx, entry.AppID)
 			if err != nil {
 				return err
@@ -102,8 +103,8 @@ func (c *Commands) configured(app string) (bots []Bot, err error) {
 }
 
 // seen lists the bots whose ids app knows in chat: its members if Feishu named them, or else those that app has met there.
-func (c *Commands) seen(app, chat string, members []lark.Person, listed bool) (seen []contacts.Peer, err error) {
-	err = c.config.DB.View(func(tx *store.Tx) error {
+func (c *commands) seen(app, chat string, members []lark.Person, listed bool) (seen []contacts.Peer, err error) {
+	err = c.DB.View(func(tx *store.Tx) error {
 		met, err := contacts.PeersIn(tx, app, chat)
 		if err != nil || !listed {
 			seen = met
@@ -125,9 +126,9 @@ func (c *Commands) seen(app, chat string, members []lark.Person, listed bool) (s
 }
 
 // deduce finds one of our bots in seen without guessing: it is in the chat, and only one member has its name.
-func (c *Commands) deduce(ctx context.Context, chat string, bot Bot, members []lark.Person, seen []contacts.Peer) int {
+func (c *commands) deduce(ctx context.Context, chat string, bot Bot, members []lark.Person, seen []contacts.Peer) int {
 	namesakes := slices.DeleteFunc(slices.Clone(members), func(p lark.Person) bool { return p.Name != bot.Name })
-	client, running := c.config.Client(bot.AppID)
+	client, running := c.Apps.Client(bot.AppID)
 	if len(namesakes) != 1 || !running {
 		return -1
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"botmux/lark"
+	"botmux/lark/api"
 )
 
 // maxHistory is the most messages that one call returns.
@@ -19,7 +20,7 @@ const maxPages = 2 * maxHistory / lark.MaxPage
 
 // HistoryRequest is `botmux history`.
 type HistoryRequest struct {
-	Caller
+	api.Caller
 	Limit int    `json:"limit"`
 	Scope string `json:"scope"` // session, thread, chat or ambient
 }
@@ -62,8 +63,8 @@ func describe(m lark.Message, body lark.Body) Message {
 	return Message{m.ID, m.Root, m.Sender.ID, senderType, m.Type, body.Text, strconv.FormatInt(m.Created.UnixMilli(), 10)}
 }
 
-// History returns the newest messages of the caller's conversation, oldest first.
-func (c *Commands) History(ctx context.Context, r HistoryRequest) (History, error) {
+// history returns the newest messages of the caller's conversation, oldest first.
+func (c *commands) history(ctx context.Context, r HistoryRequest) (History, error) {
 	if r.Limit < 1 || r.Limit > maxHistory {
 		return History{}, fmt.Errorf("--limit must be from 1 to %d", maxHistory)
 	}
@@ -140,7 +141,7 @@ func (s seat) list(ctx context.Context, query lark.Query, limit int, keep func(l
 
 // QuotedRequest is `botmux quoted`.
 type QuotedRequest struct {
-	Caller
+	api.Caller
 	MessageID string `json:"messageId"`
 }
 
@@ -150,8 +151,8 @@ type Quoted struct {
 	Resources []lark.Resource `json:"resources"`
 }
 
-// Quoted returns one message, without downloading its resources.
-func (c *Commands) Quoted(ctx context.Context, r QuotedRequest) (Quoted, error) {
+// quoted returns one message, without downloading its resources.
+func (c *commands) quoted(ctx context.Context, r QuotedRequest) (Quoted, error) {
 	if !strings.HasPrefix(r.MessageID, "om_") {
 		return Quoted{}, fmt.Errorf("%q is not a message id (om_…)", r.MessageID)
 	}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"botmux/lark/api"
 	"botmux/lark/card"
 	"botmux/lark/outbox"
 )
@@ -20,7 +21,7 @@ type audience struct {
 	asker []card.Person // mentioned by default, when the agent made no choice
 }
 
-func (c *Commands) chooseMentions(ctx context.Context, s seat, place outbox.Place, r SendRequest, at *audience) error {
+func (c *commands) chooseMentions(ctx context.Context, s seat, place outbox.Place, r SendRequest, at *audience) error {
 	if r.NoMention {
 		return nil
 	}
@@ -45,7 +46,7 @@ func (c *Commands) chooseMentions(ctx context.Context, s seat, place outbox.Plac
 			sender.ID = bots[i].OpenID
 		}
 		if !card.IsOpenID(sender.ID) {
-			return Refusal{errors.New("--mention-back: this turn has no known sender; use --mention or --no-mention")}
+			return api.Refuse(errors.New("--mention-back: this turn has no known sender; use --mention or --no-mention"))
 		}
 		at.add(card.Person{OpenID: sender.ID, Name: sender.Name})
 		at.bot = sender.Bot
@@ -63,7 +64,7 @@ func (c *Commands) chooseMentions(ctx context.Context, s seat, place outbox.Plac
 }
 
 // namedInText reports whether text may name one of our bots, which is worth a call to find out.
-func (c *Commands) namedInText(text string) bool {
+func (c *commands) namedInText(text string) bool {
 	if !strings.Contains(text, "@") {
 		return false
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/google/uuid"
 
 	"botmux/lark"
+	"botmux/lark/api"
 	"botmux/lark/card"
 	"botmux/lark/outbox"
 	"botmux/lark/topic"
@@ -33,7 +34,7 @@ const (
 
 // SendRequest is `botmux send`.
 type SendRequest struct {
-	Caller
+	api.Caller
 	// ID makes a repeat of the same request harmless.
 	ID          string        `json:"id,omitempty"`
 	Text        string        `json:"text,omitempty"`
@@ -59,8 +60,8 @@ type SendResult struct {
 	Pending   bool          `json:"pending,omitempty"` // stored, but not all delivered yet
 }
 
-// Send posts for the agent, and waits until Feishu has it.
-func (c *Commands) Send(ctx context.Context, r SendRequest) (SendResult, error) {
+// send posts for the agent, and waits until Feishu has it.
+func (c *commands) send(ctx context.Context, r SendRequest) (SendResult, error) {
 	if strings.TrimSpace(r.Text) == "" && len(r.Images)+len(r.Files) == 0 {
 		return SendResult{}, errors.New("there is nothing to send: give text, --image or --file")
 	}
@@ -92,10 +93,10 @@ func (c *Commands) Send(ctx context.Context, r SendRequest) (SendResult, error) 
 	return c.deliver(ctx, s, place, messages, r.Text, at)
 }
 
-func (c *Commands) deliver(ctx context.Context, s seat, place outbox.Place, messages []outbox.Message, text string, at audience) (SendResult, error) {
+func (c *commands) deliver(ctx context.Context, s seat, place outbox.Place, messages []outbox.Message, text string, at audience) (SendResult, error) {
 	patience, cancel := context.WithTimeout(ctx, sendPatience)
 	defer cancel()
-	receipt, err := c.config.Outbox.Send(patience, place, messages...)
+	receipt, err := c.Outbox.Send(patience, place, messages...)
 	pending := errors.Is(err, outbox.ErrPending)
 	switch {
 	case errors.Is(err, outbox.ErrMention):
@@ -109,7 +110,7 @@ func (c *Commands) deliver(ctx context.Context, s seat, place outbox.Place, mess
 		// It is on its way even if the caller has gone. Should the daemon be stopping, the caller repeats the request.
 		noting, cancel := context.WithTimeout(context.WithoutCancel(ctx), notePatience)
 		defer cancel()
-		if err := c.config.Sessions.Do(noting, s.info.ID, session.Sent{Text: text}); err != nil && ctx.Err() != nil {
+		if err := c.Sessions.Do(noting, s.info.ID, session.Sent{Text: text}); err != nil && ctx.Err() != nil {
 			return SendResult{}, ctx.Err()
 		}
 	}
@@ -144,7 +145,7 @@ func compose(ctx context.Context, s seat, r SendRequest, at audience) ([]outbox.
 		text, hasText, embeds.People = "", false, nil
 	}
 	if hasText || hasImages || len(messages) == 0 && len(at.named) > 0 {
-		brand := topic.Settings{Brand: s.bot.BrandLabel}.BrandLabel()
+		brand := topic.Brand(s.bot)
 		messages = append(messages, outbox.Markdown(card.Reply{Markdown: text, Embeds: embeds, Brand: brand})...)
 	}
 	for _, path := range files {

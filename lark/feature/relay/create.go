@@ -39,7 +39,7 @@ func (m member) silent() bool { return m.Sender == "" }
 
 // gather returns the command's bots, with this one first. A bot that is not the
 // first gets none, and says so if no bot before it answers.
-func (r *Relay) gather(ctx context.Context, call *command.Call) ([]member, error) {
+func (r relay) gather(ctx context.Context, call *command.Call) ([]member, error) {
 	mentions := call.Body.Mentions
 	own := answer{App: call.Bot.AppID, Seat: slices.IndexFunc(mentions, isSelf(call)), Sender: call.Sender.ID, At: time.Now()}
 	leave := func(tx *store.Tx) error { return answers.Put(tx, store.Key(call.Message.ID, own.App), own) }
@@ -59,7 +59,7 @@ func (r *Relay) gather(ctx context.Context, call *command.Call) ([]member, error
 	}
 	members, err := r.await(ctx, call, own, led)
 	if err == nil && !led(members) {
-		err = texts.GroupNotFirst.With(mentions[first].Name)
+		err = groupNotFirst.With(mentions[first].Name)
 	}
 	return nil, err
 }
@@ -69,7 +69,7 @@ func isSelf(call *command.Call) func(lark.Person) bool {
 }
 
 // await returns the command's bots once their answers are enough, or no more are to be expected.
-func (r *Relay) await(ctx context.Context, call *command.Call, own answer, enough func([]member) bool) ([]member, error) {
+func (r relay) await(ctx context.Context, call *command.Call, own answer, enough func([]member) bool) ([]member, error) {
 	const patience, lookEvery = 5 * time.Second, 20 * time.Millisecond
 	for deadline := time.Now().Add(patience); ; {
 		members, everyBot := []member{{own, call.Self.Name}}, false
@@ -110,7 +110,7 @@ func answerOf(tx *store.Tx, call *command.Call, seat int) (found answer, err err
 }
 
 // create makes the group. After a crash the command runs again, and finds the same one.
-func (r *Relay) create(ctx context.Context, call *command.Call, members []member) (contacts.Group, error) {
+func (r relay) create(ctx context.Context, call *command.Call, members []member) (contacts.Group, error) {
 	group := contacts.NewGroup{Name: call.Args, Owner: call.Sender.ID, Key: call.Message.ID}
 	mentions := slices.SortedFunc(slices.Values(call.Body.Mentions), func(a, b lark.Person) int { return len(b.Name) - len(a.Name) })
 	for _, who := range mentions {
@@ -124,7 +124,7 @@ func (r *Relay) create(ctx context.Context, call *command.Call, members []member
 	return contacts.CreateGroup(ctx, call.Bot, call.Client, group, time.Now().In(r.Bots.Current().Zone))
 }
 
-func (r *Relay) newGroup(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
+func (r relay) newGroup(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
 	members, err := r.gather(ctx, call)
 	if len(members) == 0 || err != nil {
 		return reply, err
@@ -133,18 +133,18 @@ func (r *Relay) newGroup(ctx context.Context, call *command.Call) (reply texts.T
 	if err != nil {
 		return reply, err
 	}
-	report := texts.GroupCreated.With(group.Name, group.Link)
+	report := groupCreated.With(group.Name, group.Link)
 	for _, m := range members {
 		if m.App == "" {
-			report = texts.Lines.With(report, texts.RelayBotLine.With(m.name, texts.GroupBotUnknown))
+			report = texts.Lines.With(report, relayBotLine.With(m.name, groupBotUnknown))
 		}
 	}
 	return reply, call.Commit(func(tx *store.Tx) error {
-		return errors.Join(r.Outbox.Say(tx, call.Place, report), r.Outbox.Say(tx, outbox.Place{App: call.Bot.AppID, Chat: group.ID}, texts.GroupWelcome))
+		return errors.Join(r.Outbox.Say(tx, call.Place, report), r.Outbox.Say(tx, outbox.Place{App: call.Bot.AppID, Chat: group.ID}, groupWelcome))
 	})
 }
 
-func (r *Relay) relayToNewGroup(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
+func (r relay) relayToNewGroup(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
 	members, err := r.gather(ctx, call)
 	if len(members) == 0 || err != nil {
 		return reply, err
@@ -158,16 +158,16 @@ func (r *Relay) relayToNewGroup(ctx context.Context, call *command.Call) (reply 
 		return reply, err
 	}
 	return reply, call.Commit(func(tx *store.Tx) error {
-		report, summary := texts.GroupCreated.With(group.Name, group.Link), texts.RelaySummary.With(chatName(source.Name, call.Direct))
+		report, summary := groupCreated.With(group.Name, group.Link), relaySummary.With(chatName(source.Name, call.Direct))
 		for i, m := range members {
 			outcome, err := r.moveMember(tx, m, call.Place, group.ID)
 			if err != nil {
 				return err
 			}
-			line := texts.RelayBotLine.With(m.name, outcome)
+			line := relayBotLine.With(m.name, outcome)
 			report, summary = texts.Lines.With(report, line), texts.Lines.With(summary, line)
-			if i == 0 && outcome != texts.RelayMoved { // it became busy while the group was made
-				return r.Outbox.Say(tx, call.Place, texts.Lines.With(report, texts.RelayTryThere))
+			if i == 0 && outcome != relayMoved { // it became busy while the group was made
+				return r.Outbox.Say(tx, call.Place, texts.Lines.With(report, relayTryThere))
 			}
 		}
 		return errors.Join(r.Outbox.Say(tx, call.Place, report), r.Outbox.Say(tx, outbox.Place{App: call.Bot.AppID, Chat: group.ID}, summary))
@@ -175,9 +175,9 @@ func (r *Relay) relayToNewGroup(ctx context.Context, call *command.Call) (reply 
 }
 
 // moveMember moves one bot's session at a place, and says what came of that.
-func (r *Relay) moveMember(tx *store.Tx, m member, from outbox.Place, chat string) (texts.Text, error) {
+func (r relay) moveMember(tx *store.Tx, m member, from outbox.Place, chat string) (texts.Text, error) {
 	if m.silent() {
-		return texts.RelayBotSilent, nil
+		return relayBotSilent, nil
 	}
 	from.App = m.App
 	info, err := topic.SessionAt(tx, from)
@@ -187,5 +187,5 @@ func (r *Relay) moveMember(tx *store.Tx, m member, from outbox.Place, chat strin
 	if refusal, ok := errors.AsType[texts.Text](err); ok { // a refusal comes before any change
 		return refusal, nil
 	}
-	return texts.RelayMoved, err
+	return relayMoved, err
 }

@@ -60,19 +60,19 @@ func (o offer) candidates(tx *store.Tx) (found []candidate, err error) {
 	return found, err
 }
 
-func (r *Relay) offer(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
+func (r relay) offer(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
 	switch {
 	case call.Args != "":
-		return reply, texts.RelayUsage
+		return reply, relayUsage
 	case call.Session.ID != "":
-		return reply, texts.RelayOccupied
+		return reply, relayOccupied
 	}
 	groups, _ := call.Client.Chats(ctx) // a session can be recognised without its chat's name
 	o := offer{Message: call.Message.ID, Person: call.Sender.ID, Place: call.Place, Names: map[string]string{}, Created: time.Now()}
 	return reply, call.Commit(func(tx *store.Tx) error {
 		found, err := o.candidates(tx)
 		if len(found) == 0 {
-			return cmp.Or[error](err, texts.RelayNothingToMove)
+			return cmp.Or[error](err, relayNothingToMove)
 		}
 		for _, group := range groups {
 			if slices.ContainsFunc(found, func(c candidate) bool { return c.place.Chat == group.ID }) {
@@ -89,12 +89,12 @@ func clicked(tx *store.Tx, call *command.Call) (offer, error) {
 	case !found:
 		return o, cmp.Or[error](err, texts.CardOutOfDate)
 	case o.Person != call.Sender.ID:
-		return o, texts.RelayNotYourCard
+		return o, relayNotYourCard
 	}
 	return o, nil
 }
 
-func (r *Relay) browse(_ context.Context, call *command.Call) (texts.Text, error) {
+func (r relay) browse(_ context.Context, call *command.Call) (texts.Text, error) {
 	return texts.Text{}, call.Commit(func(tx *store.Tx) error {
 		o, err := clicked(tx, call)
 		if err != nil {
@@ -104,15 +104,15 @@ func (r *Relay) browse(_ context.Context, call *command.Call) (texts.Text, error
 	})
 }
 
-func (r *Relay) confirm(_ context.Context, call *command.Call) (texts.Text, error) {
-	return texts.RelayDone, call.Commit(func(tx *store.Tx) error {
+func (r relay) confirm(_ context.Context, call *command.Call) (texts.Text, error) {
+	return relayDone, call.Commit(func(tx *store.Tx) error {
 		o, err := clicked(tx, call)
 		if err != nil {
 			return err
 		}
 		info, err := session.Get(tx, call.Action.Args[argSelected])
 		if err != nil || info.Bot != o.Place.App {
-			return texts.RelayNoSession
+			return relayNoSession
 		}
 		from, _, err := topic.PlaceOf(tx, info.ID)
 		if err := cmp.Or(err, hindrance(info, o.Person)); err != nil {
@@ -123,13 +123,13 @@ func (r *Relay) confirm(_ context.Context, call *command.Call) (texts.Text, erro
 		}
 		source := chatName(o.Names[from.Chat], contacts.IsDirect(tx, from.App, from.Chat))
 		return errors.Join(
-			offers.Delete(tx, o.key()), r.Outbox.RetireCard(tx, o.cardKey(), texts.RelayDone),
-			r.Outbox.Say(tx, from, texts.RelayLeft), r.Outbox.Say(tx, o.Place, texts.RelayArrived.With(info.Title, source, info.Dir)),
+			offers.Delete(tx, o.key()), r.Outbox.RetireCard(tx, o.cardKey(), relayDone),
+			r.Outbox.Say(tx, from, relayLeft), r.Outbox.Say(tx, o.Place, relayArrived.With(info.Title, source, info.Dir)),
 		)
 	})
 }
 
-func (r *Relay) draw(tx *store.Tx, call *command.Call, o offer) error {
+func (r relay) draw(tx *store.Tx, call *command.Call, o offer) error {
 	found, err := o.candidates(tx)
 	if err != nil {
 		return err
@@ -152,9 +152,9 @@ func (p picker) action(name string) card.Action {
 }
 
 func (p picker) card(all []candidate) card.Card {
-	c := card.Card{Title: texts.RelayPickTitle.In(p.lang), Color: card.Blue}
+	c := card.Card{Title: relayPickTitle.In(p.lang), Color: card.Blue}
 	if len(all) > 1 || p.Query != "" {
-		c.Add(p.SearchBox(p.action(actionBrowse), texts.RelaySearchHint.In(p.lang), p.lang))
+		c.Add(p.SearchBox(p.action(actionBrowse), relaySearchHint.In(p.lang), p.lang))
 	}
 	matching := slices.DeleteFunc(all, func(s candidate) bool {
 		return !p.Matches(s.Title, p.chatName(s).In(p.lang), s.Dir, s.CLI, s.CLIName)
@@ -176,29 +176,29 @@ func (p picker) card(all []candidate) card.Card {
 func (p picker) chatName(s candidate) texts.Text { return chatName(p.Names[s.place.Chat], s.direct) }
 
 func (p picker) facts(s candidate) string {
-	state, where := texts.RelayIdle, p.chatName(s)
+	state, where := relayIdle, p.chatName(s)
 	if s.Status.Busy() {
-		state = texts.RelayRunning
+		state = relayRunning
 	}
 	switch {
 	case s.direct:
 	case s.place.Root != "":
-		where = texts.RelayInTopic.With(where)
+		where = relayInTopic.With(where)
 	default:
-		where = texts.RelayInGroup.With(where)
+		where = relayInGroup.With(where)
 	}
 	return strings.Join([]string{state.In(p.lang), where.In(p.lang), s.LastActive.In(p.zone).Format("01-02 15:04 MST"), s.Dir}, " · ")
 }
 
 func (p picker) buttons(s candidate) []card.Button {
-	choose := card.Button{Label: texts.RelaySelect.In(p.lang), Action: p.Keep(p.action(actionBrowse)).With(argSelected, s.ID)}
+	choose := card.Button{Label: relaySelect.In(p.lang), Action: p.Keep(p.action(actionBrowse)).With(argSelected, s.ID)}
 	if s.ID != p.selected {
 		return []card.Button{choose}
 	}
-	confirm := card.Button{Label: texts.RelayConfirm.In(p.lang), Style: card.Primary, Action: p.action(actionConfirm).With(argSelected, s.ID)}
+	confirm := card.Button{Label: relayConfirm.In(p.lang), Style: card.Primary, Action: p.action(actionConfirm).With(argSelected, s.ID)}
 	if !s.Status.Busy() {
 		return []card.Button{confirm}
 	}
-	confirm.Disabled, choose.Label = true, texts.RelayLookAgain.In(p.lang)
+	confirm.Disabled, choose.Label = true, relayLookAgain.In(p.lang)
 	return []card.Button{confirm, choose}
 }

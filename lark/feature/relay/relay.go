@@ -9,31 +9,27 @@ import (
 
 	"botmux/assets/texts"
 	"botmux/lark/command"
-	"botmux/lark/feature/schedules"
 	"botmux/lark/outbox"
 	"botmux/lark/route"
 	"botmux/lark/topic"
 	"botmux/session"
 	"botmux/store"
-	"botmux/store/config"
 	"botmux/workflow/schedule"
 )
 
-// Relay is safe for concurrent use once its fields are set.
-type Relay struct {
-	DB     *store.DB
-	Bots   *config.Live
-	Topics *topic.Topics
-	Outbox *outbox.Outbox
-}
+// Feature is this package, for the list in main.go.
+var Feature = command.Feature{New: newParts}
 
-// Rows returns the commands and the picker's buttons.
-func (r *Relay) Rows() command.Rows {
-	return command.Rows{
+type relay struct{ command.Env }
+
+func newParts(env command.Env) command.Parts {
+	r := relay{env}
+	return command.Parts{
+		Prune: env.InTransaction(prune),
 		Commands: []command.Command{
-			{Name: "/relay", Help: texts.RelayHelp, Right: route.Operate, Run: r.offer},
-			{Name: "/relay --create", Usage: texts.GroupUsage, Help: texts.RelayCreateHelp, Right: route.Operate, Mentioned: true, Run: r.relayToNewGroup},
-			{Name: "/group", Aliases: []string{"/g"}, Usage: texts.GroupUsage, Help: texts.GroupHelp, Right: route.Operate, Run: r.newGroup},
+			{Name: "/relay", Help: relayHelp, Right: route.Operate, Run: r.offer},
+			{Name: "/relay --create", Usage: groupUsage, Help: relayCreateHelp, Right: route.Operate, Mentioned: true, Run: r.relayToNewGroup},
+			{Name: "/group", Aliases: []string{"/g"}, Usage: groupUsage, Help: groupHelp, Right: route.Operate, Run: r.newGroup},
 		},
 		Buttons: []command.Button{
 			{Name: actionBrowse, Right: route.Operate, Repeatable: true, Run: r.browse},
@@ -46,17 +42,17 @@ func (r *Relay) Rows() command.Rows {
 func hindrance(info session.Info, person string) error {
 	switch {
 	case info.ID == "" || info.Status == session.Closed:
-		return texts.RelayNoSession
+		return relayNoSession
 	case info.Status == session.Failed:
 		return texts.SessionIsDamaged
 	case info.Owner.ID != person:
-		return texts.RelayNotYours
+		return relayNotYours
 	case info.Adopted():
-		return texts.RelayAdopted
+		return relayAdopted
 	case info.Status.Busy() || info.Waiting > 0:
-		return texts.RelayBusy
+		return relayBusy
 	case info.Launched.IsZero() && info.Conversation == "":
-		return texts.RelayNotStarted
+		return relayNotStarted
 	}
 	return nil
 }
@@ -64,32 +60,32 @@ func hindrance(info session.Info, person string) error {
 // move takes a session and its scheduled tasks to another place. Every output
 // looks the place up anew, so this one transaction is the whole move, and the
 // CLI never notices. A refusal, which is a [texts.Text], changes nothing.
-func (r *Relay) move(tx *store.Tx, info session.Info, to outbox.Place) error {
+func (r relay) move(tx *store.Tx, info session.Info, to outbox.Place) error {
 	from, _, err := topic.PlaceOf(tx, info.ID)
 	if err != nil {
 		return err
 	}
 	if from.Anchor() == to.Anchor() {
-		return texts.RelayAlreadyHere
+		return relayAlreadyHere
 	}
 	if err := r.Topics.Move(tx, info, to); errors.Is(err, topic.ErrOccupied) {
-		return texts.RelayOccupied
+		return relayOccupied
 	} else if err != nil {
 		return err
 	}
-	return schedule.Move(tx, schedules.TargetAt(from), schedules.TargetAt(to))
+	return schedule.Move(tx, topic.TargetAt(from), topic.TargetAt(to))
 }
 
 // chatName puts a chat's name, which may be unknown, into words.
 func chatName(name string, direct bool) texts.Text {
 	if direct {
-		return texts.RelayDirectChat
+		return relayDirectChat
 	}
-	return texts.Text{Zh: cmp.Or(name, texts.RelayOtherChat.Zh), En: cmp.Or(name, texts.RelayOtherChat.En)}
+	return texts.Text{Zh: cmp.Or(name, relayOtherChat.Zh), En: cmp.Or(name, relayOtherChat.En)}
 }
 
-// Prune forgets the pickers that can no longer be clicked, and the answers to commands long past.
-func Prune(tx *store.Tx, now time.Time) error {
+// prune forgets the pickers that can no longer be clicked, and the answers to commands long past.
+func prune(tx *store.Tx, now time.Time) error {
 	const keepFor = 14 * 24 * time.Hour
 	return errors.Join(
 		offers.DeleteFunc(tx, "", func(_ string, o offer) bool { return now.Sub(o.Created) > keepFor }),

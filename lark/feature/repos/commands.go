@@ -18,17 +18,23 @@ import (
 	"botmux/lark/route"
 	"botmux/lark/topic"
 	"botmux/session"
+	"botmux/session/supervise"
 	"botmux/store"
 	"botmux/store/config"
 	"botmux/workflow/schedule"
 )
 
-// Rows returns /repo, /cd and the picker's controls.
-func (p *Projects) Rows() command.Rows {
-	return command.Rows{
+// Feature is this package, for the list in main.go.
+var Feature = command.Feature{New: newParts}
+
+func newParts(env command.Env) command.Parts {
+	p := &repos{Env: env}
+	return command.Parts{
+		Work:  map[string]supervise.Child{"repository scans": func(ctx context.Context) error { return env.Topics.Undecided.Run(ctx, p.offerTo) }},
+		Prune: env.InTransaction(p.prune),
 		Commands: []command.Command{
-			{Name: "/repo", Usage: texts.RepoUsage, Help: texts.RepoHelp, Right: route.Operate, Run: p.repo},
-			{Name: "/cd", Usage: texts.CdUsage, Help: texts.CdHelp, Right: route.Operate, Run: p.cd},
+			{Name: "/repo", Usage: repoUsage, Help: repoHelp, Right: route.Operate, Run: p.repo},
+			{Name: "/cd", Usage: cdUsage, Help: cdHelp, Right: route.Operate, Run: p.cd},
 		},
 		Buttons: []command.Button{
 			{Name: actionPick, Right: route.Concerned, Concerns: p.opener, Run: p.pick},
@@ -37,7 +43,7 @@ func (p *Projects) Rows() command.Rows {
 	}
 }
 
-func (p *Projects) opener(call *command.Call) (id string) {
+func (p *repos) opener(call *command.Call) (id string) {
 	_ = p.DB.View(func(tx *store.Tx) error {
 		view, err := clicked(tx, call)
 		id = view.Opener
@@ -56,7 +62,7 @@ func clicked(tx *store.Tx, call *command.Call) (picker, error) {
 	return picker{o, last.Listing, card.ReadBrowsing(call.Action, call.Click.Form), call.Bot}, err
 }
 
-func (p *Projects) browse(_ context.Context, call *command.Call) (texts.Text, error) {
+func (p *repos) browse(_ context.Context, call *command.Call) (texts.Text, error) {
 	return texts.Text{}, call.Commit(func(tx *store.Tx) error {
 		view, err := clicked(tx, call)
 		if err != nil {
@@ -66,13 +72,13 @@ func (p *Projects) browse(_ context.Context, call *command.Call) (texts.Text, er
 	})
 }
 
-func (p *Projects) pick(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
+func (p *repos) pick(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
 	var view picker
 	var present session.Info
 	var holding bool
 	err = p.DB.View(func(tx *store.Tx) error {
 		if view, err = clicked(tx, call); err == nil {
-			holding = holdsMessages(tx, view.Place)
+			holding = topic.HasHeld(tx, view.Place)
 			present, err = topic.SessionAt(tx, view.Place)
 		}
 		return err
@@ -89,18 +95,18 @@ func (p *Projects) pick(ctx context.Context, call *command.Call) (reply texts.Te
 	case i >= 0:
 		dir = view.Repos[i].Path
 	case call.Click.Option != "":
-		return reply, texts.ProjectNotListed
+		return reply, projectNotListed
 	}
 	return reply, p.choose(ctx, call, view.Place, view.Session, dir)
 }
 
 // choose ends the session at place, if one is named, so that the next works in dir.
-func (p *Projects) choose(ctx context.Context, call *command.Call, place outbox.Place, ending, dir string) error {
+func (p *repos) choose(ctx context.Context, call *command.Call, place outbox.Place, ending, dir string) error {
 	if !config.IsDir(dir) {
 		return texts.NoSuchDirectory.With(dir)
 	}
 	if ending != "" {
-		if err := p.Do(ctx, ending, session.Close{}); err != nil && !errors.Is(err, session.ErrClosed) {
+		if err := p.Sessions.Do(ctx, ending, session.Close{}); err != nil && !errors.Is(err, session.ErrClosed) {
 			return err
 		}
 	}
@@ -110,9 +116,9 @@ func (p *Projects) choose(ctx context.Context, call *command.Call, place outbox.
 				return err
 			}
 		}
-		notice := texts.ProjectChosenForNext
-		if holdsMessages(tx, place) {
-			notice = texts.ProjectChosen
+		notice := projectChosenForNext
+		if topic.HasHeld(tx, place) {
+			notice = projectChosen
 		}
 		return errors.Join(topic.Vacate(tx, ending), p.Outbox.Say(tx, place, notice.With(dir)), p.settle(tx, place, dir), redirect(tx, place, dir))
 	})
@@ -121,18 +127,18 @@ func (p *Projects) choose(ctx context.Context, call *command.Call, place outbox.
 // redirect takes a place's scheduled tasks along to dir. Or the next of them to
 // start a session would bring the place, and all that is said there, back to the old one.
 func redirect(tx *store.Tx, place outbox.Place, dir string) error {
-	return schedule.Redirect(tx, schedule.Target{App: place.App, Chat: place.Chat, Root: place.Root}, dir)
+	return schedule.Redirect(tx, topic.TargetAt(place), dir)
 }
 
-func (p *Projects) repo(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
+func (p *repos) repo(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
 	var last shown
 	var waiting bool
 	err = p.DB.View(func(tx *store.Tx) error {
-		o, offered, err := offers.Get(tx, keyOf(call.Place))
+		o, offered, err := offers.Get(tx, topic.Key(call.Place))
 		if err != nil {
 			return err
 		}
-		waiting = call.Session.ID == "" && (offered && o.Session == "" || holdsMessages(tx, call.Place))
+		waiting = call.Session.ID == "" && (offered && o.Session == "" || topic.HasHeld(tx, call.Place))
 		last, _, err = listings.Get(tx, store.Key(call.Place.App, call.Place.Chat))
 		return err
 	})
@@ -144,7 +150,7 @@ func (p *Projects) repo(ctx context.Context, call *command.Call) (reply texts.Te
 	case notNumber == nil && 1 <= n && n <= len(last.Repos):
 		dir = last.Repos[n-1].Path
 	case notNumber == nil && p.locate(call.Args, call.Bot.WorkingDirs) == "":
-		err = texts.ProjectNoSuchNumber.With(n)
+		err = projectNoSuchNumber.With(n)
 	case call.Args != "":
 		dir, err = p.find(ctx, call)
 	}
@@ -154,13 +160,13 @@ func (p *Projects) repo(ctx context.Context, call *command.Call) (reply texts.Te
 	return reply, p.choose(ctx, call, call.Place, call.Session.ID, dir)
 }
 
-func (p *Projects) showPicker(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
+func (p *repos) showPicker(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
 	listing, err := p.scan(ctx, call.Bot)
 	if err != nil {
 		return reply, err
 	}
 	if len(listing.Repos) == 0 {
-		return texts.ProjectNoneFound.With(strings.Join(call.Bot.WorkingDirs, ", ")), nil
+		return projectNoneFound.With(strings.Join(call.Bot.WorkingDirs, ", ")), nil
 	}
 	return reply, call.Commit(func(tx *store.Tx) error {
 		return p.offer(tx, call.Bot, offer{Place: call.Place, Session: call.Session.ID, Current: call.Session.Dir}, listing)
@@ -168,7 +174,7 @@ func (p *Projects) showPicker(ctx context.Context, call *command.Call) (reply te
 }
 
 // find reads /repo's argument as a path, or else as a repository's name.
-func (p *Projects) find(ctx context.Context, call *command.Call) (string, error) {
+func (p *repos) find(ctx context.Context, call *command.Call) (string, error) {
 	if dir := p.locate(call.Args, call.Bot.WorkingDirs); dir != "" {
 		return dir, nil
 	}
@@ -188,24 +194,24 @@ func (p *Projects) find(ctx context.Context, call *command.Call) (string, error)
 	case err != nil:
 		return "", err
 	case len(paths) == 0:
-		return "", texts.ProjectNoSuchName.With(call.Args)
+		return "", projectNoSuchName.With(call.Args)
 	case len(paths) > 1:
-		return "", texts.ProjectAmbiguous.With(call.Args, strings.Join(paths[:min(len(paths), mostListed)], "\n"))
+		return "", projectAmbiguous.With(call.Args, strings.Join(paths[:min(len(paths), mostListed)], "\n"))
 	}
 	return paths[0], nil
 }
 
 // locate returns the directory that a typed path names under the first base that has it, or "".
-func (p *Projects) locate(typed string, bases []string) string {
+func (p *repos) locate(typed string, bases []string) string {
 	if dir, found := p.Home.FindDir(typed, bases...); found {
 		return dir
 	}
 	return ""
 }
 
-func (p *Projects) cd(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
+func (p *repos) cd(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
 	if call.Args == "" {
-		return reply, texts.CdNeedsPath
+		return reply, cdNeedsPath
 	}
 	bases := call.Bot.WorkingDirs
 	if call.Session.ID != "" {
@@ -221,9 +227,9 @@ func (p *Projects) cd(ctx context.Context, call *command.Call) (reply texts.Text
 		if err := call.Commit(func(*store.Tx) error { return nil }); err != nil {
 			return reply, err
 		}
-		if err := p.Do(ctx, call.Session.ID, session.Reconfigure(func(w *session.Workspace) { w.Dir = dir })); err != nil {
+		if err := p.Sessions.Do(ctx, call.Session.ID, session.Reconfigure(func(w *session.Workspace) { w.Dir = dir })); err != nil {
 			return reply, err
 		}
-		return texts.CdDone.With(dir), call.Commit(func(tx *store.Tx) error { return redirect(tx, call.Place, dir) })
+		return cdDone.With(dir), call.Commit(func(tx *store.Tx) error { return redirect(tx, call.Place, dir) })
 	}
 }

@@ -44,27 +44,27 @@ func (p picker) action(name string) card.Action {
 
 func (p picker) card() card.Card {
 	lang := p.bot.Lang
-	c := card.Card{Title: texts.ProjectPickTitle.In(lang), Color: card.Blue}
+	c := card.Card{Title: projectPickTitle.In(lang), Color: card.Blue}
 	if p.Session != "" {
 		c.Color = card.Orange
-		c.Add(card.Text(texts.ProjectSwitchWarning.With(p.Current).In(lang)))
+		c.Add(card.Text(projectSwitchWarning.With(p.Current).In(lang)))
 	}
 	options := p.options()
 	from, until := p.Window(len(options), pageSize)
 	if len(p.Repos) > pageSize {
-		c.Add(p.SearchBox(p.action(actionBrowse), texts.ProjectSearchHint.In(lang), lang))
+		c.Add(p.SearchBox(p.action(actionBrowse), projectSearchHint.In(lang), lang))
 	}
 	if len(options) == 0 {
 		c.Add(card.Text(texts.NothingMatches.With(p.Query).In(lang)))
 	} else {
-		c.Add(card.Select{Placeholder: texts.ProjectPickHint.In(lang), Options: options[from:until], Action: p.action(actionPick)}.Element())
+		c.Add(card.Select{Placeholder: projectPickHint.In(lang), Options: options[from:until], Action: p.action(actionPick)}.Element())
 	}
 	c.Add(p.Pager(p.action(actionBrowse), len(options), pageSize, lang)...)
-	c.Add(card.Buttons(card.Button{Label: texts.ProjectUseDefault.In(lang), Style: card.Primary, Action: p.action(actionPick)}))
+	c.Add(card.Buttons(card.Button{Label: projectUseDefault.In(lang), Style: card.Primary, Action: p.action(actionPick)}))
 	if p.Partial {
-		c.Add(card.Note(texts.ProjectPartial.In(lang)))
+		c.Add(card.Note(projectPartial.In(lang)))
 	}
-	c.Add(card.Note(texts.ProjectFooter.With(p.bot.WorkingDir).In(lang)))
+	c.Add(card.Note(projectFooter.With(p.bot.WorkingDir).In(lang)))
 	return c
 }
 
@@ -89,7 +89,7 @@ func (p picker) options() (options []card.Option) {
 			label = append(label, "[worktree]")
 		}
 		if repo.Path == p.Current {
-			label = append(label, texts.ProjectCurrent.In(p.bot.Lang))
+			label = append(label, projectCurrent.In(p.bot.Lang))
 		}
 		options = append(options, card.Option{Label: strings.Join(label, " "), Value: optionValue(repo)})
 	}

@@ -13,35 +13,30 @@ import (
 	"botmux/lark/card"
 	"botmux/lark/command"
 	"botmux/lark/outbox"
-	"botmux/lark/route"
+	"botmux/lark/topic"
 	"botmux/store"
 	"botmux/workflow/schedule"
 	"botmux/workflow/schedule/when"
 )
 
-// Rows returns /schedule.
-func (r *Runner) Rows(scheduler *schedule.Scheduler) command.Rows {
-	return command.Rows{Commands: []command.Command{{
-		Name: "/schedule", Usage: texts.TaskUsage, Help: texts.TaskHelp, Right: route.Operate, Multiline: true,
-		Run: func(_ context.Context, call *command.Call) (texts.Text, error) {
-			c := use{Call: call, tasks: scheduler, out: r.Outbox}
-			c.dir, c.noDir = r.DirFor(TargetAt(call.Place))
-			return texts.Text{}, call.Commit(func(tx *store.Tx) error {
-				c.tx = tx
-				return c.run()
-			})
-		},
-	}}}
+func (r *runner) command(_ context.Context, call *command.Call) (texts.Text, error) {
+	c := use{Call: call, runner: r, tasks: r.Tasks, out: r.Outbox}
+	c.dir, c.noDir = r.dirFor(topic.TargetAt(call.Place))
+	return texts.Text{}, call.Commit(func(tx *store.Tx) error {
+		c.tx = tx
+		return c.run()
+	})
 }
 
 // use is one use of /schedule. What it does and what it says about that are one transaction.
 type use struct {
 	*command.Call
-	tx    *store.Tx
-	tasks *schedule.Scheduler
-	out   *outbox.Outbox
-	dir   string // for a new task
-	noDir error  // why there is none
+	tx     *store.Tx
+	runner *runner
+	tasks  *schedule.Scheduler
+	out    *outbox.Outbox
+	dir    string // for a new task
+	noDir  error  // why there is none
 }
 
 func (c use) run() error {
@@ -50,19 +45,19 @@ func (c use) run() error {
 	case "", "list", "ls", "列表":
 		return c.list()
 	case "help", "帮助":
-		return c.say(texts.TaskManual)
+		return c.say(taskManual)
 	case "add", "添加":
 		return c.add(rest)
 	case "edit", "修改":
 		return c.edit(verb, rest)
 	case "remove", "rm", "delete", "del", "删除":
-		return c.apply(verb, rest, c.tasks.Remove, c.briefly(texts.TaskRemoved))
+		return c.apply(verb, rest, c.tasks.Remove, c.briefly(taskRemoved))
 	case "pause", "disable", "暂停", "禁用":
-		return c.apply(verb, rest, c.tasks.Pause, c.briefly(texts.TaskPaused))
+		return c.apply(verb, rest, c.tasks.Pause, c.briefly(taskPaused))
 	case "resume", "enable", "恢复", "启用":
-		return c.apply(verb, rest, c.tasks.Resume, func(task schedule.Task) error { return c.show(texts.TaskResumed, task) })
+		return c.apply(verb, rest, c.tasks.Resume, func(task schedule.Task) error { return c.show(taskResumed, task) })
 	case "run", "执行":
-		return c.apply(verb, rest, c.tasks.RunNow, c.started)
+		return c.apply(verb, rest, c.runner.runNow, c.started)
 	}
 	return c.add(c.Args)
 }
@@ -80,7 +75,7 @@ func (c use) add(text string) error {
 	if err := cmp.Or(err, c.noDir); err != nil {
 		return err
 	}
-	task := schedule.Task{Rule: rule, Prompt: prompt, Target: TargetAt(c.Place)}
+	task := schedule.Task{Rule: rule, Prompt: prompt, Target: topic.TargetAt(c.Place)}
 	task.Target.Dir = c.dir
 	if first, rest := cutWord(prompt); first == "新话题" && rest != "" {
 		task.Prompt, task.Target.NewTopic = rest, true
@@ -91,7 +86,7 @@ func (c use) add(text string) error {
 	if task, err = c.tasks.Add(c.tx, task); err != nil {
 		return err
 	}
-	return c.show(texts.TaskAdded, task)
+	return c.show(taskAdded, task)
 }
 
 // edit takes a new schedule, with or without a new prompt.
@@ -106,13 +101,13 @@ func (c use) edit(verb, args string) error {
 			return schedule.Task{}, err
 		}
 		return c.tasks.Edit(tx, id, schedule.Change{Rule: rule, Prompt: prompt})
-	}, func(task schedule.Task) error { return c.show(texts.TaskEdited, task) })
+	}, func(task schedule.Task) error { return c.show(taskEdited, task) })
 }
 
 // apply acts on one of this chat's tasks. Those of other chats and bots do not exist here.
 func (c use) apply(verb, id string, act func(*store.Tx, string) (schedule.Task, error), report func(schedule.Task) error) error {
 	if id = strings.Trim(id, "[]"); id == "" {
-		return texts.TaskNeedsID.With(verb)
+		return taskNeedsID.With(verb)
 	}
 	task, err := schedule.Get(c.tx, id)
 	if err != nil {
@@ -138,16 +133,16 @@ func (c use) list() error {
 	}
 	here := slices.DeleteFunc(all, func(task schedule.Task) bool { return !c.owns(task) })
 	if len(here) == 0 {
-		return c.say(texts.TaskListEmpty.With(texts.TaskManual))
+		return c.say(taskListEmpty.With(taskManual))
 	}
-	return c.show(texts.TaskListTitle.With(len(here)), here...)
+	return c.show(taskListTitle.With(len(here)), here...)
 }
 
 func (c use) started(task schedule.Task) error {
 	if task.Target.Root == c.Place.Root && !task.Target.NewTopic {
 		return nil // the firing announces itself right here
 	}
-	return c.briefly(texts.TaskStarted)(task)
+	return c.briefly(taskStarted)(task)
 }
 
 func (c use) briefly(phrase texts.Text) func(schedule.Task) error {
@@ -159,7 +154,7 @@ func (c use) say(text texts.Text) error { return c.out.Say(c.tx, c.Place, text) 
 func (c use) show(title texts.Text, tasks ...schedule.Task) error {
 	var blocks []string
 	for _, task := range tasks {
-		lines := Describe(c.tasks, task, c.Bot.Lang)
+		lines := describe(c.tasks, task, c.Bot.Lang)
 		for i, line := range lines {
 			lines[i] = card.Escape(line)
 		}

@@ -13,18 +13,18 @@ import (
 
 const promptShown = 300
 
-// Describe returns a task as lines of plain text, of which the first names it.
-func Describe(s *schedule.Scheduler, task schedule.Task, lang texts.Lang) []string {
+// describe returns a task as lines of plain text, of which the first names it.
+func describe(s *schedule.Scheduler, task schedule.Task, lang texts.Lang) []string {
 	zone, own := s.Zone(), s.ZoneOf(task)
 	if task.Rule.Kind != when.Cron { // only a calendar depends on its zone
 		own = zone
 	}
-	facts := []texts.Text{texts.TaskRule.With(task.Rule.Describe(own), own)}
+	facts := []texts.Text{taskRule.With(task.Rule.Describe(own), own)}
 	switch task.State() {
 	case schedule.Paused:
-		facts = append(facts, texts.TaskIsPaused)
+		facts = append(facts, taskIsPaused)
 	case schedule.Done:
-		facts = append(facts, texts.TaskIsDone)
+		facts = append(facts, taskIsDone)
 	case schedule.Active:
 		var runs []string
 		for _, run := range s.Upcoming(task) {
@@ -34,18 +34,18 @@ func Describe(s *schedule.Scheduler, task schedule.Task, lang texts.Lang) []stri
 		if own.String() != zone.String() {
 			next += " (" + zone.String() + ")"
 		}
-		facts = append(facts, texts.TaskNext.With(next))
+		facts = append(facts, taskNext.With(next))
 	}
 	if last := task.Last; last.Outcome != "" {
 		at := "-" // an imported task may have failed before it ever ran
 		if !last.At.IsZero() {
 			at = when.Format(last.At.In(zone))
 		}
-		facts = append(facts, texts.TaskLast.With(at, outcome(last)))
+		facts = append(facts, taskLast.With(at, outcome(last)))
 	}
-	facts = append(facts, texts.TaskPrompt.With(card.Line(task.Prompt, promptShown)), texts.TaskDir.With(task.Target.Dir))
+	facts = append(facts, taskPrompt.With(card.Line(task.Prompt, promptShown)), taskDir.With(task.Target.Dir))
 	if task.Target.NewTopic {
-		facts = append(facts, texts.TaskInNewTopic)
+		facts = append(facts, taskInNewTopic)
 	}
 
 	lines := []string{fmt.Sprintf("[%s] %s", task.ID, task.Name)}
@@ -58,10 +58,10 @@ func Describe(s *schedule.Scheduler, task schedule.Task, lang texts.Lang) []stri
 func outcome(run schedule.Run) texts.Text {
 	switch run.Outcome {
 	case schedule.Missed:
-		return texts.TaskRanMissed
+		return taskRanMissed
 	case schedule.Failed:
-		return texts.TaskRanFailed.With(texts.Text{Zh: cmp.Or(run.ErrorZh, run.Error), En: run.Error})
+		return taskRanFailed.With(texts.Text{Zh: cmp.Or(run.ErrorZh, run.Error), En: run.Error})
 	default:
-		return texts.TaskRanFine
+		return taskRanFine
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"botmux/adapters"
 	"botmux/assets/texts"
 	"botmux/lark/card"
 	"botmux/lark/command"
@@ -18,12 +19,12 @@ import (
 
 const versionLength = 80
 
-func (s *Steering) help(_ context.Context, call *command.Call) (texts.Text, error) {
+func (s sessions) help(_ context.Context, call *command.Call) (texts.Text, error) {
 	line := func(name string, usage, help texts.Text) string {
 		return "- **" + card.Escape(strings.TrimSpace(name+" "+call.Say(usage))) + "**　" + card.Escape(call.Say(help))
 	}
-	everyone, operators := []string{line("/t", texts.UsageTopic, texts.HelpTopic)}, []string{}
-	for _, c := range s.Table.Commands {
+	everyone, operators := []string{line("/t", usageTopic, helpTopic)}, []string{}
+	for _, c := range call.Table.Commands {
 		switch {
 		case c.Help == texts.Text{}:
 		case c.Right == route.Talk || c.Right == route.Concerned:
@@ -34,80 +35,84 @@ func (s *Steering) help(_ context.Context, call *command.Call) (texts.Text, erro
 	}
 	open, reserved := route.Passthrough(call.Bot)
 	passed := func(names []string) card.Element {
-		return card.Note(call.Say(texts.HelpPassthrough.With(strings.Join(names, " "))))
+		return card.Note(call.Say(helpPassthrough.With(strings.Join(names, " "))))
 	}
-	help := card.Card{Title: call.Say(texts.HelpTitle), Color: card.Blue}
+	help := card.Card{Title: call.Say(helpTitle), Color: card.Blue}
 	help.Add(
 		card.Markdown(strings.Join(everyone, "\n")), passed(open), card.Rule(),
-		card.Note(call.Say(texts.HelpForOperators)), card.Markdown(strings.Join(operators, "\n")), passed(reserved),
+		card.Note(call.Say(HelpForOperators)), card.Markdown(strings.Join(operators, "\n")), passed(reserved),
 	)
 	return texts.Text{}, call.Commit(func(tx *store.Tx) error { return s.Outbox.Post(tx, call.Place, outbox.Card(help)) })
 }
 
-func (s *Steering) status(ctx context.Context, call *command.Call) (texts.Text, error) {
+func (s sessions) status(ctx context.Context, call *command.Call) (texts.Text, error) {
 	info := call.Session
 	if info.Status == session.Failed {
 		return texts.SessionIsDamaged, nil
 	}
 	since := func(t time.Time) string { return time.Since(t).Round(time.Second).String() }
-	report := texts.StatusReport.With(info.ID, state(info), info.Dir, since(info.LastActive))
+	report := statusReport.With(info.ID, state(info), info.Dir, since(info.LastActive))
 	add := func(line texts.Text) { report = texts.Lines.With(report, line) }
 	if info.PID != 0 {
-		add(texts.StatusProcess.With(info.CLIName, info.PID, since(info.Launched)))
+		add(statusProcess.With(info.CLIName, info.PID, since(info.Launched)))
 	}
 	add(approvals(call.Bot, info))
-	if version := s.Version(ctx, info); version != "" {
-		add(texts.StatusVersion.With(card.Line(version, versionLength)))
+	if version := s.version(ctx, info); version != "" {
+		add(statusVersion.With(card.Line(version, versionLength)))
 	}
 	if info.Waiting > 0 {
-		add(texts.StatusWaiting.With(info.Waiting))
+		add(statusWaiting.With(info.Waiting))
 	}
 	if link := s.Topics.Cards(info).TerminalURL; link != "" {
-		add(texts.StatusLink.With(link))
+		add(statusLink.With(link))
 		if note, needed := texts.LocalLinkNote(link); needed {
 			add(note)
 		}
 	}
 	return texts.Text{}, call.Commit(func(tx *store.Tx) error {
 		open := topic.Count(tx)[call.Bot.AppID]
-		return s.Outbox.Say(tx, call.Place, texts.Lines.With(report, texts.StatusSessions.With(open)))
+		return s.Outbox.Say(tx, call.Place, texts.Lines.With(report, statusSessions.With(open)))
 	})
 }
 
 func state(info session.Info) texts.Text {
 	switch {
 	case info.Status == session.NeedsInput:
-		return texts.StatusNeedsInput
+		return statusNeedsInput
 	case info.Status.Busy():
-		return texts.StatusRunning
+		return statusRunning
 	case info.Status == session.Asleep:
-		return texts.StatusAsleep
+		return statusAsleep
 	}
-	return texts.StatusIdle
-}
-
-// Approvals returns the mode of a session's running CLI, or else the one that its next launch gets.
-// It is empty where botmux has no say: the CLI is the user's own, or the session is closed.
-func Approvals(bot config.Bot, info session.Info) session.Approvals {
-	switch {
-	case info.Adopted() || info.Status == session.Closed || info.Status == session.Failed:
-		return ""
-	case info.Approvals != "" || info.PID != 0:
-		return info.Approvals
-	case bot.DisableCLIBypass || info.KeepApprovals:
-		return session.ApprovalsOn
-	}
-	return session.ApprovalsOff
+	return statusIdle
 }
 
 func approvals(bot config.Bot, info session.Info) texts.Text {
-	switch mode := Approvals(bot, info); {
+	switch mode := topic.Approvals(bot, info); {
 	case mode == "":
-		return texts.StatusApprovalsOwn
+		return statusApprovalsOwn
 	case mode == session.ApprovalsOn:
-		return texts.StatusApprovalsOn
+		return StatusApprovalsOn
 	case bot.DisableCLIBypass:
-		return texts.StatusApprovalsSoon
+		return statusApprovalsSoon
 	}
-	return texts.StatusApprovalsOff
+	return StatusApprovalsOff
+}
+
+// versionWait is short because the topic's next message waits behind /status.
+const versionWait = 3 * time.Second
+
+// version returns what the installed CLI of a session says of itself, or "".
+func (s sessions) version(ctx context.Context, info session.Info) string {
+	settings, _ := s.Bots.Bot(info.Bot)
+	argv, environ, err := s.Sessions.Check(info.Bot)
+	if err != nil || info.CLI != settings.CLI {
+		return ""
+	}
+	ctx, cancel := context.WithTimeout(ctx, versionWait)
+	defer cancel()
+	if version, err := adapters.Version(ctx, argv, environ); err == nil {
+		return version
+	}
+	return ""
 }

@@ -13,6 +13,7 @@ import (
 	"botmux/lark/outbox"
 	"botmux/session"
 	"botmux/store"
+	"botmux/store/config"
 	"botmux/terminal"
 )
 
@@ -26,28 +27,28 @@ func onlooker(call *command.Call) string {
 }
 
 // screen only looks: it presses no key and wakes no CLI.
-func (s *Steering) screen(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
+func (s sessions) screen(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
 	screen, err := s.look(ctx, call.Session.ID)
 	switch {
 	case errors.Is(err, session.ErrAsleep) || errors.Is(err, terminal.ErrGone):
-		return texts.ScreenAsleep, nil
+		return ScreenAsleep, nil
 	case err != nil:
 		return reply, err
 	}
 	shown := narrow(screen.Lines)
 	if shown == "" {
-		return texts.ScreenBlank, nil
+		return screenBlank, nil
 	}
 	// Plain text wraps on a phone, where a code block would run off the edge.
-	snapshot := card.Reply{Title: call.Say(texts.ScreenTitle.With(call.Session.CLIName)), Color: card.Grey, Markdown: card.Escape(shown)}
+	snapshot := card.Reply{Title: call.Say(screenTitle.With(call.Session.CLIName)), Color: card.Grey, Markdown: card.Escape(shown)}
 	place := call.Place
-	if call.Bot.PrivateCard && !call.Direct {
-		place, reply = outbox.Place{App: call.Bot.AppID, User: call.Sender.ID}, texts.CardSentPrivately
+	if config.Of[Settings](call.Bot).PrivateCard && !call.Direct {
+		place, reply = outbox.Place{App: call.Bot.AppID, User: call.Sender.ID}, cardSentPrivately
 	}
 	return reply, call.Commit(func(tx *store.Tx) error { return s.Outbox.Post(tx, place, outbox.Markdown(snapshot)...) })
 }
 
-func (s *Steering) look(ctx context.Context, id string) (terminal.Screen, error) {
+func (s sessions) look(ctx context.Context, id string) (terminal.Screen, error) {
 	pane, release, err := s.Sessions.Watch(ctx, id)
 	if err != nil {
 		return terminal.Screen{}, err

@@ -32,21 +32,21 @@ func (d drawing) say(text texts.Text) string { return text.In(d.lang) }
 func look(status workflow.Status) (icon string, color card.Color, name texts.Text) {
 	switch status {
 	case workflow.Running:
-		return "🔄", card.Blue, texts.WorkflowRunning
+		return "🔄", card.Blue, workflowRunning
 	case workflow.Retrying:
-		return "🔁", card.Blue, texts.WorkflowRetrying
+		return "🔁", card.Blue, workflowRetrying
 	case workflow.Waiting:
-		return "✋", card.Orange, texts.WorkflowWaiting
+		return "✋", card.Orange, workflowWaiting
 	case workflow.Succeeded:
-		return "✅", card.Green, texts.WorkflowSucceeded
+		return "✅", card.Green, workflowSucceeded
 	case workflow.Failed:
-		return "❌", card.Red, texts.WorkflowFailed
+		return "❌", card.Red, workflowFailed
 	case workflow.Cancelled:
-		return "⏹️", card.Grey, texts.WorkflowCancelled
+		return "⏹️", card.Grey, workflowCancelled
 	case workflow.Skipped:
-		return "⏭️", card.Grey, texts.WorkflowSkipped
+		return "⏭️", card.Grey, workflowSkipped
 	default:
-		return "⬜", card.Grey, texts.WorkflowPending
+		return "⬜", card.Grey, workflowPending
 	}
 }
 
@@ -58,19 +58,19 @@ func statusText(status workflow.Status) texts.Text {
 func (d drawing) action(name string) card.Action { return card.Action{Name: name}.With(argRun, d.ID) }
 
 func (d drawing) cancelButton() card.Button {
-	return card.Button{Label: d.say(texts.WorkflowCancelRun), Action: d.action(actionCancel)}
+	return card.Button{Label: d.say(workflowCancelRun), Action: d.action(actionCancel)}
 }
 
 func (d drawing) progress() card.Card {
 	_, color, status := look(d.Status)
 	c := card.Card{
 		Title: d.say(texts.WorkflowTitle.With(d.Workflow)), Color: color,
-		Subtitle: d.say(texts.WorkflowProgress.With(status, d.Done, d.Total)),
+		Subtitle: d.say(workflowProgress.With(status, d.Done, d.Total)),
 	}
 	c.Summary = c.Title + " · " + c.Subtitle
 	c.Add(card.Text(d.nodeLines()))
 	if d.Status == workflow.Cancelled {
-		c.Add(d.by(texts.WorkflowCancelledBy, d.CancelledBy), card.Text(card.Head(d.CancelReason, previewSize)))
+		c.Add(d.by(workflowCancelledBy, d.CancelledBy), card.Text(card.Head(d.CancelReason, previewSize)))
 	}
 	if !d.Status.Finished() {
 		c.Add(card.Buttons(d.cancelButton()))
@@ -88,10 +88,10 @@ func (d drawing) nodeLines() string {
 		icon, _, status := look(node.Status)
 		words := []string{icon + " " + d.nodeName(node), d.say(status)}
 		if node.Kind == workflow.Loop && node.Round > 0 {
-			words = append(words, d.say(texts.WorkflowRoundOf.With(node.Round, node.MaxRounds)))
+			words = append(words, d.say(workflowRoundOf.With(node.Round, node.MaxRounds)))
 		}
 		if node.Attempts > 1 {
-			words = append(words, d.say(texts.WorkflowAttempt.With(node.Attempts)))
+			words = append(words, d.say(workflowAttempt.With(node.Attempts)))
 		}
 		lines = append(lines, strings.Join(words, " · "))
 	}
@@ -123,18 +123,18 @@ func fitsOnCard(prompt string) bool {
 
 func (d drawing) gate(gate workflow.Gate) card.Card {
 	node := d.Nodes[slices.IndexFunc(d.Nodes, func(n workflow.NodeReport) bool { return n.ID == gate.Node })]
-	c := card.Card{Title: d.say(texts.WorkflowGateTitle.With(d.Workflow)), Subtitle: d.nodeName(node), Color: card.Orange}
+	c := card.Card{Title: d.say(workflowGateTitle.With(d.Workflow)), Subtitle: d.nodeName(node), Color: card.Orange}
 	if gate.Round > 0 {
-		c.Subtitle += " · " + d.say(texts.WorkflowRound.With(gate.Round))
+		c.Subtitle += " · " + d.say(workflowRound.With(gate.Round))
 	}
 	c.Summary = c.Title
 	switch preview := card.Head(gate.Prompt, previewSize); {
 	case preview == gate.Prompt:
 		c.Add(card.Text(preview))
 	case fitsOnCard(gate.Prompt):
-		c.Add(card.Text(preview+"…"), card.Panel(d.say(texts.WorkflowWholeText), card.Text(gate.Prompt)))
+		c.Add(card.Text(preview+"…"), card.Panel(d.say(workflowWholeText), card.Text(gate.Prompt)))
 	default:
-		c.Add(card.Text(preview+"…"), card.Note(d.say(texts.WorkflowWholeTextAbove)))
+		c.Add(card.Text(preview+"…"), card.Note(d.say(workflowWholeTextAbove)))
 	}
 	c.Add(card.Rule())
 	switch gate.Resolution {
@@ -142,16 +142,16 @@ func (d drawing) gate(gate workflow.Gate) card.Card {
 		c.Add(d.controls(gate)...)
 	case workflow.Approved:
 		c.Color = card.Green
-		c.Add(d.by(texts.WorkflowApprovedBy, gate.By), card.Text(gate.Comment))
+		c.Add(d.by(workflowApprovedBy, gate.By), card.Text(gate.Comment))
 	case workflow.Rejected:
 		c.Color = card.Red
-		c.Add(d.by(texts.WorkflowRejectedBy, gate.By), card.Text(gate.Comment))
+		c.Add(d.by(workflowRejectedBy, gate.By), card.Text(gate.Comment))
 	case workflow.Expired:
 		c.Color = card.Grey
-		c.Add(card.Text(d.say(texts.WorkflowGateExpired)))
+		c.Add(card.Text(d.say(workflowGateExpired)))
 	case workflow.Withdrawn:
 		c.Color = card.Grey
-		c.Add(card.Text(d.say(texts.WorkflowGateWithdrawn)))
+		c.Add(card.Text(d.say(workflowGateWithdrawn)))
 	}
 	return c
 }
@@ -160,13 +160,13 @@ func (d drawing) controls(gate workflow.Gate) []card.Element {
 	decide := func(label texts.Text, action string, style card.Style) card.Button {
 		return card.Button{Label: d.say(label), Style: style, Action: d.action(action).With(argGate, gate.ID)}
 	}
-	comment := card.Input(card.FieldComment, d.say(texts.WorkflowComment), "")
+	comment := card.Input(card.FieldComment, d.say(workflowComment), "")
 	form := card.Form("gate", []card.Element{comment},
-		decide(texts.WorkflowApprove, actionApprove, card.Primary), decide(texts.WorkflowReject, actionReject, card.Danger), d.cancelButton())
+		decide(workflowApprove, actionApprove, card.Primary), decide(workflowReject, actionReject, card.Danger), d.cancelButton())
 	controls := []card.Element{form, d.notify(gate.Approvers...)}
 	if gate.Deadline != 0 {
 		allowed := gate.Deadline.Time().Sub(gate.Opened.Time()).Round(time.Second)
-		controls = append(controls, card.Note(d.say(texts.WorkflowDeadline.With(span(allowed)))))
+		controls = append(controls, card.Note(d.say(workflowDeadline.With(span(allowed)))))
 	}
 	return controls
 }
@@ -174,11 +174,11 @@ func (d drawing) controls(gate workflow.Gate) []card.Element {
 func span(d time.Duration) texts.Text {
 	switch {
 	case d >= time.Hour && d%time.Hour == 0:
-		return texts.WorkflowHours.With(d / time.Hour)
+		return workflowHours.With(d / time.Hour)
 	case d >= time.Minute && d%time.Minute == 0:
-		return texts.WorkflowMinutes.With(d / time.Minute)
+		return workflowMinutes.With(d / time.Minute)
 	}
-	return texts.WorkflowSeconds.With(d / time.Second)
+	return workflowSeconds.With(d / time.Second)
 }
 
 // notify mentions people, or else whoever started the run.
@@ -209,7 +209,7 @@ func (d drawing) result() card.Card {
 	c.Summary = c.Title + " · " + c.Subtitle
 	var language, detail string
 	if d.Error != nil {
-		c.Add(card.Text(d.say(texts.WorkflowFailedAt.With(d.FailedNode, cause(d.Error.Code)))))
+		c.Add(card.Text(d.say(workflowFailedAt.With(d.FailedNode, cause(d.Error.Code)))))
 		detail = d.say(d.Error.Text())
 	} else {
 		var indented bytes.Buffer
@@ -218,7 +218,7 @@ func (d drawing) result() card.Card {
 	}
 	c.Add(card.Code(language, card.Head(detail, outputSize)))
 	if len(detail) > outputSize {
-		c.Add(card.Note(d.say(texts.WorkflowSeeWhole.With(d.ID))))
+		c.Add(card.Note(d.say(workflowSeeWhole.With(d.ID))))
 	}
 	c.Add(d.notify())
 	return c
@@ -227,22 +227,22 @@ func (d drawing) result() card.Card {
 func cause(code workflow.Code) texts.Text {
 	switch code {
 	case workflow.WorkerCrashed, workflow.AgentStopped, workflow.NobodyToAsk:
-		return texts.WorkflowCauseAgent
+		return workflowCauseAgent
 	case workflow.LeaseExpired:
-		return texts.WorkflowCauseTimeout
+		return workflowCauseTimeout
 	case workflow.OutputSchemaViolation, workflow.OutputTooLarge:
-		return texts.WorkflowCauseOutput
+		return workflowCauseOutput
 	case workflow.InputBindingFailed, workflow.InputValidationFailed:
-		return texts.WorkflowCauseInput
+		return workflowCauseInput
 	case workflow.WaitDeadlineExceeded:
-		return texts.WorkflowGateExpired
+		return workflowGateExpired
 	case workflow.LoopMaxIterationsExceeded:
-		return texts.WorkflowCauseRounds
+		return workflowCauseRounds
 	case workflow.LoopBodyFailed:
-		return texts.WorkflowCauseBody
+		return workflowCauseBody
 	case workflow.ProviderRefused, workflow.ProviderRateLimited, workflow.ProviderUnavailable:
-		return texts.WorkflowCauseRefused
+		return workflowCauseRefused
 	default:
-		return texts.WorkflowCauseUnknown
+		return workflowCauseUnknown
 	}
 }

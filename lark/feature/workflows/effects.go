@@ -14,7 +14,6 @@ import (
 	"botmux/lark/card"
 	"botmux/session/backoff"
 	"botmux/store"
-	"botmux/store/config"
 	"botmux/workflow"
 	"botmux/workflow/schedule"
 	"botmux/workflow/schedule/when"
@@ -23,21 +22,11 @@ import (
 // rateLimitWaits is how often a send waits out a rate limit, which the run's own cards may have used up.
 const rateLimitWaits = 5
 
-// Effects implements run.Effects.
-type Effects struct {
-	DB    *store.DB
-	Tasks *schedule.Scheduler
-	// Bot finds a bot by anything that people call it.
-	Bot func(name string) (config.Bot, bool)
-	// Client returns the client of a bot that is running.
-	Client func(app string) (*lark.Client, bool)
-}
-
-func (e Effects) app(job workflow.Job, name string) (string, error) {
+func (w *workflows) app(job workflow.Job, name string) (string, error) {
 	if name == "" || name == workflow.Self {
 		name = job.Chat.App
 	}
-	if bot, found := e.Bot(name); found {
+	if bot, found := w.botCalled(name); found {
 		return bot.AppID, nil
 	}
 	return "", workflow.InputValidationFailed.For(texts.NoSuchBot.With(name))
@@ -45,14 +34,14 @@ func (e Effects) app(job workflow.Job, name string) (string, error) {
 
 // Send does not use the outbox: the run's log is its queue, and a message that
 // the run has given up on must not arrive later.
-func (e Effects) Send(ctx context.Context, job workflow.Job, m workflow.Message) (string, error) {
-	app, err := e.app(job, m.App)
+func (w *workflows) Send(ctx context.Context, job workflow.Job, m workflow.Message) (string, error) {
+	app, err := w.app(job, m.App)
 	if err != nil {
 		return "", err
 	}
-	client, running := e.Client(app)
+	client, running := w.Apps.Client(app)
 	if !running {
-		return "", workflow.ProviderUnavailable.For(texts.StepBotNotRunning.With(app))
+		return "", workflow.ProviderUnavailable.For(stepBotNotRunning.With(app))
 	}
 	out := lark.Outgoing{Type: m.Type, Content: printableJSON(m.Content), UUID: job.Key}
 	if m.Type == "text" {
@@ -101,8 +90,8 @@ func classify(err error) error {
 }
 
 // Schedule names the task after the job's key, and so finds one that it added before a crash.
-func (e Effects) Schedule(job workflow.Job, t workflow.Task) (string, error) {
-	app, err := e.app(job, t.App)
+func (w *workflows) Schedule(job workflow.Job, t workflow.Task) (string, error) {
+	app, err := w.app(job, t.App)
 	if err != nil {
 		return "", err
 	}
@@ -117,15 +106,15 @@ func (e Effects) Schedule(job workflow.Job, t workflow.Task) (string, error) {
 		task.Owner = bridge.Sender{ID: job.Owner.ID, Name: job.Owner.Name}
 	}
 	var refusal error
-	err = e.DB.Update(func(tx *store.Tx) error {
+	err = w.DB.Update(func(tx *store.Tx) error {
 		if schedule.Has(tx, task.ID) {
 			return nil
 		}
 		if task.Rule.Kind == "" {
-			task.Rule, refusal = when.ParseRule(t.Phrase, e.Tasks.Now())
+			task.Rule, refusal = when.ParseRule(t.Phrase, w.Tasks.Now())
 		}
 		if refusal == nil {
-			_, refusal = e.Tasks.Add(tx, task)
+			_, refusal = w.Tasks.Add(tx, task)
 		}
 		return refusal
 	})

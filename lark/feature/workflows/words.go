@@ -4,8 +4,6 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"botmux/assets/texts"
 )
 
 // closingQuote pairs the quotes that keyboards and input methods produce. It is 0 for any other character.
@@ -50,5 +48,5 @@ func cutWord(text string) (word, rest string, err error) {
 			return text[:start] + strings.ReplaceAll(quoted[:i], `\`+string(closing), string(closing)), rest, nil
 		}
 	}
-	return "", "", texts.WorkflowOpenQuote.With(text[:end])
+	return "", "", workflowOpenQuote.With(text[:end])
 }

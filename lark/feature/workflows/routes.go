@@ -1,25 +1,25 @@
-package control
+package workflows
 
 import (
-	"botmux/lark/feature/agent"
+	"botmux/lark/api"
 	"botmux/workflow"
 	"botmux/workflow/run"
 )
 
 // The routes of workflows and their runs.
 const (
-	ListWorkflows = Route[None, []run.Entry]("GET /api/workflows")
-	StartRun      = Route[RunRequest, workflow.Report]("POST /api/workflow-runs")
+	List     = api.Route[api.None, []run.Entry]("GET /api/workflows")
+	StartRun = api.Route[RunRequest, workflow.Report]("POST /api/workflow-runs")
 	// ListRuns returns the 200 runs that were active last.
-	ListRuns     = Route[None, []workflow.Summary]("GET /api/workflow-runs")
-	GetRun       = Route[RunRef, workflow.Report]("GET /api/workflow-runs/{id}")
-	GetRunEvents = Route[RunRef, []workflow.Event]("GET /api/workflow-runs/{id}/events")
+	ListRuns     = api.Route[api.None, []workflow.Summary]("GET /api/workflow-runs")
+	GetRun       = api.Route[RunRef, workflow.Report]("GET /api/workflow-runs/{id}")
+	GetRunEvents = api.Route[RunRef, []workflow.Event]("GET /api/workflow-runs/{id}/events")
 	// GetRunTerminal returns what an agent's terminal showed when its attempt ended.
-	GetRunTerminal = Route[AttemptRef, TerminalLog]("GET /api/workflow-runs/{id}/terminal")
-	ResumeRun      = Route[RunRef, workflow.Report]("POST /api/workflow-runs/{id}/resume")
-	CancelRun      = Route[RunCancellation, workflow.Report]("POST /api/workflow-runs/{id}/cancel")
+	GetRunTerminal = api.Route[AttemptRef, TerminalLog]("GET /api/workflow-runs/{id}/terminal")
+	ResumeRun      = api.Route[RunRef, workflow.Report]("POST /api/workflow-runs/{id}/resume")
+	CancelRun      = api.Route[RunCancellation, workflow.Report]("POST /api/workflow-runs/{id}/cancel")
 	// DecideGate refuses a gate that names its approvers, since the API does not know who calls.
-	DecideGate = Route[GateDecision, workflow.Report]("POST /api/workflow-runs/{id}/gates/{gate}")
+	DecideGate = api.Route[GateDecision, workflow.Report]("POST /api/workflow-runs/{id}/gates/{gate}")
 )
 
 // RunRequest starts a workflow.
@@ -32,7 +32,7 @@ type RunRequest struct {
 	// The run belongs to Bot and posts its cards to Chat. Without either, the Caller's apply, or else the first bot and no chat.
 	Bot  string `json:"bot,omitempty"`
 	Chat string `json:"chatId,omitempty"`
-	agent.Caller
+	api.Caller
 	By string `json:"by,omitempty"` // for the log; "dashboard" if empty
 }
 

@@ -1,31 +1,34 @@
-package daemon
+package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
 
+	"botmux/assets/texts"
 	"botmux/control"
-	"botmux/control/dashboard"
-	"botmux/control/service"
-	"botmux/lark/feature/sessions"
+	"botmux/lark/api"
+	"botmux/lark/contacts"
 	"botmux/lark/outbox"
 	"botmux/lark/topic"
 	"botmux/session"
 	"botmux/store"
 	"botmux/store/config"
+	"botmux/workflow/schedule"
 )
 
-const lastEditRefused = "the last edit is not in force: "
+// LastEditRefused begins the warning about a file that could not be reloaded.
+const LastEditRefused = "the last edit is not in force: "
 
-func (d *daemon) status(context.Context, control.None) (control.Status, error) {
-	status := Describe(d.Home, d.config.Current())
-	status.Running, status.Version, status.PID, status.Started = true, Version(), os.Getpid(), d.started
-	status.WebURL, status.Warnings = d.port.URL(), slices.Concat(status.Warnings, d.warnings, d.db.SetAside())
+func (s *Server) status(context.Context, api.None) (control.Status, error) {
+	status := Describe(s.Home, s.Bots.Current())
+	status.Running, status.Version, status.PID, status.Started = true, s.Version, os.Getpid(), s.Started
+	status.WebURL, status.Warnings = s.WebURL(), slices.Concat(status.Warnings, s.Warnings, s.DB.SetAside())
 	var open map[string]int
-	err := d.db.View(func(tx *store.Tx) error {
+	err := s.DB.View(func(tx *store.Tx) error {
 		open = topic.Count(tx)
 		for i := range status.Bots {
 			if row := &status.Bots[i]; row.Approvals == session.ApprovalsOn {
@@ -37,16 +40,16 @@ func (d *daemon) status(context.Context, control.None) (control.Status, error) {
 	for i := range status.Bots {
 		if row := &status.Bots[i]; row.State != control.BotFailed {
 			row.Sessions = open[row.AppID]
-			d.describeLink(row)
-			d.describeStranded(row)
-			d.describeCLI(row)
+			s.describeLink(row)
+			s.describeStranded(row)
+			s.describeCLI(row)
 		}
 	}
 	return status, err
 }
 
-func (d *daemon) describeLink(row *control.BotStatus) {
-	link, _ := d.bots.Status(row.AppID)
+func (s *Server) describeLink(row *control.BotStatus) {
+	link, _ := s.Set.Status(row.AppID)
 	row.Calls, row.QuotaSpent, row.Warnings = link.Calls, link.QuotaSpent, append(row.Warnings, link.Warnings...)
 	switch {
 	case link.Connected:
@@ -62,9 +65,9 @@ func (d *daemon) describeLink(row *control.BotStatus) {
 	row.Checking = link.Down == nil && (!link.Connected || link.Checking)
 }
 
-func (d *daemon) describeStranded(row *control.BotStatus) {
-	_ = d.db.View(func(tx *store.Tx) error { // it fails only once the store is closed
-		warnings, err := dashboard.Stranded(tx, row.AppID)
+func (s *Server) describeStranded(row *control.BotStatus) {
+	_ = s.DB.View(func(tx *store.Tx) error { // it fails only once the store is closed
+		warnings, err := stranded(tx, row.AppID)
 		row.WarningsZh = map[string]string{}
 		for _, warning := range warnings {
 			row.Warnings, row.WarningsZh[warning.En] = append(row.Warnings, warning.En), warning.Zh
@@ -73,39 +76,28 @@ func (d *daemon) describeStranded(row *control.BotStatus) {
 	})
 }
 
-func (d *daemon) describeCLI(row *control.BotStatus) {
-	problems := d.cliProblems.Load()
+func (s *Server) describeCLI(row *control.BotStatus) {
+	problems := s.cliProblems.Load()
 	if problems == nil {
 		row.Checking = true
 	} else if err := (*problems)[row.AppID]; err != nil {
 		row.State, row.Error = control.BotFailed, strings.TrimPrefix(row.Error+"; "+err.Error(), "; ")
-		d.recheckCLIs() // it may have been installed since
+		s.RecheckCLIs() // it may have been installed since
 	}
-}
-
-// reassure tells systemd's watchdog that all is well while the API answers and the store takes writers.
-func (d *daemon) reassure(ctx context.Context) error {
-	client := control.NewClient(d.Home, 0)
-	return service.Watchdog(ctx, d.Home, func(ctx context.Context) error {
-		// This waits its turn among the writers, and is rolled back.
-		_ = d.db.Update(func(*store.Tx) error { return store.ErrStop })
-		_, err := control.GetStatus.Call(ctx, client, control.None{})
-		return err
-	})
 }
 
 // Describe is the status of a home as far as its files tell.
 func Describe(home config.Home, c *config.Config) control.Status {
 	status := control.Status{Home: home.Dir, Bots: []control.BotStatus{}, Warnings: slices.Clone(c.Warnings)}
 	if c.Stale != nil {
-		status.Warnings = append(status.Warnings, lastEditRefused+c.Stale.Error())
+		status.Warnings = append(status.Warnings, LastEditRefused+c.Stale.Error())
 	}
 	row := func(bot config.Bot, state control.BotState) control.BotStatus {
 		return control.BotStatus{Index: bot.Index, Name: bot.Name, AppID: bot.AppID, CLI: bot.CLI, State: state}
 	}
 	for _, bot := range c.Bots {
 		sound := row(bot, control.BotStopped)
-		sound.Approvals, sound.Warnings = approvalsOf(bot, session.Info{}), missingDirs(bot)
+		sound.Approvals, sound.Warnings = topic.Approvals(bot, session.Info{}), missingDirs(bot)
 		status.Bots = append(status.Bots, sound)
 	}
 	for _, refusal := range c.Refused {
@@ -120,10 +112,6 @@ func Describe(home config.Home, c *config.Config) control.Status {
 	}
 	slices.SortStableFunc(status.Bots, func(a, b control.BotStatus) int { return a.Index - b.Index })
 	return status
-}
-
-func approvalsOf(bot config.Bot, info session.Info) session.Approvals {
-	return sessions.Approvals(bot, info)
 }
 
 // missingDirs warns of each directory in a bot's entry that is not there.
@@ -152,4 +140,29 @@ func countUnguarded(tx *store.Tx, row *control.BotStatus) error {
 		}
 		return nil
 	})
+}
+
+// stranded warns of each group that a bot has left while a session or a task of its still lives there.
+func stranded(tx *store.Tx, app string) (warnings []texts.Text, err error) {
+	left := contacts.ChatsLeft(tx, app)
+	if len(left) == 0 {
+		return nil, nil
+	}
+	sessions, active := map[string]int{}, map[string]int{}
+	err = topic.Each(tx, app, func(_ string, place outbox.Place) error {
+		sessions[place.Chat]++
+		return nil
+	})
+	tasks, tasksErr := schedule.List(tx)
+	for _, task := range tasks {
+		if task.Target.App == app && task.State() == schedule.Active {
+			active[task.Target.Chat]++
+		}
+	}
+	for _, chat := range left {
+		if sessions[chat]+active[chat] > 0 {
+			warnings = append(warnings, texts.DashboardStranded.With(chat, sessions[chat], active[chat]))
+		}
+	}
+	return warnings, errors.Join(err, tasksErr)
 }

@@ -1,21 +1,21 @@
-package control
+package schedules
 
 import (
 	"time"
 
-	"botmux/lark/feature/agent"
+	"botmux/lark/api"
 	"botmux/workflow/schedule"
 )
 
 // The routes of scheduled tasks. A phrase that is refused has its cause as the error's code.
 const (
-	ListSchedules  = Route[ScheduleFilter, []Schedule]("GET /api/schedules")
-	AddSchedule    = Route[NewSchedule, Schedule]("POST /api/schedules")
-	EditSchedule   = Route[ScheduleChange, Schedule]("POST /api/schedules/{id}/edit")
-	RemoveSchedule = Route[ScheduleRef, Schedule]("POST /api/schedules/{id}/remove")
-	PauseSchedule  = Route[ScheduleRef, Schedule]("POST /api/schedules/{id}/pause")
-	ResumeSchedule = Route[ScheduleRef, Schedule]("POST /api/schedules/{id}/resume")
-	RunSchedule    = Route[ScheduleRef, Schedule]("POST /api/schedules/{id}/run")
+	List   = api.Route[Filter, []Schedule]("GET /api/schedules")
+	Add    = api.Route[Draft, Schedule]("POST /api/schedules")
+	Edit   = api.Route[Change, Schedule]("POST /api/schedules/{id}/edit")
+	Remove = api.Route[Ref, Schedule]("POST /api/schedules/{id}/remove")
+	Pause  = api.Route[Ref, Schedule]("POST /api/schedules/{id}/pause")
+	Resume = api.Route[Ref, Schedule]("POST /api/schedules/{id}/resume")
+	RunNow = api.Route[Ref, Schedule]("POST /api/schedules/{id}/run")
 )
 
 // Schedule is a task, with what people want to know about it.
@@ -31,20 +31,20 @@ type Schedule struct {
 	BlockedZh string         `json:"blockedZh,omitempty"`
 }
 
-// ScheduleRef names a task.
-type ScheduleRef struct {
+// Ref names a task.
+type Ref struct {
 	ID string `json:"id"`
 }
 
-// ScheduleFilter narrows the list to one chat, or to the bot and chat of a session.
-type ScheduleFilter struct {
+// Filter narrows the list to one chat, or to the bot and chat of a session.
+type Filter struct {
 	Chat    string `json:"chatId,omitempty"`
 	Session string `json:"sessionId,omitempty"`
 }
 
-// NewSchedule adds a task. Without a Chat, it runs where the Caller's session is.
-type NewSchedule struct {
-	agent.Caller
+// Draft adds a task. Without a Chat, it runs where the Caller's session is.
+type Draft struct {
+	api.Caller
 	When     string `json:"when"` // followed by the prompt, unless Prompt is set
 	Prompt   string `json:"prompt,omitempty"`
 	Name     string `json:"name,omitempty"`
@@ -56,8 +56,8 @@ type NewSchedule struct {
 	NewTopic bool   `json:"newTopic,omitempty"`
 }
 
-// ScheduleChange edits a task. What it leaves empty stays as it is.
-type ScheduleChange struct {
+// Change edits a task. What it leaves empty stays as it is.
+type Change struct {
 	ID     string `json:"id"`
 	When   string `json:"when,omitempty"`
 	Prompt string `json:"prompt,omitempty"`

@@ -1,32 +1,19 @@
 // Package control is how people and agents drive the daemon: an HTTP API on a
-// Unix socket, and its client. Each feature has one file of routes.
+// Unix socket, and its client. The routes of a feature lie in its own folder.
 package control
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"log/slog"
 	"net/http"
 	"reflect"
 	"strings"
 
+	"botmux/lark/api"
 	"botmux/store/jsonfile"
 )
-
-// A Route is a method and a path, with the types of its request and response.
-// Declare one as a constant:
-//
-//	const CloseSession = Route[SessionRef, Session]("POST /api/sessions/{id}/close")
-//
-// In is a struct and travels as JSON. A wildcard or a query parameter fills the
-// string field that has its name in JSON.
-type Route[In, Out any] string
-
-// None is a request or a response with nothing in it.
-type None struct{}
 
 // Mux is the API. Routes are added before it serves.
 type Mux struct {
@@ -46,27 +33,24 @@ func (m *Mux) ServeHTTP(w http.ResponseWriter, r *http.Request) { m.routes.Serve
 func (m *Mux) Handle(pattern string, handler func(http.ResponseWriter, *http.Request) error) {
 	m.routes.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 		if err := handler(w, r); err != nil {
-			failure := asError(err)
+			failure := api.AsError(err)
 			m.log.Debug("API call failed", "route", pattern, "error", err)
 			respond(w, failure.Status, failure)
 		}
 	})
 }
 
-// Serve adds the route to mux. The handler's context ends when the caller
-// hangs up or the daemon stops.
-func (r Route[In, Out]) Serve(mux *Mux, handler func(context.Context, In) (Out, error)) {
-	mux.Handle(string(r), func(w http.ResponseWriter, request *http.Request) error {
-		var in In
-		if err := decodeRequest(request, &in); err != nil {
-			return Fail(http.StatusBadRequest, "bad_request", fmt.Errorf("the request cannot be read: %w", err))
-		}
-		out, err := handler(request.Context(), in)
-		if err == nil {
-			respond(w, http.StatusOK, out)
-		}
-		return err
-	})
+// Add adds typed routes.
+func (m *Mux) Add(handlers ...api.Handler) {
+	for _, handler := range handlers {
+		m.Handle(handler.Route, func(w http.ResponseWriter, request *http.Request) error {
+			out, err := handler.Answer(request.Context(), func(in any) error { return decodeRequest(request, in) })
+			if err == nil {
+				respond(w, http.StatusOK, out)
+			}
+			return err
+		})
+	}
 }
 
 func decodeRequest(request *http.Request, in any) error {

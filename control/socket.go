@@ -41,9 +41,9 @@ func Listen(ctx context.Context, home config.Home) (net.Listener, error) {
 
 // Serve answers calls until ctx ends. The profiler is served here and not by
 // the Mux, so that it is never reachable from the network.
-func Serve(ctx context.Context, listener net.Listener, api *Mux) error {
+func Serve(ctx context.Context, listener net.Listener, mux *Mux) error {
 	routes := http.NewServeMux()
-	routes.Handle("/", api)
+	routes.Handle("/", mux)
 	routes.HandleFunc("/debug/pprof/", pprof.Index)
 	routes.HandleFunc("/debug/pprof/profile", pprof.Profile)
 	routes.HandleFunc("/debug/pprof/trace", pprof.Trace)

@@ -1,18 +1,34 @@
-package dashboard
+package server
 
 import (
 	"fmt"
 	"io"
+	"net/http"
 	"runtime"
 	"strings"
 
 	"botmux/control"
+	"botmux/lark/api"
 	"botmux/session"
 )
 
-// WriteMetrics writes the daemon's figures in Prometheus's text format.
-func WriteMetrics(w io.Writer, status control.Status, sessions []session.Info) {
-	m := metrics{w}
+func (s *Server) metrics(w http.ResponseWriter, r *http.Request) error {
+	status, err := s.status(r.Context(), api.None{})
+	if err != nil {
+		return err
+	}
+	sessions, err := s.Sessions.List()
+	if err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
+	writeMetrics(w, status, sessions)
+	return nil
+}
+
+// writeMetrics writes the daemon's figures in Prometheus's text format.
+func writeMetrics(w io.Writer, status control.Status, sessions []session.Info) {
+	m := exposition{w}
 	m.family("botmux_build_info", "gauge", "The running version.")(1, "version", status.Version)
 	m.family("process_start_time_seconds", "gauge", "When the daemon started.")(status.Started.Unix())
 
@@ -48,10 +64,10 @@ func WriteMetrics(w io.Writer, status control.Status, sessions []session.Info) {
 	m.family("go_memstats_heap_alloc_bytes", "gauge", "Heap bytes in use.")(int64(memory.HeapAlloc))
 }
 
-type metrics struct{ w io.Writer }
+type exposition struct{ w io.Writer }
 
 // family starts a metric, and returns the way to add a sample with at most one label.
-func (m metrics) family(name, kind, help string) func(value int64, label ...string) {
+func (m exposition) family(name, kind, help string) func(value int64, label ...string) {
 	_, _ = fmt.Fprintf(m.w, "# HELP %s %s\n# TYPE %[1]s %[3]s\n", name, help, kind)
 	return func(value int64, label ...string) {
 		labels := ""

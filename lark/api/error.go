@@ -1,4 +1,4 @@
-package control
+package api
 
 import (
 	"errors"
@@ -41,7 +41,8 @@ func NotFound(err error) error { return Fail(http.StatusNotFound, "not_found", e
 // Refuse says that a rule forbids the call. A command then exits with 2.
 func Refuse(err error) error { return Fail(http.StatusForbidden, "refused", err) }
 
-func asError(err error) *Error {
+// AsError is err as a caller gets it.
+func AsError(err error) *Error {
 	if failure, ok := errors.AsType[*Error](err); ok {
 		return failure
 	}
@@ -50,3 +51,9 @@ func asError(err error) *Error {
 	}
 	return &Error{Status: http.StatusInternalServerError, Message: err.Error()}
 }
+
+// ErrInterrupted means that a call may or may not have had its effect.
+var ErrInterrupted = errors.New("the daemon stopped before it answered")
+
+// CodeStopping marks the answer of a handler that the daemon's shutdown cut short.
+const CodeStopping = "stopping"

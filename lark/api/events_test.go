@@ -1,10 +1,10 @@
-package control
+package api
 
 import "testing"
 
 func TestAWatcherThatFallsBehindIsCutOffAndDelaysNobody(t *testing.T) {
 	var events Events
-	slow, stop := events.watch()
+	slow, stop := events.Watch()
 	defer stop()
 	for range eventBacklog + 1 {
 		events.Publish(SessionChanged, "a")

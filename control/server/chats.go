@@ -1,0 +1,242 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"time"
+
+	"botmux/assets/texts"
+	"botmux/control"
+	"botmux/lark"
+	"botmux/lark/api"
+	"botmux/lark/contacts"
+	"botmux/lark/outbox"
+	"botmux/lark/rights"
+	"botmux/lark/topic"
+	"botmux/session"
+	"botmux/store"
+	"botmux/store/config"
+)
+
+// markerWait is how long a person waits to hear that a marker was posted.
+const markerWait = 15 * time.Second
+
+func (s *Server) bot(ref string) (config.Bot, *lark.Client, error) {
+	bot, _ := s.Bots.Current().Find(ref)
+	client, ok := s.Apps.Client(bot.AppID)
+	if !ok {
+		return bot, nil, api.NotFound(texts.NoSuchBot.With(ref))
+	}
+	return bot, client, nil
+}
+
+func (s *Server) locate(ctx context.Context, r control.SessionRef) (control.Link, error) {
+	var place outbox.Place
+	var found bool
+	err := s.DB.View(func(tx *store.Tx) (err error) {
+		place, found, err = topic.PlaceOf(tx, r.ID)
+		return err
+	})
+	if err != nil {
+		return control.Link{}, err
+	}
+	if !found {
+		return control.Link{}, api.NotFound(texts.DashboardNoPlace.With(r.ID))
+	}
+	bot, _, err := s.bot(place.App)
+	if err != nil {
+		return control.Link{}, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, markerWait)
+	defer cancel()
+	_, err = s.Outbox.Send(ctx, place, outbox.Text(texts.DashboardMarker.In(bot.Lang)))
+	switch {
+	case errors.Is(err, outbox.ErrPending):
+		return control.Link{}, texts.DashboardMarkerWaits
+	case errors.Is(err, outbox.ErrGone):
+		return control.Link{}, texts.FeishuTargetGone
+	case err != nil:
+		return control.Link{}, lark.Explain(err)
+	}
+	return control.Link{Link: contacts.TopicLink(bot, place.Chat, place.Root)}, nil
+}
+
+// listGroups leaves out, with a warning, the groups of a bot that cannot be asked.
+func (s *Server) listGroups(ctx context.Context, _ api.None) (control.GroupList, error) {
+	list := control.GroupList{Groups: []control.Group{}}
+	for _, bot := range s.Bots.Current().Bots {
+		found, bound, err := s.groupsOf(ctx, bot)
+		if err != nil {
+			warning := texts.DashboardOfBot.With(bot.Name, lark.Explain(err))
+			list.Warnings, list.WarningsZh = append(list.Warnings, warning.En), append(list.WarningsZh, warning.Zh)
+		}
+		for _, chat := range found {
+			i := slices.IndexFunc(list.Groups, func(g control.Group) bool { return g.ID == chat.ID })
+			if i < 0 {
+				i, list.Groups = len(list.Groups), append(list.Groups, control.Group{ID: chat.ID, Name: chat.Name, Link: contacts.ChatLink(bot, chat.ID)})
+			}
+			list.Groups[i].Bots = append(list.Groups[i].Bots, control.GroupMember{AppID: bot.AppID, Name: bot.Name, OncallDir: bound[chat.ID].Dir})
+		}
+	}
+	return list, nil
+}
+
+func (s *Server) groupsOf(ctx context.Context, bot config.Bot) (found []lark.Chat, bound map[string]rights.Binding, err error) {
+	_, client, err := s.bot(bot.AppID)
+	if err != nil {
+		return nil, nil, err
+	}
+	if found, err = client.Chats(ctx); err != nil {
+		return nil, nil, err
+	}
+	err = s.DB.View(func(tx *store.Tx) (err error) {
+		bound, err = rights.OncallChats(tx, bot)
+		return err
+	})
+	return found, bound, err
+}
+
+// throughMember has each of our bots in a group try something, until Feishu lets one.
+func (s *Server) throughMember(ctx context.Context, chat string, try func(*lark.Client) error) error {
+	var failures []texts.Text
+	for _, bot := range s.Bots.Current().Bots {
+		_, client, err := s.bot(bot.AppID)
+		if err == nil {
+			_, err = client.Chat(ctx, chat)
+		}
+		if err != nil {
+			continue
+		}
+		if err = try(client); err == nil {
+			return nil
+		}
+		failures = append(failures, texts.DashboardOfBot.With(bot.Name, lark.Explain(err)))
+	}
+	if failures == nil {
+		return api.NotFound(texts.DashboardNoGroup.With(chat))
+	}
+	return texts.WorkflowLines(failures)
+}
+
+func (s *Server) join(ctx context.Context, r control.GroupBot) (api.None, error) {
+	bot, _, err := s.bot(r.Bot)
+	if err == nil {
+		err = s.throughMember(ctx, r.ID, func(member *lark.Client) error { return member.AddBot(ctx, r.ID, bot.AppID) })
+	}
+	if err == nil {
+		err = s.DB.Update(func(tx *store.Tx) error { return contacts.SetMember(tx, bot.AppID, r.ID, true, time.Now()) })
+	}
+	return api.None{}, err
+}
+
+func (s *Server) leave(ctx context.Context, r control.GroupBot) (api.None, error) {
+	bot, client, err := s.bot(r.Bot)
+	if err != nil {
+		return api.None{}, err
+	}
+	if err := client.Leave(ctx, r.ID); err != nil {
+		return api.None{}, lark.Explain(err)
+	}
+	return api.None{}, s.depart(ctx, r.ID, bot)
+}
+
+func (s *Server) disband(ctx context.Context, r control.GroupRef) (api.None, error) {
+	if err := s.throughMember(ctx, r.ID, func(member *lark.Client) error { return member.Disband(ctx, r.ID) }); err != nil {
+		return api.None{}, err
+	}
+	return api.None{}, s.depart(ctx, r.ID, s.Bots.Current().Bots...)
+}
+
+// depart records that the bots are out of a chat, and closes their sessions there.
+func (s *Server) depart(ctx context.Context, chat string, bots ...config.Bot) error {
+	var ids []string
+	var failures []error
+	for _, bot := range bots {
+		failures = append(failures, s.DB.Update(func(tx *store.Tx) error {
+			if err := contacts.SetMember(tx, bot.AppID, chat, false, time.Now()); err != nil {
+				return err
+			}
+			return topic.Each(tx, bot.AppID, func(id string, place outbox.Place) error {
+				if place.Chat == chat {
+					ids = append(ids, id)
+				}
+				return nil
+			})
+		}))
+	}
+	for _, id := range ids {
+		// The chat is gone by now, so this must finish even if the caller hangs up.
+		if err := s.Sessions.Do(context.WithoutCancel(ctx), id, session.Close{}); !errors.Is(err, session.ErrClosed) {
+			failures = append(failures, err)
+		}
+	}
+	return errors.Join(failures...)
+}
+
+func (s *Server) bindOncall(ctx context.Context, r control.OncallRequest) (api.None, error) {
+	bot, client, err := s.bot(r.Bot)
+	if err != nil {
+		return api.None{}, err
+	}
+	dir, found := s.Home.FindDir(r.Dir, bot.WorkingDirs...)
+	if r.Dir != "" {
+		if !found {
+			return api.None{}, texts.DashboardNoDirectory.With(cmp.Or(dir, strconv.Quote(r.Dir)))
+		}
+		if chat, err := client.Chat(ctx, r.ID); lark.Retryable(err) {
+			return api.None{}, lark.Explain(err)
+		} else if err != nil || chat.Direct {
+			return api.None{}, api.NotFound(texts.DashboardNoGroup.With(r.ID))
+		}
+	}
+	return api.None{}, s.DB.Update(func(tx *store.Tx) error { return rights.Bind(tx, bot, r.ID, dir, lark.Person{}) })
+}
+
+func (s *Server) createGroup(ctx context.Context, in control.NewGroup) (created contacts.Group, err error) {
+	var bots []config.Bot
+	var apps []string
+	for _, ref := range in.Bots {
+		bot, found := s.Bots.Current().Find(ref)
+		if !found {
+			return created, api.NotFound(texts.NoSuchBot.With(ref))
+		}
+		if !slices.Contains(apps, bot.AppID) {
+			bots, apps = append(bots, bot), append(apps, bot.AppID)
+		}
+	}
+	dir, found := s.Home.FindDir(in.Dir, s.Home.UserDir())
+	switch {
+	case len(bots) == 0:
+		return created, texts.GroupNeedsBot
+	case dir != "" && !found:
+		return created, texts.NoSuchDirectory.With(dir)
+	}
+
+	creator, group := bots[0], contacts.NewGroup{Name: in.Name, Guests: apps[1:]}
+	err = s.DB.View(func(tx *store.Tx) error {
+		access, err := rights.Access(tx, creator, "")
+		group.Owner = access.Owner
+		return err
+	})
+	client, running := s.Apps.Client(creator.AppID)
+	switch {
+	case err != nil:
+		return created, err
+	case !running:
+		return created, texts.NoSuchBot.With(creator.Name)
+	case group.Owner == "":
+		return created, texts.GroupNeedsOwner.With(creator.Name)
+	}
+	if created, err = contacts.CreateGroup(ctx, creator, client, group, time.Now().In(s.Bots.Current().Zone)); err != nil || dir == "" {
+		return created, err
+	}
+	return created, s.DB.Update(func(tx *store.Tx) (err error) {
+		for _, bot := range bots {
+			err = errors.Join(err, rights.Bind(tx, bot, created.ID, dir, lark.Person{}))
+		}
+		return err
+	})
+}

@@ -1,0 +1,110 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+
+	"botmux/assets/texts"
+	"botmux/control"
+	"botmux/lark/api"
+	"botmux/lark/contacts"
+	"botmux/lark/outbox"
+	"botmux/lark/topic"
+	"botmux/session"
+	"botmux/store"
+)
+
+// sessionRoute makes a handler that acts on a session and answers with its new state.
+func (s *Server) sessionRoute(act func(ctx context.Context, id string) error) func(context.Context, control.SessionRef) (control.Session, error) {
+	return func(ctx context.Context, ref control.SessionRef) (row control.Session, err error) {
+		if err := act(ctx, ref.ID); err != nil {
+			return row, withSessionCode(err)
+		}
+		err = s.DB.View(func(tx *store.Tx) error {
+			info, err := session.Get(tx, ref.ID)
+			if err == nil {
+				row, err = s.describeSession(tx, info)
+			}
+			return err
+		})
+		return row, err
+	}
+}
+
+func withSessionCode(err error) error {
+	switch {
+	case errors.Is(err, session.ErrNotFound):
+		return api.NotFound(err)
+	case errors.Is(err, session.ErrNotClosed):
+		return api.Fail(http.StatusConflict, "not_closed", err)
+	case errors.Is(err, session.ErrAdopted):
+		return api.Fail(http.StatusConflict, "adopt_unsupported", err)
+	case errors.Is(err, topic.ErrOccupied):
+		return api.Fail(http.StatusConflict, "anchor_occupied", texts.NewerSessionHere)
+	}
+	return err
+}
+
+func (s *Server) listSessions(_ context.Context, query control.SessionQuery) ([]control.Session, error) {
+	rows := []control.Session{}
+	err := s.DB.View(func(tx *store.Tx) error {
+		return session.Each(tx, func(info session.Info) error {
+			if query.Only == control.OnlyOpen && info.Status == session.Closed {
+				return nil
+			}
+			row, err := s.describeSession(tx, info)
+			rows = append(rows, row)
+			return err
+		})
+	})
+	slices.SortFunc(rows, func(a, b control.Session) int { return b.Created.Compare(a.Created) })
+	return rows, err
+}
+
+func (s *Server) describeSession(tx *store.Tx, info session.Info) (control.Session, error) {
+	place, _, err := topic.PlaceOf(tx, info.ID)
+	bot, _ := s.Bots.Bot(info.Bot)
+	row := control.Session{
+		ID: info.ID, Bot: info.Bot, BotName: cmp.Or(bot.Name, info.Bot), Title: info.Title, Dir: info.Dir, Status: info.Status,
+		Owner: info.Owner, CLI: info.CLI, CLIName: info.CLIName, Backend: info.Backend, PID: info.PID, Foreign: info.Foreign,
+		Conversation: info.Conversation, Waiting: info.Waiting, ChatID: place.Chat, RootID: place.Root,
+		Approvals: topic.Approvals(bot, info), Created: info.Created, Launched: info.Launched, LastActive: info.LastActive, Closed: info.Closed,
+	}
+	if info.Status != session.Closed {
+		row.TerminalURL = s.Terminals.ReadLink(info.ID)
+	}
+	return row, err
+}
+
+func (s *Server) resumeSession(ctx context.Context, id string) error {
+	var place outbox.Place
+	err := s.DB.View(func(tx *store.Tx) (err error) {
+		place, _, err = topic.PlaceOf(tx, id)
+		return err
+	})
+	if client, running := s.Apps.Client(place.App); running && place.Chat != "" {
+		err = contacts.ConfirmReachable(ctx, s.DB, client, place.Chat)
+	}
+	if err != nil {
+		return err
+	}
+	return s.DB.Update(func(tx *store.Tx) error {
+		place, err := s.Topics.Reopen(tx, id)
+		if err != nil {
+			return err
+		}
+		return s.Outbox.Say(tx, place, texts.SessionReopened)
+	})
+}
+
+func (s *Server) holdSession(ctx context.Context, ref control.SessionRef) (api.None, error) {
+	_, release, err := s.Sessions.Watch(ctx, ref.ID)
+	if err == nil {
+		defer release()
+		<-ctx.Done()
+	}
+	return api.None{}, withSessionCode(err)
+}

@@ -1,0 +1,130 @@
+package command
+
+import (
+	"context"
+	"log/slog"
+	"strings"
+	"time"
+
+	"botmux/adapters"
+	"botmux/assets/texts"
+	"botmux/lark"
+	"botmux/lark/api"
+	"botmux/lark/contacts"
+	"botmux/lark/outbox"
+	"botmux/lark/topic"
+	"botmux/session"
+	"botmux/session/supervise"
+	"botmux/store"
+	"botmux/store/config"
+	"botmux/terminal"
+	"botmux/terminal/tmux"
+	"botmux/terminal/web"
+	"botmux/workflow/schedule"
+)
+
+// A Feature is one thing that a user can name. It has a folder in lark/feature, and a line in main.go.
+type Feature struct {
+	// Settings, if set, is a struct of further bots.json fields, with their defaults. config.Of reads a bot's.
+	Settings any
+	// New must not depend on which features were made before it, nor start anything.
+	New func(Env) Parts
+}
+
+// Parts are what a feature adds to botmux. Each is optional.
+type Parts struct {
+	Commands []Command
+	Buttons  []Button
+	Routes   []api.Handler
+	// Work runs, by name, for as long as the daemon does, and again after a failure.
+	Work map[string]supervise.Child
+	// Prune drops what has grown old, a few times a day.
+	Prune func(now time.Time) error
+	// Audiences hear from the sessions that name them.
+	Audiences map[string]session.Audience
+	AskOwner  AskOwner
+}
+
+// AskOwner has the owner decide whether the sender of m may talk. It reports whether m is to be parked for that decision.
+type AskOwner func(tx *store.Tx, bot config.Bot, place outbox.Place, m lark.Message) (parked bool, err error)
+
+// Sessions is what a feature may do with sessions. Prompts go through Env.Topics.
+type Sessions interface {
+	Info(id string) (session.Info, error)
+	List() ([]session.Info, error)
+	Do(ctx context.Context, id string, command session.Command) error
+	View(ctx context.Context, id string) (session.View, error)
+	Watch(ctx context.Context, id string) (pane terminal.Pane, release func(), err error)
+	Check(bot string) (argv, env []string, err error)
+}
+
+// Env is all that a feature may use.
+type Env struct {
+	Home      config.Home
+	Bots      *config.Live
+	DB        *store.DB
+	Apps      *contacts.Apps
+	CLIs      func() adapters.Set
+	Sessions  Sessions
+	Terminals *web.Terminals
+	UserTmux  *tmux.Foreign // reaches the tmux servers that are not ours
+	Events    *api.Events
+	Stopping  <-chan struct{} // closed when the daemon stops
+	Log       *slog.Logger
+
+	// NewEnv adds these.
+	Outbox *outbox.Outbox
+	Topics *topic.Topics
+	Tasks  *schedule.Scheduler
+}
+
+// NewEnv completes env. Only its Topics gets the means to submit to sessions.
+func NewEnv(env Env, sessions topic.Sessions) Env {
+	env.Outbox = outbox.New(outbox.Config{DB: env.DB, Log: env.Log, Bot: func(app string) (outbox.Bot, bool) {
+		settings, _ := env.Bots.Bot(app)
+		client, running := env.Apps.Client(app)
+		return outbox.Bot{Client: client, Lang: settings.Lang}, running
+	}})
+	env.Topics = topic.New(topic.Config{
+		DB: env.DB, Bots: env.Bots, Apps: env.Apps, Sessions: sessions, Outbox: env.Outbox, TerminalURL: env.Terminals.ReadLink, Log: env.Log,
+	})
+	env.Tasks = schedule.New(schedule.Config{
+		DB: env.DB, Check: env.checkTarget, Log: env.Log,
+		KeepZones: func() bool { return !env.Bots.Current().ZoneIsSet },
+		Zone:      func() *time.Location { return env.Bots.Current().Zone },
+		Changed:   func(id string) { env.Events.Publish(api.ScheduleChanged, id) },
+	})
+	return env
+}
+
+// InTransaction makes a Parts.Prune of a rule that needs one transaction.
+func (env Env) InTransaction(rule func(*store.Tx, time.Time) error) func(time.Time) error {
+	return func(now time.Time) error { return env.DB.Update(func(tx *store.Tx) error { return rule(tx, now) }) }
+}
+
+// FindBot finds a bot by its index, name or app id. Without one, it is the first.
+func (env Env) FindBot(ref string) (config.Bot, error) {
+	all := env.Bots.Current()
+	if ref == "" && len(all.Bots) > 0 {
+		return all.Bots[0], nil
+	}
+	bot, found := all.Find(ref)
+	if !found {
+		return bot, texts.NoSuchBot.With(ref)
+	}
+	return bot, nil
+}
+
+func (env Env) checkTarget(tx *store.Tx, target schedule.Target) (schedule.Target, error) {
+	bot, err := env.FindBot(target.App)
+	switch {
+	case err != nil:
+		return target, err
+	case !strings.HasPrefix(target.Chat, "oc_"):
+		return target, texts.TaskBadChat.With(target.Chat)
+	case target.Root != "" && !strings.HasPrefix(target.Root, "om_"):
+		return target, texts.TaskBadRoot.With(target.Root)
+	}
+	target.App = bot.AppID
+	return target, contacts.Reachable(tx, bot.AppID, target.Chat)
+}

@@ -1,0 +1,92 @@
+package topic
+
+import (
+	"cmp"
+	"errors"
+
+	"botmux/assets/texts"
+	"botmux/lark"
+	"botmux/lark/contacts"
+	"botmux/lark/outbox"
+	"botmux/lark/rights"
+	"botmux/session"
+	"botmux/store"
+	"botmux/store/config"
+)
+
+// Door returns Enter for a message at place, with the directory that the bot's settings give a new session there.
+// It first looks at the disk, which a transaction must not do.
+func (t *Topics) Door(bot config.Bot, place outbox.Place) func(*store.Tx, session.Input) error {
+	missing := t.missingDir(bot, place)
+	return func(tx *store.Tx, input session.Input) error {
+		if occupants.Has(tx, anchorKey(place)) || input.Command || HasHeld(tx, place) {
+			return t.Enter(tx, place, "", input)
+		}
+		dir, byDefault, err := t.defaultDir(tx, bot, place, missing)
+		switch chosenDir := Chosen(tx, place); {
+		case err != nil:
+			return err
+		case chosenDir != "" && chosenDir == missing:
+			return texts.ProjectGone.With(missing)
+		case chosenDir != "":
+		case dir != "" && dir == missing:
+			return texts.NoSuchDirectory.With(dir)
+		case byDefault:
+			err = rights.Bind(tx, bot, place.Chat, dir, lark.Person{})
+		}
+		return errors.Join(err, t.Enter(tx, place, dir, input))
+	}
+}
+
+// missingDir returns the directory in which a session at place would start, if it is not there.
+// One that goes missing after this look is reported when the CLI is launched.
+func (t *Topics) missingDir(bot config.Bot, place outbox.Place) (dir string) {
+	_ = t.config.DB.View(func(tx *store.Tx) (err error) { // Enter meets the same error, and reports it
+		if !occupants.Has(tx, anchorKey(place)) {
+			dir, _, err = t.defaultDir(tx, bot, place, "")
+			dir = cmp.Or(Chosen(tx, place), dir)
+		}
+		return err
+	})
+	if dir == "" || config.IsDir(dir) {
+		return ""
+	}
+	return dir
+}
+
+// DirAt returns the directory of the session at place, or else the one in which the next starts, or ""
+// if a person is to choose. It looks at the disk, so it must not run in a transaction.
+func (t *Topics) DirAt(bot config.Bot, place outbox.Place) (dir string, err error) {
+	missing := t.missingDir(bot, place)
+	err = t.config.DB.View(func(tx *store.Tx) error {
+		info, err := SessionAt(tx, place)
+		if dir = cmp.Or(info.Dir, Chosen(tx, place)); dir == "" && err == nil {
+			dir, _, err = t.defaultDir(tx, bot, place, missing)
+		}
+		return err
+	})
+	return dir, err
+}
+
+func (t *Topics) defaultDir(tx *store.Tx, bot config.Bot, place outbox.Place, missing string) (dir string, bindsByDefault bool, err error) {
+	for _, candidate := range append([]config.Bot{bot}, t.config.Bots.Current().Bots...) {
+		if binding, err := rights.Oncall(tx, candidate, place.Chat); err != nil || binding.Dir != "" {
+			return binding.Dir, false, err
+		}
+	}
+	if rights.BindsByDefault(tx, bot, place.Chat) && !contacts.IsDirect(tx, bot.AppID, place.Chat) {
+		return bot.DefaultOncall.WorkingDir, true, nil
+	}
+	colleagues, err := At(tx, place.Anchor())
+	if err != nil {
+		return "", false, err
+	}
+	if len(colleagues) > 0 {
+		info, err := session.Get(tx, colleagues[0])
+		return info.Dir, false, err
+	}
+	if bot.DefaultWorkingDir != missing {
+		dir = bot.DefaultWorkingDir
+	}
+	return dir, false, nil
+}

@@ -1,0 +1,83 @@
+// Package topic knows where in Feishu each session lives. It has the one door through which
+// a prompt enters a session, and turns what a session says into messages and cards.
+package topic
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+
+	"botmux/lark/contacts"
+	"botmux/lark/outbox"
+	"botmux/session"
+	"botmux/session/supervise"
+	"botmux/store"
+	"botmux/store/config"
+)
+
+// Sessions is what Topics needs of the session manager. Nothing else in botmux creates a session or submits to one.
+type Sessions interface {
+	Create(tx *store.Tx, spec session.Spec) (session.Info, error)
+	Submit(tx *store.Tx, id string, input session.Input) error
+	Reopen(tx *store.Tx, id string) error
+	Do(ctx context.Context, id string, command session.Command) error
+}
+
+// Config is what Topics works with.
+type Config struct {
+	DB       *store.DB
+	Bots     *config.Live
+	Apps     *contacts.Apps
+	Sessions Sessions
+	Outbox   *outbox.Outbox
+	// TerminalURL, if set, returns a session's read-only link. It may be called inside a transaction.
+	TerminalURL func(sessionID string) string
+	Log         *slog.Logger
+}
+
+// Topics is the [session.Audience] of the sessions that live in Feishu.
+type Topics struct {
+	// Undecided lists, by app and anchor, the places where prompts have come to wait for a directory,
+	// or have stopped waiting. Whoever asks people for one runs the queue, and calls Choose.
+	Undecided supervise.Queue[outbox.Place]
+
+	config Config
+	outbox *outbox.Outbox
+}
+
+// New returns Topics.
+func New(config Config) *Topics {
+	return &Topics{config: config, outbox: config.Outbox, Undecided: supervise.Queue[outbox.Place]{DB: config.DB, Bucket: "projects-scans", Log: config.Log}}
+}
+
+func (t *Topics) bot(app string) config.Bot {
+	bot, _ := t.config.Bots.Bot(app)
+	return bot
+}
+
+// Run closes the session of each topic that no longer exists, until ctx ends.
+func (t *Topics) Run(ctx context.Context) error {
+	return t.outbox.Gone.Run(ctx, func(ctx context.Context, key string, place outbox.Place) error {
+		if id, found, _ := occupants.Load(t.config.DB, anchorKey(place)); found {
+			t.config.Log.Info("closing a session whose topic is gone", "session", id)
+			if err := t.config.Sessions.Do(ctx, id, session.Close{}); err != nil && !errors.Is(err, session.ErrClosed) {
+				return err
+			}
+		}
+		return t.config.DB.Update(func(tx *store.Tx) error { return t.outbox.Gone.Bucket.Delete(tx, key) })
+	})
+}
+
+// Approvals returns the mode of a session's running CLI, or else the one that its next launch gets.
+// It is empty where botmux has no say: the CLI is the user's own, or the session is closed.
+func Approvals(bot config.Bot, info session.Info) session.Approvals {
+	switch {
+	case info.Adopted() || info.Status == session.Closed || info.Status == session.Failed:
+		return ""
+	case info.Approvals != "" || info.PID != 0:
+		return info.Approvals
+	case bot.DisableCLIBypass || info.KeepApprovals:
+		return session.ApprovalsOn
+	}
+	return session.ApprovalsOff
+}
