@@ -53,6 +53,8 @@ type Message struct {
 	Since time.Time `json:"since"`           // when it reached its Stage
 	Tries int       `json:"tries,omitempty"` // pastes begun
 	Ahead bool      `json:"ahead,omitempty"` // typed while the CLI was working
+	// Accepted is when its session took it in. Only the metrics use it.
+	Accepted time.Time `json:"accepted,omitzero"`
 	// Round counts the failed launches through which it has been kept.
 	Round int `json:"round,omitempty"`
 	// Answered is the digest of an answer that went out ahead of the transcript.

@@ -4,12 +4,16 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
 	"time"
+
+	"gopkg.in/natefinch/lumberjack.v2"
 
 	"botmux/adapters"
 	"botmux/adapters/scripted"
@@ -163,22 +167,21 @@ func TestLogsShowOneBotsLastLinesAndFollowARotation(t *testing.T) {
 	o := newOwner(t)
 	log := o.home.LogFile()
 	o.write(o.home.BotsFile(), twoBots, 0o600)
-	o.write(log+".1", "n=1 bot=one\nn=2 bot=one\n", 0o600)
+	o.write(filepath.Join(filepath.Dir(log), "botmux-2020-01-01T00-00-00.000.log"), "n=0 bot=one\n", 0o600)
+	o.write(filepath.Join(filepath.Dir(log), "botmux-2020-01-02T00-00-00.000.log"), "n=1 bot=one\nn=2 bot=one\n", 0o600)
 	o.write(log, "n=3 bot=oneself\nn=4 app=cli_a\n", 0o600)
 	o.run("logs", "--no-follow").ends(0, "n=1", "n=3")
 
 	ctx, stop := context.WithCancel(t.Context())
 	logs := o.start(ctx, "logs", "--lines", "2", "--bot", "0")
 	logs.await("n=4")
-	file, err := os.OpenFile(log, os.O_WRONLY|os.O_APPEND, 0)
-	if err != nil {
+	file := &lumberjack.Logger{Filename: log}
+	_, before := io.WriteString(file, "n=5 bot=one\n")
+	rotated := file.Rotate()
+	_, after := io.WriteString(file, "n=6 bot=1\nn=7 bot=one\n")
+	if err := errors.Join(before, rotated, after, file.Close()); err != nil {
 		t.Fatal(err)
 	}
-	_, err = file.WriteString("n=5 bot=one\n")
-	if err := errors.Join(err, file.Close(), os.Rename(log, log+".1")); err != nil {
-		t.Fatal(err)
-	}
-	o.write(log, "n=6 bot=1\nn=7 bot=one\n", 0o600)
 	logs.await("n=7")
 	stop()
 	if got := logs.ends(0); got != "n=2 bot=one\nn=4 app=cli_a\nn=5 bot=one\nn=7 bot=one\n" {

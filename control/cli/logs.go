@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"strconv"
 	"time"
 
@@ -36,7 +38,7 @@ func (c *logsCommand) Run(ctx context.Context, app *App) error {
 			last = last[max(0, len(last)-c.Lines):]
 		}
 	}
-	_, olderErr := readLog(path+".1", 0, remember)
+	_, olderErr := readLog(lastRotated(path), 0, remember)
 	current, _ := os.Stat(path)
 	offset, err := readLog(path, 0, remember)
 	if err := errors.Join(olderErr, err); err != nil {
@@ -82,6 +84,16 @@ func (c *logsCommand) filter(home config.Home) (func(line []byte) bool, error) {
 	}, nil
 }
 
+// lastRotated is the newest of the log's earlier files, whose names end in the time of their rotation, or else "".
+func lastRotated(path string) string {
+	dir := filepath.Dir(path)
+	names, _ := fs.Glob(os.DirFS(dir), "botmux-[0-9]*.log") // sorted
+	if len(names) == 0 {
+		return ""
+	}
+	return filepath.Join(dir, names[len(names)-1])
+}
+
 func readLog(path string, offset int64, each func(line []byte)) (next int64, err error) {
 	for more := true; more && err == nil; {
 		offset, more, err = tail.Read(path, offset, each)
@@ -102,7 +114,7 @@ func followLog(ctx context.Context, path string, file os.FileInfo, offset int64,
 			continue
 		}
 		if file != nil && !os.SameFile(file, now) {
-			if _, err := readLog(path+".1", offset, each); err != nil {
+			if _, err := readLog(lastRotated(path), offset, each); err != nil {
 				return err
 			}
 			offset = 0

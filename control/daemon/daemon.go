@@ -7,8 +7,12 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"os"
+	"path/filepath"
 	"sync/atomic"
 	"time"
+
+	"gopkg.in/natefinch/lumberjack.v2"
 
 	"botmux/adapters"
 	"botmux/control"
@@ -69,7 +73,7 @@ func Run(ctx context.Context, options Options) (err error) {
 	if err := nodeimport.CheckStopped(d.Home); err != nil {
 		return err
 	}
-	logs := &logFile{path: d.Home.LogFile(), limit: maxLogSize}
+	logs := openLog(d.Home.LogFile())
 	defer func() { _ = logs.Close() }()
 	d.log = d.logger(logs)
 	d.adopt(first)
@@ -84,6 +88,12 @@ func Run(ctx context.Context, options Options) (err error) {
 		return err
 	}
 	return d.serve(ctx)
+}
+
+// openLog keeps 10 MB in path, and five earlier files beside it, named botmux-<time>.log.
+func openLog(path string) io.WriteCloser {
+	_ = os.MkdirAll(filepath.Dir(path), 0o700) // lumberjack would let everyone list the folder
+	return &lumberjack.Logger{Filename: path, MaxSize: 10, MaxBackups: 5}
 }
 
 func (d *daemon) logger(file io.Writer) *slog.Logger {

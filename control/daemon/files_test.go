@@ -1,34 +1,46 @@
 package daemon
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
+	"time"
 
 	"botmux/store/config"
 )
 
-func TestTheLogRotatesAndKeepsWholeLines(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "logs", "botmux.log")
+func TestTheLogKeepsFiveEarlierPrivateFilesOfWholeLines(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "logs")
+	line := strings.Repeat("x", 4<<20-1) + "\n" // two fit into a file
+	const oldest = "botmux-2020-01-01T00-00-00.000.log"
 	for start := range 2 {
-		log := &logFile{path: path, limit: 20}
-		for n := start * 25; n < start*25+25; n++ {
-			if _, err := fmt.Fprintf(log, "line %02d\n", n); err != nil {
+		log := openLog(filepath.Join(dir, "botmux.log"))
+		for day := 1; start == 0 && day <= 5; day++ {
+			name := fmt.Sprintf("botmux-2020-01-%02dT00-00-00.000.log", day)
+			if err := os.WriteFile(filepath.Join(dir, name), []byte(line+line), 0o600); err != nil {
 				t.Fatal(err)
 			}
 		}
-		if err := log.Close(); err != nil {
+		_, first := io.WriteString(log, line)
+		_, second := io.WriteString(log, line)
+		if err := errors.Join(first, second, log.Close()); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if files, _ := os.ReadDir(filepath.Dir(path)); len(files) != 1+oldLogs {
-		t.Errorf("the folder holds %v", files)
+	files, _ := os.ReadDir(dir)
+	for deadline := time.Now().Add(time.Minute); files[0].Name() == oldest && time.Now().Before(deadline); files, _ = os.ReadDir(dir) {
+		time.Sleep(10 * time.Millisecond) // old files are deleted in the background
 	}
-	for age := range 1 + oldLogs {
-		got, _ := os.ReadFile(logName(path, age))
-		if want := fmt.Sprintf("line %02d\nline %02d\n", 48-2*age, 49-2*age); string(got) != want {
-			t.Errorf("file %d holds %q, want %q", age, got, want)
+	if info, err := os.Stat(dir); err != nil || info.Mode().Perm() != 0o700 || len(files) != 6 || files[0].Name() == oldest {
+		t.Fatalf("the folder is %v (%v), and holds %v", info, err, files)
+	}
+	for _, file := range files {
+		if info, err := file.Info(); err != nil || info.Mode().Perm() != 0o600 || info.Size() != 8<<20 {
+			t.Errorf("%s is %v: %v", file.Name(), info, err)
 		}
 	}
 }
