@@ -2,14 +2,13 @@ package lark
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"log/slog"
 	"maps"
 	"net/http"
-	"runtime/debug"
 	"slices"
 	"strconv"
 	"sync"
@@ -21,6 +20,7 @@ import (
 	"github.com/larksuite/oapi-sdk-go/v3/ws"
 
 	"botmux/session/backoff"
+	"botmux/session/supervise"
 )
 
 const (
@@ -144,24 +144,22 @@ func (s *socket) join(frame *ws.Frame, now time.Time) bool {
 // answer has an event handled, and then acknowledges it by sending its frame back with the outcome.
 func (s *socket) answer(ctx context.Context, frame ws.Frame) {
 	began, outcome := time.Now(), ws.NewResponseByCode(http.StatusOK)
-	var err error
-	if outcome.Data, err = dispatch(ctx, frame.Payload); err != nil {
+	err := supervise.Guard(func() (err error) {
+		outcome.Data, err = dispatch(ctx, frame.Payload)
+		return err
+	})
+	if err != nil {
 		outcome.StatusCode = http.StatusInternalServerError
 	}
 	frame.Headers = append(frame.Headers, ws.Header{Key: ws.HeaderBizRt, Value: strconv.FormatInt(time.Since(began).Milliseconds(), 10)})
 	frame.Payload, _ = json.Marshal(outcome) // a number and bytes always encode
-	if err := errors.Join(err, s.write(ctx, &frame)); err != nil && ctx.Err() == nil {
+	if err := cmp.Or(err, s.write(ctx, &frame)); err != nil && ctx.Err() == nil {
 		s.log.Warn("an event was not acknowledged", "error", err)
 	}
 }
 
 // dispatch returns the answer to a callback, and nothing for any other event.
 func dispatch(ctx context.Context, payload []byte) (data []byte, err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("its handler panicked: %v\n%s", cause, debug.Stack())
-		}
-	}()
 	response, err := events.Do(ctx, payload)
 	if _, unwanted := errors.AsType[*dispatcher.NotFoundEventHandlerErr](err); unwanted {
 		return nil, nil

@@ -76,3 +76,11 @@ func Nudge(wake chan<- struct{}) {
 	default:
 	}
 }
+
+// Unnudge takes back a [Nudge] that nobody has received yet.
+func Unnudge(wake <-chan struct{}) {
+	select {
+	case <-wake:
+	default:
+	}
+}

@@ -37,17 +37,10 @@ func (c chore) run(ctx context.Context, work func(context.Context) error) {
 		case <-c.asked:
 		}
 		retry(ctx, c.hurried, func(ctx context.Context) error {
-			drain(c.asked)
-			drain(c.hurried)
+			terminal.Unnudge(c.asked)
+			terminal.Unnudge(c.hurried)
 			return work(ctx)
 		})
-	}
-}
-
-func drain(c chan struct{}) {
-	select {
-	case <-c:
-	default:
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"botmux/lark"
 	"botmux/lark/contacts"
+	"botmux/session/supervise"
 	"botmux/store"
 	"botmux/terminal"
 )
@@ -45,20 +46,13 @@ func (o *Outbox) wakeLane(name string) {
 	}
 }
 
-func drain(c chan struct{}) {
-	select {
-	case <-c:
-	default:
-	}
-}
-
 func (o *Outbox) serveLane(ctx context.Context, name string, l *lane) {
 	defer l.yield()
 	pauses := retryPauses()
 	var failingKey string // the entry that has failed ever since
 	var since time.Time
 	for ctx.Err() == nil {
-		drain(l.woken)
+		terminal.Unnudge(l.woken)
 		d, err := o.head(name)
 		if err == nil && d.key == "" {
 			if o.retireLane(name, l) {
@@ -69,12 +63,13 @@ func (o *Outbox) serveLane(ctx context.Context, name string, l *lane) {
 		if d.key != failingKey {
 			failingKey, since = d.key, o.now()
 		}
+		// The outbox renders whatever a model wrote, and a panic over one such text must cost only that text.
 		if d.failingFor = o.now().Sub(since); err == nil {
-			err = guard(func() error { return o.advance(ctx, d) })
+			err = supervise.Guard(func() error { return o.advance(ctx, d) })
 		}
-		if cause := err; errors.Is(cause, errPanic) {
+		if cause := err; errors.Is(cause, supervise.ErrPanic) {
 			d.Since = o.now() // the look back may be what panicked
-			err = guard(func() error { return o.makePlainer(d, cause) })
+			err = supervise.Guard(func() error { return o.makePlainer(d, cause) })
 		}
 		if ctx.Err() != nil {
 			return

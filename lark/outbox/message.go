@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"botmux/lark/card"
+	"botmux/session/supervise"
 	"botmux/store"
 )
 
@@ -57,7 +58,7 @@ const maxCards = 10
 func Markdown(reply card.Reply) (messages []Message) {
 	whole := reply.Markdown
 	var pages []card.Page
-	err := guard(func() error {
+	err := supervise.Guard(func() error {
 		if len(whole) > maxCards*card.MaxSize {
 			reply.Markdown = wholeLines(whole, maxCards*card.MaxSize)
 		}

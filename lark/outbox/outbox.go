@@ -12,7 +12,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
@@ -216,18 +215,6 @@ func (o *Outbox) tellWaiter(key string, r result) {
 		delete(o.waiters, key)
 		waiter <- r
 	}
-}
-
-var errPanic = errors.New("internal error")
-
-// guard turns a panic into an errPanic. The outbox renders whatever a model wrote, and one such text must cost only itself.
-func guard(work func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%w: %v\n%s", errPanic, cause, debug.Stack())
-		}
-	}()
-	return work()
 }
 
 func (o *Outbox) bot(app string) (Bot, error) {

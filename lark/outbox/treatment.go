@@ -17,6 +17,7 @@ import (
 	"botmux/assets/texts"
 	"botmux/lark"
 	"botmux/lark/card"
+	"botmux/session/supervise"
 )
 
 // A treatment is what Feishu's refusals have made of a message so far.
@@ -71,7 +72,7 @@ func (t treatment) after(err error, m Message, ladder []form) (treatment, bool) 
 	case isBadMention(err) && !t.NoMentions:
 		t.NoMentions = true
 		return t, true
-	case errors.Is(err, errPanic):
+	case errors.Is(err, supervise.ErrPanic):
 		t.Panicked = true
 	case kind == lark.NoPermission && t.uploads(m): // the app may not upload
 	case kind != lark.BadContent && kind != lark.TooLarge && kind != lark.Refused:

@@ -10,6 +10,7 @@ import (
 	"botmux/lark"
 	"botmux/lark/card"
 	"botmux/session/backoff"
+	"botmux/session/supervise"
 	"botmux/store"
 	"botmux/terminal"
 )
@@ -75,7 +76,7 @@ type cardState struct {
 func (s cardState) over() bool { return s.Final || s.Lost || s.Created.IsZero() }
 
 func (o *Outbox) readCard(key string, live *liveCard) (s cardState, err error) {
-	drain(live.wake)
+	terminal.Unnudge(live.wake)
 	s.key = key
 	err = o.config.DB.View(func(tx *store.Tx) error {
 		state, pending, err := updates.Get(tx, key)
@@ -110,9 +111,9 @@ func (o *Outbox) serveCard(ctx context.Context, key string, live *liveCard) {
 			continue
 		}
 		if err == nil {
-			err = guard(func() error { return o.updateCard(ctx, s, live) })
+			err = supervise.Guard(func() error { return o.updateCard(ctx, s, live) })
 		}
-		if errors.Is(err, errPanic) {
+		if errors.Is(err, supervise.ErrPanic) {
 			err = o.recordOutcome(s, err)
 		}
 		if err == nil {
@@ -281,7 +282,7 @@ func (o *Outbox) recordOutcome(s cardState, failure error) error {
 			if kind == lark.CardExpired && s.stored.Card != nil {
 				return o.postCard(tx, s.key, p, Card(*s.stored.Card))
 			}
-			if errors.Is(failure, errPanic) {
+			if errors.Is(failure, supervise.ErrPanic) {
 				if err := o.Say(tx, p.Place, texts.OutboxBroken); err != nil {
 					return err
 				}

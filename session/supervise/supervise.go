@@ -3,6 +3,7 @@ package supervise
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"runtime/debug"
@@ -84,10 +85,14 @@ func Guard(fn func() error) (err error) {
 	return fn()
 }
 
+// ErrPanic matches every Panic.
+var ErrPanic = errors.New("internal error")
+
 // Panic is a panic as an error.
 type Panic struct{ cause, stack string }
 
-func (p Panic) Error() string { return "internal error: " + p.cause }
+func (p Panic) Error() string { return ErrPanic.Error() + ": " + p.cause }
+func (p Panic) Unwrap() error { return ErrPanic }
 
 // LogValue implements slog.LogValuer.
 func (p Panic) LogValue() slog.Value { return slog.StringValue("panic: " + p.cause + "\n" + p.stack) }

@@ -19,6 +19,7 @@ import (
 	"syscall"
 
 	"botmux/assets/tmuxconf"
+	"botmux/store/config"
 	"botmux/terminal"
 	"botmux/terminal/process"
 )
@@ -93,7 +94,7 @@ func Socket(home string) string {
 // line. Followed by "-D", that runs the server in the foreground.
 func (s *Server) Prepare() ([]string, error) {
 	for _, dir := range []string{s.dir, filepath.Dir(s.client.socket)} {
-		if err := makePrivateDir(dir); err != nil {
+		if err := config.PrivateDir(dir); err != nil {
 			return nil, err
 		}
 	}
@@ -102,20 +103,6 @@ func (s *Server) Prepare() ([]string, error) {
 		return nil, err
 	}
 	return []string{s.client.binary, "-u", "-S", s.client.socket, "-f", conf}, nil
-}
-
-func makePrivateDir(dir string) error {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
-	info, err := os.Lstat(dir)
-	if err != nil {
-		return err
-	}
-	if stat, ok := info.Sys().(*syscall.Stat_t); !ok || int(stat.Uid) != os.Getuid() {
-		return fmt.Errorf("%s belongs to another user: remove it", dir)
-	}
-	return nil
 }
 
 // Spawn runs argv, which leaves a tmux server behind, in a bare environment.
@@ -244,7 +231,7 @@ func (s *Server) isDown() bool {
 	if err != nil || json.Unmarshal(data, &id) != nil || !id.Alive() {
 		return true
 	}
-	if makePrivateDir(filepath.Dir(s.client.socket)) == nil {
+	if config.PrivateDir(filepath.Dir(s.client.socket)) == nil {
 		_ = syscall.Kill(id.PID, syscall.SIGUSR1)
 	}
 	return false
