@@ -34,7 +34,7 @@ func (b Bucket[T]) setAsideSoon(found *Tx, key string, raw []byte) {
 	if string(b) == string(meta) || string(b) == string(aside) {
 		return // without its format, the whole file is refused
 	}
-	db, damaged := &DB{bolt: found.bolt.DB()}, bytes.Clone(raw)
+	db, damaged := found.db, bytes.Clone(raw)
 	go func() {
 		_ = db.UpdateFirst(func(tx *Tx) error { // or else the next read tries again
 			if !bytes.Equal(b.raw(tx, key), damaged) {

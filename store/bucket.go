@@ -43,19 +43,15 @@ func (b Bucket[T]) Put(tx *Tx, key string, value T) error {
 	if err != nil {
 		return err
 	}
-	bucket, err := tx.bolt.CreateBucketIfNotExists([]byte(b))
-	if err != nil {
-		return err
-	}
-	return bucket.Put([]byte(key), raw)
+	return tx.write(change{Bucket: string(b), Key: []byte(key), Value: raw})
 }
 
 // Delete removes key, which need not exist.
 func (b Bucket[T]) Delete(tx *Tx, key string) error {
-	if bucket := tx.bolt.Bucket([]byte(b)); bucket != nil {
-		return bucket.Delete([]byte(key))
+	if !b.Has(tx, key) {
+		return nil
 	}
-	return nil
+	return tx.write(change{Bucket: string(b), Key: []byte(key)})
 }
 
 // Each visits the entries under prefix in key order, and passes over those that cannot be read. fn must not change this
@@ -74,6 +70,15 @@ func (b Bucket[T]) Each(tx *Tx, prefix string, fn func(key string, value T) erro
 	return err
 }
 
+// Values lists the values that Each would visit.
+func (b Bucket[T]) Values(tx *Tx, prefix string) (values []T, err error) {
+	err = b.Each(tx, prefix, func(_ string, value T) error {
+		values = append(values, value)
+		return nil
+	})
+	return values, err
+}
+
 // Keys lists the keys under prefix in order, without decoding their values.
 func (b Bucket[T]) Keys(tx *Tx, prefix string) []string {
 	var keys []string
@@ -86,12 +91,10 @@ func (b Bucket[T]) Keys(tx *Tx, prefix string) []string {
 
 // Sequence returns a key part that sorts after every one it has returned before.
 func (b Bucket[T]) Sequence(tx *Tx) (string, error) {
-	bucket, err := tx.bolt.CreateBucketIfNotExists([]byte(b))
-	if err != nil {
+	if err := tx.write(change{Bucket: string(b)}); err != nil {
 		return "", err
 	}
-	n, err := bucket.NextSequence()
-	return fmt.Sprintf("%016x", n), err
+	return fmt.Sprintf("%016x", tx.bolt.Bucket([]byte(b)).Sequence()), nil
 }
 
 // Load is Get in a transaction of its own.

@@ -35,54 +35,54 @@ func exists(path string) bool {
 }
 
 // keepCopy goes on with the copy and its journal if they are in step with the database, and otherwise makes them anew.
-func (f *files) keepCopy() error {
+func (db *DB) keepCopy() error {
 	var current int
-	_ = f.raw.View(func(tx *bbolt.Tx) error { current = tx.ID(); return nil })
-	last, err := lastTransaction(f.path + copySuffix)
+	_ = db.raw.View(func(tx *bbolt.Tx) error { current = tx.ID(); return nil })
+	last, err := lastTransaction(db.path + copySuffix)
 	if err != nil {
-		return f.renewCopy()
+		return db.renewCopy()
 	}
-	end, err := readJournal(f.path+journalSuffix, last, func(e entry) error { last = e.Tx; return nil })
+	end, err := readJournal(db.path+journalSuffix, last, func(e entry) error { last = e.Tx; return nil })
 	if err != nil || last != current {
-		return f.renewCopy()
+		return db.renewCopy()
 	}
-	return f.openJournal(end)
+	return db.openJournal(end)
 }
 
-func (f *files) openJournal(end int64) error {
-	file, err := os.OpenFile(f.path+journalSuffix, os.O_RDWR, 0)
+func (db *DB) openJournal(end int64) error {
+	file, err := os.OpenFile(db.path+journalSuffix, os.O_RDWR, 0)
 	if err != nil {
-		return errors.Join(err, os.Remove(f.path+journalSuffix)) // it would fall behind, and still look whole
+		return errors.Join(err, os.Remove(db.path+journalSuffix)) // it would fall behind, and still look whole
 	}
-	_ = f.journal.file.Close() // there may be none yet
+	_ = db.journal.file.Close() // there may be none yet
 	size, err := file.Seek(0, io.SeekEnd)
-	f.journal = journal{file: file, end: end, size: size}
+	db.journal = journal{file: file, end: end, size: size}
 	return err
 }
 
-// renewIfLong starts a new copy in the background, if one is due. It needs f.writing.
-func (f *files) renewIfLong(size int64) {
-	if f.journal.end < f.failedAt+max(longJournal, size) || !f.renewing.TryLock() {
+// renewIfLong starts a new copy in the background, if one is due. It needs db.writing.
+func (db *DB) renewIfLong(size int64) {
+	if db.journal.end < db.failedAt+max(longJournal, size) || !db.renewing.TryLock() {
 		return
 	}
-	f.failedAt = f.journal.end // until it succeeds; after a failure the old copy and the journal still hold all
+	db.failedAt = db.journal.end // until it succeeds; after a failure the old copy and the journal still hold all
 	go func() {
-		defer f.renewing.Unlock()
-		_ = f.renewCopy()
+		defer db.renewing.Unlock()
+		_ = db.renewCopy()
 	}()
 }
 
 // renewCopy holds up writers only while it shortens the journal. After each step, the two files still fit.
-func (f *files) renewCopy() error {
-	f.writing.Lock()
-	snapshot, err := f.raw.Begin(false)
-	from := f.journal.end
-	f.writing.Unlock()
+func (db *DB) renewCopy() error {
+	db.writing.Lock()
+	snapshot, err := db.raw.Begin(false)
+	from := db.journal.end
+	db.writing.Unlock()
 	if err != nil {
 		return err
 	}
 	first := entry{Tx: snapshot.ID()}.line()
-	err = replace(f.path+copySuffix, func(draft string) error {
+	err = replace(db.path+copySuffix, func(draft string) error {
 		err := writeFile(draft, snapshot)
 		if err == nil {
 			_, err = lastTransaction(draft) // damage must not spread to the copy
@@ -93,19 +93,19 @@ func (f *files) renewCopy() error {
 		return err
 	}
 
-	f.writing.Lock()
-	defer f.writing.Unlock()
+	db.writing.Lock()
+	defer db.writing.Unlock()
 	entries := bytes.NewBuffer(first)
-	if _, err := entries.ReadFrom(io.NewSectionReader(f.journal.file, from, f.journal.end-from)); err != nil {
+	if _, err := entries.ReadFrom(io.NewSectionReader(db.journal.file, from, db.journal.end-from)); err != nil {
 		return err
 	}
 	end := int64(entries.Len())
 	entries.Write(make([]byte, reserve))
-	if err := replace(f.path+journalSuffix, func(draft string) error { return writeFile(draft, entries) }); err != nil {
+	if err := replace(db.path+journalSuffix, func(draft string) error { return writeFile(draft, entries) }); err != nil {
 		return err
 	}
-	f.failedAt = 0
-	return f.openJournal(end)
+	db.failedAt = 0
+	return db.openJournal(end)
 }
 
 // Restore puts the copy, brought up to date, in the place of a database that Open refuses.

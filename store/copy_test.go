@@ -111,8 +111,8 @@ func TestTheCopyIsRenewedUnderWritersAndTheJournalStaysShort(t *testing.T) {
 	}
 	writers.Wait()
 	must(t, db.Close())
-	if db.bolt.journal.end > 3*longJournal {
-		t.Errorf("the journal has %d bytes", db.bolt.journal.end)
+	if db.journal.end > 3*longJournal {
+		t.Errorf("the journal has %d bytes", db.journal.end)
 	}
 	restoresWhole(t, path)
 }

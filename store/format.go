@@ -37,7 +37,7 @@ func (db *DB) migrate(steps []migration) error {
 		stored, err = current, meta.Save(db, versionKey, current)
 	}
 	if err == nil {
-		err = db.bolt.keepCopy()
+		err = db.keepCopy()
 	}
 	if err != nil || stored == current {
 		return err

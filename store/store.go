@@ -31,13 +31,9 @@ const lockWait = time.Second
 
 // DB is the open database. It is safe for concurrent use.
 type DB struct {
-	bolt *files
-	// queue lets one ordinary writer at a time wait for its turn at the files.
+	// queue lets one ordinary writer at a time wait for its turn at the files: the database, its copy and its journal.
 	queue sync.Mutex
-}
 
-// files are the database's own, its copy and its journal.
-type files struct {
 	path     string
 	raw      *bbolt.DB
 	renewing sync.Mutex // held while a new copy is made
@@ -62,7 +58,7 @@ func open(path string, steps []migration) (*DB, error) {
 	if err != nil {
 		return nil, explain(path, err)
 	}
-	db := &DB{bolt: &files{path: path, raw: bolt}}
+	db := &DB{path: path, raw: bolt}
 	if err := db.migrate(steps); err != nil {
 		return nil, errors.Join(explain(path, err), db.Close())
 	}
@@ -92,7 +88,7 @@ func Check(path string) (warnings []string, err error) {
 	if err != nil {
 		return nil, explain(path, err)
 	}
-	db := &DB{bolt: &files{path: path, raw: bolt}}
+	db := &DB{path: path, raw: bolt}
 	defer func() { _ = db.Close() }()
 	if _, err = db.format(migrations); err != nil {
 		return nil, explain(path, err)
@@ -183,15 +179,13 @@ func explain(path string, err error) error {
 }
 
 // Close waits for open transactions and releases the file.
-func (db *DB) Close() error { return db.bolt.close() }
-
-func (f *files) close() error {
-	f.renewing.Lock()
-	defer f.renewing.Unlock()
-	f.writing.Lock()
-	defer f.writing.Unlock()
-	_ = f.journal.file.Close() // there may be none; all of it is on disk
-	return f.raw.Close()
+func (db *DB) Close() error {
+	db.renewing.Lock()
+	defer db.renewing.Unlock()
+	db.writing.Lock()
+	defer db.writing.Unlock()
+	_ = db.journal.file.Close() // there may be none; all of it is on disk
+	return db.raw.Close()
 }
 
 // Update runs fn in a write transaction, which is on disk when Update returns
@@ -208,8 +202,8 @@ func (db *DB) Update(fn func(*Tx) error) error {
 
 // UpdateFirst is Update for a write that an acknowledgement waits for. It overtakes the writers that queue.
 func (db *DB) UpdateFirst(fn func(*Tx) error) error {
-	tx := &Tx{}
-	if err := db.bolt.commit(tx, fn); err != nil {
+	tx := &Tx{db: db}
+	if err := db.commit(tx, fn); err != nil {
 		return err
 	}
 	for _, announce := range tx.committed {
@@ -219,31 +213,40 @@ func (db *DB) UpdateFirst(fn func(*Tx) error) error {
 }
 
 // commit writes to the journal first. The two files then go to disk side by side.
-func (f *files) commit(tx *Tx, fn func(*Tx) error) error {
-	f.writing.Lock()
-	defer f.writing.Unlock()
+func (db *DB) commit(tx *Tx, fn func(*Tx) error) error {
+	db.writing.Lock()
+	defer db.writing.Unlock()
 	var syncing sync.WaitGroup
 	var size int64
-	start := f.journal.end
-	err := f.raw.Update(func(raw *bbolt.Tx) error {
-		tx.bolt, size = &notingTx{files: f, raw: raw}, raw.Size()
-		if err := fn(tx); err != nil || f.journal.file == nil { // a new database has no journal yet
+	start := db.journal.end
+	err := db.raw.Update(func(raw *bbolt.Tx) error {
+		tx.bolt, size = raw, raw.Size()
+		if err := fn(tx); err != nil || db.journal.file == nil { // a new database has no journal yet
 			return err
 		}
-		err := f.journal.add(entry{Tx: raw.ID(), Changes: tx.bolt.changes})
-		syncing.Go(func() { _ = f.journal.file.Sync() }) // too late to refuse; the database itself has the change
+		err := db.journal.add(entry{Tx: raw.ID(), Changes: tx.changes})
+		syncing.Go(func() { _ = db.journal.file.Sync() }) // too late to refuse; the database itself has the change
 		return err
 	})
 	syncing.Wait()
 	if err != nil {
-		f.journal.undo(start)
+		db.journal.undo(start)
 		return err
 	}
-	f.renewIfLong(size)
+	db.renewIfLong(size)
 	return nil
 }
 
 // View runs fn on a snapshot. It must not be called inside another transaction.
 func (db *DB) View(fn func(*Tx) error) error {
-	return db.bolt.raw.View(func(raw *bbolt.Tx) error { return fn(&Tx{bolt: &notingTx{files: db.bolt, raw: raw}}) })
+	return db.raw.View(func(raw *bbolt.Tx) error { return fn(&Tx{db: db, bolt: raw}) })
+}
+
+// Read is View for a function that returns a value.
+func Read[T any](db *DB, fn func(*Tx) (T, error)) (value T, err error) {
+	err = db.View(func(tx *Tx) error {
+		value, err = fn(tx)
+		return err
+	})
+	return value, err
 }

@@ -4,7 +4,9 @@ import "go.etcd.io/bbolt"
 
 // Tx is one transaction. It is valid only inside the function that received it.
 type Tx struct {
-	bolt      *notingTx
+	db        *DB
+	bolt      *bbolt.Tx
+	changes   []change
 	committed []func()
 }
 
@@ -32,56 +34,11 @@ func (c change) apply(tx *bbolt.Tx) error {
 	return err
 }
 
-// notingTx is as much of bbolt's transaction as we use. It notes each write, so that none can pass the journal by.
-type notingTx struct {
-	files   *files
-	raw     *bbolt.Tx
-	changes []change
-}
-
-func (tx *notingTx) DB() *files { return tx.files }
-
-func (tx *notingTx) Bucket(name []byte) *notingBucket {
-	if bucket := tx.raw.Bucket(name); bucket != nil {
-		return &notingBucket{tx, bucket, string(name)}
-	}
-	return nil
-}
-
-func (tx *notingTx) CreateBucketIfNotExists(name []byte) (*notingBucket, error) {
-	bucket, err := tx.raw.CreateBucketIfNotExists(name)
-	return &notingBucket{tx, bucket, string(name)}, err
-}
-
-type notingBucket struct {
-	tx   *notingTx
-	raw  *bbolt.Bucket
-	name string
-}
-
-func (b *notingBucket) Get(key []byte) []byte { return b.raw.Get(key) }
-func (b *notingBucket) Cursor() *bbolt.Cursor { return b.raw.Cursor() }
-
-func (b *notingBucket) Put(key, value []byte) error {
-	return b.note(key, value, b.raw.Put(key, value))
-}
-
-func (b *notingBucket) Delete(key []byte) error {
-	if b.raw.Get(key) == nil {
-		return nil
-	}
-	return b.note(key, nil, b.raw.Delete(key))
-}
-
-func (b *notingBucket) NextSequence() (uint64, error) {
-	n, err := b.raw.NextSequence()
-	return n, b.note(nil, nil, err)
-}
-
-// note passes on the error of a write, and notes the write if there is none.
-func (b *notingBucket) note(key, value []byte, err error) error {
+// write is the only way to change the database, so that no change can pass the journal by.
+func (tx *Tx) write(c change) error {
+	err := c.apply(tx.bolt)
 	if err == nil {
-		b.tx.changes = append(b.tx.changes, change{b.name, key, value})
+		tx.changes = append(tx.changes, c)
 	}
 	return err
 }
