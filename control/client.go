@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"botmux/lark/api"
+	"botmux/session/backoff"
 	"botmux/store/config"
 )
 
@@ -60,10 +61,8 @@ func (c *Client) dial(ctx context.Context, _, _ string) (net.Conn, error) {
 		case time.Now().After(deadline):
 			return nil, unsent{ErrNoDaemon}
 		}
-		select {
-		case <-ctx.Done():
+		if !backoff.Sleep(ctx, redialInterval) {
 			return nil, ctx.Err()
-		case <-time.After(redialInterval):
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"botmux/control"
 	"botmux/control/daemon"
@@ -13,11 +14,11 @@ import (
 )
 
 type doctorCommand struct {
-	Probe bool   `help:"Also drive each installed CLI through one turn, in a scratch HOME with a mock model."`
-	Live  string `placeholder:"CHAT" help:"Also try each call to Feishu in this chat (oc_...). What is posted is recalled."`
-	liveFlags
-	Bot  string `placeholder:"BOT" help:"Check only this bot: its index, name or app id."`
-	JSON bool   `help:"Print JSON, for scripts."`
+	Probe bool          `help:"Also drive each installed CLI through one turn, in a scratch HOME with a mock model."`
+	Live  string        `placeholder:"CHAT" help:"Also try each call to Feishu in this chat (oc_...). What is posted is recalled."`
+	Wait  time.Duration `default:"1m" placeholder:"DURATION" help:"How long --live waits for you to click its card and submit its form; 0 leaves that out."`
+	Bot   string        `placeholder:"BOT" help:"Check only this bot: its index, name or app id."`
+	JSON  bool          `help:"Print JSON, for scripts."`
 }
 
 func (c *doctorCommand) Run(ctx context.Context, app *App) error {
@@ -42,7 +43,7 @@ func (c *doctorCommand) Run(ctx context.Context, app *App) error {
 		d.Probe(ctx)
 	}
 	if c.Live != "" {
-		c.try(ctx, app, d, c.Live)
+		c.tryLive(ctx, app, d)
 	}
 	if c.JSON {
 		err = app.PrintJSON(findings)
@@ -73,4 +74,14 @@ func (c *doctorCommand) doctor(ctx context.Context, app *App) (*doctor.Doctor, e
 		Home: app.Home, Self: app.Self, Config: files, CLIs: clis, Status: status,
 		Orphans: daemon.RefuseOrphans(ctx, app.Home), Locate: daemon.NewLocator(clis, app.Environ).Locate,
 	}, nil
+}
+
+func (c *doctorCommand) tryLive(ctx context.Context, app *App, d *doctor.Doctor) {
+	for _, bot := range d.Config.Bots {
+		if reached := d.Live(ctx, bot, c.Live); reached && c.Wait > 0 {
+			d.Clicks(ctx, bot, c.Live, c.Wait, func() {
+				app.Warnf("botmux-%s has posted a card in the chat. Within %s, click its button and submit its form.", bot.Name, c.Wait)
+			})
+		}
+	}
 }

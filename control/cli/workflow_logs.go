@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"botmux/lark/card"
+	"botmux/session/backoff"
 	"botmux/workflow"
 	"botmux/workflow/run"
 )
@@ -108,10 +109,8 @@ func (app *App) followRun(ctx context.Context, id string, from int, show func(in
 			return report, nil
 		}
 		for changed := false; !changed; changed = app.runs().HasGrown(id, log) {
-			select {
-			case <-ctx.Done():
+			if !backoff.Sleep(ctx, followInterval) {
 				return report, nil
-			case <-time.After(followInterval):
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"botmux/lark/topic"
 	"botmux/session"
+	"botmux/session/backoff"
 	"botmux/store"
 	"botmux/terminal/web"
 )
@@ -17,16 +18,12 @@ const (
 )
 
 func (d *daemon) keepPruning(ctx context.Context) error {
-	for wait := firstPrune; ; wait = pruneEvery {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-time.After(wait):
-		}
+	for wait := firstPrune; backoff.Sleep(ctx, wait); wait = pruneEvery {
 		if err := d.prune(time.Now()); err != nil {
 			d.log.Warn("cannot prune old records", "error", err)
 		}
 	}
+	return nil
 }
 
 // prune applies every feature's rule for what has grown old.

@@ -12,6 +12,7 @@ import (
 
 	"botmux/control"
 	"botmux/lark/api"
+	"botmux/session/backoff"
 	"botmux/store/config"
 )
 
@@ -38,9 +39,7 @@ func (p *daemonProcess) Run(ctx context.Context) error {
 		if !crashed {
 			return err
 		}
-		select {
-		case <-time.After(downTime):
-		case <-ctx.Done():
+		if !backoff.Sleep(ctx, downTime) {
 			return nil
 		}
 	}

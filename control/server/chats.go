@@ -15,6 +15,7 @@ import (
 	"botmux/lark/contacts"
 	"botmux/lark/outbox"
 	"botmux/lark/rights"
+	"botmux/lark/route"
 	"botmux/lark/topic"
 	"botmux/session"
 	"botmux/store"
@@ -92,10 +93,7 @@ func (s *Server) groupsOf(ctx context.Context, bot config.Bot) (found []lark.Cha
 	if found, err = client.Chats(ctx); err != nil {
 		return nil, nil, err
 	}
-	err = s.DB.View(func(tx *store.Tx) (err error) {
-		bound, err = rights.OncallChats(tx, bot)
-		return err
-	})
+	bound, err = store.Read(s.DB, func(tx *store.Tx) (map[string]rights.Binding, error) { return rights.OncallChats(tx, bot) })
 	return found, bound, err
 }
 
@@ -216,11 +214,8 @@ func (s *Server) createGroup(ctx context.Context, in control.NewGroup) (created 
 	}
 
 	creator, group := bots[0], contacts.NewGroup{Name: in.Name, Guests: apps[1:]}
-	err = s.DB.View(func(tx *store.Tx) error {
-		access, err := rights.Access(tx, creator, "")
-		group.Owner = access.Owner
-		return err
-	})
+	access, err := store.Read(s.DB, func(tx *store.Tx) (route.Access, error) { return rights.Access(tx, creator, "") })
+	group.Owner = access.Owner
 	client, running := s.Apps.Client(creator.AppID)
 	switch {
 	case err != nil:

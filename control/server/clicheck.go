@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"botmux/lark/api"
+	"botmux/session/backoff"
 	"botmux/terminal"
 )
 
@@ -26,10 +27,8 @@ func (s *Server) CheckCLIs(ctx context.Context) error {
 		if s.cliProblems.Store(&problems); before == nil || !maps.EqualFunc(*before, problems, func(a, b error) bool { return (a == nil) == (b == nil) }) {
 			s.Events.Publish(api.BotChanged, "")
 		}
-		select {
-		case <-ctx.Done():
+		if !backoff.Sleep(ctx, recheckPause) {
 			return nil
-		case <-time.After(recheckPause):
 		}
 		select {
 		case <-ctx.Done():

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"botmux/lark"
+	"botmux/session/backoff"
 	"botmux/store"
 	"botmux/terminal"
 )
@@ -140,10 +141,7 @@ func (h *health) run(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 		case <-h.counted:
-			select {
-			case <-ctx.Done():
-			case <-time.After(saveUsageAfter):
-			}
+			backoff.Sleep(ctx, saveUsageAfter)
 		}
 		if err := h.saveUsage(); err != nil {
 			h.log.Warn("cannot store the count of API calls", "error", err)

@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,11 +22,7 @@ const toldMissing = store.Bucket[string]("scopes-told")
 // recollect starts from what the bot was last time, so that a restart waits for no call.
 func (b *bot) recollect() {
 	b.Self.Store(nil) // so that a second run opens its inbox too
-	var self lark.Person
-	err := b.set.DB.View(func(tx *store.Tx) (err error) {
-		self, err = contacts.Self(tx, b.app)
-		return err
-	})
+	self, err := store.Read(b.set.DB, func(tx *store.Tx) (lark.Person, error) { return contacts.Self(tx, b.app) })
 	if err == nil && self.ID != "" {
 		b.become(self)
 	}
@@ -39,10 +36,7 @@ func (b *bot) become(self lark.Person) {
 }
 
 func (b *bot) identity() lark.Person {
-	if self := b.Self.Load(); self != nil {
-		return *self
-	}
-	return lark.Person{}
+	return *cmp.Or(b.Self.Load(), &lark.Person{})
 }
 
 func (b *bot) identify(ctx context.Context) error {

@@ -61,12 +61,7 @@ func IsDirect(tx *store.Tx, app, chat string) bool {
 
 // ChatsOf lists the chats that a bot knows.
 func ChatsOf(tx *store.Tx, app string) ([]KnownChat, error) {
-	var all []KnownChat
-	err := known.Each(tx, store.Key(app, ""), func(_ string, chat KnownChat) error {
-		all = append(all, chat)
-		return nil
-	})
-	return all, err
+	return known.Values(tx, store.Key(app, ""))
 }
 
 // PruneChats forgets the chats that have long been silent, or left. A refusal brings a departure back.

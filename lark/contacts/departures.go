@@ -41,12 +41,9 @@ func NoteRefusal(tx *store.Tx, app, chat string, refusal error) error {
 
 // FindReturns forgets the departures from groups that the bot is in again. It costs no call unless there are any.
 func FindReturns(ctx context.Context, db *store.DB, client *lark.Client) error {
-	app, asked, hasLeft := client.AppID(), time.Now(), false
-	err := db.View(func(tx *store.Tx) error {
-		hasLeft = len(ChatsLeft(tx, app)) > 0
-		return nil
-	})
-	if !hasLeft {
+	app, asked := client.AppID(), time.Now()
+	left, err := store.Read(db, func(tx *store.Tx) ([]string, error) { return ChatsLeft(tx, app), nil })
+	if len(left) == 0 {
 		return err
 	}
 	groups, err := client.Chats(ctx)

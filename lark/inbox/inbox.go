@@ -81,13 +81,7 @@ type Item struct {
 // Open returns the app's inbox, with what an earlier run left in it.
 func Open(config Config) (*Inbox, error) {
 	in := &Inbox{config: config, more: make(chan struct{}, 1), lanes: map[string]*lane{}, pending: map[string]*Item{}}
-	var left []entry
-	err := config.DB.View(func(tx *store.Tx) error {
-		return entries.Each(tx, store.Key(config.App, ""), func(_ string, e entry) error {
-			left = append(left, e)
-			return nil
-		})
-	})
+	left, err := store.Read(config.DB, func(tx *store.Tx) ([]entry, error) { return entries.Values(tx, store.Key(config.App, "")) })
 	for _, e := range left {
 		_ = in.admit(e, func() error { return nil })
 	}

@@ -42,11 +42,7 @@ func (o *Outbox) send(ctx context.Context, d *delivery, uuid string) (lark.Messa
 
 // sendToKnownDM addresses a DM by its chat, which is known once the person has written in it.
 func (o *Outbox) sendToKnownDM(ctx context.Context, d *delivery, out lark.Outgoing, refusal error) (lark.Message, error) {
-	var known []contacts.KnownChat
-	err := o.config.DB.View(func(tx *store.Tx) (err error) {
-		known, err = contacts.ChatsOf(tx, d.Place.App)
-		return err
-	})
+	known, err := store.Read(o.config.DB, func(tx *store.Tx) ([]contacts.KnownChat, error) { return contacts.ChatsOf(tx, d.Place.App) })
 	if i := slices.IndexFunc(known, func(chat contacts.KnownChat) bool { return chat.With == d.Place.User }); i >= 0 {
 		return d.bot.Client.Send(ctx, known[i].ID, out)
 	}

@@ -36,11 +36,7 @@ func HasHeld(tx *store.Tx, place outbox.Place) bool { return len(held.Keys(tx, h
 
 // Held lists those prompts, oldest first.
 func Held(tx *store.Tx, place outbox.Place) (inputs []session.Input, err error) {
-	err = held.Each(tx, heldAt(place), func(_ string, input session.Input) error {
-		inputs = append(inputs, input)
-		return nil
-	})
-	return inputs, err
+	return held.Values(tx, heldAt(place))
 }
 
 func (t *Topics) hold(tx *store.Tx, place outbox.Place, input session.Input) error {

@@ -44,11 +44,7 @@ func Find(tx *store.Tx, app, anchor string) (id string, found bool, err error) {
 
 // At returns the open sessions of all bots at an anchor.
 func At(tx *store.Tx, anchor string) (ids []string, err error) {
-	err = occupants.Each(tx, store.Key(anchor, ""), func(_, id string) error {
-		ids = append(ids, id)
-		return nil
-	})
-	return ids, err
+	return occupants.Values(tx, store.Key(anchor, ""))
 }
 
 // Each visits a bot's open sessions. fn must not bind or move any.

@@ -89,11 +89,7 @@ func (s *Scheduler) rezone(zone string) error {
 // fireDue settles every task that is due, and returns the time until the next, or 0 if there is none.
 func (s *Scheduler) fireDue(ctx context.Context) (time.Duration, error) {
 	for ctx.Err() == nil {
-		var task Task
-		err := s.DB.View(func(tx *store.Tx) (err error) {
-			task, err = soonest(tx)
-			return err
-		})
+		task, err := store.Read(s.DB, soonest)
 		if err != nil || task.Next.IsZero() {
 			return 0, err
 		}

@@ -140,11 +140,7 @@ func Has(tx *store.Tx, id string) bool { return tasks.Has(tx, id) }
 
 // List returns every task, oldest first.
 func List(tx *store.Tx) ([]Task, error) {
-	var all []Task
-	err := tasks.Each(tx, "", func(_ string, task Task) error {
-		all = append(all, task)
-		return nil
-	})
+	all, err := tasks.Values(tx, "")
 	slices.SortFunc(all, func(a, b Task) int { return cmp.Or(a.Created.Compare(b.Created), cmp.Compare(a.ID, b.ID)) })
 	return all, err
 }

@@ -14,6 +14,7 @@ import (
 	"botmux/lark/contacts"
 	"botmux/lark/outbox"
 	"botmux/lark/topic"
+	"botmux/session/backoff"
 	"botmux/store"
 )
 
@@ -88,10 +89,8 @@ func (r relay) await(ctx context.Context, call *command.Call, own answer, enough
 		if err != nil || everyBot || enough(members) || time.Now().After(deadline) {
 			return members, err
 		}
-		select {
-		case <-ctx.Done():
+		if !backoff.Sleep(ctx, lookEvery) {
 			return nil, ctx.Err()
-		case <-time.After(lookEvery):
 		}
 	}
 }

@@ -195,9 +195,7 @@ func (r *runner) open(ctx context.Context, key string, o opening) error {
 // beingChosen reports whether messages at place wait for a person to pick their project. A session
 // that a task opened there would make the choice for them, so that run gets a topic of its own.
 func (r *runner) beingChosen(place outbox.Place) (waiting bool) {
-	_ = r.DB.View(func(tx *store.Tx) error { // it fails only once the store is closed
-		waiting = topic.HasHeld(tx, place)
-		return nil
-	})
+	// It fails only once the store is closed.
+	waiting, _ = store.Read(r.DB, func(tx *store.Tx) (bool, error) { return topic.HasHeld(tx, place), nil })
 	return waiting
 }
