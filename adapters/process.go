@@ -1,9 +1,12 @@
 package adapters
 
 import (
+	"context"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"botmux/terminal/process"
 )
@@ -53,4 +56,49 @@ func RealPath(path string) string {
 		return resolved
 	}
 	return path
+}
+
+// Flags returns the arguments of argv that set one of the named flags, each of which takes a value.
+func Flags(argv []string, names ...string) (found []string) {
+	for i := 0; i < len(argv) && argv[i] != "--"; i++ {
+		name, _, joined := strings.Cut(argv[i], "=")
+		switch {
+		case !slices.Contains(names, name):
+		case joined:
+			found = append(found, argv[i])
+		case i+1 < len(argv):
+			found = append(found, argv[i], argv[i+1])
+			i++
+		}
+	}
+	return found
+}
+
+// Switches returns the arguments of argv that are among names.
+func Switches(argv []string, names ...string) []string {
+	if end := slices.Index(argv, "--"); end >= 0 {
+		argv = argv[:end]
+	}
+	return slices.DeleteFunc(slices.Clone(argv), func(arg string) bool { return !slices.Contains(names, arg) })
+}
+
+// ShellLine joins words so that a POSIX shell reads each back as it is.
+func ShellLine(words ...string) string {
+	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:=@+,"
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		if quoted[i] = word; word == "" || strings.Trim(word, plain) != "" {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return strings.Join(quoted, " ")
+}
+
+// Version returns the first line that a CLI's command prints for --version, also if it fails.
+func Version(ctx context.Context, argv, environ []string) (string, error) {
+	cmd := exec.CommandContext(ctx, argv[0], slices.Concat(argv[1:], []string{"--version"})...)
+	cmd.Env, cmd.WaitDelay = environ, time.Second
+	out, err := cmd.CombinedOutput()
+	said, _, _ := strings.Cut(strings.TrimSpace(string(out)), "\n")
+	return said, err
 }

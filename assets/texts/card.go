@@ -72,3 +72,18 @@ var (
 	RequestCleared  = Text{"✅ {@} 已清空草稿", "✅ Cleared by {@}"}
 	RequestRetired  = Text{"已在终端处理，或不再需要回应。", "This was handled in the terminal, or needs no answer any more."}
 )
+
+// Clicks on requests.
+var (
+	RequestOver  = Text{"这个请求已经处理过或已失效。", "This request was answered already, or is out of date."}
+	RequestTaken = Text{"已提交", "Done"}
+)
+
+// Long lists on cards.
+var (
+	Search         = Text{Zh: "搜索", En: "Search"}
+	NothingMatches = Text{Zh: "没有找到「%s」。", En: "Nothing matches \"%s\"."}
+	PageRange      = Text{Zh: "第 %d–%d 个，共 %d 个", En: "%d–%d of %d"}
+	PreviousPage   = Text{Zh: "上一页", En: "Previous"}
+	NextPage       = Text{Zh: "下一页", En: "Next"}
+)

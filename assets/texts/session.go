@@ -71,3 +71,12 @@ var (
 	TextTooLong      = Text{Zh: "消息太长：上限是 %d KB。请改为发送文件。", En: "The message is too long: the limit is %d KB. Send it as a file instead."}
 	TooManyWaiting   = Text{Zh: "这个话题里已有 %d 条消息在排队，达到上限。请等它们处理完再发。", En: "%d messages are waiting in this topic, which is the limit. Send more once they are done."}
 )
+
+// AdoptOpenElsewhere is why a CLI cannot be taken over.
+var AdoptOpenElsewhere = Text{
+	Zh: "无法接管：进程 %d 也打开着同一段对话，请先退出它。",
+	En: "Cannot take over: process %d has the same conversation open. Quit it first.",
+}
+
+// ProjectGone says that a session's directory has been removed.
+var ProjectGone = Text{Zh: "目录 %s 已经不存在了。请用 /repo 换一个，再重新发送消息。", En: "The directory %s no longer exists. Choose another with /repo, and send your message again."}

@@ -53,3 +53,6 @@ func WorkflowLines(lines []Text) Text {
 	}
 	return Text{Zh: strings.Join(zh, "\n"), En: strings.Join(en, "\n")}
 }
+
+// WorkflowTitle names a workflow in a heading.
+var WorkflowTitle = Text{Zh: "工作流 %s", En: "Workflow %s"}

@@ -5,10 +5,13 @@ package daemon
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
 	"os"
 	"path/filepath"
+	"runtime/debug"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -27,6 +30,7 @@ import (
 	"botmux/session/supervise"
 	"botmux/store"
 	"botmux/store/config"
+	"botmux/terminal/tmux"
 )
 
 // Product is what main.go lists.
@@ -134,4 +138,26 @@ func (d *daemon) serve(ctx context.Context) error {
 	group.Wait()
 	d.log.Info("botmux has stopped")
 	return err
+}
+
+// RefuseOrphans fails if a new database would be started beside CLIs that an earlier one knew.
+func RefuseOrphans(ctx context.Context, home config.Home) error {
+	if !store.IsNew(home.Database()) {
+		return nil
+	}
+	socket := tmux.Socket(home.Dir)
+	panes, _ := new(tmux.Foreign).List(ctx, socket) // without tmux, no CLI has outlived a daemon
+	if len(panes) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%s: %w, and so is its copy, while %d CLI(s) still run; put back a backup, or end them to start with no sessions: %s",
+		home.Database(), store.ErrMissing, len(panes), adapters.ShellLine("tmux", "-S", socket, "kill-server"))
+}
+
+// Version is the release that Go stamped into the binary from the repository's tags.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
+		return info.Main.Version[1:]
+	}
+	return "0.0.0-dev"
 }

@@ -2,18 +2,30 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
+	"net"
+	"net/url"
 	"os"
+	"os/exec"
 	"runtime"
+	"slices"
+	"time"
 
 	"botmux/adapters"
+	"botmux/adapters/scratch"
+	"botmux/assets/texts"
 	"botmux/control"
+	"botmux/control/demo"
 	"botmux/control/nodeimport"
 	"botmux/control/service"
+	"botmux/store"
 	"botmux/store/config"
 	"botmux/terminal/tmux"
+	"botmux/terminal/web"
 )
 
 // Level is how bad a Finding is.
@@ -123,5 +135,92 @@ func (d *Doctor) daemon(ctx context.Context) {
 		d.report(OK, "autostart", "%s", state.Path)
 	} else if len(state.Problems()) == 0 {
 		d.report(Warning, "autostart", "nothing starts botmux after a crash or a reboot; run `botmux autostart enable`")
+	}
+}
+
+// database also gives the warnings of a running daemon, among which are the records that it has set aside.
+func (d *Doctor) database() {
+	const subject = "database"
+	path := d.Home.Database()
+	if d.Status.Running {
+		for _, warning := range d.Status.Warnings {
+			if !slices.Contains(d.Config.Warnings, warning) {
+				d.report(Warning, "daemon", "%s", warning)
+			}
+		}
+		if info, err := os.Stat(path); err != nil || info.Size() == 0 {
+			d.report(Problem, subject, "%s was removed or emptied under the daemon; run `botmux stop`, then `botmux restore`", path)
+		}
+		return
+	}
+	warnings, err := store.Check(path)
+	for _, warning := range warnings {
+		d.report(Warning, subject, "%s", warning)
+	}
+	switch err = cmp.Or(err, d.Orphans); {
+	case errors.Is(err, store.ErrInUse):
+		d.report(Warning, subject, "%v", err)
+	case err != nil:
+		d.report(Problem, subject, "%v", err)
+	case store.HasCopy(path):
+		d.report(OK, subject, "%s, with a copy", path)
+	}
+}
+
+const dialTimeout = 3 * time.Second
+
+// links checks the address that the cards' links begin with.
+func (d *Doctor) links(ctx context.Context) {
+	const subject = "links"
+	start := d.Status.WebURL
+	if !d.Status.Running {
+		port, err := web.Listen(ctx, d.Home.Web(), slog.New(slog.DiscardHandler))
+		if err != nil {
+			d.report(Problem, subject, "%v", err)
+			return
+		}
+		defer func() { _ = port.Close() }()
+		start = port.URL()
+	}
+	address, err := url.Parse(start)
+	if err == nil {
+		var conn net.Conn
+		dialer := net.Dialer{Timeout: dialTimeout}
+		if conn, err = dialer.DialContext(ctx, "tcp", net.JoinHostPort(address.Hostname(), cmp.Or(address.Port(), address.Scheme))); err == nil {
+			_ = conn.Close()
+		}
+	}
+	const settings = "WEB_HOST, WEB_EXTERNAL_HOST or BOTMUX_PUBLIC_URL"
+	switch _, local := texts.LocalLinkNote(start); {
+	case err != nil:
+		d.report(Warning, subject, "%s does not answer from here (%v); check the firewall, or correct %s in %s", start, err, settings, d.Home.Path(".env"))
+	case local:
+		d.report(OK, subject, "%s opens only on this machine; for a phone, use /screen, or set %s in %s", start, settings, d.Home.Path(".env"))
+	case address.Scheme == "http":
+		d.report(OK, subject, "%s, in plain HTTP; for TLS, set WEB_TLS_CERT and WEB_TLS_KEY in %s", start, d.Home.Path(".env"))
+	default:
+		d.report(OK, subject, "%s", start)
+	}
+}
+
+// Probe drives each installed CLI that has a mock through one turn.
+func (d *Doctor) Probe(ctx context.Context) {
+	tried := false
+	for _, cli := range d.CLIs {
+		traits := cli.Traits()
+		path, err := exec.LookPath(traits.Binary)
+		if err != nil || !scratch.Supports(traits.ID) || ctx.Err() != nil {
+			continue
+		}
+		tried = true
+		began := time.Now()
+		if err := demo.Probe(ctx, d.Self, cli, d.Config.CLIs); err != nil {
+			d.report(Problem, "probe: "+traits.Name, "%v; if %s was upgraded, go back to its earlier version or upgrade botmux", err, path)
+			continue
+		}
+		d.report(OK, "probe: "+traits.Name, "%s answered in %s", path, time.Since(began).Round(100*time.Millisecond))
+	}
+	if !tried {
+		d.report(Warning, "probe", "no CLI that the mock model can serve is on PATH; install one")
 	}
 }

@@ -6,10 +6,12 @@ import (
 	"iter"
 	"maps"
 	"os"
+	"os/exec"
 	"slices"
 	"syscall"
 	"time"
 
+	"github.com/creack/pty"
 	psutil "github.com/shirou/gopsutil/v4/process"
 	"golang.org/x/sys/unix"
 )
@@ -133,3 +135,24 @@ func (t Table) All() iter.Seq[int] { return maps.Keys(t.session) }
 
 // Children returns the pids whose parent is pid.
 func (t Table) Children(pid int) []int { return t.children[pid] }
+
+// StartInTerminal starts cmd as the first process of a new pty and returns the
+// other end. Unlike the library's file, it obeys deadlines and Close, and a
+// waiting Read holds no thread.
+func StartInTerminal(cmd *exec.Cmd, cols, rows int) (*os.File, error) {
+	blocking, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: uint16(cols), Rows: uint16(rows)})
+	if err != nil {
+		return nil, err
+	}
+	defer blocking.Close()
+	fd, err := unix.FcntlInt(blocking.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+	if err == nil {
+		err = syscall.SetNonblock(fd, true)
+	}
+	if err != nil {
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
+		return nil, err
+	}
+	return os.NewFile(uintptr(fd), blocking.Name()), nil
+}
