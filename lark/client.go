@@ -104,7 +104,7 @@ func (c *Client) do(ctx context.Context, req request, answer any) error {
 		if err != nil {
 			return err
 		}
-		// After the token, or the calls that waited for it would all leave at once.
+		// Wait for the rate limit after the token, or all the calls that waited for a token would leave at once.
 		if err := c.limiter(req.api).Wait(ctx); err != nil {
 			return &Error{API: req.api, Kind: Transient, cause: err}
 		}

@@ -164,7 +164,7 @@ func kindOfCode(code int, msg string) Kind {
 	return ""
 }
 
-// kindOfCardError opens the envelope 230099, whose cause is only in its text.
+// kindOfCardError classifies code 230099, which covers every fault of a card and names the cause only in its text.
 func kindOfCardError(msg string) Kind {
 	switch {
 	case strings.Contains(msg, "card action is lock"):

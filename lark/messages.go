@@ -66,15 +66,15 @@ func (c *Client) Delete(ctx context.Context, id string) error {
 
 // Get returns a message as this app sees it, with its sender's name.
 func (c *Client) Get(ctx context.Context, id string) (Message, error) {
-	family, err := c.family(ctx, id, false)
+	family, err := c.withForwarded(ctx, id, false)
 	if err != nil {
 		return Message{}, err
 	}
 	return family[0], nil
 }
 
-// family returns a message first and then, for a merged forward, all its descendants.
-func (c *Client) family(ctx context.Context, id string, originalCards bool) ([]Message, error) {
+// withForwarded returns a message first and then, for a merged forward, all the messages inside it.
+func (c *Client) withForwarded(ctx context.Context, id string, originalCards bool) ([]Message, error) {
 	req := request{api: "GET /im/v1/messages/:id", params: byID(id), query: larkcore.QueryParams{"with_sender_name": {"true"}}}
 	if originalCards {
 		req.query.Set("card_msg_content_type", "user_card_content")

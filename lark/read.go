@@ -24,9 +24,9 @@ func (c *Client) Read(ctx context.Context, m Message, lang texts.Lang) (Body, er
 	if m.Deleted || m.Type != "merge_forward" && m.Type != "interactive" && m.Type != "nonsupport" {
 		return m.Body(lang), nil
 	}
-	family, err := c.family(ctx, m.ID, true)
+	family, err := c.withForwarded(ctx, m.ID, true)
 	if err != nil && m.Type == "merge_forward" { // asking for the original cards can fail on a forward
-		family, err = c.family(ctx, m.ID, false)
+		family, err = c.withForwarded(ctx, m.ID, false)
 	}
 	if err != nil {
 		return m.Body(lang), err
@@ -74,7 +74,7 @@ func (f *flattener) forward(id string, children map[string][]Message, depth int)
 func (c *Client) ButtonValue(ctx context.Context, card, name string) (json.RawMessage, error) {
 	var family []Message
 	err := Persist(ctx, func() (err error) {
-		family, err = c.family(ctx, card, true)
+		family, err = c.withForwarded(ctx, card, true)
 		return err
 	})
 	if err != nil {

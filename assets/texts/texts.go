@@ -1,5 +1,5 @@
-// Package texts is the catalogue of everything that botmux says in a chat, in
-// Chinese and English, one file per subject.
+// Package texts has Text, a phrase in Chinese and English, and the phrases that botmux
+// says in a chat, one file per subject. Those that only one feature uses lie beside it.
 package texts
 
 import (

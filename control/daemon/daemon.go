@@ -59,7 +59,7 @@ type daemon struct {
 	sessions *session.Manager
 	bots     *bot.Set
 	server   *server.Server
-	warnings []string // that hold for as long as it runs
+	warnings []string // found at the start, such as a missing tmux
 }
 
 // Run serves a home until ctx ends. The CLIs in tmux outlive it.

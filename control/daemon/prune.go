@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	firstPrune = 10 * time.Minute // well clear of the start
+	firstPrune = 10 * time.Minute // so that it does not slow the start
 	pruneEvery = 6 * time.Hour
 )
 

@@ -50,7 +50,7 @@ func (d *daemon) followConfig(ctx context.Context) error {
 	})
 }
 
-// checkLogin tries a connected bot's new credentials or address before it gives up the old.
+// checkLogin tests a connected bot's new credentials or address, so that a typo does not cost it a working connection.
 func (d *daemon) checkLogin(ctx context.Context, current *config.Config, bot config.Bot) error {
 	if old, ok := current.Bot(bot.AppID); ok && old.AppSecret == bot.AppSecret && old.BaseURL() == bot.BaseURL() {
 		return nil

@@ -11,7 +11,7 @@ import (
 	"botmux/terminal/web"
 )
 
-// viewedSessions is the sessions as the web terminal needs them.
+// viewedSessions implements web.Sessions.
 type viewedSessions struct{ *daemon }
 
 func (v viewedSessions) State(id string) (web.State, error) {

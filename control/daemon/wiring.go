@@ -49,15 +49,15 @@ func (d *daemon) wire(ctx context.Context, mux *control.Mux) (map[string]supervi
 	return map[string]supervise.Child{
 		"web":      func(ctx context.Context) error { return port.Serve(ctx, pages) },
 		"sessions": func(ctx context.Context) error { return d.sessions.Run(ctx, d.bots.Audiences()) },
-		"bots":     d.bots.Run, "CLI check": d.server.CheckCLIs, "config": d.followConfig, "pruning": d.keepPruning, "watchdog": d.reassure,
+		"bots":     d.bots.Run, "CLI check": d.server.CheckCLIs, "config": d.followConfig, "pruning": d.keepPruning, "watchdog": d.feedWatchdog,
 	}, nil
 }
 
-// reassure tells systemd's watchdog that all is well while the API answers and the store takes writers.
-func (d *daemon) reassure(ctx context.Context) error {
+// feedWatchdog tells systemd that all is well while the API answers and the store takes writers.
+func (d *daemon) feedWatchdog(ctx context.Context) error {
 	client := control.NewClient(d.Home, 0)
 	return service.Watchdog(ctx, d.Home, func(ctx context.Context) error {
-		// This waits its turn among the writers, and is rolled back.
+		// An empty write proves that no writer is stuck. It is rolled back.
 		_ = d.db.Update(func(*store.Tx) error { return store.ErrStop })
 		_, err := control.GetStatus.Call(ctx, client, api.None{})
 		return err

@@ -19,7 +19,7 @@ type Config struct {
 	Version  string
 	Started  time.Time
 	WebURL   func() string
-	Warnings []string // that hold for as long as the daemon runs
+	Warnings []string // found at the start, such as a missing tmux
 }
 
 // Server holds the handlers.

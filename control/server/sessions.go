@@ -6,9 +6,11 @@ import (
 	"errors"
 	"net/http"
 	"slices"
+	"time"
 
 	"botmux/assets/texts"
 	"botmux/control"
+	"botmux/lark"
 	"botmux/lark/api"
 	"botmux/lark/contacts"
 	"botmux/lark/outbox"
@@ -107,4 +109,38 @@ func (s *Server) holdSession(ctx context.Context, ref control.SessionRef) (api.N
 		<-ctx.Done()
 	}
 	return api.None{}, withSessionCode(err)
+}
+
+// markerWait is how long the dashboard waits for the message with which it marks a session's topic.
+const markerWait = 15 * time.Second
+
+func (s *Server) locate(ctx context.Context, r control.SessionRef) (control.Link, error) {
+	var place outbox.Place
+	var found bool
+	err := s.DB.View(func(tx *store.Tx) (err error) {
+		place, found, err = topic.PlaceOf(tx, r.ID)
+		return err
+	})
+	if err != nil {
+		return control.Link{}, err
+	}
+	if !found {
+		return control.Link{}, api.NotFound(texts.DashboardNoPlace.With(r.ID))
+	}
+	bot, _, err := s.bot(place.App)
+	if err != nil {
+		return control.Link{}, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, markerWait)
+	defer cancel()
+	_, err = s.Outbox.Send(ctx, place, outbox.Text(texts.DashboardMarker.In(bot.Lang)))
+	switch {
+	case errors.Is(err, outbox.ErrPending):
+		return control.Link{}, texts.DashboardMarkerWaits
+	case errors.Is(err, outbox.ErrGone):
+		return control.Link{}, texts.FeishuTargetGone
+	case err != nil:
+		return control.Link{}, lark.Explain(err)
+	}
+	return control.Link{Link: contacts.TopicLink(bot, place.Chat, place.Root)}, nil
 }

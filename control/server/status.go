@@ -90,7 +90,7 @@ func (s *Server) describeCLI(row *control.BotStatus) {
 	}
 }
 
-// Describe is the status of a home as far as its files tell.
+// Describe returns the part of a home's status that its files tell, without a daemon.
 func Describe(home config.Home, c *config.Config) control.Status {
 	status := control.Status{Home: home.Dir, Bots: []control.BotStatus{}, Warnings: slices.Clone(c.Warnings)}
 	if c.Stale != nil {
@@ -146,7 +146,7 @@ func countUnguarded(tx *store.Tx, row *control.BotStatus) error {
 	})
 }
 
-// stranded warns of each group that a bot has left while a session or a task of its still lives there.
+// stranded warns of each group that a bot has left while it still has a session or a task there.
 func stranded(tx *store.Tx, app string) (warnings []texts.Text, err error) {
 	left := contacts.ChatsLeft(tx, app)
 	if len(left) == 0 {
@@ -174,8 +174,8 @@ func stranded(tx *store.Tx, app string) (warnings []texts.Text, err error) {
 // recheckPause keeps a caller of status from having the user's shell run again and again.
 const recheckPause = 2 * time.Second
 
-// CheckCLIs finds each bot's CLI at the start and whenever it is asked to. That
-// also has the user's shell probed before the first message needs it.
+// CheckCLIs looks for each bot's CLI at the start, and after RecheckCLIs. As a side effect,
+// the user's shell has been asked for its environment before the first message needs that.
 func (s *Server) CheckCLIs(ctx context.Context) error {
 	for {
 		before, problems := s.cliProblems.Load(), map[string]error{}

@@ -1,5 +1,5 @@
-// Package api is the form of the daemon's API: typed routes, their errors and their events.
-// A feature declares and answers its routes with it, and package control carries them.
+// Package api has the building blocks of the daemon's API: typed routes, errors and events.
+// It lies below the features so that each can declare its own routes. Package control serves and calls them.
 package api
 
 import (
@@ -38,7 +38,7 @@ func (r Route[In, Out]) Handler(answer func(context.Context, In) (Out, error)) H
 	}}
 }
 
-// A Client reaches the daemon. If repeatable, it goes on after a restart of the daemon.
+// A Client reaches the daemon. It sends a repeatable request again if the daemon restarts meanwhile.
 type Client interface {
 	Send(ctx context.Context, route string, in, out any, repeatable bool) error
 }
@@ -50,7 +50,7 @@ func (r Route[In, Out]) Call(ctx context.Context, c Client, in In) (out Out, err
 	return out, err
 }
 
-// Persist is Call for any request that may be repeated.
+// Persist is Call for a request that is safe to repeat, whatever its method.
 func (r Route[In, Out]) Persist(ctx context.Context, c Client, in In) (out Out, err error) {
 	err = c.Send(ctx, string(r), in, &out, true)
 	return out, err

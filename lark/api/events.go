@@ -15,7 +15,7 @@ const (
 
 const eventBacklog = 1024
 
-// Events tells its watchers what to fetch again. Publish never waits: a watcher
+// Events tells watchers, such as the dashboard, what has changed. Publish never waits: a watcher
 // that falls behind is disconnected, and starts afresh. The zero value is ready.
 type Events struct {
 	mu       sync.Mutex

@@ -13,16 +13,16 @@ import (
 	"botmux/store"
 )
 
-// An order is a recall, an edit or a revocation that a session has yet to hear of.
-type order struct {
+// An amendment is a recall, an edit or a revocation that has yet to be passed to a session.
+type amendment struct {
 	Ref    string         `json:"ref,omitempty"`
 	Edited *session.Input `json:"edited,omitempty"`
 	Sender string         `json:"sender,omitempty"` // in place of Ref: all of this person's messages
 }
 
-const orders = store.Bucket[[]order]("bot-orders") // by session, oldest first
+const amendments = store.Bucket[[]amendment]("bot-orders") // by session, oldest first
 
-func (o order) command() session.Command {
+func (o amendment) command() session.Command {
 	switch {
 	case o.Sender != "":
 		return session.WithdrawFrom{Sender: o.Sender}
@@ -32,27 +32,27 @@ func (o order) command() session.Command {
 	return session.Withdraw{Ref: o.Ref}
 }
 
-func (s *Set) order(tx *store.Tx, id string, o order) error {
-	earlier, _, err := orders.Get(tx, id)
-	return errors.Join(err, s.orders.Add(tx, id, append(earlier, o)))
+func (s *Set) queueAmendment(tx *store.Tx, id string, o amendment) error {
+	earlier, _, err := amendments.Get(tx, id)
+	return errors.Join(err, s.amendments.Add(tx, id, append(earlier, o)))
 }
 
-// tell hands a session the first of its orders.
-func (s *Set) tell(ctx context.Context, id string, given []order) error {
+// sendAmendment passes a session the oldest of its amendments.
+func (s *Set) sendAmendment(ctx context.Context, id string, given []amendment) error {
 	err := s.Sessions.Do(ctx, id, given[0].command())
 	if _, refused := errors.AsType[texts.Text](err); err != nil && !refused { // a refusal means that the session is over
 		return err
 	}
 	return s.DB.Update(func(tx *store.Tx) error {
-		all, _, err := orders.Get(tx, id)
+		all, _, err := amendments.Get(tx, id)
 		if len(all) <= 1 {
-			return errors.Join(err, orders.Delete(tx, id))
+			return errors.Join(err, amendments.Delete(tx, id))
 		}
-		return orders.Put(tx, id, all[1:])
+		return amendments.Put(tx, id, all[1:])
 	})
 }
 
-// queue is what waits at a place.
+// queue is the prompts that wait at a place: for their text, for a project, or in its session.
 type queue struct {
 	held    string // the ref of the attachments that wait for their text
 	picking bool   // prompts may wait for a project to be picked
@@ -70,28 +70,28 @@ func (s *Set) queueAt(tx *store.Tx, place outbox.Place) (q queue, err error) {
 	return q, errors.Join(heldErr, findErr, err)
 }
 
-// whereabouts is how far a message's prompt has come.
-type whereabouts struct {
+// progress is how far a message's prompt has come.
+type progress struct {
 	ref          string // of the prompt, which may hold other messages too
 	held, picked bool   // it waits for its text, or for a project
 	session      string // at its place
 	position     int    // among the messages that wait in the session, or -1
 }
 
-func (w whereabouts) waits() bool { return w.held || w.picked || w.position >= 0 }
+func (w progress) waits() bool { return w.held || w.picked || w.position >= 0 }
 
-func (q queue) find(tx *store.Tx, place outbox.Place, message string) (whereabouts, error) {
+func (q queue) find(tx *store.Tx, place outbox.Place, message string) (progress, error) {
 	ref, err := topic.RefOf(tx, place, message)
-	w := whereabouts{ref: ref, held: q.held == ref, session: q.session}
+	w := progress{ref: ref, held: q.held == ref, session: q.session}
 	w.position = slices.IndexFunc(q.waiting, func(o bridge.Origin) bool { return o.Ref == ref })
 	w.picked = q.picking && !w.held && w.position < 0
 	return w, err
 }
 
-func (s *Set) find(tx *store.Tx, place outbox.Place, message string) (whereabouts, error) {
+func (s *Set) find(tx *store.Tx, place outbox.Place, message string) (progress, error) {
 	q, err := s.queueAt(tx, place)
 	if err != nil {
-		return whereabouts{}, err
+		return progress{}, err
 	}
 	return q.find(tx, place, message)
 }
@@ -114,9 +114,9 @@ func (s *Set) amend(tx *store.Tx, place outbox.Place, message string, edited *se
 	case w.session == "":
 		return nil
 	case edited == nil && !w.waits():
-		prompt = nil // so that the session speaks of a recall
+		prompt = nil // too late: the session then reports a recall, and not an edit of a merged prompt
 	}
-	return s.order(tx, w.session, order{Ref: w.ref, Edited: prompt})
+	return s.queueAmendment(tx, w.session, amendment{Ref: w.ref, Edited: prompt})
 }
 
 // Recalled keeps a message from running, wherever it waits.

@@ -42,7 +42,7 @@ func (b *builder) download(ctx context.Context, message string, resources []lark
 	folder := filepath.Join(b.Dir, safeName(message))
 	counts, taken := map[lark.ResourceType]int{}, map[string]bool{}
 	var files []saved
-	var unreachable error // spares a forward of many files the same wait for each
+	var unreachable error // after one time-out, the remaining files fail without waiting
 	for _, resource := range resources {
 		counts[resource.Type]++
 		file := saved{Resource: resource, n: counts[resource.Type], err: unreachable}
@@ -78,7 +78,7 @@ func fileIdentity(name string) string {
 	return name
 }
 
-// save writes beside path first, since two bots may be saving the same message.
+// save writes a temporary file first, since two bots may be saving the same message.
 func (b *builder) save(ctx context.Context, message string, resource lark.Resource, path string) (string, error) {
 	folder := filepath.Dir(path)
 	if err := errors.Join(os.MkdirAll(folder, 0o700), os.WriteFile(filepath.Join(folder, expiryMark), nil, 0o600)); err != nil {
@@ -90,7 +90,7 @@ func (b *builder) save(ctx context.Context, message string, resource lark.Resour
 	}
 	defer func() { _, _ = draft.Close(), os.Remove(draft.Name()) }()
 	fetch := func(from string) error {
-		return b.persist(ctx, func() error {
+		return b.keepTrying(ctx, func() error {
 			_, err := draft.Seek(0, 0)
 			if err := errors.Join(err, draft.Truncate(0)); err != nil {
 				return err
@@ -160,8 +160,8 @@ const (
 	maxSilence = 30 * time.Second
 )
 
-// persist repeats a call through an outage. Once one call has used up the Patience, the others get one try each.
-func (b *builder) persist(ctx context.Context, call func() error) error {
+// keepTrying repeats a call through an outage. Once one call has used up the Patience, the others get one try each.
+func (b *builder) keepTrying(ctx context.Context, call func() error) error {
 	pauses, end := backoff.Pauses{First: firstRefetch, Longest: lastRefetch}, time.Now().Add(b.Patience)
 	for {
 		err := call()
@@ -194,7 +194,7 @@ func (b *builder) receive(ctx context.Context, message string, resource lark.Res
 	return nil
 }
 
-// watchedWriter puts its timer off with each write.
+// watchedWriter restarts its timer with each write.
 type watchedWriter struct {
 	io.Writer
 	timer *time.Timer

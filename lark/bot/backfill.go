@@ -18,7 +18,7 @@ const (
 	// maxSearchCalls bounds one catch-up, since each call counts against a monthly quota.
 	maxSearchCalls = 100
 	maxChats       = maxSearchCalls / 2
-	// lookBack stays within inbox.Memory, so that nothing is taken for new twice.
+	// lookBack stays within inbox.Memory, so that the inbox recognises every message that it has had.
 	lookBack = 3 * 24 * time.Hour
 	// overlap covers events that were still on their way, and a clock that is a little off.
 	overlap = 5 * time.Minute
@@ -27,16 +27,16 @@ const (
 	chatQuiet  = 30 * 24 * time.Hour
 )
 
-type hearing struct {
+type heardMark struct {
 	FirstStart time.Time `json:"firstStart"`
 	Heard      time.Time `json:"heard"` // everything before it has reached the inbox
 }
 
-const hearings = store.Bucket[hearing]("backfill") // by app
+const heardMarks = store.Bucket[heardMark]("backfill") // by app
 
 // noteHeard records that every message up to t has reached the app's inbox. The first call marks the bot's first start.
 func noteHeard(tx *store.Tx, app string, t time.Time) error {
-	mark, found, err := hearings.Get(tx, app)
+	mark, found, err := heardMarks.Get(tx, app)
 	if !found {
 		mark.FirstStart = t
 	}
@@ -44,12 +44,12 @@ func noteHeard(tx *store.Tx, app string, t time.Time) error {
 		return err
 	}
 	mark.Heard = t
-	return hearings.Put(tx, app, mark)
+	return heardMarks.Put(tx, app, mark)
 }
 
-// beginHearing marks the bot's first start, unless it has started before.
-func beginHearing(db *store.DB, app string, now time.Time) error {
-	if _, found, err := hearings.Load(db, app); err != nil || found {
+// noteFirstStart records the bot's first start, once. No message from before it is ever searched for.
+func noteFirstStart(db *store.DB, app string, now time.Time) error {
+	if _, found, err := heardMarks.Load(db, app); err != nil || found {
 		return err
 	}
 	return db.Update(func(tx *store.Tx) error { return noteHeard(tx, app, now) })
@@ -62,14 +62,14 @@ type missed struct {
 	CutShort bool           // maxSearchCalls was not enough
 }
 
-// findMissed lists what was said, since the bot last heard everything, in its chats and
-// live topics. After an error the Result is a part, and Find is worth repeating.
+// findMissed lists the messages that may have been missed in the bot's chats and live topics.
+// After an error the list is incomplete, and the search is worth repeating.
 func findMissed(ctx context.Context, db *store.DB, client *lark.Client, now time.Time) (missed, error) {
 	s := &search{client: client, chats: map[string]contacts.KnownChat{}, listed: map[string]bool{}}
 	var known []contacts.KnownChat
 	var live []outbox.Place
 	err := db.View(func(tx *store.Tx) (err error) {
-		mark, _, err := hearings.Get(tx, client.AppID())
+		mark, _, err := heardMarks.Get(tx, client.AppID())
 		if err != nil {
 			return err
 		}
@@ -153,7 +153,7 @@ func (s *search) spend(chat string) bool {
 	return s.calls <= maxSearchCalls
 }
 
-// failed passes over a chat or topic that is gone.
+// failed reports whether a call failed, and notes the failures that matter. A chat or topic that is gone does not.
 func (s *search) failed(err error) bool {
 	switch kind := lark.KindOf(err); {
 	case lark.Retryable(err), kind == lark.BadCredentials, kind == lark.QuotaSpent:
@@ -165,7 +165,7 @@ func (s *search) failed(err error) bool {
 	return err != nil
 }
 
-// learn asks about a chat that has a session, as after an import, but was never heard from: a DM needs no mention.
+// learn finds out whether a chat is a DM, where no mention is needed. A chat imported with its session is not known yet.
 func (s *search) learn(ctx context.Context, chat *contacts.KnownChat) bool {
 	if !s.spend(chat.ID) {
 		return false
@@ -184,7 +184,7 @@ func (s *search) threadOf(ctx context.Context, place outbox.Place) string {
 	return opener.Thread
 }
 
-// list reads a chat or one of its threads backwards, as far as the gap goes.
+// list reads a chat or one of its threads, from the newest message back to s.since.
 func (s *search) list(ctx context.Context, chat, container string) {
 	if container == "" || s.listed[container] {
 		return

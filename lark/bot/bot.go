@@ -48,7 +48,7 @@ type bot struct {
 
 	identifying, catchingUp chore
 	checked                 atomic.Bool // identify has run
-	// gaps counts the times that events may have been missed, and filled is its value at the last catch-up.
+	// gaps counts the times that events may have been missed. It equals filled once a catch-up has covered them all.
 	gaps, filled atomic.Int64
 	linked       atomic.Bool
 
@@ -90,7 +90,7 @@ func (b *bot) start(ctx context.Context) (stop func()) {
 }
 
 func (b *bot) open(context.Context) (err error) {
-	if err = beginHearing(b.set.DB, b.app, time.Now()); err == nil {
+	if err = noteFirstStart(b.set.DB, b.app, time.Now()); err == nil {
 		b.inbox, err = inbox.Open(inbox.Config{
 			App: b.app, DB: b.set.DB, Log: b.log, Lane: b.lane,
 			Command: func(m lark.Message) bool { return b.commandOf(m).Name != "" },
@@ -105,7 +105,7 @@ func (b *bot) open(context.Context) (err error) {
 func (b *bot) listen(ctx context.Context) {
 	b.gaps.Add(1)
 	b.inbox.Pause(catchUpWait) // the last run may have stored a message and died before the one ahead of it
-	b.recollect()
+	b.loadSelf()
 	b.identifying.ask()
 	b.spawn(func(ctx context.Context) { b.identifying.run(ctx, b.identify) })
 	b.spawn(func(ctx context.Context) { b.catchingUp.run(ctx, paced(b.catchUp)) })
@@ -115,7 +115,7 @@ func (b *bot) listen(ctx context.Context) {
 	_ = b.Client.Listen(ctx, b) // it ends only with ctx
 }
 
-// lane is a message's topic, as far as that is certain without asking anybody.
+// lane names the inbox queue of a message: its topic if the message itself tells that, or else its chat.
 func (b *bot) lane(m lark.Message) string {
 	switch {
 	case m.Topic() != "":

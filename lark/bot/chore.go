@@ -64,7 +64,7 @@ const (
 	pacedRuns = 15 * time.Minute
 )
 
-// paced rests after work has succeeded, once it has done so freeRuns times in close succession.
+// paced limits how often work succeeds: freeRuns times in quick succession, and then once every pacedRuns.
 func paced(work func(context.Context) error) func(context.Context) error {
 	limit := rate.NewLimiter(rate.Every(pacedRuns), freeRuns)
 	return func(ctx context.Context) error {

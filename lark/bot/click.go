@@ -121,7 +121,7 @@ func (b *bot) press(ctx context.Context, call *command.Call) (reply texts.Text, 
 	return reply, err
 }
 
-// locateClick finds the very session that the card was made for, and never the one that is there now.
+// locateClick finds the session that the card was made for, even if its topic has a newer one by now.
 func locateClick(tx *store.Tx, call *command.Call) (err error) {
 	if call.Action.Session == "" {
 		return nil
@@ -171,7 +171,7 @@ func clickKey(button command.Button, call *command.Call) string {
 	return fmt.Sprint(call.Click.Card, call.Action, call.Click.Option, call.Click.Form)
 }
 
-// clicks makes a click act once.
+// clicks remembers recent clicks, so that a double click acts once.
 type clicks struct {
 	mu    sync.Mutex
 	ended map[string]time.Time // zero while it runs

@@ -16,9 +16,7 @@ import (
 	"botmux/session"
 )
 
-const (
-	maxQuoted = 16 << 10
-)
+const maxQuoted = 16 << 10
 
 // promptRequest is a message that is to become a prompt.
 type promptRequest struct {
@@ -66,7 +64,7 @@ func buildPrompt(ctx context.Context, r promptRequest) (input session.Input, los
 	if sender := r.Message.Sender; sender.Bot {
 		text = texts.PromptFromBot.With(cmp.Or(sender.Name, sender.ID)).In(r.Lang) + "\n" + text
 	}
-	var quoted remark
+	var quoted shownMessage
 	if id := r.Message.Quoted(); id != "" { // fetching it at once saves the agent a tool call
 		quoted = b.fetch(ctx, id, texts.QuoteLost)
 	}
@@ -80,7 +78,7 @@ func buildPrompt(ctx context.Context, r promptRequest) (input session.Input, los
 	b.attachments(files)
 	if quoted.ID != "" {
 		text = texts.PromptQuotes.With(quoted.ID).In(r.Lang) + "\n" + text
-		b.remark("quoted", quoted)
+		b.writeMessage("quoted", quoted)
 	}
 	if r.Opener != "" {
 		b.conversation(ctx)
@@ -91,6 +89,7 @@ func buildPrompt(ctx context.Context, r promptRequest) (input session.Input, los
 	return input, b.lost, nil
 }
 
+// builder gathers what goes with a prompt, and what of that could not be fetched.
 type builder struct {
 	promptRequest
 	tags      strings.Builder
@@ -100,7 +99,7 @@ type builder struct {
 }
 
 func (b *builder) read(ctx context.Context, m lark.Message) (body lark.Body, err error) {
-	err = b.persist(ctx, func() error {
+	err = b.keepTrying(ctx, func() error {
 		body, err = b.Client.Read(ctx, m, b.Lang)
 		return err
 	})
@@ -144,7 +143,7 @@ func attribute(value string) string { return `"` + html.EscapeString(value) + `"
 
 func escape(text string) string { return strings.NewReplacer("&", "&amp;", "<", "&lt;").Replace(text) }
 
-// whyLost words a failure for the sender.
+// whyLost tells the sender why a part of their message could not be fetched.
 func whyLost(err error) texts.Text {
 	if _, worded := errors.AsType[texts.Text](err); !worded && lark.KindOf(err) == lark.TooLarge {
 		return texts.AttachmentTooLarge.With(lark.MaxDownload >> 20)

@@ -66,7 +66,7 @@ func (d *delivery) fetchCard() func(cause texts.Text) {
 	}
 }
 
-// endCard leaves only an outcome on a card, if that was posted.
+// endCard replaces a card, if it was posted, with one line that says how things ended.
 func (b *bot) endCard(tx *store.Tx, key string, outcome texts.Text) error {
 	if !outbox.HasCard(tx, key) {
 		return nil
@@ -74,7 +74,7 @@ func (b *bot) endCard(tx *store.Tx, key string, outcome texts.Text) error {
 	return b.set.Outbox.FinishCard(tx, key, outbox.Place{}, card.Card{Body: []card.Element{card.Note(outcome.In(b.settings().Lang))}})
 }
 
-// halt ends, for a command such as /stop, what is on its way to the session at place. It reports whether there was any.
+// halt drops the messages that are still being fetched or held for place, as /stop and /close do. It reports whether there were any.
 func (b *bot) halt(lane string, place outbox.Place, sent time.Time, concerns func(sender string) bool) (bool, error) {
 	fetching, err := b.inbox.Halt(lane, sent, func(m lark.Message) bool { return concerns(m.Sender.ID) })
 	if err != nil {
@@ -84,7 +84,7 @@ func (b *bot) halt(lane string, place outbox.Place, sent time.Time, concerns fun
 	return fetching || held, err
 }
 
-// haltAhead lets an operator end anybody's message, and anybody else their own, even if they may not stop the running turn.
+// haltAhead is halt for a command. An operator drops anybody's messages. Others drop their own, even if they may not stop the turn.
 func (d *delivery) haltAhead() (bool, error) {
 	command, _ := d.Table.Command(d.decision.Rule)
 	if !command.Halts || d.decision.Verdict != route.Run && command.Right != route.Concerned {
@@ -95,7 +95,7 @@ func (d *delivery) haltAhead() (bool, error) {
 	})
 }
 
-// beforeClick brings what waits up to date, since a click may send it on its way or end its session.
+// beforeClick applies pending edits and revocations, since the click may pick a project and so start a turn. Close drops what waits.
 func (b *bot) beforeClick(ctx context.Context, call *command.Call) error {
 	if call.Action.Name == card.ActionClose {
 		_, err := b.halt(call.Place.Anchor(), call.Place, time.Now(), func(string) bool { return true })
@@ -104,5 +104,5 @@ func (b *bot) beforeClick(ctx context.Context, call *command.Call) error {
 	if call.Action.Session != "" {
 		return nil
 	}
-	return b.reviewPicked(ctx, func(place outbox.Place) bool { return place.Chat == call.Click.Chat })
+	return b.rereadBeforePick(ctx, func(place outbox.Place) bool { return place.Chat == call.Click.Chat })
 }

@@ -42,7 +42,7 @@ func (s *Set) Status(app string) (Status, bool) {
 	return status, true
 }
 
-// What a warning can be about, besides an API that refuses the app. Each begins its warning.
+// The subjects of warnings. Each is also its warning's first words.
 const (
 	storing       = "new messages are refused, since they cannot be stored"
 	identifying   = "the bot's own id"

@@ -19,43 +19,43 @@ const (
 	maxRepliesFiles = 10
 )
 
-// remark is a message, other than the prompt's own, that the agent is shown.
-type remark struct {
+// shownMessage is another message that goes with a prompt: a quote, the topic's opener or an earlier reply.
+type shownMessage struct {
 	ID, sender, text string
 	files            []saved
 }
 
-func remarkOf(m lark.Message, body lark.Body, limit int) remark {
+func shorten(m lark.Message, body lark.Body, limit int) shownMessage {
 	text := card.Head(body.Text, limit)
 	if len(text) < len(body.Text) {
 		text += "…"
 	}
-	return remark{ID: m.ID, sender: cmp.Or(m.Sender.Name, m.Sender.ID), text: text}
+	return shownMessage{ID: m.ID, sender: cmp.Or(m.Sender.Name, m.Sender.ID), text: text}
 }
 
-// whole reads a message with all that it holds. Past a limit it is a placeholder.
-func (b *builder) whole(ctx context.Context, m lark.Message) remark {
+// whole reads a message with its attachments. A forward that is too large becomes a placeholder.
+func (b *builder) whole(ctx context.Context, m lark.Message) shownMessage {
 	body, _ := b.read(ctx, m)
-	r := remarkOf(m, body, maxQuoted)
+	r := shorten(m, body, maxQuoted)
 	r.files = b.download(ctx, m.ID, body.Resources)
 	return r
 }
 
 // fetch gets a message by its id. If that fails, the sender is told with lost.
-func (b *builder) fetch(ctx context.Context, id string, lost texts.Text) remark {
+func (b *builder) fetch(ctx context.Context, id string, lost texts.Text) shownMessage {
 	var m lark.Message
-	err := b.persist(ctx, func() (err error) {
+	err := b.keepTrying(ctx, func() (err error) {
 		m, err = b.Client.Get(ctx, id)
 		return err
 	})
 	if err != nil {
 		b.lost = append(b.lost, lost.With(whyLost(err)))
-		return remark{ID: id, text: "[" + texts.BodyUnreadable.With(id).In(b.Lang) + "]"}
+		return shownMessage{ID: id, text: "[" + texts.BodyUnreadable.With(id).In(b.Lang) + "]"}
 	}
 	return b.whole(ctx, m)
 }
 
-func (b *builder) remark(tag string, r remark) {
+func (b *builder) writeMessage(tag string, r shownMessage) {
 	fmt.Fprintf(&b.tags, "<%s message_id=%s sender=%s>\n%s\n", tag, attribute(r.ID), attribute(r.sender), escape(r.text))
 	b.attachments(r.files)
 	fmt.Fprintf(&b.tags, "</%s>\n", tag)
@@ -66,9 +66,9 @@ func (b *builder) conversation(ctx context.Context) {
 	earlier, complete := b.earlier(ctx)
 	fmt.Fprintf(&b.tags, "<conversation hint=%s>\n", attribute(texts.PromptConversationHint.In(b.Lang)))
 	if i := slices.IndexFunc(earlier, func(m lark.Message) bool { return m.ID == b.Opener }); i >= 0 {
-		b.remark("opener", b.whole(ctx, earlier[i]))
+		b.writeMessage("opener", b.whole(ctx, earlier[i]))
 	} else {
-		b.remark("opener", b.fetch(ctx, b.Opener, texts.OpenerLost))
+		b.writeMessage("opener", b.fetch(ctx, b.Opener, texts.OpenerLost))
 	}
 	// Of the bot's own messages, most are cards about a session that is over.
 	replies := slices.DeleteFunc(earlier, func(m lark.Message) bool {
@@ -77,16 +77,16 @@ func (b *builder) conversation(ctx context.Context) {
 	if !complete || len(replies) > maxReplies {
 		fmt.Fprintf(&b.tags, "<omitted hint=%s />\n", attribute(texts.PromptOmittedHint.In(b.Lang)))
 	}
-	var remarks []remark
+	var remarks []shownMessage
 	files := maxRepliesFiles
 	for _, m := range replies[:min(len(replies), maxReplies)] {
 		body := m.Body(b.Lang)
-		r := remarkOf(m, body, maxReply)
+		r := shorten(m, body, maxReply)
 		r.files = b.download(ctx, m.ID, body.Resources[:min(len(body.Resources), files)])
 		remarks, files = append(remarks, r), files-len(r.files)
 	}
 	for _, r := range slices.Backward(remarks) {
-		b.remark("reply", r)
+		b.writeMessage("reply", r)
 	}
 	b.tags.WriteString("</conversation>\n")
 }
@@ -94,7 +94,7 @@ func (b *builder) conversation(ctx context.Context) {
 // earlier lists what was said in the prompt's thread before it, newest first, as far as one call goes.
 func (b *builder) earlier(ctx context.Context) (said []lark.Message, complete bool) {
 	var next string
-	err := b.persist(ctx, func() (err error) {
+	err := b.keepTrying(ctx, func() (err error) {
 		said, next, err = b.Client.List(ctx, lark.Query{In: b.Message.Thread, NewestFirst: true, WholeCards: true})
 		return err
 	})
@@ -106,4 +106,6 @@ func (b *builder) earlier(ctx context.Context) (said []lark.Message, complete bo
 }
 
 // quotation is how an adopted CLI, which gets no tags, is shown a quoted message.
-func (r remark) quotation() string { return "> " + strings.ReplaceAll(r.text, "\n", "\n> ") + "\n\n" }
+func (r shownMessage) quotation() string {
+	return "> " + strings.ReplaceAll(r.text, "\n", "\n> ") + "\n\n"
+}

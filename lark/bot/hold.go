@@ -30,32 +30,32 @@ type held struct {
 	Due   time.Time     `json:"due"`
 }
 
-// sequel is the topic that a DM's next messages join.
-type sequel struct {
+// dmTopic is the topic that attachments opened in a DM. The DM's next messages join it for a while.
+type dmTopic struct {
 	Root  string    `json:"root"`
 	Until time.Time `json:"until"`
 }
 
 const (
-	holds   = store.Bucket[held]("bot-held")      // by app and anchor
-	sequels = store.Bucket[sequel]("bot-sequels") // by app and chat
+	holds    = store.Bucket[held]("bot-held")       // by app and anchor
+	dmTopics = store.Bucket[dmTopic]("bot-sequels") // by app and chat
 )
 
 func onlyAttachments(m lark.Message, body lark.Body) bool {
-	if m.Type == "audio" || m.Type == "interactive" { // these speak for themselves
+	if m.Type == "audio" || m.Type == "interactive" { // these are whole messages, and need no text
 		return false
 	}
 	return body.Wordless
 }
 
-// follow sends a message that would open a topic in a DM to the topic of the attachments just before it.
-func (d *delivery) follow(tx *store.Tx) error {
+// joinAttachments sends a message that would open a topic in a DM to the topic of the attachments just before it.
+func (d *delivery) joinAttachments(tx *store.Tx) error {
 	m := d.Message
 	command, _ := d.Table.Command(d.decision.Rule)
 	if !m.Direct || d.decision.Anchor != m.ID || route.OpensTopic(m) || d.decision.Verdict != route.Prompt && !command.Halts {
 		return nil
 	}
-	last, found, err := sequels.Get(tx, store.Key(d.bot.app, m.Chat))
+	last, found, err := dmTopics.Get(tx, store.Key(d.bot.app, m.Chat))
 	if !found || m.Created.After(last.Until) || d.item.Confirmed {
 		return err
 	}
@@ -65,8 +65,8 @@ func (d *delivery) follow(tx *store.Tx) error {
 	return nil
 }
 
-// gather returns the prompts to deliver now: none if input is held, and otherwise input with whatever was held for it.
-func (d *delivery) gather(tx *store.Tx, input session.Input) (inputs []session.Input, err error) {
+// holdOrMerge returns the prompts to deliver now: none if input must wait for its text, or else input merged with what waited for it.
+func (d *delivery) holdOrMerge(tx *store.Tx, input session.Input) (inputs []session.Input, err error) {
 	key := topic.Key(d.Place)
 	h, holding, err := holds.Get(tx, key)
 	waits := d.Direct && onlyAttachments(d.Message, d.Body)
@@ -76,7 +76,7 @@ func (d *delivery) gather(tx *store.Tx, input session.Input) (inputs []session.I
 	if !holding {
 		h = held{Place: d.Place, Input: input, Due: time.Now().Add(min(max(holdFor-time.Since(d.Message.Created), minHold), holdFor))}
 		if d.Place.Root == d.Message.ID {
-			err = sequels.Put(tx, store.Key(d.bot.app, d.Place.Chat), sequel{d.Place.Root, d.Message.Created.Add(holdFor + joinFor)})
+			err = dmTopics.Put(tx, store.Key(d.bot.app, d.Place.Chat), dmTopic{d.Place.Root, d.Message.Created.Add(holdFor + joinFor)})
 		}
 		return nil, errors.Join(err, d.bot.set.held.Add(tx, key, h), d.say(tx, texts.AttachmentHeld.With(int(holdFor.Seconds()))))
 	}
@@ -88,21 +88,21 @@ func (d *delivery) gather(tx *store.Tx, input session.Input) (inputs []session.I
 		return nil, holds.Put(tx, key, h)
 	}
 	inputs[len(inputs)-1].Title = input.Title
-	return inputs, errors.Join(holds.Delete(tx, key), endSequel(tx, d.Place, d.Message.Created.Add(joinFor)))
+	return inputs, errors.Join(holds.Delete(tx, key), setJoinUntil(tx, d.Place, d.Message.Created.Add(joinFor)))
 }
 
-// endSequel sets until when messages join the topic at place, if they do.
-func endSequel(tx *store.Tx, place outbox.Place, until time.Time) error {
+// setJoinUntil changes until when a DM's messages join the topic at place, if that is its dmTopic.
+func setJoinUntil(tx *store.Tx, place outbox.Place, until time.Time) error {
 	key := store.Key(place.App, place.Chat)
-	last, found, err := sequels.Get(tx, key)
+	last, found, err := dmTopics.Get(tx, key)
 	if !found || last.Root != place.Root {
 		return err
 	}
-	return sequels.Put(tx, key, sequel{last.Root, until})
+	return dmTopics.Put(tx, key, dmTopic{last.Root, until})
 }
 
 func release(tx *store.Tx, place outbox.Place) error {
-	return errors.Join(holds.Delete(tx, topic.Key(place)), endSequel(tx, place, time.Time{}))
+	return errors.Join(holds.Delete(tx, topic.Key(place)), setJoinUntil(tx, place, time.Time{}))
 }
 
 // sendHeld delivers attachments for which no text has come.
@@ -137,7 +137,7 @@ func (b *bot) dropHeld(place outbox.Place, concerns func(sender string) bool) (d
 	err = b.set.DB.Update(func(tx *store.Tx) error {
 		h, found, err := holds.Get(tx, topic.Key(place))
 		if dropped = found && concerns(h.Input.Sender.ID); !dropped {
-			return errors.Join(err, endSequel(tx, place, time.Time{}))
+			return errors.Join(err, setJoinUntil(tx, place, time.Time{}))
 		}
 		return errors.Join(release(tx, place), b.set.Outbox.Say(tx, place, texts.MessageNotRun.With(h.Input.Title, texts.BecauseHalted)))
 	})

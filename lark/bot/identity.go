@@ -19,17 +19,17 @@ import (
 // toldMissing holds, by app, the missing scopes and subscriptions that the owner was last told of.
 const toldMissing = store.Bucket[string]("scopes-told")
 
-// recollect starts from what the bot was last time, so that a restart waits for no call.
-func (b *bot) recollect() {
-	b.Self.Store(nil) // so that a second run opens its inbox too
+// loadSelf restores the bot's stored identity, so that a restart need not wait for Feishu.
+func (b *bot) loadSelf() {
+	b.Self.Store(nil) // so that setSelf starts the handling in a second run too
 	self, err := store.Read(b.set.DB, func(tx *store.Tx) (lark.Person, error) { return contacts.Self(tx, b.app) })
 	if err == nil && self.ID != "" {
-		b.become(self)
+		b.setSelf(self)
 	}
 }
 
-// become opens the inbox the first time: until the bot knows its own id, it cannot tell who is mentioned.
-func (b *bot) become(self lark.Person) {
+// setSelf also starts handling messages, the first time: until the bot knows its own id, it cannot tell who is mentioned.
+func (b *bot) setSelf(self lark.Person) {
 	if b.Self.Swap(&self) == nil {
 		b.spawn(b.keepHandling)
 	}
@@ -54,7 +54,7 @@ func (b *bot) identify(ctx context.Context) error {
 	if b.health.warn(identifying, err); err != nil {
 		return err
 	}
-	b.become(self)
+	b.setSelf(self)
 	b.checkApp(ctx)
 	return nil
 }

@@ -31,11 +31,11 @@ func (b *bot) Membership(chat string, member bool) error {
 		} else {
 			err = b.announceBinding(tx, chat)
 		}
-		return errors.Join(err, contacts.SetMember(tx, b.app, chat, member, time.Now()), b.greet(tx, chat))
+		return errors.Join(err, contacts.SetMember(tx, b.app, chat, member, time.Now()), b.announceClosed(tx, chat))
 	})
 }
 
-// closeGroup ends what let every member of a group talk. Any of them could add the bot again, and would so have it back.
+// closeGroup ends a group's oncall binding and its grant to all. Otherwise any member could undo the bot's removal by adding it again.
 func (b *bot) closeGroup(tx *store.Tx, chat string) error {
 	wasOpen, err := rights.Close(tx, b.settings(), chat)
 	if err != nil || !wasOpen {
@@ -44,7 +44,7 @@ func (b *bot) closeGroup(tx *store.Tx, chat string) error {
 	return closedGroups.Put(tx, store.Key(b.app, chat), struct{}{})
 }
 
-// announceBinding is for a bot that joins a group which somebody has bound: its removal was missed, or this news is late.
+// announceBinding tells a group that the bot joins that it is already bound. That happens if the bot's removal was missed, or this event is late.
 func (b *bot) announceBinding(tx *store.Tx, chat string) error {
 	binding, err := rights.Oncall(tx, b.settings(), chat)
 	if err != nil || binding.Dir == "" || binding.Owner.ID == "" {
@@ -53,8 +53,8 @@ func (b *bot) announceBinding(tx *store.Tx, chat string) error {
 	return b.set.Outbox.Say(tx, outbox.Place{App: b.app, Chat: chat}, texts.OncallStatus.With(binding.Dir, cmp.Or(binding.Owner.Name, binding.Owner.ID)))
 }
 
-// greet tells a group that the bot is in again what has changed.
-func (b *bot) greet(tx *store.Tx, chat string) error {
+// announceClosed tells a group, once the bot is back in it, that it is no longer open to every member.
+func (b *bot) announceClosed(tx *store.Tx, chat string) error {
 	key := store.Key(b.app, chat)
 	if contacts.Reachable(tx, b.app, chat) != nil || !closedGroups.Has(tx, key) {
 		return nil
@@ -62,7 +62,7 @@ func (b *bot) greet(tx *store.Tx, chat string) error {
 	return errors.Join(closedGroups.Delete(tx, key), b.set.Outbox.Say(tx, outbox.Place{App: b.app, Chat: chat}, texts.GroupNoLongerOpen))
 }
 
-// findReturns does for the groups that the bot rejoined unheard what their events would have done.
+// findReturns handles the groups that the bot rejoined while it heard no events.
 func (b *bot) findReturns(ctx context.Context) error {
 	var left []string
 	if err := b.set.DB.View(func(tx *store.Tx) error { left = contacts.ChatsLeft(tx, b.app); return nil }); err != nil || len(left) == 0 {
@@ -76,5 +76,5 @@ func (b *bot) findReturns(ctx context.Context) error {
 			return err
 		})
 	}
-	return errors.Join(each(b.closeGroup), contacts.FindReturns(ctx, b.set.DB, b.Client), each(b.greet))
+	return errors.Join(each(b.closeGroup), contacts.FindReturns(ctx, b.set.DB, b.Client), each(b.announceClosed))
 }

@@ -94,7 +94,7 @@ func (d *delivery) refresh(ctx context.Context) error {
 	return errEdited
 }
 
-// explain words a handler's error for the sender.
+// explain puts a handler's error into words for the sender.
 func (b *bot) explain(err error) texts.Text {
 	if refusal, ok := errors.AsType[texts.Text](err); ok {
 		return refusal
@@ -173,7 +173,7 @@ func (d *delivery) decide(ctx context.Context) error {
 	if err != nil || d.decision.Anchor == "" {
 		return err
 	}
-	if err := b.set.DB.View(d.follow); err != nil {
+	if err := b.set.DB.View(d.joinAttachments); err != nil {
 		return err
 	}
 	if err := d.locate(ctx); err != nil {
@@ -261,7 +261,7 @@ func (d *delivery) command(ctx context.Context) (reply texts.Text, err error) {
 		err = d.refresh(ctx)
 	}
 	if err == nil && !command.Halts {
-		err = d.bot.reviewPicked(ctx, func(place outbox.Place) bool { return place.Anchor() == d.Place.Anchor() })
+		err = d.bot.rereadBeforePick(ctx, func(place outbox.Place) bool { return place.Anchor() == d.Place.Anchor() })
 	}
 	if err != nil {
 		return reply, err

@@ -46,7 +46,7 @@ func (o *operators) run(ctx context.Context) {
 	o.chore.run(ctx, func(ctx context.Context) error { return o.resolve(ctx, 0) })
 }
 
-// answered reports whether an entry without an id is known to name nobody.
+// answered reports whether Feishu has answered for the current allowedUsers. An entry without an id then names nobody.
 func (o *operators) answered() bool { return o.heard.Load() == o.wanted.Load() }
 
 // settle gives allowedUsers a chance to be resolved before somebody is taken for a stranger.

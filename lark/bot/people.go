@@ -55,11 +55,11 @@ func (n *names) of(ctx context.Context, client *lark.Client, id string) string {
 	return user.Name
 }
 
-// recognize puts a message's people in this app's terms, and says whether its sender is another of our bots.
+// recognize corrects the ids of a message's sender and mentions to this app's, and says whether the sender is another of our bots.
 func (b *bot) recognize(ctx context.Context, m lark.Message) (known lark.Message, colleague bool, err error) {
 	self := b.identity()
 	m.Mentions = slices.Clone(m.Mentions)
-	// An event sometimes has the ids of another app. A call always has ours.
+	// An event sometimes has the ids of another app, so the message is fetched: a call always has ours.
 	namesake := slices.ContainsFunc(m.Mentions, func(at lark.Mention) bool { return at.Name == self.Name && at.ID != self.ID })
 	if namesake {
 		if again, err := b.reread(ctx, m.ID); err == nil {
@@ -109,7 +109,7 @@ func withIDs(mentions, ours []lark.Mention) []lark.Mention {
 	return mentions
 }
 
-// asPeer completes a bot that has been met. Listed messages do not say who is a bot, and name one by its app id.
+// asPeer fills in what is known of a bot. Listed messages do not say who is a bot, and name one by its app id.
 func asPeer(who lark.Person, met []contacts.Peer) lark.Person {
 	for _, peer := range met {
 		if peer.ID == who.ID || peer.App == who.ID {

@@ -1,6 +1,6 @@
-// Package bot runs the bots of an installation. Each holds its app's
-// connection, stores what arrives, asks package route what to do about it, and
-// hands it to a session or to a row of the command table.
+// Package bot runs the bots of an installation. Each holds its app's connection, stores what
+// arrives in its inbox, asks package route what to do about it, and hands it to package topic
+// or to a feature's handler. Start with message.go for messages, and click.go for clicks.
 package bot
 
 import (
@@ -28,21 +28,21 @@ type Set struct {
 	Parts []command.Parts
 	Table *command.Table
 
-	chats   contacts.ChatCache
-	changed chan struct{}
-	held    supervise.Queue[held]
-	orders  supervise.Queue[[]order]
+	chats      contacts.ChatCache
+	changed    chan struct{}
+	held       supervise.Queue[held]
+	amendments supervise.Queue[[]amendment]
 
 	mu   sync.Mutex
 	bots map[string]*bot
 }
 
-// NewSet returns the configured bots with the given features. They can make calls at once, and listen while the Work of Parts runs.
+// NewSet returns the configured bots with the given features. They can make calls at once, and hear events while Run runs.
 func NewSet(env command.Env, features []command.Feature) (s *Set, err error) {
 	s = &Set{
 		Env: env, changed: make(chan struct{}, 1),
-		held:   supervise.Queue[held]{DB: env.DB, Bucket: holds, Log: env.Log},
-		orders: supervise.Queue[[]order]{DB: env.DB, Bucket: orders, Log: env.Log},
+		held:       supervise.Queue[held]{DB: env.DB, Bucket: holds, Log: env.Log},
+		amendments: supervise.Queue[[]amendment]{DB: env.DB, Bucket: amendments, Log: env.Log},
 	}
 	for _, feature := range features {
 		s.Parts = append(s.Parts, feature.New(env))
@@ -52,7 +52,7 @@ func NewSet(env command.Env, features []command.Feature) (s *Set, err error) {
 		Work: map[string]supervise.Child{
 			"bots": s.connect, "outbox": env.Outbox.Run, "topics": env.Topics.Run,
 			"held attachments":  func(ctx context.Context) error { return s.held.Run(ctx, s.sendHeld) },
-			"recalls and edits": func(ctx context.Context) error { return s.orders.Run(ctx, s.tell) },
+			"recalls and edits": func(ctx context.Context) error { return s.amendments.Run(ctx, s.sendAmendment) },
 		},
 	})
 	s.Table, err = command.NewTable(s.Parts)
@@ -72,7 +72,7 @@ func (s *Set) Run(ctx context.Context) error {
 	return nil
 }
 
-// Audiences are those of all Parts.
+// Audiences returns, by name, all who receive the output of sessions.
 func (s *Set) Audiences() map[string]session.Audience {
 	all := map[string]session.Audience{}
 	for _, parts := range s.Parts {
@@ -143,6 +143,6 @@ func (s *Set) prune(now time.Time) error {
 		inbox.Prune(s.DB, now), outbox.PruneUnused(s.DB, now, topic.Find), PruneAttachments(s.Home.AttachmentsDir(), now),
 		s.DB.Update(func(tx *store.Tx) error {
 			return errors.Join(contacts.PruneChats(tx, now), contacts.PrunePeers(tx, now), topic.Prune(tx, now),
-				sequels.DeleteFunc(tx, "", func(_ string, s sequel) bool { return now.Sub(s.Until) > inbox.Memory }))
+				dmTopics.DeleteFunc(tx, "", func(_ string, s dmTopic) bool { return now.Sub(s.Until) > inbox.Memory }))
 		}))
 }

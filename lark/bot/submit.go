@@ -50,8 +50,8 @@ func (d *delivery) submit(ctx context.Context) (err error) {
 		case turns > topic.MaxChain:
 			return d.say(tx, texts.ChainStopped.With(topic.MaxChain))
 		}
-		err = errors.Join(d.say(tx, summary(lost)), d.record(tx, first), b.endCard(tx, fetchKey(b.app, d.Message.ID), texts.FetchOver))
-		inputs, gatherErr := d.gather(tx, input)
+		err = errors.Join(d.say(tx, lossNotice(lost)), d.record(tx, first), b.endCard(tx, fetchKey(b.app, d.Message.ID), texts.FetchOver))
+		inputs, gatherErr := d.holdOrMerge(tx, input)
 		for _, input := range inputs {
 			err = errors.Join(err, deliver(tx, input))
 		}
@@ -120,7 +120,7 @@ func (d *delivery) otherBots() (bots []lark.Person) {
 	return bots
 }
 
-func summary(lost []texts.Text) (notice texts.Text) {
+func lossNotice(lost []texts.Text) (notice texts.Text) {
 	if len(lost) == 0 {
 		return notice
 	}

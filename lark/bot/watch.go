@@ -28,7 +28,7 @@ import (
 const (
 	firstReading = 2 * time.Second
 	frontOfQueue = 5
-	// clickWait leaves a click time to be answered.
+	// clickWait bounds a reading during a click, which must be answered within ackWait.
 	clickWait = time.Second
 	// editPatience is short because the next reading tries again.
 	editPatience = 10 * time.Second
@@ -40,12 +40,12 @@ const (
 // A watch follows a message from the inbox until a turn takes it up: it may be edited, or its sender may lose the right to talk.
 type watch struct {
 	Message   lark.Message `json:"message"` // without its content
-	Digest    string       `json:"digest"`  // of what its prompt was made from
+	Digest    string       `json:"digest"`  // of its content, to notice an edit
 	Title     string       `json:"title"`
 	Place     outbox.Place `json:"place"`
 	Colleague bool         `json:"colleague,omitempty"`
-	Command   bool         `json:"command,omitempty"` // of the CLI
-	First     bool         `json:"first,omitempty"`   // of its session
+	Command   bool         `json:"command,omitempty"` // it is passed to the CLI as a command
+	First     bool         `json:"first,omitempty"`   // it is its session's first prompt
 	Since     time.Time    `json:"since"`
 }
 
@@ -61,7 +61,7 @@ func digest(m lark.Message) string {
 	return fmt.Sprintf("%.12x", sha256.Sum256(fmt.Append(nil, body.Text, body.Resources)))
 }
 
-// watcher is a bot's part in the watches.
+// watcher holds the signals for a bot's keepWatch.
 type watcher struct {
 	woken chan struct{}
 	hints sync.Map // the messages that an event has called edited
@@ -70,14 +70,14 @@ type watcher struct {
 // wake is for whatever may have changed what waits, or who may talk.
 func (w *watcher) wake() { terminal.Nudge(w.woken) }
 
-// Edited only brings the next reading forward.
+// Edited has the message read again at once. The event itself is only a hint.
 func (b *bot) Edited(message string) error {
 	b.watcher.hints.Store(message, true)
 	b.watcher.wake()
 	return nil
 }
 
-// keepWatch costs nothing while no message waits.
+// keepWatch reviews the watches for as long as the bot runs. It costs nothing while no message waits.
 func (b *bot) keepWatch(ctx context.Context) {
 	read := map[string]time.Time{}
 	pauses := backoff.Pauses{First: quickReview, Longest: slowReview}
@@ -109,11 +109,11 @@ func (b *bot) keepWatch(ctx context.Context) {
 // watched is a watch and what is known of it now.
 type watched struct {
 	watch
-	whereabouts
+	progress
 	barred bool // its sender may no longer talk
 }
 
-func (b *bot) survey(wanted func(outbox.Place) bool) (all []watched, err error) {
+func (b *bot) loadWatches(wanted func(outbox.Place) bool) (all []watched, err error) {
 	settings := b.settings()
 	err = b.set.DB.View(func(tx *store.Tx) error {
 		// An entry of allowedUsers that has just been changed may well be the same person.
@@ -152,7 +152,7 @@ func (b *bot) review(ctx context.Context, read map[string]time.Time) (left, queu
 		hinted[message] = true
 		return true
 	})
-	all, err := b.survey(func(outbox.Place) bool { return true })
+	all, err := b.loadWatches(func(outbox.Place) bool { return true })
 	err = errors.Join(err, b.dropBarred(all))
 	var over []string
 	for _, w := range all {
@@ -160,7 +160,7 @@ func (b *bot) review(ctx context.Context, read map[string]time.Time) (left, queu
 		last, seen := read[id]
 		due := time.Since(w.Since) >= firstReading && time.Since(last) >= max(firstReading, time.Since(w.Since)/5)
 		due = due && len(b.watcher.woken) == 0 // a revocation must not wait for slow readings
-		// The last reading, once it has stopped waiting, is so that the sender hears of an edit that came too late.
+		// A message is read once more after its turn began, so that the sender hears of an edit that came too late.
 		if !w.barred && (hinted[id] || due && w.position >= 0 && w.position < frontOfQueue || seen && !w.waits()) {
 			read[id] = time.Now()
 			err = errors.Join(err, b.readAgain(ctx, w.watch, rereadWait))
@@ -185,9 +185,9 @@ func (b *bot) review(ctx context.Context, read map[string]time.Time) (left, queu
 	})
 }
 
-// reviewPicked reads again the messages that wait for a project, just before one may be picked.
-func (b *bot) reviewPicked(ctx context.Context, wanted func(outbox.Place) bool) error {
-	all, err := b.survey(wanted)
+// rereadBeforePick reads again the messages that wait for a project, just before one may be picked.
+func (b *bot) rereadBeforePick(ctx context.Context, wanted func(outbox.Place) bool) error {
+	all, err := b.loadWatches(wanted)
 	var readings sync.WaitGroup
 	for _, w := range all {
 		if w.picked && !w.barred {
@@ -214,7 +214,7 @@ func (b *bot) dropBarred(all []watched) (err error) {
 				return err
 			}
 			if at.position >= 0 {
-				err = b.set.order(tx, at.session, order{Sender: w.Message.Sender.ID})
+				err = b.set.queueAmendment(tx, at.session, amendment{Sender: w.Message.Sender.ID})
 			} else if at.waits() {
 				err = b.drop(tx, w.watch, texts.BecauseBarred)
 			}
@@ -276,7 +276,7 @@ func (b *bot) readAgain(ctx context.Context, w watch, wait time.Duration) error 
 		}
 		if refusal == nil {
 			w.Digest, w.Title = digest(m), input.Title
-			return errors.Join(watches.Put(tx, w.key(), w), d.say(tx, summary(lost)), b.set.amend(tx, w.Place, m.ID, &input))
+			return errors.Join(watches.Put(tx, w.key(), w), d.say(tx, lossNotice(lost)), b.set.amend(tx, w.Place, m.ID, &input))
 		}
 		if at, err := b.set.find(tx, w.Place, m.ID); err != nil || !at.waits() {
 			return err

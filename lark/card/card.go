@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// MaxSize is the most that a card may weigh by [Card.Size]. Feishu allows 30 KB
+// MaxSize is the largest [Card.Size] that we send. Feishu allows 30 KB
 // after it has expanded the styling.
 const MaxSize = 24 << 10
 

@@ -33,10 +33,10 @@ type Session struct {
 // Live is the card of the newest turn.
 func (s Session) Live(view session.View) Card { return s.live(view, s.lifeButtons()) }
 
-// Earlier is the card of a finished turn once there is a newer one, which alone restarts or closes the session.
+// Earlier is the card of a finished turn once there is a newer one. Only the newest has Restart and Close.
 func (s Session) Earlier(view session.View) Card { return s.live(view, nil) }
 
-// live sets all that can be clicked above the text, which would push it down as it grows.
+// live puts the buttons above the text, which would otherwise push them down as it grows.
 func (s Session) live(view session.View, folded []Button) Card {
 	var inSight []Button
 	var keys Element

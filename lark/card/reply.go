@@ -17,7 +17,7 @@ type Reply struct {
 	Color    Color
 	Quote    string // text that it answers, shown shortened above it
 	Markdown string
-	Verbatim bool // Markdown is none, but text to show as it is, wrapped
+	Verbatim bool // show Markdown as plain text, wrapped
 	// Embeds that Markdown does not place follow it: images at its end, people in the footer.
 	Embeds Embeds
 	Brand  string // Markdown for the footer
@@ -33,7 +33,7 @@ type Page struct {
 // Pages returns the reply as cards that each fit, cut between blocks where possible.
 func (r Reply) Pages() []Page {
 	quote, footer := r.quote(), r.footer(r.Embeds.People)
-	// No character weighs more than a line separator.
+	// No character takes more bytes in a request than a line separator.
 	frame := Card{Title: r.Title, Summary: strings.Repeat("\u2028", maxSummary), Body: []Element{trusted(quote), footer}}
 	parts := r.parts(max(MaxSize-frame.Size()-partNumberSize, MaxSize/4))
 	if len(parts) == 0 {

@@ -11,7 +11,7 @@ import (
 // maxRuns keeps a diff's colours within the number of elements that a card may have.
 const maxRuns = 40
 
-// verbatim sets text apart as it is. It wraps, where Feishu cuts a code block off at the edge of a phone.
+// verbatim shows text as it is, in a box that wraps. Feishu would cut a code block off at the edge of a phone.
 func verbatim(text string) Element {
 	if strings.TrimSpace(text) == "" {
 		return Element{}

@@ -36,9 +36,9 @@ type Command struct {
 	Multiline bool // its argument may have several lines
 	Mentioned bool // in a group it needs an @, whatever the bot's mention mode
 	Quiet     bool // a sender without the right gets no answer
-	// Urgent lets it pass a slow message ahead of it while the session is busy.
+	// Urgent lets it overtake a slow message in its topic while the session is busy.
 	Urgent bool
-	// Halts also ends the messages ahead of it that are still being fetched or held.
+	// Halts also drops the earlier messages that are still being fetched or held.
 	Halts bool
 	// AtMostOnce is for an effect that cannot go into Call.Commit. After a crash the sender is told, and it is not run again.
 	AtMostOnce bool
@@ -62,7 +62,7 @@ type Button struct {
 // Call is one use of a Command or a Button.
 type Call struct {
 	Bot    config.Bot
-	Self   lark.Person // the bot in its own app's eyes
+	Self   lark.Person // the bot, with its open_id in its own app
 	Client *lark.Client
 	Table  *Table
 	Sender lark.Person

@@ -40,7 +40,7 @@ type Parts struct {
 	Work map[string]supervise.Child
 	// Prune drops what has grown old, a few times a day.
 	Prune func(now time.Time) error
-	// Audiences hear from the sessions that name them.
+	// Audiences receive the output of sessions that have no topic, by the name in session.Spec.Audience.
 	Audiences map[string]session.Audience
 	AskOwner  AskOwner
 }
@@ -78,7 +78,7 @@ type Env struct {
 	Tasks  *schedule.Scheduler
 }
 
-// NewEnv completes env. Only its Topics gets the means to submit to sessions.
+// NewEnv completes env. Only Topics gets sessions, so that no feature can submit a prompt except through it.
 func NewEnv(env Env, sessions topic.Sessions) Env {
 	env.Outbox = outbox.New(outbox.Config{DB: env.DB, Log: env.Log, Bot: func(app string) (outbox.Bot, bool) {
 		settings, _ := env.Bots.Bot(app)
@@ -97,7 +97,7 @@ func NewEnv(env Env, sessions topic.Sessions) Env {
 	return env
 }
 
-// InTransaction makes a Parts.Prune of a rule that needs one transaction.
+// InTransaction turns a rule that runs in one transaction into a Parts.Prune.
 func (env Env) InTransaction(rule func(*store.Tx, time.Time) error) func(time.Time) error {
 	return func(now time.Time) error { return env.DB.Update(func(tx *store.Tx) error { return rule(tx, now) }) }
 }

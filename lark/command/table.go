@@ -18,7 +18,7 @@ type Table struct {
 	rules    map[string]route.Rule
 }
 
-// NewTable fails if a name is taken, also by a command that is passed to the CLI, or a row has no right.
+// NewTable fails if a command or a button has no Right, or a name that is taken, even by a passthrough command.
 func NewTable(all []Parts) (t *Table, err error) {
 	t = &Table{rules: map[string]route.Rule{}}
 	open, reserved := route.Passthrough(config.Bot{})

@@ -9,7 +9,7 @@ import (
 	"botmux/lark"
 )
 
-// App is one of our bots, as long as its credentials stay the same.
+// App is one of our bots. New credentials make a new App.
 type App struct {
 	Client *lark.Client
 	Self   atomic.Pointer[lark.Person] // nil until it is known

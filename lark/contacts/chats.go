@@ -64,7 +64,7 @@ func ChatsOf(tx *store.Tx, app string) ([]KnownChat, error) {
 	return known.Values(tx, store.Key(app, ""))
 }
 
-// PruneChats forgets the chats that have long been silent, or left. A refusal brings a departure back.
+// PruneChats forgets the chats that have long been silent, or left. If a departure still holds, Feishu's next refusal records it again.
 func PruneChats(tx *store.Tx, now time.Time) error {
 	return errors.Join(
 		known.DeleteFunc(tx, "", func(_ string, chat KnownChat) bool { return now.Sub(chat.Heard) > keepChats }),
@@ -107,7 +107,7 @@ func (c *ChatCache) Get(ctx context.Context, client *lark.Client, id string, fre
 	return chat, true
 }
 
-// Crowded says that there are signs of a second bot in a chat, so that a count of one is out of date.
+// Crowded expires a chat's cached count of one bot, since there are signs of a second.
 func (c *ChatCache) Crowded(id string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -67,7 +67,7 @@ func seenIn(tx *store.Tx, app, chat string, at time.Time) error {
 	return departures.Delete(tx, store.Key(app, chat))
 }
 
-// ConfirmReachable is Reachable, once Feishu has been asked. If Feishu cannot say, what is known holds.
+// ConfirmReachable is Reachable, but asks Feishu first. If Feishu cannot say, the stored answer holds.
 func ConfirmReachable(ctx context.Context, db *store.DB, client *lark.Client, chat string) error {
 	ctx, cancel := context.WithTimeout(ctx, lookupWait)
 	defer cancel()

@@ -43,8 +43,8 @@ func (in *Inbox) cancelFetch(id string) {
 	}
 }
 
-// unhandled lists what a newcomer to a lane would wait for. That includes the
-// topic's opener and, while the opener has a place in its chat's lane, the rest of that. in.mu is held.
+// unhandled lists the messages that a new one in a lane would wait for. That includes the topic's
+// opener and, while the opener is still in its chat's lane, the rest of that lane. in.mu is held.
 func (in *Inbox) unhandled(name string) (items []*Item) {
 	if opener := in.pending[name]; opener != nil && opener.lane != name {
 		if items = in.unhandled(opener.lane); !slices.Contains(items, opener) {

@@ -1,11 +1,10 @@
-// Package inbox keeps a bot's messages from their arrival until something
-// durable has come of each.
+// Package inbox stores a bot's messages from their arrival until each has been handled.
 //
-// A message is on disk when Add returns, and is taken in only once. Messages in
-// one lane are handled one at a time, oldest first, and after the message that
-// the lane is named for; only an urgent one, or a command behind a download, may leave its lane. Lanes never wait
-// for each other. Nothing is dropped: a message whose handler fails is tried
-// again, and so is any left by a crash.
+// A message is on disk when Add returns, and is taken in only once. A lane is the queue of one
+// topic or chat. Its messages are handled one at a time: the topic's opener, and then the oldest.
+// Only an urgent command, or a command behind a download, may overtake. Lanes never wait
+// for each other. Nothing is dropped: a message whose handler fails is tried again, and so
+// is any left by a crash.
 package inbox
 
 import (
@@ -25,9 +24,9 @@ import (
 )
 
 const (
-	// hold lets a neighbour catch up: each event is handled in a goroutine of its own.
+	// hold delays each message, since events are read concurrently and an earlier one may be just behind it.
 	hold = 10 * time.Millisecond
-	// Patience is how long even an urgent message, or a command behind a download, keeps its place.
+	// Patience is how long a command waits behind a slow message before it may overtake.
 	Patience   = time.Second
 	firstRetry = 200 * time.Millisecond
 	lastRetry  = 30 * time.Second
@@ -40,7 +39,7 @@ type Config struct {
 	Log *slog.Logger
 	// Lane names a message's lane: its topic's opener, or its chat while its topic is not known.
 	Lane func(lark.Message) string
-	// Command tells the messages that never wait for a download.
+	// Command reports whether a message is a command, which need not wait for a download.
 	Command func(lark.Message) bool
 }
 
@@ -75,7 +74,7 @@ type Item struct {
 
 	isCommand func() bool
 	cancel    func() // set while it is being fetched
-	slow      bool   // to fetch
+	slow      bool   // its download has taken longer than Patience
 }
 
 // Open returns the app's inbox, with what an earlier run left in it.
@@ -88,8 +87,8 @@ func Open(config Config) (*Inbox, error) {
 	return in, err
 }
 
-// Due yields each message when its turn has come, until ctx ends. The caller has each
-// one settled, in a goroutine of its own. Before Due, messages are only stored.
+// Due yields each message when its turn has come, until ctx ends. The caller must call
+// Settle on each, in a goroutine of its own. Until Due runs, messages are only stored.
 func (in *Inbox) Due(ctx context.Context) iter.Seq[*Item] {
 	return func(yield func(*Item) bool) {
 		in.mu.Lock()
@@ -151,7 +150,7 @@ func (in *Inbox) Add(m lark.Message, also func(*store.Tx) error) error {
 	return err
 }
 
-// admit takes the entry's place in its lane before write waits for the disk, so that a slow disk cannot change the order.
+// admit puts the entry in its lane before it calls write, so that a slow disk cannot change the order.
 func (in *Inbox) admit(e entry, write func() error) error {
 	item := &Item{entry: e, inbox: in, lane: in.config.Lane(e.Message), written: make(chan struct{})}
 	item.isCommand = sync.OnceValue(func() bool { return in.config.Command(e.Message) })

@@ -15,7 +15,7 @@ import (
 const (
 	// Memory is how long after its creation a message is known to have been seen.
 	Memory = 4 * 24 * time.Hour
-	// maxSeen bounds the same records, two a message, by number.
+	// maxSeen bounds the bucket seen, which has two records for each message.
 	maxSeen = 100_000
 	// parkedFor is as long as a card's buttons work.
 	parkedFor = 14 * 24 * time.Hour
@@ -45,7 +45,7 @@ type sighting struct {
 const (
 	entries = store.Bucket[entry]("inbox")
 	parked  = store.Bucket[entry]("inbox-parked")
-	// allowed lists the parked messages that Resume is to take up. Its keys have a sequence before the id.
+	// allowed lists the parked messages that Resume is to run. A sequence in its keys keeps their order.
 	allowed = store.Bucket[struct{}]("inbox-allowed")
 	seen    = store.Bucket[sighting]("inbox-seen")
 )
@@ -79,7 +79,7 @@ func (item *Item) Done(tx *store.Tx) error {
 	return entries.Delete(tx, key)
 }
 
-// Begin marks the message as Begun, ahead of an effect that Done cannot be committed with.
+// Begin marks the message as Begun. Call it before an effect that cannot share a transaction with Done.
 func (item *Item) Begin() error {
 	err := item.inbox.config.DB.Update(func(tx *store.Tx) error {
 		return item.inbox.change(tx, item.Message.ID, func(e *entry) { e.Begun = true })
@@ -108,7 +108,7 @@ func (in *Inbox) Prompted(id string) bool {
 	return was.Anchor != ""
 }
 
-// Park keeps a message that is Done for Confirm or Dismiss.
+// Park sets aside a message that is Done, until a person has decided: see Confirm and Dismiss.
 func (item *Item) Park(tx *store.Tx) error {
 	return parked.Put(tx, item.inbox.key(item.Message.ID), item.entry)
 }

@@ -76,7 +76,7 @@ func TestARestTooLargeToUploadIsPacked(t *testing.T) {
 
 func TestAMessageThatCausesAPanicGoesInAPlainerFormOrAsANotice(t *testing.T) {
 	f := newFixture(t)
-	f.outbox.render = func(as treatment, ctx context.Context, bot Bot, m Message) (lark.Outgoing, error) {
+	f.outbox.render = func(as fallback, ctx context.Context, bot Bot, m Message) (lark.Outgoing, error) {
 		if m.Text == "bad card" && as.Form == asWritten || m.Text == "bad in any form" && as.Form != asNotice {
 			panic("index out of range")
 		}

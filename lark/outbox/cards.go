@@ -37,7 +37,7 @@ func (o *Outbox) RetireCard(tx *store.Tx, key string, why texts.Text) error {
 // HasCard reports whether a card named key was set.
 func HasCard(tx *store.Tx, key string) bool { return posted.Has(tx, key) }
 
-// Frame offers a passing state of a card that was set. It is not stored, and is
+// Frame offers a streaming state of a card that was set. It is not stored, and is
 // drawn only if it is still the newest when the card's next update is due.
 func (o *Outbox) Frame(key string, draw func() card.Card) { o.wakeCard(key, draw) }
 
@@ -52,7 +52,7 @@ func (o *Outbox) Hold(messageID string) (release func()) {
 		}
 	}
 	count(1)
-	return func() { time.AfterFunc(clickSettles, func() { count(-1) }) } // the answer is still on its way
+	return func() { time.AfterFunc(clickSettles, func() { count(-1) }) } // the click's answer has yet to reach Feishu
 }
 
 func (o *Outbox) setCard(tx *store.Tx, key string, place Place, m Message, final bool) error {
@@ -89,7 +89,7 @@ func (o *Outbox) cardCreated(tx *store.Tx, d *delivery, messageID string) error 
 	if err != nil {
 		return err
 	}
-	p.MessageID, p.Written, p.Lost = messageID, o.now(), messageID == "" || !d.Treatment.isCard()
+	p.MessageID, p.Written, p.Lost = messageID, o.now(), messageID == "" || !d.Fallback.isCard()
 	tx.OnCommit(func() { o.resumeCard(d.CardKey) })
 	return posted.Put(tx, d.CardKey, p)
 }

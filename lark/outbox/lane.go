@@ -17,12 +17,12 @@ import (
 	"botmux/terminal"
 )
 
-// How long a message fails before it counts as stuck, before plainer forms are
-// tried against a server's error, and before a notice is among them.
+// How long a message must have been failing before the status warns of it, before a server's
+// error is answered with plainer forms, and before a mere notice may go in its place.
 const (
-	stuckAfter    = time.Minute
-	sidestepAfter = 2 * time.Minute
-	noticeAfter   = time.Hour
+	stuckAfter   = time.Minute
+	plainerAfter = 2 * time.Minute
+	noticeAfter  = time.Hour
 )
 
 // A lane is the goroutine that serves one place's queue.
@@ -68,7 +68,7 @@ func (o *Outbox) serveLane(ctx context.Context, name string, l *lane) {
 			err = supervise.Guard(func() error { return o.advance(ctx, d) })
 		}
 		if cause := err; errors.Is(cause, supervise.ErrPanic) {
-			d.Since = o.now() // the look back may be what panicked
+			d.Since = o.now() // this skips lookBack, which may be what panicked
 			err = supervise.Guard(func() error { return o.makePlainer(d, cause) })
 		}
 		if ctx.Err() != nil {
@@ -81,7 +81,7 @@ func (o *Outbox) serveLane(ctx context.Context, name string, l *lane) {
 		l.yield()
 		o.log.Warn("a message is not delivered yet", "to", store.SplitKey(name), "error", err)
 		if _, banned := scopeOf(d.Place, err); banned {
-			failingKey = "" // the time under a ban says nothing of the message
+			failingKey = "" // a ban is not the message's fault, so its time does not count
 		}
 		o.awaitRetry(ctx, d.Place, err, &pauses, l.woken)
 	}
@@ -111,7 +111,7 @@ func (o *Outbox) retireLane(name string, l *lane) bool {
 type delivery struct {
 	key string
 	entry
-	trail      trail
+	known      placeRecord
 	bot        Bot
 	failingFor time.Duration
 }
@@ -122,7 +122,7 @@ func (o *Outbox) head(name string) (*delivery, error) {
 	return d, o.config.DB.View(func(tx *store.Tx) error {
 		return queue.Each(tx, store.Key(name, ""), func(key string, e entry) (err error) {
 			d.key, d.entry = key, e
-			d.trail, _, err = trails.Get(tx, name)
+			d.known, _, err = placeRecords.Get(tx, name)
 			return cmp.Or(err, store.ErrStop)
 		})
 	})
@@ -133,24 +133,24 @@ func (o *Outbox) advance(ctx context.Context, d *delivery) (err error) {
 	if o.now().Sub(d.Queued) > giveUpAfter {
 		return o.settle(d, lark.Message{}, ErrExpired)
 	}
-	if d.Treatment.Form == asNotice && d.trail.Noticed == d.Batch {
+	if d.Fallback.Form == asNotice && d.known.Noticed == d.Batch {
 		return o.settle(d, lark.Message{}, errors.New("another part of it was refused too"))
 	}
 	if d.bot, err = o.bot(d.Place.App); err != nil {
 		return err
 	}
-	// No attempt on d was made before the message ahead of it was delivered.
-	if now := o.now(); now.Sub(d.Since) > uuidLifetime && now.Sub(d.trail.At) > uuidLifetime {
+	// Feishu forgets a uuid after an hour. If d may have been tried that long ago, look for it before sending it again.
+	if now := o.now(); now.Sub(d.Since) > uuidLifetime && now.Sub(d.known.At) > uuidLifetime {
 		return o.lookBack(ctx, d)
 	}
 
-	sent, err := o.send(ctx, d, d.Treatment.uuid(d.Message))
+	sent, err := o.send(ctx, d, d.Fallback.uuid(d.Message))
 	switch {
 	case err == nil:
 		return o.settle(d, sent, nil)
-	case serverStatus(err) != 0 && d.failingFor > sidestepAfter:
-		return o.sidestep(ctx, d, err)
-	case mayPass(err), lark.KindOf(err) == lark.NoPermission && !d.Treatment.uploads(d.Message): // an upload may need a scope of its own
+	case serverStatus(err) != 0 && d.failingFor > plainerAfter:
+		return o.tryPlainerForms(ctx, d, err)
+	case temporary(err), lark.KindOf(err) == lark.NoPermission && !d.Fallback.uploads(d.Message): // an upload may need a scope of its own
 		return err
 	case isBadMention(err) && d.Message.MustMention:
 		return o.settle(d, lark.Message{}, fmt.Errorf("%w: %w", ErrMention, err))
@@ -160,12 +160,12 @@ func (o *Outbox) advance(ctx context.Context, d *delivery) (err error) {
 
 // makePlainer gives d, which failed with err, its next form, or gives it up if it has none left.
 func (o *Outbox) makePlainer(d *delivery, err error) error {
-	plainer, possible := d.Treatment.after(err, d.Message, d.ladder())
+	plainer, possible := d.Fallback.after(err, d.Message, d.forms())
 	if !possible {
 		return o.settle(d, lark.Message{}, err)
 	}
 	o.log.Warn("a message cannot go as it is, so it goes in another form", "to", d.Place.Anchor(), "form", plainer.Form, "error", err)
-	d.Treatment = plainer
+	d.Fallback = plainer
 	if failure := queue.Save(o.config.DB, d.key, d.entry); failure != nil {
 		return failure
 	}
@@ -175,15 +175,15 @@ func (o *Outbox) makePlainer(d *delivery, err error) error {
 	return nil
 }
 
-// sidestep tries the plainer forms of a message on which the server keeps failing, in case its content is the cause.
-// The cause may also be an outage, so nothing is stored unless one gets through, and all share a uuid.
-func (o *Outbox) sidestep(ctx context.Context, d *delivery, cause error) error {
-	uuid, ladder := d.Treatment.uuid(d.Message), d.ladder()
-	for _, form := range ladder[slices.Index(ladder, d.Treatment.Form)+1:] {
-		if form == asNotice && d.failingFor < noticeAfter || form != asNotice && d.Treatment.Audited {
+// tryPlainerForms is for a message on which the server keeps failing, in case its content is the cause.
+// The cause may also be an outage, so nothing is stored unless a form gets through, and all share a uuid.
+func (o *Outbox) tryPlainerForms(ctx context.Context, d *delivery, cause error) error {
+	uuid, forms := d.Fallback.uuid(d.Message), d.forms()
+	for _, form := range forms[slices.Index(forms, d.Fallback.Form)+1:] {
+		if form == asNotice && d.failingFor < noticeAfter || form != asNotice && d.Fallback.Audited {
 			continue
 		}
-		d.Treatment.Form = form
+		d.Fallback.Form = form
 		sent, err := o.send(ctx, d, uuid)
 		switch {
 		case err == nil:
@@ -193,8 +193,8 @@ func (o *Outbox) sidestep(ctx context.Context, d *delivery, cause error) error {
 			}
 			return o.settle(d, sent, nil)
 		case lark.KindOf(err) == lark.Audited:
-			d.Treatment.Audited = true
-		case mayPass(err) && serverStatus(err) == 0:
+			d.Fallback.Audited = true
+		case temporary(err) && serverStatus(err) == 0:
 			return err
 		}
 	}
@@ -213,15 +213,15 @@ func serverStatus(err error) int {
 func (o *Outbox) settle(d *delivery, sent lark.Message, failure error) error {
 	err := o.config.DB.Update(func(tx *store.Tx) error {
 		if failure == nil {
-			t := d.trail
+			t := d.known
 			t.Last, t.Chat, t.At = sent.ID, sent.Chat, o.now()
 			if d.Place.Root != "" {
 				t.Thread = cmp.Or(sent.Thread, t.Thread)
 			}
-			if d.Treatment.Form == asNotice {
+			if d.Fallback.Form == asNotice {
 				t.Noticed = d.Batch
 			}
-			if err := trails.Put(tx, d.Place.lane(), t); err != nil {
+			if err := placeRecords.Put(tx, d.Place.lane(), t); err != nil {
 				return err
 			}
 		}

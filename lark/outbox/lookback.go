@@ -16,13 +16,13 @@ const (
 	clockSkew     = 5 * time.Minute
 )
 
-// lookBack settles d if it is in its place already, which its uuid can no longer
-// tell. Otherwise a new hour begins. In doubt, a second copy is better than none.
+// lookBack searches d's place for it, since Feishu has forgotten its uuid and would take a repeat as new.
+// If it is not found, it may be sent for another hour: in doubt, a second copy is better than none.
 func (o *Outbox) lookBack(ctx context.Context, d *delivery) error {
 	// A queue is served in order, so only what follows our last known message can be d.
 	var suspects []lark.Message
 	err := d.eachRecent(ctx, func(m lark.Message) bool {
-		if m.ID == d.trail.Last || m.Created.Before(d.Since.Add(-clockSkew)) {
+		if m.ID == d.known.Last || m.Created.Before(d.Since.Add(-clockSkew)) {
 			return false
 		}
 		if m.Sender.ID == d.Place.App && !m.Deleted && (d.Place.Root != "" || m.Topic() == "") {
@@ -30,7 +30,7 @@ func (o *Outbox) lookBack(ctx context.Context, d *delivery) error {
 		}
 		return true
 	})
-	if mayPass(err) {
+	if temporary(err) {
 		return err
 	}
 	if err != nil {
@@ -38,7 +38,7 @@ func (o *Outbox) lookBack(ctx context.Context, d *delivery) error {
 	}
 	for _, m := range suspects {
 		body, err := d.bot.Client.Read(ctx, m, d.bot.Lang)
-		if mayPass(err) {
+		if temporary(err) {
 			return err
 		}
 		if err == nil && d.resembles(m, body.Text) {
@@ -52,12 +52,12 @@ func (o *Outbox) lookBack(ctx context.Context, d *delivery) error {
 // resembles reports whether m, which reads as text, is certainly d. Feishu
 // rewrites markup and mentions, so it compares only the longest words.
 func (d *delivery) resembles(m lark.Message, text string) bool {
-	if d.Treatment.uploads(d.Message) || d.Treatment.Form == asWritten && d.Message.File != "" {
+	if d.Fallback.uploads(d.Message) || d.Fallback.Form == asWritten && d.Message.File != "" {
 		return m.Type == "file"
 	}
-	ours := d.Treatment.text(d.Message, d.bot.Lang)
-	if c := d.Message.Card; c != nil && d.Treatment.isCard() && (d.Message.Text == "" || d.Treatment.Form == asBare) {
-		ours = d.Treatment.card(*c, d.bot.Lang).Title
+	ours := d.Fallback.text(d.Message, d.bot.Lang)
+	if c := d.Message.Card; c != nil && d.Fallback.isCard() && (d.Message.Text == "" || d.Fallback.Form == asBare) {
+		ours = d.Fallback.card(*c, d.bot.Lang).Title
 	}
 	for _, person := range d.Message.Mentions {
 		ours = strings.ReplaceAll(ours, "@"+person.Name, " ")

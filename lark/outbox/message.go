@@ -41,7 +41,7 @@ type Message struct {
 	Quote string `json:"quote,omitempty"`
 	// UUID, if set, makes a repeat within the hour harmless. At most 50 characters.
 	UUID string `json:"uuid,omitempty"`
-	// Tag is its sender's own name for it: see [Outbox.Lost].
+	// Tag, if set, has the message listed in [Outbox.Lost] should its topic be gone.
 	Tag string `json:"tag,omitempty"`
 }
 
@@ -71,7 +71,7 @@ func Markdown(reply card.Reply) (messages []Message) {
 		}
 		return nil
 	})
-	if err != nil { // the parser gave way, and plain text needs none
+	if err != nil { // the Markdown parser panicked, so it goes as plain text
 		return []Message{{Text: whole, Mentions: reply.Embeds.People}}
 	}
 	for _, page := range pages {

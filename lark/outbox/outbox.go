@@ -49,8 +49,8 @@ type Config struct {
 
 // Outbox is the one way out for all bots. It is safe for concurrent use.
 type Outbox struct {
-	// Gone lists the topics that have no message left to reply to, and Lost the tagged messages that were dropped for that.
-	// Whoever cares runs the queue.
+	// Gone lists the topics that turned out to be deleted, and Lost the tagged messages that were dropped for that reason.
+	// Package topic runs the first queue, and the feature that tags its messages runs the second.
 	Gone supervise.Queue[Place]
 	Lost supervise.Queue[Loss]
 
@@ -58,7 +58,7 @@ type Outbox struct {
 	log    *slog.Logger
 	now    func() time.Time
 	pace   func(age time.Duration) time.Duration
-	render func(treatment, context.Context, Bot, Message) (lark.Outgoing, error)
+	render func(fallback, context.Context, Bot, Message) (lark.Outgoing, error)
 	probes backoff.Pauses // between two attempts under a ban
 	chats  chatLimit
 
@@ -88,7 +88,7 @@ func New(config Config) *Outbox {
 	return &Outbox{
 		Gone:   supervise.Queue[Place]{DB: config.DB, Bucket: "outbox-gone", Log: cmp.Or(config.Log, slog.Default())},
 		Lost:   supervise.Queue[Loss]{DB: config.DB, Bucket: "outbox-lost", Log: cmp.Or(config.Log, slog.Default())},
-		config: config, log: cmp.Or(config.Log, slog.New(slog.DiscardHandler)), now: time.Now, pace: framePace, render: treatment.outgoing,
+		config: config, log: cmp.Or(config.Log, slog.New(slog.DiscardHandler)), now: time.Now, pace: framePace, render: fallback.outgoing,
 		probes: backoff.Pauses{First: firstProbe, Longest: lastProbe}, bans: map[banScope]*ban{},
 		lanes: map[string]*lane{}, cards: map[string]*liveCard{}, waiters: map[string]chan<- result{}, held: map[string]int{},
 	}
@@ -114,7 +114,7 @@ func (o *Outbox) Run(ctx context.Context) error {
 		for _, key := range queue.Keys(tx, "") {
 			lanes = append(lanes, store.Key(store.SplitKey(key)[:2]...))
 		}
-		for _, name := range slices.Compact(lanes) { // a second wake would pass for a new message, and probe a ban
+		for _, name := range slices.Compact(lanes) { // once each: a second wake looks like a new message, for which a banned lane retries at once
 			o.wakeLane(name)
 		}
 		for _, key := range updates.Keys(tx, "") {

@@ -137,9 +137,9 @@ func TestAMessageOnWhichTheServerAlwaysFailsHoldsUpItsTopicOnlyForAWhile(t *test
 		want   string
 		taken  bool
 	}{
-		"as a card":       {sim.Fault{Containing: `"interactive"`}, sidestepAfter, "poison", false},
+		"as a card":       {sim.Fault{Containing: `"interactive"`}, plainerAfter, "poison", false},
 		"in any form":     {sim.Fault{Containing: "poison"}, noticeAfter, "Feishu refused some output", false},
-		"having taken it": {sim.Fault{Containing: `"interactive"`}, sidestepAfter, "poison", true},
+		"having taken it": {sim.Fault{Containing: `"interactive"`}, plainerAfter, "poison", true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t)
@@ -160,7 +160,7 @@ func TestAMessageOnWhichTheServerAlwaysFailsHoldsUpItsTopicOnlyForAWhile(t *test
 
 func TestAnOutageLeavesAMessageAsItWasWritten(t *testing.T) {
 	f := newFixture(t)
-	f.Inject(sim.Fault{API: sim.Reply, Status: 500, Times: 1, OnHit: func() { f.ahead.Add(int64(2 * sidestepAfter)) }})
+	f.Inject(sim.Fault{API: sim.Reply, Status: 500, Times: 1, OnHit: func() { f.ahead.Add(int64(2 * plainerAfter)) }})
 	f.Inject(sim.Fault{API: sim.Reply, Status: 500, Times: 3}) // the card, the text and the file
 	if sent := f.mustSend(f.place, markdown("answer")...); sent.Card == nil || len(f.Calls(sim.UploadFile)) != 1 {
 		t.Errorf("got %v\n%s", sent, f.Dump())

@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	queue   = store.Bucket[entry]("outbox")               // by lane and sequence
-	trails  = store.Bucket[trail]("outbox-places")        // by lane
-	posted  = store.Bucket[postedCard]("outbox-cards")    // by the caller's key
-	updates = store.Bucket[update]("outbox-card-updates") // by the same key, until each has landed
+	queue        = store.Bucket[entry]("outbox")               // by lane and sequence
+	placeRecords = store.Bucket[placeRecord]("outbox-places")  // by lane
+	posted       = store.Bucket[postedCard]("outbox-cards")    // by the caller's key
+	updates      = store.Bucket[update]("outbox-card-updates") // by the same key, until each has landed
 )
 
 const (
@@ -23,17 +23,17 @@ const (
 
 // An entry is a message that has not been delivered yet.
 type entry struct {
-	Place     Place     `json:"place"`
-	Message   Message   `json:"message"`
-	Treatment treatment `json:"treatment,omitzero"`
-	CardKey   string    `json:"cardKey,omitempty"` // the keyed card that it creates
-	Batch     string    `json:"batch"`             // shared by the messages of one Post
-	Queued    time.Time `json:"queued"`
-	Since     time.Time `json:"since"` // no attempt before this time got through
+	Place    Place     `json:"place"`
+	Message  Message   `json:"message"`
+	Fallback fallback  `json:"treatment,omitzero"`
+	CardKey  string    `json:"cardKey,omitempty"` // the keyed card that it creates
+	Batch    string    `json:"batch"`             // shared by the messages of one Post
+	Queued   time.Time `json:"queued"`
+	Since    time.Time `json:"since"` // no attempt before this time got through
 }
 
-// A trail is what deliveries to one place have taught us.
-type trail struct {
+// A placeRecord is what earlier deliveries have told us about a place.
+type placeRecord struct {
 	Last    string    `json:"last"` // our newest message there
 	Chat    string    `json:"chat"`
 	Thread  string    `json:"thread,omitempty"`
@@ -42,7 +42,7 @@ type trail struct {
 	At      time.Time `json:"at"`
 }
 
-// A postedCard is a keyed card.
+// A postedCard is a card that can change, known by the key that SetCard was given.
 type postedCard struct {
 	Place     Place     `json:"place"`
 	MessageID string    `json:"messageId,omitempty"` // empty until it is delivered
@@ -53,8 +53,8 @@ type postedCard struct {
 	Written   time.Time `json:"written"` // when a stored state last landed
 }
 
-// unborn reports whether the card is still in its queue.
-func (p postedCard) unborn() bool { return p.MessageID == "" && !p.Lost }
+// unsent reports whether the card is still in its queue.
+func (p postedCard) unsent() bool { return p.MessageID == "" && !p.Lost }
 
 // An update is the state that a keyed card must reach.
 type update struct {
@@ -64,7 +64,7 @@ type update struct {
 
 // Thread returns a topic's omt_ id, or "" if neither place nor any delivery there has told it.
 func Thread(tx *store.Tx, place Place) (string, error) {
-	t, _, err := trails.Get(tx, place.lane())
+	t, _, err := placeRecords.Get(tx, place.lane())
 	return cmp.Or(place.Thread, t.Thread), err
 }
 
@@ -73,9 +73,9 @@ func Thread(tx *store.Tx, place Place) (string, error) {
 func PruneUnused(db *store.DB, now time.Time, sessionAt func(tx *store.Tx, app, anchor string) (string, bool, error)) error {
 	return errors.Join(
 		posted.Sweep(db, func(tx *store.Tx, key string, p postedCard) bool {
-			return now.Sub(p.Written) > keepFor && !p.unborn() && !updates.Has(tx, key)
+			return now.Sub(p.Written) > keepFor && !p.unsent() && !updates.Has(tx, key)
 		}),
-		trails.Sweep(db, func(tx *store.Tx, lane string, t trail) bool {
+		placeRecords.Sweep(db, func(tx *store.Tx, lane string, t placeRecord) bool {
 			if now.Sub(t.At) <= keepFor {
 				return false
 			}

@@ -23,22 +23,22 @@ func retryPauses() backoff.Pauses {
 	return backoff.Pauses{First: firstRetry, Longest: lastRetry, Jitter: true}
 }
 
-// mayPass reports whether the same call can succeed later. A wrong secret may be mended meanwhile.
-func mayPass(err error) bool {
+// temporary reports whether the same call can succeed later. A wrong secret may be corrected meanwhile.
+func temporary(err error) bool {
 	kind := lark.KindOf(err)
 	return lark.Retryable(err) || kind == lark.BadCredentials || kind == lark.QuotaSpent
 }
 
-// A ban is a refusal that lasts until an admin or a new month ends it, and of
-// which end Feishu gives no word. Trying again would only add to the calls, so
-// all who meet one ban wait together, and one of them at a time probes it.
+// A ban is a spent quota or a missing permission. It lasts until a new month or an admin ends it,
+// and Feishu does not say when that is. So all lanes under one ban wait together,
+// and only one of them at a time tries again, which is called a probe.
 type ban struct {
 	lifted chan struct{}
 	probe  *time.Timer
 	pauses backoff.Pauses // guarded by Outbox.mu
 }
 
-// A banScope is whom a ban is on.
+// A banScope is what a ban applies to.
 type banScope struct {
 	app  string
 	kind lark.Kind
@@ -83,7 +83,7 @@ func (o *Outbox) awaitRetry(ctx context.Context, place Place, cause error, pause
 	}
 }
 
-// lift ends the bans that a call has just disproved.
+// lift ends the bans that a successful call has shown to be over.
 func (o *Outbox) lift(scopes ...banScope) {
 	o.mu.Lock()
 	defer o.mu.Unlock()

@@ -18,7 +18,7 @@ import (
 // yieldAtMost is how long a card's update waits for the messages of its place.
 const yieldAtMost = 2 * time.Second
 
-// A liveCard is the volatile side of a keyed card. At most one goroutine serves
+// A liveCard is what is kept in memory about a postedCard. At most one goroutine serves
 // it, so at most one update is in flight.
 type liveCard struct {
 	// Guarded by Outbox.mu.
@@ -27,11 +27,11 @@ type liveCard struct {
 	wake    chan struct{}
 
 	// The goroutine's own.
-	shown     string    // the digest of what Feishu has; empty if unknown
-	written   time.Time // when the last update ended
-	treatment treatment // kept from frame to frame, so that a refusal is not paid for again
-	refused   string    // the message that refused a frame for good; it gets none until a stored state lands
-	renewed   bool      // a new card has taken over, and no update of it has landed yet
+	shown    string    // the digest of what Feishu has; empty if unknown
+	written  time.Time // when the last update ended
+	fallback fallback  // kept from frame to frame, so that a refused form does not cost a call each time
+	refused  string    // the message that refused a frame for good; it gets none until a stored state lands
+	renewed  bool      // a new card has taken over, and no update of it has landed yet
 }
 
 // wakeCard announces a frame, or with nil a stored state, which outdates any frame.
@@ -101,7 +101,7 @@ func (o *Outbox) serveCard(ctx context.Context, key string, live *liveCard) {
 	pauses := retryPauses()
 	for ctx.Err() == nil {
 		s, err := o.readCard(key, live)
-		if err == nil && (s.unborn() || s.stored == nil && s.frame == nil) {
+		if err == nil && (s.unsent() || s.stored == nil && s.frame == nil) {
 			if o.retireCard(s, live) {
 				return
 			}
@@ -177,8 +177,8 @@ func (o *Outbox) updateCard(ctx context.Context, s cardState, live *liveCard) er
 	}
 	var failure error
 	if !s.Lost && o.now().Sub(s.Written) < keepFor {
-		live.treatment.Form, live.treatment.Audited = asWritten, false
-		if failure = o.write(ctx, s, live, s.stored.Card); failure != nil && (mayPass(failure) || lark.KindOf(failure) == "") {
+		live.fallback.Form, live.fallback.Audited = asWritten, false
+		if failure = o.write(ctx, s, live, s.stored.Card); failure != nil && (temporary(failure) || lark.KindOf(failure) == "") {
 			return failure
 		}
 	}
@@ -205,10 +205,10 @@ func (o *Outbox) showFrame(ctx context.Context, s cardState, live *liveCard) err
 		live.renewed = true // if the new card is refused too, a third would fare no better
 		return o.renewCard(s.key, frame)
 	}
-	if !mayPass(failure) && lark.KindOf(failure) != "" {
+	if !temporary(failure) && lark.KindOf(failure) != "" {
 		live.refused = s.MessageID
 	}
-	if !mayPass(failure) {
+	if !temporary(failure) {
 		return o.recordOutcome(s, failure)
 	}
 	o.mu.Lock()
@@ -240,23 +240,23 @@ func (o *Outbox) write(ctx context.Context, s cardState, live *liveCard, c *card
 		return bot.Client.Delete(ctx, s.MessageID)
 	}
 	for {
-		treated := live.treatment.card(*c, bot.Lang)
-		wanted := digest(&treated)
+		plain := live.fallback.card(*c, bot.Lang)
+		wanted := digest(&plain)
 		if wanted == live.shown {
 			return nil
 		}
-		err := bot.Client.Patch(ctx, s.MessageID, treated.JSON())
+		err := bot.Client.Patch(ctx, s.MessageID, plain.JSON())
 		live.shown, live.written = "", time.Now()
 		if err == nil {
 			live.shown, live.refused, live.renewed = wanted, "", false
 			o.lift(banScope{app: s.Place.App, kind: lark.QuotaSpent})
 			return nil
 		}
-		plainer, possible := live.treatment.after(err, Message{Card: c}, cardLadder())
+		plainer, possible := live.fallback.after(err, Message{Card: c}, cardForms())
 		if !possible {
 			return err
 		}
-		live.treatment = plainer
+		live.fallback = plainer
 		backoff.Sleep(ctx, updateGap)
 	}
 }

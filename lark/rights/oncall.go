@@ -13,8 +13,8 @@ import (
 type Binding struct {
 	Dir   string      `json:"dir,omitempty"`  // empty if the chat is not bound
 	Owner lark.Person `json:"owner,omitzero"` // without one, it is the bot owner's
-	// Listed is the directory that bots.json has for the chat. A stored Binding
-	// yields once the file names another: that is the way out when its owner has left.
+	// Listed is the directory that bots.json has for the chat. A stored Binding stops counting once
+	// the file names another, so that one whose owner has left can still be replaced.
 	Listed string `json:"listed,omitempty"`
 }
 

@@ -15,7 +15,7 @@ import (
 // operators keep working while the lookup does not.
 const lastKnown = store.Bucket[string]("operators")
 
-// lastOwner holds each app's owner, who stays the owner while the first entry finds nobody: a slip there would lock them out.
+// lastOwner holds each app's owner. They stay the owner while the first entry of allowedUsers finds nobody, or a typo would lock them out.
 const lastOwner = store.Bucket[string]("owners")
 
 func named(bot config.Bot) []string {

@@ -13,8 +13,8 @@ import (
 	"botmux/store/config"
 )
 
-// Passthrough lists the commands that are typed into a bot's CLI as they are: those for whoever may talk, and the
-// operators'. Theirs are all that can change the CLI's saved settings or discard the conversation, whatever the bot says.
+// Passthrough lists the commands that are typed into a bot's CLI as they are: those for whoever may talk, and the operators'.
+// The built-in ones that can change the CLI's saved settings or discard the conversation are always the operators'.
 func Passthrough(bot config.Bot) (open, operators []string) {
 	open = []string{"/compact", "/usage", "/context", "/cost", "/diff", "/code-review", "/security-review", "/review", "/btw", "/goal"}
 	operators = []string{"/model", "/effort", "/fast", "/plugin", "/mcp", "/clear", "/new"}
@@ -43,15 +43,15 @@ func CommandOf(m lark.Message, f Facts) string {
 	return ""
 }
 
-// utterance is what a message asks for, whoever sent it and wherever.
-type utterance struct {
+// parsed is what a message asks for, before rights and place are considered.
+type parsed struct {
 	Decision
 	rule       Rule
 	opensTopic bool
 }
 
-func parse(e Event, f Facts) utterance {
-	said := utterance{Decision: Decision{Verdict: Prompt, Text: e.Body.Text}}
+func parse(e Event, f Facts) parsed {
+	said := parsed{Decision: Decision{Verdict: Prompt, Text: e.Body.Text}}
 	// With several addressees, each needs to see who else was asked.
 	if leading := e.Body.Leading; len(leading) == 1 && f.isSelf(leading[0]) && e.Body.Words != "" {
 		said.Text = e.Body.Words

@@ -113,15 +113,15 @@ func (f Facts) authorize(e Event, rule Rule, allowed Decision) Decision {
 }
 
 // turnAway is for a sender who may not talk. Only an @ in a group reaches the owner.
-func (f Facts) turnAway(e Event, said utterance, mentioned bool) Decision {
+func (f Facts) turnAway(e Event, said parsed, mentioned bool) Decision {
 	switch {
 	case !mentioned && !e.Direct:
 		return Decision{Verdict: Ignore}
 	case e.Direct || said.rule.Quiet || f.Access.Owner == "":
 		return Decision{Verdict: Stranger}
 	}
-	f.Fresh = true // the card quotes the message, which is right in either kind of group
-	return Decision{Verdict: Request, Anchor: f.anchor(e, utterance{})}
+	f.Fresh = true // no need to ask for the chat's mode: the card quotes the message, which suits either
+	return Decision{Verdict: Request, Anchor: f.anchor(e, parsed{})}
 }
 
 // addressed says whether a message that does not mention the bot is still for it: Prompt, Ignore or LookUp.
@@ -150,7 +150,7 @@ func (f Facts) addressed(e Event) Verdict {
 }
 
 // anchor returns "" while it depends on the chat's present mode.
-func (f Facts) anchor(e Event, said utterance) string {
+func (f Facts) anchor(e Event, said parsed) string {
 	switch {
 	case f.Topic != "":
 		return f.Topic

@@ -41,7 +41,7 @@ func (t *Topics) cards(info session.Info, app string) card.Session {
 	return s
 }
 
-// A recorder stores, for a session that lives at h, what was drawn before the transaction.
+// A recorder stores an output for the session that lives at h. The slow part, drawing it, is done before the transaction.
 type recorder func(tx *store.Tx, h home) error
 
 // Prepare implements [session.Audience]. The place is looked up each time, so output follows a session that moved.

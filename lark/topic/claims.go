@@ -12,22 +12,22 @@ import (
 const (
 	// claimed holds, by app and opener, when a bot last opened a session in a topic. It outlasts the session.
 	claimed = store.Bucket[time.Time]("desk-topics")
-	// onQuotes lists, by app, top of the quote chain and opener, the topics that were opened on a quote.
+	// onQuotes lists the topics whose opener quotes another message, by app, first message of the quote chain, and opener.
 	onQuotes = store.Bucket[time.Time]("desk-quotes")
 
 	keepFor = 30 * 24 * time.Hour
 )
 
 func claim(tx *store.Tx, place outbox.Place) error {
-	if host, err := hosts(tx, place); !host || place.Root == "" {
+	if host, err := isHost(tx, place); !host || place.Root == "" {
 		return err
 	}
 	return claimed.Put(tx, store.Key(place.App, place.Root), time.Now())
 }
 
-// hosts reports whether the bot has a session at place that is not merely a guest's: one that
-// no person opened, beside another bot's. Or a reply after a hand-off would set both to work.
-func hosts(tx *store.Tx, place outbox.Place) (bool, error) {
+// isHost reports whether the bot has a session at place, other than one that another bot opened by handing work over.
+// Such a guest must not take the topic for its own, or a person's next reply would set both bots to work.
+func isHost(tx *store.Tx, place outbox.Place) (bool, error) {
 	info, err := SessionAt(tx, place)
 	if err != nil || info.ID == "" {
 		return false, err
@@ -57,7 +57,7 @@ func Of(tx *store.Tx, app string, m lark.Message) (opener string, ours bool, err
 			place = candidate
 		}
 	}
-	host, err := hosts(tx, place)
+	host, err := isHost(tx, place)
 	ours = host || claimed.Has(tx, store.Key(app, place.Root)) || HasHeld(tx, place) || chosen.Has(tx, Key(place))
 	return place.Root, ours, err
 }
@@ -70,7 +70,7 @@ func Prune(tx *store.Tx, now time.Time) error {
 		return !open && now.Sub(since) > keepFor
 	}
 	return errors.Join(
-		mergers.DeleteFunc(tx, "", func(_ string, m merger) bool { return now.Sub(m.At) > keepMerged }),
+		mergedPrompts.DeleteFunc(tx, "", func(_ string, m mergedPrompt) bool { return now.Sub(m.At) > keepMerged }),
 		chosen.DeleteFunc(tx, "", func(_ string, c choice) bool { return now.Sub(c.At) > keepChoice }),
 		claimed.DeleteFunc(tx, "", abandoned), onQuotes.DeleteFunc(tx, "", abandoned),
 		chains.DeleteFunc(tx, "", func(_ string, c chain) bool { return now.Sub(c.Last) > keepFor }),

@@ -14,8 +14,8 @@ import (
 	"botmux/store/config"
 )
 
-// Door returns Enter for a message at place, with the directory that the bot's settings give a new session there.
-// It first looks at the disk, which a transaction must not do.
+// Door prepares Enter for a chat message at place: a new session gets the directory that the bot's settings give it.
+// Call it before the transaction, since it looks at the disk, and call what it returns inside.
 func (t *Topics) Door(bot config.Bot, place outbox.Place) func(*store.Tx, session.Input) error {
 	missing := t.missingDir(bot, place)
 	return func(tx *store.Tx, input session.Input) error {

@@ -13,7 +13,7 @@ import (
 	"botmux/terminal/web"
 )
 
-// Enter is the door: it takes a prompt to the session at place. If there is none, one starts in the directory that a
+// Enter is the one way in: it takes a prompt to the session at place. If there is none, one starts in the directory that a
 // person has chosen there, or else in dir; without either, the prompt waits for a choice. After an error, tx must be undone.
 func (t *Topics) Enter(tx *store.Tx, place outbox.Place, dir string, input session.Input) error {
 	id, found, err := Find(tx, place.App, place.Anchor())
@@ -41,7 +41,7 @@ func (t *Topics) Enter(tx *store.Tx, place outbox.Place, dir string, input sessi
 	return t.submit(tx, info.ID, input)
 }
 
-// EnterApart is Enter for a new session that has no topic, and so an Audience of its own.
+// EnterApart is Enter for a new session without a topic, such as a workflow's step. spec names its Audience.
 func (t *Topics) EnterApart(tx *store.Tx, spec session.Spec, input session.Input) (session.Info, error) {
 	info, err := t.config.Sessions.Create(tx, spec)
 	if err != nil {
@@ -55,7 +55,7 @@ func (t *Topics) submit(tx *store.Tx, id string, input session.Input) error {
 	return t.config.Sessions.Submit(tx, id, input)
 }
 
-// Opening is a prompt that comes from no message, and so needs one of ours to stand under.
+// Opening is a prompt that comes from no chat message, such as a scheduled task's. An announcement stands in for one.
 type Opening struct {
 	Place        outbox.Place
 	NewTopic     bool           // also if Place is a topic that still exists, or an ordinary group

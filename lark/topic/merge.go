@@ -15,16 +15,16 @@ import (
 // keepMerged is longer than any prompt waits.
 const keepMerged = 15 * 24 * time.Hour
 
-// merger is a prompt that was made of several messages. They are kept apart, so that each can still be recalled or edited.
-type merger struct {
+// mergedPrompt is a prompt made of several messages. Its parts are kept, so that each can still be recalled or edited.
+type mergedPrompt struct {
 	Ref   string          `json:"ref"`
 	Parts []session.Input `json:"parts"`
 	At    time.Time       `json:"at"`
 }
 
-const mergers = store.Bucket[merger]("compose-merged") // by app, anchor and the prompt's ref
+const mergedPrompts = store.Bucket[mergedPrompt]("compose-merged") // by app, anchor and the prompt's ref
 
-func mergerKey(place outbox.Place, ref string) string {
+func mergedKey(place outbox.Place, ref string) string {
 	return store.Key(place.App, place.Anchor(), ref)
 }
 
@@ -51,21 +51,21 @@ func mergeAll(tx *store.Tx, place outbox.Place, inputs []session.Input) (session
 	if len(inputs) == 1 {
 		return inputs[0], nil
 	}
-	m := merger{Ref: inputs[0].Ref, At: time.Now()}
+	m := mergedPrompt{Ref: inputs[0].Ref, At: time.Now()}
 	for _, input := range inputs {
-		earlier, found, err := mergers.Get(tx, mergerKey(place, input.Ref))
+		earlier, found, err := mergedPrompts.Get(tx, mergedKey(place, input.Ref))
 		if !found {
 			earlier.Parts = []session.Input{input}
 		}
-		if err := errors.Join(err, mergers.Delete(tx, mergerKey(place, input.Ref))); err != nil {
+		if err := errors.Join(err, mergedPrompts.Delete(tx, mergedKey(place, input.Ref))); err != nil {
 			return session.Input{}, err
 		}
 		m.Parts = append(m.Parts, earlier.Parts...)
 	}
-	return m.prompt(), mergers.Put(tx, mergerKey(place, m.Ref), m)
+	return m.prompt(), mergedPrompts.Put(tx, mergedKey(place, m.Ref), m)
 }
 
-func (m merger) prompt() session.Input {
+func (m mergedPrompt) prompt() session.Input {
 	whole := m.Parts[0]
 	whole.Ref, whole.Command = m.Ref, false
 	for _, part := range m.Parts[1:] {
@@ -78,10 +78,10 @@ func (m merger) prompt() session.Input {
 	return whole
 }
 
-// mergerOf finds the prompt that holds a message, and the message's place among its parts, which is -1 if there is none.
-func mergerOf(tx *store.Tx, place outbox.Place, message string) (found merger, at int, err error) {
+// findMerged finds the prompt that holds a message, and the message's index among its parts, which is -1 if there is none.
+func findMerged(tx *store.Tx, place outbox.Place, message string) (found mergedPrompt, at int, err error) {
 	at = -1
-	err = mergers.Each(tx, mergerKey(place, ""), func(_ string, m merger) error {
+	err = mergedPrompts.Each(tx, mergedKey(place, ""), func(_ string, m mergedPrompt) error {
 		if at = slices.IndexFunc(m.Parts, func(part session.Input) bool { return part.Ref == message }); at < 0 {
 			return nil
 		}
@@ -93,7 +93,7 @@ func mergerOf(tx *store.Tx, place outbox.Place, message string) (found merger, a
 
 // RefOf returns the Ref of the prompt that a message became, or became a part of.
 func RefOf(tx *store.Tx, place outbox.Place, message string) (string, error) {
-	m, at, err := mergerOf(tx, place, message)
+	m, at, err := findMerged(tx, place, message)
 	if at < 0 {
 		return message, err
 	}
@@ -103,18 +103,18 @@ func RefOf(tx *store.Tx, place outbox.Place, message string) (string, error) {
 // Revise returns what becomes of a message's prompt when the message is edited or, if edited is nil, recalled.
 // The prompt is nil if nothing is left of it.
 func Revise(tx *store.Tx, place outbox.Place, message string, edited *session.Input) (*session.Input, error) {
-	m, at, err := mergerOf(tx, place, message)
+	m, at, err := findMerged(tx, place, message)
 	switch {
 	case at < 0:
 		return edited, err
 	case edited != nil:
 		m.Parts[at] = *edited
 	case len(m.Parts) == 1:
-		return nil, mergers.Delete(tx, mergerKey(place, m.Ref))
+		return nil, mergedPrompts.Delete(tx, mergedKey(place, m.Ref))
 	default:
 		m.Parts = slices.Delete(m.Parts, at, at+1)
 	}
-	return new(m.prompt()), mergers.Put(tx, mergerKey(place, m.Ref), m)
+	return new(m.prompt()), mergedPrompts.Put(tx, mergedKey(place, m.Ref), m)
 }
 
 // Title is what cards call a turn, or a session, that begins with text.

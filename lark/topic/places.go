@@ -128,7 +128,7 @@ func FormerPlaces(tx *store.Tx, id string) ([]outbox.Place, error) {
 	return former, err
 }
 
-// Remember records where a session lived that arrives closed, so that it can be resumed there.
+// Remember records the place of a session that is imported closed, so that it can be resumed there.
 func Remember(tx *store.Tx, id string, place outbox.Place) error {
 	return homes.Put(tx, id, home{Place: place})
 }
@@ -139,7 +139,7 @@ func Vacate(tx *store.Tx, id string) error {
 	return errors.Join(err, vacate(tx, id, h))
 }
 
-// homeOf makes do with the anchor of an open session whose own record is damaged.
+// homeOf returns where a session lives. If that record is damaged, it falls back on the anchor that the session occupies.
 func homeOf(tx *store.Tx, id string) (h home, found bool, err error) {
 	if h, found, _ = homes.Get(tx, id); found {
 		return h, true, nil

@@ -37,8 +37,8 @@ type Config struct {
 
 // Topics is the [session.Audience] of the sessions that live in Feishu.
 type Topics struct {
-	// Undecided lists, by app and anchor, the places where prompts have come to wait for a directory,
-	// or have stopped waiting. Whoever asks people for one runs the queue, and calls Choose.
+	// Undecided lists, by app and anchor, the places where prompts have begun or stopped waiting for a directory.
+	// The feature that asks people for one runs this queue, and calls Choose.
 	Undecided supervise.Queue[outbox.Place]
 
 	config Config

@@ -8,9 +8,9 @@ import (
 	"botmux/store"
 )
 
-// Queue is a bucket of slow work that transactions leave to be done after them.
-// Each entry gets a goroutine of its own, so a
-// slow one holds up no other, and is taken up again after a failure or a restart.
+// Queue is stored work that is too slow for a transaction, such as a call to Feishu. The transaction
+// only adds an entry, and Run does the work after the commit. Each entry gets a goroutine of its own,
+// so a slow one holds up no other, and is tried again after a failure or a restart.
 type Queue[T any] struct {
 	DB     *store.DB
 	Bucket store.Bucket[T]
@@ -67,7 +67,7 @@ func (q *Queue[T]) start(key string) {
 	})
 }
 
-// next reads and retires under one lock, so that an Add between the two is not lost.
+// next reads an entry or, if there is none, marks its goroutine as ended. One lock covers both, so no Add is missed.
 func (q *Queue[T]) next(key string) (work T, found bool, err error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()

@@ -75,7 +75,7 @@ func (a access) askOwner(tx *store.Tx, bot config.Bot, place outbox.Place, m lar
 	return true, errors.Join(err, requests.Put(tx, r.key(), earlier))
 }
 
-// post asks the owner, by a mention if they did not raise the question themselves.
+// post shows the owner the card. mention is the owner's id, or "" if they asked for the card themselves.
 func (a access) post(tx *store.Tx, bot config.Bot, r request, mention string) error {
 	earlier, found, err := requests.Get(tx, r.key())
 	if found && !earlier.Denied {
@@ -129,7 +129,7 @@ func (a access) decide(_ context.Context, call *command.Call) (outcome texts.Tex
 
 func (a access) allow(tx *store.Tx, bot config.Bot, r request, where string) error {
 	welcome := outbox.Text(texts.Lines.With(grantWelcome.With(nameOf(r.Who)), caution(bot)).In(bot.Lang))
-	if !r.Who.Bot { // a mention would start a turn of its
+	if !r.Who.Bot { // a mention would make that bot start a turn
 		welcome.Mentions = []card.Person{{OpenID: r.Who.ID, Name: nameOf(r.Who)}}
 	}
 	return errors.Join(

@@ -126,7 +126,7 @@ func (a adoption) picked(ctx context.Context, call *command.Call) (texts.Text, e
 	})
 }
 
-// choice names a process as well as a pane, so that an old picker cannot adopt a successor.
+// choice names the process as well as the pane, so that an old card cannot adopt a CLI that was started there later.
 func (c candidate) choice() string { return fmt.Sprint(c.Pane, " ", c.PID) }
 
 func (a adoption) open(tx *store.Tx, call *command.Call, place outbox.Place, c candidate) (session.Info, error) {

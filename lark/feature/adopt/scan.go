@@ -67,7 +67,7 @@ func (a adoption) findCLI(table process.Table, first int) candidate {
 	return candidate{}
 }
 
-// recognize accepts only a process that has the keyboard. It looks through a script to the program that the script starts.
+// recognize accepts only a CLI in its terminal's foreground. For a wrapper script, it returns the program that the script started.
 func recognize(table process.Table, pid int, clis adapters.Set) (candidate, bool) {
 	argv := process.Args(pid)
 	i := slices.IndexFunc(clis, func(cli adapters.Adapter) bool { return cli.Recognize(argv) })

@@ -40,7 +40,7 @@ func newParts(env command.Env) command.Parts {
 	}
 }
 
-// serve tells a caller that the daemon's shutdown, and no fault, has ended its call.
+// serve is route.Handler, but marks a call that the daemon's shutdown cut short, so that the caller may repeat it.
 func serve[In, Out any](route api.Route[In, Out], answer func(context.Context, In) (Out, error)) api.Handler {
 	return route.Handler(func(ctx context.Context, in In) (Out, error) {
 		out, err := answer(ctx, in)
@@ -60,8 +60,8 @@ const (
 	Ask        = api.Route[AskRequest, AskResult]("POST /api/agent/ask")
 )
 
-// seat is a session with all that it takes to act in its chat.
-type seat struct {
+// chatSession is the caller's session, with all that it takes to act in its chat.
+type chatSession struct {
 	info   session.Info
 	place  outbox.Place
 	asked  string // the message that it works on, if that is in place
@@ -69,7 +69,7 @@ type seat struct {
 	client *lark.Client
 }
 
-func (c *commands) seat(caller api.Caller) (s seat, err error) {
+func (c *commands) find(caller api.Caller) (s chatSession, err error) {
 	if s.info, err = caller.Find(c.Sessions); err != nil {
 		return s, err
 	}
@@ -93,9 +93,9 @@ func (c *commands) seat(caller api.Caller) (s seat, err error) {
 	return s, nil
 }
 
-// openSeat is seat for a command that posts.
-func (c *commands) openSeat(caller api.Caller) (seat, error) {
-	s, err := c.seat(caller)
+// findOpen is find for a command that posts, and so needs an open session.
+func (c *commands) findOpen(caller api.Caller) (chatSession, error) {
+	s, err := c.find(caller)
 	if err == nil && s.info.Status == session.Closed {
 		err = fmt.Errorf("session %s is closed; `botmux resume` opens it again", s.info.ID)
 	}

@@ -132,7 +132,7 @@ func (c *commands) pose(r AskRequest) (question, error) {
 	if posed || err != nil {
 		return q, err
 	}
-	s, err := c.openSeat(r.Caller)
+	s, err := c.findOpen(r.Caller)
 	if err != nil {
 		return q, err
 	}

@@ -36,14 +36,14 @@ type Bot struct {
 
 // bots lists the bots in the caller's chat.
 func (c *commands) bots(ctx context.Context, caller api.Caller) (Roster, error) {
-	s, err := c.seat(caller)
+	s, err := c.find(caller)
 	if err != nil {
 		return Roster{}, err
 	}
 	return c.roster(ctx, s, s.place.Chat)
 }
 
-func (c *commands) roster(ctx context.Context, s seat, chat string) (Roster, error) {
+func (c *commands) roster(ctx context.Context, s chatSession, chat string) (Roster, error) {
 	roster := Roster{SessionID: s.info.ID, ChatID: chat}
 	ours, err := c.configured(s.place.App)
 	if err != nil {
@@ -80,7 +80,7 @@ func (c *commands) roster(ctx context.Context, s seat, chat string) (Roster, err
 	return roster, nil
 }
 
-// configured lists this installation's bots. Only app's own open_id is of use to app.
+// configured lists this installation's bots. Only app itself gets an open_id, since the others' own ids mean nothing to it.
 func (c *commands) configured(app string) (bots []Bot, err error) {
 	err = c.DB.View(func(tx *store.Tx) error {
 		for _, entry := range c.Bots.Current().Bots {

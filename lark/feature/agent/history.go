@@ -68,7 +68,7 @@ func (c *commands) history(ctx context.Context, r HistoryRequest) (History, erro
 	if r.Limit < 1 || r.Limit > maxHistory {
 		return History{}, fmt.Errorf("--limit must be from 1 to %d", maxHistory)
 	}
-	s, err := c.seat(r.Caller)
+	s, err := c.find(r.Caller)
 	if err != nil {
 		return History{}, err
 	}
@@ -95,7 +95,7 @@ func (c *commands) history(ctx context.Context, r HistoryRequest) (History, erro
 }
 
 // newest returns up to limit messages in h's scope, newest first.
-func (s seat) newest(ctx context.Context, h *History, limit int) ([]lark.Message, error) {
+func (s chatSession) newest(ctx context.Context, h *History, limit int) ([]lark.Message, error) {
 	query, all := lark.Query{In: s.place.Chat, NewestFirst: true, WholeCards: true}, func(lark.Message) bool { return true }
 	switch {
 	case h.Scope == "chat":
@@ -125,7 +125,7 @@ func (s seat) newest(ctx context.Context, h *History, limit int) ([]lark.Message
 	return s.list(ctx, query, limit, all)
 }
 
-func (s seat) list(ctx context.Context, query lark.Query, limit int, keep func(lark.Message) bool) (found []lark.Message, err error) {
+func (s chatSession) list(ctx context.Context, query lark.Query, limit int, keep func(lark.Message) bool) (found []lark.Message, err error) {
 	for range maxPages {
 		page, next, err := s.client.List(ctx, query)
 		if err != nil {
@@ -156,7 +156,7 @@ func (c *commands) quoted(ctx context.Context, r QuotedRequest) (Quoted, error) 
 	if !strings.HasPrefix(r.MessageID, "om_") {
 		return Quoted{}, fmt.Errorf("%q is not a message id (om_…)", r.MessageID)
 	}
-	s, err := c.seat(r.Caller)
+	s, err := c.find(r.Caller)
 	if err != nil {
 		return Quoted{}, err
 	}

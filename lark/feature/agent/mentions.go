@@ -13,15 +13,15 @@ import (
 	"botmux/lark/outbox"
 )
 
-// audience is whom a send reaches.
-type audience struct {
+// recipients is whom a send reaches.
+type recipients struct {
 	own   bool          // it goes to the session's own place
 	named []card.Person // whom the agent chose to mention
 	bot   bool          // one of those is a bot
 	asker []card.Person // mentioned by default, when the agent made no choice
 }
 
-func (c *commands) chooseMentions(ctx context.Context, s seat, place outbox.Place, r SendRequest, at *audience) error {
+func (c *commands) chooseMentions(ctx context.Context, s chatSession, place outbox.Place, r SendRequest, at *recipients) error {
 	if r.NoMention {
 		return nil
 	}
@@ -72,11 +72,11 @@ func (c *commands) namedInText(text string) bool {
 	return slices.ContainsFunc(ours, func(b Bot) bool { return strings.Contains(text, "@"+b.Name) })
 }
 
-func (a *audience) has(openID string) bool {
+func (a *recipients) has(openID string) bool {
 	return slices.ContainsFunc(a.named, func(p card.Person) bool { return p.OpenID == openID })
 }
 
-func (a *audience) add(person card.Person) {
+func (a *recipients) add(person card.Person) {
 	if i := slices.IndexFunc(a.named, func(p card.Person) bool { return p.OpenID == person.OpenID }); i < 0 {
 		a.named = append(a.named, person)
 	} else if a.named[i].Name == "" {
@@ -85,7 +85,7 @@ func (a *audience) add(person card.Person) {
 }
 
 // addNamedBots mentions each other bot of ours whose @Name is in text. It never guesses which bot is meant.
-func (a *audience) addNamedBots(text string, bots []Bot) error {
+func (a *recipients) addNamedBots(text string, bots []Bot) error {
 	var candidates card.Embeds
 	for i, bot := range bots {
 		candidates.People = append(candidates.People, card.Person{OpenID: "ou_" + strconv.Itoa(i), Name: bot.Name})

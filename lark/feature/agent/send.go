@@ -65,7 +65,7 @@ func (c *commands) send(ctx context.Context, r SendRequest) (SendResult, error) 
 	if strings.TrimSpace(r.Text) == "" && len(r.Images)+len(r.Files) == 0 {
 		return SendResult{}, errors.New("there is nothing to send: give text, --image or --file")
 	}
-	s, err := c.openSeat(r.Caller)
+	s, err := c.findOpen(r.Caller)
 	if err != nil {
 		return SendResult{}, err
 	}
@@ -73,7 +73,7 @@ func (c *commands) send(ctx context.Context, r SendRequest) (SendResult, error) 
 	if r.TopLevel || r.Chat != "" && r.Chat != place.Chat {
 		place = outbox.Place{App: place.App, Chat: cmp.Or(r.Chat, place.Chat)}
 	}
-	at := audience{own: place == s.place}
+	at := recipients{own: place == s.place}
 	if err := c.chooseMentions(ctx, s, place, r, &at); err != nil {
 		return SendResult{}, err
 	}
@@ -93,7 +93,7 @@ func (c *commands) send(ctx context.Context, r SendRequest) (SendResult, error) 
 	return c.deliver(ctx, s, place, messages, r.Text, at)
 }
 
-func (c *commands) deliver(ctx context.Context, s seat, place outbox.Place, messages []outbox.Message, text string, at audience) (SendResult, error) {
+func (c *commands) deliver(ctx context.Context, s chatSession, place outbox.Place, messages []outbox.Message, text string, at recipients) (SendResult, error) {
 	patience, cancel := context.WithTimeout(ctx, sendPatience)
 	defer cancel()
 	receipt, err := c.Outbox.Send(patience, place, messages...)
@@ -122,7 +122,7 @@ func (c *commands) deliver(ctx context.Context, s seat, place outbox.Place, mess
 }
 
 // compose uploads what the request names and returns its messages, at least one.
-func compose(ctx context.Context, s seat, r SendRequest, at audience) ([]outbox.Message, error) {
+func compose(ctx context.Context, s chatSession, r SendRequest, at recipients) ([]outbox.Message, error) {
 	embeds := card.Embeds{People: slices.Concat(at.named, at.asker)}
 	text, files := r.Text, r.Files
 	for i, path := range r.Images {

@@ -18,16 +18,16 @@ import (
 	"botmux/store"
 )
 
-// Each bot that a command mentions receives it, checks the sender's right for
-// itself, and leaves an answer. The first of them then acts for all.
-// So nobody compares open_ids across apps, or moves a session of a bot that the sender may not operate.
+// Each bot that a command mentions receives it, checks the sender's right for itself, and stores an answer.
+// The first of them then acts for all that answered. That way no open_id is compared across apps,
+// and no session is moved of a bot that the sender may not operate.
 const answers = store.Bucket[answer]("relay-answers") // by the command's message and app
 
 type answer struct {
-	App    string    `json:"app"`
-	Seat   int       `json:"seat"`   // among the command's mentions
-	Sender string    `json:"sender"` // in this app's eyes
-	At     time.Time `json:"at"`
+	App      string    `json:"app"`
+	Position int       `json:"seat"`   // among the command's mentions
+	Sender   string    `json:"sender"` // their open_id in this app
+	At       time.Time `json:"at"`
 }
 
 // A member is a bot that a command mentions. Its Sender is empty if it did not answer, and its App may be too.
@@ -38,13 +38,13 @@ type member struct {
 
 func (m member) silent() bool { return m.Sender == "" }
 
-// gather returns the command's bots, with this one first. A bot that is not the
-// first gets none, and says so if no bot before it answers.
+// gather returns the command's bots if this one was mentioned first, and so acts for all.
+// Any other gets none, and an error if no bot before it answers.
 func (r relay) gather(ctx context.Context, call *command.Call) ([]member, error) {
 	mentions := call.Body.Mentions
-	own := answer{App: call.Bot.AppID, Seat: slices.IndexFunc(mentions, isSelf(call)), Sender: call.Sender.ID, At: time.Now()}
+	own := answer{App: call.Bot.AppID, Position: slices.IndexFunc(mentions, isSelf(call)), Sender: call.Sender.ID, At: time.Now()}
 	leave := func(tx *store.Tx) error { return answers.Put(tx, store.Key(call.Message.ID, own.App), own) }
-	first := slices.IndexFunc(mentions[:max(own.Seat, 0)], func(who lark.Person) bool { return who.Bot })
+	first := slices.IndexFunc(mentions[:max(own.Position, 0)], func(who lark.Person) bool { return who.Bot })
 	if first < 0 {
 		if err := r.DB.Update(leave); err != nil {
 			return nil, err
@@ -56,7 +56,7 @@ func (r relay) gather(ctx context.Context, call *command.Call) ([]member, error)
 		return nil, err
 	}
 	led := func(members []member) bool {
-		return slices.ContainsFunc(members, func(m member) bool { return !m.silent() && m.Seat < own.Seat })
+		return slices.ContainsFunc(members, func(m member) bool { return !m.silent() && m.Position < own.Position })
 	}
 	members, err := r.await(ctx, call, own, led)
 	if err == nil && !led(members) {
@@ -76,9 +76,9 @@ func (r relay) await(ctx context.Context, call *command.Call, own answer, enough
 		members, everyBot := []member{{own, call.Self.Name}}, false
 		err := r.DB.View(func(tx *store.Tx) error {
 			everyBot = len(answers.Keys(tx, store.Key(call.Message.ID, ""))) >= len(r.Bots.Current().Bots)
-			for seat, who := range call.Body.Mentions {
+			for position, who := range call.Body.Mentions {
 				if who.Bot && !isSelf(call)(who) {
-					other, err := answerOf(tx, call, seat)
+					other, err := answerOf(tx, call, position)
 					if members = append(members, member{other, who.Name}); err != nil {
 						return err
 					}
@@ -95,12 +95,12 @@ func (r relay) await(ctx context.Context, call *command.Call, own answer, enough
 	}
 }
 
-func answerOf(tx *store.Tx, call *command.Call, seat int) (found answer, err error) {
-	if found.App, err = contacts.AppOf(tx, call.Bot.AppID, call.Body.Mentions[seat]); err != nil {
+func answerOf(tx *store.Tx, call *command.Call, position int) (found answer, err error) {
+	if found.App, err = contacts.AppOf(tx, call.Bot.AppID, call.Body.Mentions[position]); err != nil {
 		return found, err
 	}
 	err = answers.Each(tx, store.Key(call.Message.ID, ""), func(_ string, a answer) error {
-		if a.Seat == seat {
+		if a.Position == position {
 			found = a
 		}
 		return nil
@@ -148,7 +148,7 @@ func (r relay) relayToNewGroup(ctx context.Context, call *command.Call) (reply t
 	if len(members) == 0 || err != nil {
 		return reply, err
 	}
-	if err := hindrance(call.Session, call.Sender.ID); err != nil {
+	if err := checkMovable(call.Session, call.Sender.ID); err != nil {
 		return reply, err
 	}
 	source, _ := call.Client.Chat(ctx, call.Place.Chat) // only for its name
@@ -180,7 +180,7 @@ func (r relay) moveMember(tx *store.Tx, m member, from outbox.Place, chat string
 	}
 	from.App = m.App
 	info, err := topic.SessionAt(tx, from)
-	if err = cmp.Or(err, hindrance(info, m.Sender)); err == nil {
+	if err = cmp.Or(err, checkMovable(info, m.Sender)); err == nil {
 		err = r.move(tx, info, outbox.Place{App: m.App, Chat: chat})
 	}
 	if refusal, ok := errors.AsType[texts.Text](err); ok { // a refusal comes before any change

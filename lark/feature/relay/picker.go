@@ -29,7 +29,7 @@ const (
 	pageSize = 5
 )
 
-// An offer is a picker, which one person asked for in the place that the session is to come to.
+// An offer is a card of sessions to pick from. Only Person may use it, and the session moves to Place.
 type offer struct {
 	Message string            `json:"message"`
 	Person  string            `json:"person"`
@@ -115,7 +115,7 @@ func (r relay) confirm(_ context.Context, call *command.Call) (texts.Text, error
 			return relayNoSession
 		}
 		from, _, err := topic.PlaceOf(tx, info.ID)
-		if err := cmp.Or(err, hindrance(info, o.Person)); err != nil {
+		if err := cmp.Or(err, checkMovable(info, o.Person)); err != nil {
 			return err
 		}
 		if err := r.move(tx, info, o.Place); err != nil {

@@ -38,8 +38,8 @@ func newParts(env command.Env) command.Parts {
 	}
 }
 
-// hindrance returns why person cannot move a session now, or nil.
-func hindrance(info session.Info, person string) error {
+// checkMovable returns why person cannot move a session now, or nil.
+func checkMovable(info session.Info, person string) error {
 	switch {
 	case info.ID == "" || info.Status == session.Closed:
 		return relayNoSession

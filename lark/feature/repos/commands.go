@@ -15,36 +15,15 @@ import (
 	"botmux/lark/card"
 	"botmux/lark/command"
 	"botmux/lark/outbox"
-	"botmux/lark/route"
 	"botmux/lark/topic"
 	"botmux/session"
-	"botmux/session/supervise"
 	"botmux/store"
 	"botmux/store/config"
 	"botmux/workflow/schedule"
 )
 
-// Feature is this package, for the list in main.go.
-var Feature = command.Feature{New: newParts}
-
-func newParts(env command.Env) command.Parts {
-	p := &repos{Env: env}
-	return command.Parts{
-		Work:  map[string]supervise.Child{"repository scans": func(ctx context.Context) error { return env.Topics.Undecided.Run(ctx, p.offerTo) }},
-		Prune: env.InTransaction(p.prune),
-		Commands: []command.Command{
-			{Name: "/repo", Usage: repoUsage, Help: repoHelp, Right: route.Operate, Run: p.repo},
-			{Name: "/cd", Usage: cdUsage, Help: cdHelp, Right: route.Operate, Run: p.cd},
-		},
-		Buttons: []command.Button{
-			{Name: actionPick, Right: route.Concerned, Concerns: p.opener, Run: p.pick},
-			{Name: actionBrowse, Right: route.Concerned, Concerns: p.opener, Repeatable: true, Run: p.browse},
-		},
-	}
-}
-
-func (p *repos) opener(call *command.Call) (id string) {
-	_ = p.DB.View(func(tx *store.Tx) error {
+func (r *repos) opener(call *command.Call) (id string) {
+	_ = r.DB.View(func(tx *store.Tx) error {
 		view, err := clicked(tx, call)
 		id = view.Opener
 		return err
@@ -62,21 +41,21 @@ func clicked(tx *store.Tx, call *command.Call) (picker, error) {
 	return picker{o, last.Listing, card.ReadBrowsing(call.Action, call.Click.Form), call.Bot}, err
 }
 
-func (p *repos) browse(_ context.Context, call *command.Call) (texts.Text, error) {
+func (r *repos) browse(_ context.Context, call *command.Call) (texts.Text, error) {
 	return texts.Text{}, call.Commit(func(tx *store.Tx) error {
 		view, err := clicked(tx, call)
 		if err != nil {
 			return err
 		}
-		return p.Outbox.SetCard(tx, view.cardKey(), view.Place, view.card())
+		return r.Outbox.SetCard(tx, view.cardKey(), view.Place, view.card())
 	})
 }
 
-func (p *repos) pick(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
+func (r *repos) pick(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
 	var view picker
 	var present session.Info
 	var holding bool
-	err = p.DB.View(func(tx *store.Tx) error {
+	err = r.DB.View(func(tx *store.Tx) error {
 		if view, err = clicked(tx, call); err == nil {
 			holding = topic.HasHeld(tx, view.Place)
 			present, err = topic.SessionAt(tx, view.Place)
@@ -90,23 +69,23 @@ func (p *repos) pick(ctx context.Context, call *command.Call) (reply texts.Text,
 		return reply, err
 	case present.ID != view.Session && !holding:
 		return reply, texts.CardOutOfDate
-	case present.ID != view.Session && present.ID != "": // it came while the messages waited, and gets them
+	case present.ID != view.Session && present.ID != "": // a session was opened while the messages waited, and gets them
 		dir = present.Dir
 	case i >= 0:
 		dir = view.Repos[i].Path
 	case call.Click.Option != "":
 		return reply, projectNotListed
 	}
-	return reply, p.choose(ctx, call, view.Place, view.Session, dir)
+	return reply, r.choose(ctx, call, view.Place, view.Session, dir)
 }
 
 // choose ends the session at place, if one is named, so that the next works in dir.
-func (p *repos) choose(ctx context.Context, call *command.Call, place outbox.Place, ending, dir string) error {
+func (r *repos) choose(ctx context.Context, call *command.Call, place outbox.Place, ending, dir string) error {
 	if !config.IsDir(dir) {
 		return texts.NoSuchDirectory.With(dir)
 	}
 	if ending != "" {
-		if err := p.Sessions.Do(ctx, ending, session.Close{}); err != nil && !errors.Is(err, session.ErrClosed) {
+		if err := r.Sessions.Do(ctx, ending, session.Close{}); err != nil && !errors.Is(err, session.ErrClosed) {
 			return err
 		}
 	}
@@ -120,20 +99,20 @@ func (p *repos) choose(ctx context.Context, call *command.Call, place outbox.Pla
 		if topic.HasHeld(tx, place) {
 			notice = projectChosen
 		}
-		return errors.Join(topic.Vacate(tx, ending), p.Outbox.Say(tx, place, notice.With(dir)), p.settle(tx, place, dir), redirect(tx, place, dir))
+		return errors.Join(topic.Vacate(tx, ending), r.Outbox.Say(tx, place, notice.With(dir)), r.settle(tx, place, dir), redirect(tx, place, dir))
 	})
 }
 
-// redirect takes a place's scheduled tasks along to dir. Or the next of them to
-// start a session would bring the place, and all that is said there, back to the old one.
+// redirect moves a place's scheduled tasks to dir. Otherwise the next task to start
+// a session there would start it in the old directory, and so undo the choice.
 func redirect(tx *store.Tx, place outbox.Place, dir string) error {
 	return schedule.Redirect(tx, topic.TargetAt(place), dir)
 }
 
-func (p *repos) repo(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
-	var last shown
+func (r *repos) repo(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
+	var last lastListing
 	var waiting bool
-	err = p.DB.View(func(tx *store.Tx) error {
+	err = r.DB.View(func(tx *store.Tx) error {
 		o, offered, err := offers.Get(tx, topic.Key(call.Place))
 		if err != nil {
 			return err
@@ -146,22 +125,22 @@ func (p *repos) repo(ctx context.Context, call *command.Call) (reply texts.Text,
 	switch n, notNumber := strconv.Atoi(width.Fold.String(call.Args)); {
 	case err != nil:
 	case call.Args == "" && !waiting:
-		return p.showPicker(ctx, call)
+		return r.showPicker(ctx, call)
 	case notNumber == nil && 1 <= n && n <= len(last.Repos):
 		dir = last.Repos[n-1].Path
-	case notNumber == nil && p.locate(call.Args, call.Bot.WorkingDirs) == "":
+	case notNumber == nil && r.locate(call.Args, call.Bot.WorkingDirs) == "":
 		err = projectNoSuchNumber.With(n)
 	case call.Args != "":
-		dir, err = p.find(ctx, call)
+		dir, err = r.find(ctx, call)
 	}
 	if err != nil {
 		return reply, err
 	}
-	return reply, p.choose(ctx, call, call.Place, call.Session.ID, dir)
+	return reply, r.choose(ctx, call, call.Place, call.Session.ID, dir)
 }
 
-func (p *repos) showPicker(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
-	listing, err := p.scan(ctx, call.Bot)
+func (r *repos) showPicker(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
+	listing, err := r.scan(ctx, call.Bot)
 	if err != nil {
 		return reply, err
 	}
@@ -169,20 +148,20 @@ func (p *repos) showPicker(ctx context.Context, call *command.Call) (reply texts
 		return projectNoneFound.With(strings.Join(call.Bot.WorkingDirs, ", ")), nil
 	}
 	return reply, call.Commit(func(tx *store.Tx) error {
-		return p.offer(tx, call.Bot, offer{Place: call.Place, Session: call.Session.ID, Current: call.Session.Dir}, listing)
+		return r.offer(tx, call.Bot, offer{Place: call.Place, Session: call.Session.ID, Current: call.Session.Dir}, listing)
 	})
 }
 
 // find reads /repo's argument as a path, or else as a repository's name.
-func (p *repos) find(ctx context.Context, call *command.Call) (string, error) {
-	if dir := p.locate(call.Args, call.Bot.WorkingDirs); dir != "" {
+func (r *repos) find(ctx context.Context, call *command.Call) (string, error) {
+	if dir := r.locate(call.Args, call.Bot.WorkingDirs); dir != "" {
 		return dir, nil
 	}
 	name := strings.TrimSuffix(config.PlainPath(call.Args), "/")
-	if filepath.IsAbs(p.Home.Expand(name)) {
+	if filepath.IsAbs(r.Home.Expand(name)) {
 		return "", texts.NoSuchDirectory.With(call.Args)
 	}
-	listing, err := p.scan(ctx, call.Bot)
+	listing, err := r.scan(ctx, call.Bot)
 	var paths []string
 	for _, repo := range listing.Repos {
 		if strings.HasSuffix(strings.ToLower(repo.Path), "/"+strings.ToLower(name)) {
@@ -202,14 +181,14 @@ func (p *repos) find(ctx context.Context, call *command.Call) (string, error) {
 }
 
 // locate returns the directory that a typed path names under the first base that has it, or "".
-func (p *repos) locate(typed string, bases []string) string {
-	if dir, found := p.Home.FindDir(typed, bases...); found {
+func (r *repos) locate(typed string, bases []string) string {
+	if dir, found := r.Home.FindDir(typed, bases...); found {
 		return dir
 	}
 	return ""
 }
 
-func (p *repos) cd(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
+func (r *repos) cd(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
 	if call.Args == "" {
 		return reply, cdNeedsPath
 	}
@@ -217,17 +196,17 @@ func (p *repos) cd(ctx context.Context, call *command.Call) (reply texts.Text, e
 	if call.Session.ID != "" {
 		bases = append([]string{call.Session.Dir}, bases...)
 	}
-	switch dir := p.locate(call.Args, bases); {
+	switch dir := r.locate(call.Args, bases); {
 	case dir == "":
 		return reply, texts.NoSuchDirectory.With(call.Args)
 	case call.Session.ID == "":
-		return reply, p.choose(ctx, call, call.Place, "", dir)
+		return reply, r.choose(ctx, call, call.Place, "", dir)
 	default:
-		// Out of the inbox first: run again after a crash, a relative path would lead further.
+		// Take the command out of the inbox first: repeated after a crash, a relative path would be applied twice.
 		if err := call.Commit(func(*store.Tx) error { return nil }); err != nil {
 			return reply, err
 		}
-		if err := p.Sessions.Do(ctx, call.Session.ID, session.Reconfigure(func(w *session.Workspace) { w.Dir = dir })); err != nil {
+		if err := r.Sessions.Do(ctx, call.Session.ID, session.Reconfigure(func(w *session.Workspace) { w.Dir = dir })); err != nil {
 			return reply, err
 		}
 		return cdDone.With(dir), call.Commit(func(tx *store.Tx) error { return redirect(tx, call.Place, dir) })

@@ -15,21 +15,42 @@ import (
 	"botmux/assets/texts"
 	"botmux/lark/command"
 	"botmux/lark/outbox"
+	"botmux/lark/route"
 	"botmux/lark/topic"
+	"botmux/session/supervise"
 	"botmux/store"
 	"botmux/store/config"
 )
 
+// Feature is this package, for the list in main.go.
+var Feature = command.Feature{New: newParts}
+
+func newParts(env command.Env) command.Parts {
+	r := &repos{Env: env}
+	return command.Parts{
+		Work:  map[string]supervise.Child{"repository scans": func(ctx context.Context) error { return env.Topics.Undecided.Run(ctx, r.offerTo) }},
+		Prune: env.InTransaction(r.prune),
+		Commands: []command.Command{
+			{Name: "/repo", Usage: repoUsage, Help: repoHelp, Right: route.Operate, Run: r.repo},
+			{Name: "/cd", Usage: cdUsage, Help: cdHelp, Right: route.Operate, Run: r.cd},
+		},
+		Buttons: []command.Button{
+			{Name: actionPick, Right: route.Concerned, Concerns: r.opener, Run: r.pick},
+			{Name: actionBrowse, Right: route.Concerned, Concerns: r.opener, Repeatable: true, Run: r.browse},
+		},
+	}
+}
+
 const (
-	offers   = store.Bucket[offer]("projects-offers")   // by app and anchor
-	listings = store.Bucket[shown]("projects-listings") // by app and chat
+	offers   = store.Bucket[offer]("projects-offers")         // by app and anchor
+	listings = store.Bucket[lastListing]("projects-listings") // by app and chat
 
 	scanLimit = 5 * time.Second
 	// keepFor is how long Feishu lets a card's buttons work.
 	keepFor = 14 * 24 * time.Hour
 )
 
-// An offer is a picker that has not been answered.
+// An offer is a card of repositories on which nobody has picked yet.
 type offer struct {
 	ID      string       `json:"id"`
 	Place   outbox.Place `json:"place"`
@@ -41,8 +62,8 @@ type offer struct {
 
 func (o offer) cardKey() string { return store.Key("projects", o.ID) }
 
-// shown is the listing to which a chat's numbers refer.
-type shown struct {
+// lastListing is the list that a chat was last shown, to which `/repo 3` refers.
+type lastListing struct {
 	Listing
 	At time.Time `json:"at"`
 }
@@ -53,8 +74,8 @@ type repos struct {
 }
 
 // scan shares one walk among the topics that open together.
-func (p *repos) scan(ctx context.Context, bot config.Bot) (Listing, error) {
-	listing, err, _ := p.scanning.Do(store.Key(bot.WorkingDirs...), func() (any, error) {
+func (r *repos) scan(ctx context.Context, bot config.Bot) (Listing, error) {
+	listing, err, _ := r.scanning.Do(store.Key(bot.WorkingDirs...), func() (any, error) {
 		for _, root := range bot.WorkingDirs {
 			if !config.IsDir(root) {
 				return Listing{}, projectNoRoot.With(root)
@@ -67,29 +88,29 @@ func (p *repos) scan(ctx context.Context, bot config.Bot) (Listing, error) {
 	return listing.(Listing), cmp.Or(err, ctx.Err())
 }
 
-// review follows a change in what waits at a place. It reports whether a picker has yet to be posted there.
-func (p *repos) review(tx *store.Tx, key string, place outbox.Place) (needed bool, err error) {
+// review runs when a prompt begins or stops waiting at a place. It reports whether a picker has yet to be posted there.
+func (r *repos) review(tx *store.Tx, key string, place outbox.Place) (needed bool, err error) {
 	o, offered, err := offers.Get(tx, key)
 	info, infoErr := topic.SessionAt(tx, place)
 	switch open := offered && o.Session == ""; {
 	case topic.HasHeld(tx, place) && (!open || !outbox.HasCard(tx, o.cardKey())):
 		return true, nil
 	case topic.HasHeld(tx, place):
-		err = p.Outbox.Say(tx, place, ProjectHeld)
+		err = r.Outbox.Say(tx, place, ProjectHeld)
 	case open && info.ID != "":
-		err = p.retract(tx, place, projectPicked.With(filepath.Base(info.Dir)))
+		err = r.retract(tx, place, projectPicked.With(filepath.Base(info.Dir)))
 	}
-	return false, errors.Join(err, infoErr, p.Topics.Undecided.Bucket.Delete(tx, key))
+	return false, errors.Join(err, infoErr, r.Topics.Undecided.Bucket.Delete(tx, key))
 }
 
-// offerTo shows the picker for held messages, or lets them go if there is nothing to pick.
-func (p *repos) offerTo(ctx context.Context, key string, place outbox.Place) error {
+// offerTo shows the picker for held prompts or, if there is no repository, starts them in the default directory.
+func (r *repos) offerTo(ctx context.Context, key string, place outbox.Place) error {
 	var needed bool
-	if err := p.DB.Update(func(tx *store.Tx) (err error) { needed, err = p.review(tx, key, place); return err }); err != nil || !needed {
+	if err := r.DB.Update(func(tx *store.Tx) (err error) { needed, err = r.review(tx, key, place); return err }); err != nil || !needed {
 		return err
 	}
-	bot, configured := p.Bots.Bot(place.App)
-	listing, problem := p.scan(ctx, bot)
+	bot, configured := r.Bots.Bot(place.App)
+	listing, problem := r.scan(ctx, bot)
 	if !configured {
 		problem = texts.NoSuchBot.With(place.App)
 	}
@@ -97,8 +118,8 @@ func (p *repos) offerTo(ctx context.Context, key string, place outbox.Place) err
 		return ctx.Err()
 	}
 	finish := func(step func(*store.Tx) error) error {
-		return p.DB.Update(func(tx *store.Tx) error {
-			if err := p.Topics.Undecided.Bucket.Delete(tx, key); err != nil || !topic.HasHeld(tx, place) {
+		return r.DB.Update(func(tx *store.Tx) error {
+			if err := r.Topics.Undecided.Bucket.Delete(tx, key); err != nil || !topic.HasHeld(tx, place) {
 				return err
 			}
 			return step(tx)
@@ -107,9 +128,9 @@ func (p *repos) offerTo(ctx context.Context, key string, place outbox.Place) err
 	if problem == nil {
 		problem = finish(func(tx *store.Tx) error {
 			if len(listing.Repos) == 0 {
-				return p.settle(tx, place, bot.WorkingDir)
+				return r.settle(tx, place, bot.WorkingDir)
 			}
-			return p.offer(tx, bot, offer{Place: place}, listing)
+			return r.offer(tx, bot, offer{Place: place}, listing)
 		})
 	}
 	if problem == nil {
@@ -117,12 +138,12 @@ func (p *repos) offerTo(ctx context.Context, key string, place outbox.Place) err
 	}
 	return finish(func(tx *store.Tx) error {
 		cardless := offer{ID: uuid.NewString(), Place: place, Created: time.Now()} // so that the messages expire like any others
-		return errors.Join(p.retract(tx, place, projectPickerOver), offers.Put(tx, key, cardless), p.Outbox.Say(tx, place, projectNotStarted.With(texts.Of(problem))))
+		return errors.Join(r.retract(tx, place, projectPickerOver), offers.Put(tx, key, cardless), r.Outbox.Say(tx, place, projectNotStarted.With(texts.Of(problem))))
 	})
 }
 
 // offer posts a picker, in place of any other there.
-func (p *repos) offer(tx *store.Tx, bot config.Bot, o offer, listing Listing) error {
+func (r *repos) offer(tx *store.Tx, bot config.Bot, o offer, listing Listing) error {
 	inputs, err := topic.Held(tx, o.Place)
 	if err != nil {
 		return err
@@ -132,31 +153,31 @@ func (p *repos) offer(tx *store.Tx, bot config.Bot, o offer, listing Listing) er
 	}
 	o.ID, o.Created = uuid.NewString(), time.Now()
 	return errors.Join(
-		p.retract(tx, o.Place, projectPickerOver),
+		r.retract(tx, o.Place, projectPickerOver),
 		offers.Put(tx, topic.Key(o.Place), o),
-		listings.Put(tx, store.Key(o.Place.App, o.Place.Chat), shown{listing, o.Created}),
-		p.Outbox.SetCard(tx, o.cardKey(), o.Place, picker{offer: o, Listing: listing, bot: bot}.card()),
+		listings.Put(tx, store.Key(o.Place.App, o.Place.Chat), lastListing{listing, o.Created}),
+		r.Outbox.SetCard(tx, o.cardKey(), o.Place, picker{offer: o, Listing: listing, bot: bot}.card()),
 	)
 }
 
-func (p *repos) retract(tx *store.Tx, place outbox.Place, why texts.Text) error {
+func (r *repos) retract(tx *store.Tx, place outbox.Place, why texts.Text) error {
 	o, found, err := offers.Get(tx, topic.Key(place))
 	if !found {
 		return err
 	}
-	return errors.Join(offers.Delete(tx, topic.Key(place)), p.Outbox.RetireCard(tx, o.cardKey(), why))
+	return errors.Join(offers.Delete(tx, topic.Key(place)), r.Outbox.RetireCard(tx, o.cardKey(), why))
 }
 
 // settle has the place work in dir, and takes its picker away.
-func (p *repos) settle(tx *store.Tx, place outbox.Place, dir string) error {
-	return errors.Join(p.retract(tx, place, projectPicked.With(filepath.Base(dir))), p.Topics.Choose(tx, place, dir))
+func (r *repos) settle(tx *store.Tx, place outbox.Place, dir string) error {
+	return errors.Join(r.retract(tx, place, projectPicked.With(filepath.Base(dir))), r.Topics.Choose(tx, place, dir))
 }
 
 // prune gives up on the pickers that can no longer be clicked, and on the messages behind them.
-func (p *repos) prune(tx *store.Tx, now time.Time) error {
+func (r *repos) prune(tx *store.Tx, now time.Time) error {
 	var expired []outbox.Place
 	err := errors.Join(
-		listings.DeleteFunc(tx, "", func(_ string, s shown) bool { return now.Sub(s.At) > keepFor }),
+		listings.DeleteFunc(tx, "", func(_ string, s lastListing) bool { return now.Sub(s.At) > keepFor }),
 		offers.DeleteFunc(tx, "", func(_ string, o offer) bool {
 			old := now.Sub(o.Created) > keepFor
 			if old && topic.HasHeld(tx, o.Place) {
@@ -166,7 +187,7 @@ func (p *repos) prune(tx *store.Tx, now time.Time) error {
 		}),
 	)
 	for _, place := range expired {
-		err = errors.Join(err, topic.DropHeld(tx, place), p.Outbox.Say(tx, place, projectExpired))
+		err = errors.Join(err, topic.DropHeld(tx, place), r.Outbox.Say(tx, place, projectExpired))
 	}
 	return err
 }

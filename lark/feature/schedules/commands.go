@@ -20,7 +20,7 @@ import (
 )
 
 func (r *runner) command(_ context.Context, call *command.Call) (texts.Text, error) {
-	c := use{Call: call, runner: r, tasks: r.Tasks, out: r.Outbox}
+	c := invocation{Call: call, runner: r, tasks: r.Tasks, out: r.Outbox}
 	c.dir, c.noDir = r.dirFor(topic.TargetAt(call.Place))
 	return texts.Text{}, call.Commit(func(tx *store.Tx) error {
 		c.tx = tx
@@ -28,8 +28,8 @@ func (r *runner) command(_ context.Context, call *command.Call) (texts.Text, err
 	})
 }
 
-// use is one use of /schedule. What it does and what it says about that are one transaction.
-type use struct {
+// invocation is one /schedule command. Its change and its reply are one transaction.
+type invocation struct {
 	*command.Call
 	tx     *store.Tx
 	runner *runner
@@ -39,7 +39,7 @@ type use struct {
 	noDir  error  // why there is none
 }
 
-func (c use) run() error {
+func (c invocation) run() error {
 	verb, rest := cutWord(c.Args)
 	switch strings.ToLower(verb) {
 	case "", "list", "ls", "列表":
@@ -70,7 +70,7 @@ func cutWord(text string) (word, rest string) {
 	return word, strings.TrimSpace(text[len(word):])
 }
 
-func (c use) add(text string) error {
+func (c invocation) add(text string) error {
 	rule, prompt, err := when.Parse(text, c.tasks.Now())
 	if err := cmp.Or(err, c.noDir); err != nil {
 		return err
@@ -90,7 +90,7 @@ func (c use) add(text string) error {
 }
 
 // edit takes a new schedule, with or without a new prompt.
-func (c use) edit(verb, args string) error {
+func (c invocation) edit(verb, args string) error {
 	id, text := cutWord(args)
 	return c.apply(verb, id, func(tx *store.Tx, id string) (schedule.Task, error) {
 		rule, prompt, err := when.Parse(text, c.tasks.Now())
@@ -105,7 +105,7 @@ func (c use) edit(verb, args string) error {
 }
 
 // apply acts on one of this chat's tasks. Those of other chats and bots do not exist here.
-func (c use) apply(verb, id string, act func(*store.Tx, string) (schedule.Task, error), report func(schedule.Task) error) error {
+func (c invocation) apply(verb, id string, act func(*store.Tx, string) (schedule.Task, error), report func(schedule.Task) error) error {
 	if id = strings.Trim(id, "[]"); id == "" {
 		return taskNeedsID.With(verb)
 	}
@@ -122,11 +122,11 @@ func (c use) apply(verb, id string, act func(*store.Tx, string) (schedule.Task, 
 	return report(task)
 }
 
-func (c use) owns(task schedule.Task) bool {
+func (c invocation) owns(task schedule.Task) bool {
 	return task.Target.App == c.Place.App && task.Target.Chat == c.Place.Chat
 }
 
-func (c use) list() error {
+func (c invocation) list() error {
 	all, err := schedule.List(c.tx)
 	if err != nil {
 		return err
@@ -138,20 +138,20 @@ func (c use) list() error {
 	return c.show(taskListTitle.With(len(here)), here...)
 }
 
-func (c use) started(task schedule.Task) error {
+func (c invocation) started(task schedule.Task) error {
 	if task.Target.Root == c.Place.Root && !task.Target.NewTopic {
 		return nil // the firing announces itself right here
 	}
 	return c.briefly(taskStarted)(task)
 }
 
-func (c use) briefly(phrase texts.Text) func(schedule.Task) error {
+func (c invocation) briefly(phrase texts.Text) func(schedule.Task) error {
 	return func(task schedule.Task) error { return c.say(phrase.With(task.Name, task.ID)) }
 }
 
-func (c use) say(text texts.Text) error { return c.out.Say(c.tx, c.Place, text) }
+func (c invocation) say(text texts.Text) error { return c.out.Say(c.tx, c.Place, text) }
 
-func (c use) show(title texts.Text, tasks ...schedule.Task) error {
+func (c invocation) show(title texts.Text, tasks ...schedule.Task) error {
 	var blocks []string
 	for _, task := range tasks {
 		lines := describe(c.tasks, task, c.Bot.Lang)

@@ -52,7 +52,7 @@ func (r *runner) add(ctx context.Context, in Draft) (_ Schedule, err error) {
 	if err != nil {
 		return Schedule{}, scheduleError(err)
 	}
-	if err := r.aim(ctx, &task, in); err != nil {
+	if err := r.setTarget(ctx, &task, in); err != nil {
 		return Schedule{}, err
 	}
 	if task.Target.Dir, err = r.dirFor(task.Target); err != nil {
@@ -61,8 +61,8 @@ func (r *runner) add(ctx context.Context, in Draft) (_ Schedule, err error) {
 	return r.change(func(tx *store.Tx) (schedule.Task, error) { return r.Tasks.Add(tx, task) })
 }
 
-// aim sets a task's target: what the request names, and for the rest the caller's session as it stands now.
-func (r *runner) aim(ctx context.Context, task *schedule.Task, in Draft) error {
+// setTarget decides where a task runs: what the request leaves out is taken from the caller's session.
+func (r *runner) setTarget(ctx context.Context, task *schedule.Task, in Draft) error {
 	var home schedule.Target
 	info, err := in.Find(r.Sessions)
 	if err == nil {

@@ -33,8 +33,8 @@ func placeOf(target schedule.Target) outbox.Place {
 	return outbox.Place{App: target.App, Chat: target.Chat, Root: target.Root}
 }
 
-// An opening is a firing that found no session. Where it gets one depends on
-// what Feishu says: the topic may be gone, and a new one has no id before it is posted.
+// An opening is a due task that has no session yet. That takes calls to Feishu, and so waits in a queue:
+// its topic may be gone, and a new one has no id before it is posted.
 type opening struct {
 	Task schedule.Task `json:"task"`
 	UUID string        `json:"uuid"`
@@ -137,8 +137,8 @@ func (r *runner) Fire(tx *store.Tx, task schedule.Task) error {
 	return r.openings.Add(tx, task.ID, opening{task, uuid.NewString()})
 }
 
-// noteLost hears of a firing that found its topic gone, and so ended with the session there.
-// It may have begun, so the chat is told and it is not repeated.
+// noteLost reports a run whose topic turned out to be deleted, which closed its session.
+// The run may have begun, so it is not repeated.
 func (r *runner) noteLost(_ context.Context, key string, lost outbox.Loss) error {
 	id := lost.Tag
 	return r.DB.Update(func(tx *store.Tx) error {
@@ -165,7 +165,7 @@ func input(task schedule.Task) session.Input {
 	}
 }
 
-// open announces a firing, and hands it to a session where the announcement landed.
+// open announces a run, and gives its prompt to a session where the announcement landed.
 func (r *runner) open(ctx context.Context, key string, o opening) error {
 	task, was := o.Task, o.Task.Target
 	task.Target.NewTopic = was.NewTopic || r.beingChosen(placeOf(was))

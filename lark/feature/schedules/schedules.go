@@ -1,4 +1,4 @@
-// Package schedules is what people see of scheduled tasks: /schedule, the API's routes, and the way from a firing to its topic.
+// Package schedules is what people see of scheduled tasks: /schedule, the API's routes, and the way from a due task to its topic.
 package schedules
 
 import (

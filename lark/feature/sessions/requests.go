@@ -40,7 +40,7 @@ func (s sessions) answer(ctx context.Context, call *command.Call) (texts.Text, e
 	if err != nil {
 		return texts.Text{}, err
 	}
-	// An answer allows, so for any other kind it would be an approval by someone who may not give one.
+	// An answer sets Allow. On any other dialog that would approve it, which only operators may do.
 	if request.Dialog.Kind != adapters.Questions {
 		return texts.Text{}, texts.RequestOver
 	}

@@ -17,9 +17,9 @@ import (
 	"botmux/terminal"
 )
 
-// onlooker names who, besides operators, may ask for the screen. Where live cards
+// mayWatch names who, besides operators, may ask for the screen. Where live cards
 // are posted, their read-only link already shows it to the whole chat.
-func onlooker(call *command.Call) string {
+func mayWatch(call *command.Call) string {
 	if call.Bot.DisableStreamingCard || slices.Contains(call.Bot.NoCardChats, call.Place.Chat) {
 		return call.Session.Asked.Sender.ID
 	}

@@ -38,7 +38,7 @@ func newParts(env command.Env) command.Parts {
 				Name: "/stop", Help: helpStop, Right: route.Concerned, Concerns: asker, Urgent: true, Halts: true, AtMostOnce: true,
 				Run: inSession(s.stop),
 			},
-			{Name: "/screen", Help: helpScreen, Right: route.Concerned, Concerns: onlooker, Urgent: true, Run: inSession(s.screen)},
+			{Name: "/screen", Help: helpScreen, Right: route.Concerned, Concerns: mayWatch, Urgent: true, Run: inSession(s.screen)},
 			{Name: "/restart", Help: helpRestart, Right: route.Operate, AtMostOnce: true, Run: inSession(s.restart)},
 			{Name: "/close", Help: helpClose, Right: route.Operate, Halts: true, Run: inSession(s.close)},
 			{Name: "/card", Help: helpCard, Right: route.Operate, Run: inSession(s.card)},

@@ -2,10 +2,8 @@ package sessions
 
 import "botmux/assets/texts"
 
-// Clicks on requests, and the question of `botmux ask`.
-var (
-	requestKeySent = texts.Text{"已按下 %s", "Pressed %s"}
-)
+// requestKeySent is the toast after a key's button.
+var requestKeySent = texts.Text{Zh: "已按下 %s", En: "Pressed %s"}
 
 // The commands and buttons that act on a session.
 var (

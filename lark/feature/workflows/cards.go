@@ -190,8 +190,8 @@ func (d drawing) notify(people ...string) card.Element {
 	return card.Mention("", people[:min(len(people), maxMentions)]...)
 }
 
-// hasNews reports whether the run's end deserves a message, since an update notifies
-// nobody. One that a person has just rejected does not, nor one that ends with its own effect.
+// hasNews reports whether the run's end needs a new message, since an update notifies nobody.
+// It does not if a person has just rejected the run, or if its last steps only send or schedule something.
 func (d drawing) hasNews() bool {
 	switch d.Status {
 	case workflow.Failed:

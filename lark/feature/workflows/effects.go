@@ -32,8 +32,8 @@ func (w *workflows) app(job workflow.Job, name string) (string, error) {
 	return "", workflow.InputValidationFailed.For(texts.NoSuchBot.With(name))
 }
 
-// Send does not use the outbox: the run's log is its queue, and a message that
-// the run has given up on must not arrive later.
+// Send implements run.Effects. It bypasses the outbox: the run's log is its queue,
+// and a message that the run has given up on must not arrive later.
 func (w *workflows) Send(ctx context.Context, job workflow.Job, m workflow.Message) (string, error) {
 	app, err := w.app(job, m.App)
 	if err != nil {
@@ -89,7 +89,7 @@ func classify(err error) error {
 	}
 }
 
-// Schedule names the task after the job's key, and so finds one that it added before a crash.
+// Schedule implements run.Effects. The task's id comes from the job's key, so a repeat after a crash adds no second one.
 func (w *workflows) Schedule(job workflow.Job, t workflow.Task) (string, error) {
 	app, err := w.app(job, t.App)
 	if err != nil {

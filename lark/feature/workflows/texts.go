@@ -2,10 +2,7 @@ package workflows
 
 import "botmux/assets/texts"
 
-// Why a step of a workflow failed.
-var (
-	stepBotNotRunning = texts.Text{"机器人 %s 没有在运行", "the bot %s is not running"}
-)
+var stepBotNotRunning = texts.Text{Zh: "机器人 %s 没有在运行", En: "the bot %s is not running"}
 
 // The /workflow commands.
 var (

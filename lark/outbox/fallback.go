@@ -20,8 +20,8 @@ import (
 	"botmux/session/supervise"
 )
 
-// A treatment is what Feishu's refusals have made of a message so far.
-type treatment struct {
+// A fallback is how a message is made plainer after Feishu has refused it. The zero value sends it as written.
+type fallback struct {
 	Form       form `json:"form,omitempty"`
 	Masked     bool `json:"masked,omitempty"`
 	NoMentions bool `json:"noMentions,omitempty"`
@@ -41,51 +41,51 @@ const (
 	asNotice      form = "notice" // says that it could not be sent
 )
 
-// ladder lists the forms that a message may take, best first.
-func (e entry) ladder() []form {
+// forms lists the forms that a message may take, best first.
+func (e entry) forms() []form {
 	switch m := e.Message; {
 	case m.File != "", m.Rest:
 		return []form{asWritten, asNotice}
 	case m.Card == nil:
 		return []form{asWritten, asFile, asNotice}
 	case e.CardKey != "" || m.Card.Interactive():
-		return append(cardLadder(), asText, asNotice)
+		return append(cardForms(), asText, asNotice)
 	}
 	return []form{asWritten, asText, asFile, asNotice}
 }
 
-func cardLadder() []form { return []form{asWritten, asUnformatted, asBare} }
+func cardForms() []form { return []form{asWritten, asUnformatted, asBare} }
 
 // after returns what to try now that m was refused with err, if anything.
-func (t treatment) after(err error, m Message, ladder []form) (treatment, bool) {
-	rest := ladder[slices.Index(ladder, t.Form)+1:]
+func (f fallback) after(err error, m Message, forms []form) (fallback, bool) {
+	rest := forms[slices.Index(forms, f.Form)+1:]
 	kind := lark.KindOf(err)
 	switch {
 	case kind == lark.Audited:
-		if words := m.plain(); !t.Masked && len(rest) > 0 && card.Mask(words) != words {
-			t.Masked = true
-			return t, true
+		if words := m.plain(); !f.Masked && len(rest) > 0 && card.Mask(words) != words {
+			f.Masked = true
+			return f, true
 		}
 		// The audit is the tenant's rule, so only forms without the content are left.
-		t.Audited = true
-		rest = slices.DeleteFunc(slices.Clone(rest), func(f form) bool { return f != asBare && f != asNotice })
-	case isBadMention(err) && !t.NoMentions:
-		t.NoMentions = true
-		return t, true
+		f.Audited = true
+		rest = slices.DeleteFunc(slices.Clone(rest), func(next form) bool { return next != asBare && next != asNotice })
+	case isBadMention(err) && !f.NoMentions:
+		f.NoMentions = true
+		return f, true
 	case errors.Is(err, supervise.ErrPanic):
-		t.Panicked = true
-	case kind == lark.NoPermission && t.uploads(m): // the app may not upload
+		f.Panicked = true
+	case kind == lark.NoPermission && f.uploads(m): // the app may not upload
 	case kind != lark.BadContent && kind != lark.TooLarge && kind != lark.Refused:
-		return t, false
+		return f, false
 	}
-	if t.Audited && kind != lark.Audited {
-		rest = slices.DeleteFunc(slices.Clone(rest), func(f form) bool { return f != asNotice })
+	if f.Audited && kind != lark.Audited {
+		rest = slices.DeleteFunc(slices.Clone(rest), func(next form) bool { return next != asNotice })
 	}
 	if len(rest) == 0 {
-		return t, false
+		return f, false
 	}
-	t.Form = rest[0]
-	return t, true
+	f.Form = rest[0]
+	return f, true
 }
 
 func isBadMention(err error) bool {
@@ -101,65 +101,65 @@ func (m Message) plain() string {
 }
 
 // uploads reports whether m's text goes as a file.
-func (t treatment) uploads(m Message) bool { return t.Form == asFile || t.Form == asWritten && m.Rest }
+func (f fallback) uploads(m Message) bool { return f.Form == asFile || f.Form == asWritten && m.Rest }
 
-func (t treatment) isCard() bool { return slices.Contains(cardLadder(), t.Form) }
+func (f fallback) isCard() bool { return slices.Contains(cardForms(), f.Form) }
 
-func (t treatment) card(c card.Card, lang texts.Lang) card.Card {
-	if t.Form == asBare {
+func (f fallback) card(c card.Card, lang texts.Lang) card.Card {
+	if f.Form == asBare {
 		return c.Bare(texts.OutboxBareCard.In(lang))
 	}
-	if t.NoMentions {
+	if f.NoMentions {
 		c = c.WithoutMentions()
 	}
-	if t.Form == asUnformatted {
+	if f.Form == asUnformatted {
 		c = c.Unformatted()
 	}
-	if t.Masked {
+	if f.Masked {
 		c = c.Masked()
 		c.Add(card.Note(texts.OutboxMasked.In(lang)))
 	}
 	return c
 }
 
-func (t treatment) text(m Message, lang texts.Lang) string {
+func (f fallback) text(m Message, lang texts.Lang) string {
 	switch {
-	case t.Form == asNotice && t.Audited:
+	case f.Form == asNotice && f.Audited:
 		return texts.OutboxAudited.In(lang)
-	case t.Form == asNotice && t.Panicked:
+	case f.Form == asNotice && f.Panicked:
 		return texts.OutboxBroken.In(lang)
-	case t.Form == asNotice:
+	case f.Form == asNotice:
 		return texts.OutboxRefused.In(lang)
-	case t.Masked:
+	case f.Masked:
 		return card.Mask(m.plain()) + "\n" + texts.OutboxMasked.In(lang)
 	}
 	return m.plain()
 }
 
-// uuid differs for each treatment of m, since a repeated one would return the first message.
-func (t treatment) uuid(m Message) string {
-	if t == (treatment{}) {
+// uuid differs for each fallback of m, since Feishu would answer a repeated one with the first message.
+func (f fallback) uuid(m Message) string {
+	if f == (fallback{}) {
 		return m.UUID
 	}
-	return uuid.NewSHA1(uuid.NameSpaceOID, fmt.Appendf(nil, "%s %s %t %t", m.UUID, t.Form, t.Masked, t.NoMentions)).String()
+	return uuid.NewSHA1(uuid.NameSpaceOID, fmt.Appendf(nil, "%s %s %t %t", m.UUID, f.Form, f.Masked, f.NoMentions)).String()
 }
 
-func (t treatment) outgoing(ctx context.Context, bot Bot, m Message) (out lark.Outgoing, err error) {
+func (f fallback) outgoing(ctx context.Context, bot Bot, m Message) (out lark.Outgoing, err error) {
 	switch {
-	case m.Card != nil && t.isCard():
-		out.Type, out.Content = "interactive", t.card(*m.Card, bot.Lang).JSON()
-	case t.uploads(m):
+	case m.Card != nil && f.isCard():
+		out.Type, out.Content = "interactive", f.card(*m.Card, bot.Lang).JSON()
+	case f.uploads(m):
 		name := "message.md"
 		if m.Rest {
 			name = texts.OutboxRestFile.In(bot.Lang)
 		}
-		m.File, err = uploadText(ctx, bot.Client, name, t.text(m, bot.Lang))
+		m.File, err = uploadText(ctx, bot.Client, name, f.text(m, bot.Lang))
 		fallthrough
-	case m.File != "" && t.Form == asWritten:
+	case m.File != "" && f.Form == asWritten:
 		out.Type, out.Content = "file", content("file_key", m.File)
 	default:
-		text := card.Disarm(t.text(m, bot.Lang))
-		if !t.NoMentions && t.Form != asNotice {
+		text := card.Disarm(f.text(m, bot.Lang))
+		if !f.NoMentions && f.Form != asNotice {
 			text = mention(text, m.Mentions)
 		}
 		out.Type, out.Content = "text", content("text", cmp.Or(text, " "))

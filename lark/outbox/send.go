@@ -18,7 +18,7 @@ const codeTopicGone = 230019
 
 // send makes one attempt to get d into its place.
 func (o *Outbox) send(ctx context.Context, d *delivery, uuid string) (lark.Message, error) {
-	out, err := o.render(d.Treatment, ctx, d.bot, d.Message)
+	out, err := o.render(d.Fallback, ctx, d.bot, d.Message)
 	if err != nil {
 		return lark.Message{}, err
 	}
@@ -50,7 +50,7 @@ func (o *Outbox) sendToKnownDM(ctx context.Context, d *delivery, out lark.Outgoi
 }
 
 func (o *Outbox) awaitSlot(ctx context.Context, d *delivery) {
-	backoff.Sleep(ctx, o.chats.reserve(cmp.Or(d.Place.Chat, d.trail.Chat, d.Place.Anchor())))
+	backoff.Sleep(ctx, o.chats.reserve(cmp.Or(d.Place.Chat, d.known.Chat, d.Place.Anchor())))
 }
 
 func (o *Outbox) reply(ctx context.Context, d *delivery, to string, inThread bool, out lark.Outgoing) (lark.Message, error) {
@@ -72,14 +72,14 @@ func (o *Outbox) sendToTopic(ctx context.Context, d *delivery, out lark.Outgoing
 		}
 		tried = append(tried, anchor)
 		if sent, err = o.reply(ctx, d, anchor, true, out); err == nil && anchor != d.Place.Root {
-			d.trail.Anchor = anchor
+			d.known.Anchor = anchor
 		}
 		if lark.CodeOf(err) == codeTopicGone {
 			err = fmt.Errorf("%w: %s", ErrGone, err.Error())
 		}
 		return lark.KindOf(err) != lark.TargetGone
 	}
-	if slices.ContainsFunc([]string{cmp.Or(d.trail.Anchor, d.Place.Root), d.trail.Last, d.Message.Quote}, settled) {
+	if slices.ContainsFunc([]string{cmp.Or(d.known.Anchor, d.Place.Root), d.known.Last, d.Message.Quote}, settled) {
 		return sent, err
 	}
 
@@ -93,7 +93,7 @@ func (o *Outbox) sendToTopic(ctx context.Context, d *delivery, out lark.Outgoing
 		return sent, err
 	case listErr == nil || lark.KindOf(listErr) == lark.TargetGone:
 		return sent, fmt.Errorf("%w: %s", ErrGone, err.Error())
-	case mayPass(listErr):
+	case temporary(listErr):
 		return sent, listErr
 	}
 	return sent, errors.Join(err, listErr)
@@ -104,9 +104,9 @@ const maxPages = 10
 
 // eachRecent visits the messages of d's place, newest first, until visit returns false.
 func (d *delivery) eachRecent(ctx context.Context, visit func(lark.Message) bool) error {
-	query := lark.Query{In: cmp.Or(d.Place.Chat, d.trail.Chat), NewestFirst: true}
+	query := lark.Query{In: cmp.Or(d.Place.Chat, d.known.Chat), NewestFirst: true}
 	if d.Place.Root != "" {
-		if query.In = cmp.Or(d.Place.Thread, d.trail.Thread); query.In == "" {
+		if query.In = cmp.Or(d.Place.Thread, d.known.Thread); query.In == "" {
 			opener, err := d.bot.Client.Get(ctx, d.Place.Root)
 			if err != nil {
 				return err

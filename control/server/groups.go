@@ -22,9 +22,6 @@ import (
 	"botmux/store/config"
 )
 
-// markerWait is how long a person waits to hear that a marker was posted.
-const markerWait = 15 * time.Second
-
 func (s *Server) bot(ref string) (config.Bot, *lark.Client, error) {
 	bot, _ := s.Bots.Current().Find(ref)
 	client, ok := s.Apps.Client(bot.AppID)
@@ -32,37 +29,6 @@ func (s *Server) bot(ref string) (config.Bot, *lark.Client, error) {
 		return bot, nil, api.NotFound(texts.NoSuchBot.With(ref))
 	}
 	return bot, client, nil
-}
-
-func (s *Server) locate(ctx context.Context, r control.SessionRef) (control.Link, error) {
-	var place outbox.Place
-	var found bool
-	err := s.DB.View(func(tx *store.Tx) (err error) {
-		place, found, err = topic.PlaceOf(tx, r.ID)
-		return err
-	})
-	if err != nil {
-		return control.Link{}, err
-	}
-	if !found {
-		return control.Link{}, api.NotFound(texts.DashboardNoPlace.With(r.ID))
-	}
-	bot, _, err := s.bot(place.App)
-	if err != nil {
-		return control.Link{}, err
-	}
-	ctx, cancel := context.WithTimeout(ctx, markerWait)
-	defer cancel()
-	_, err = s.Outbox.Send(ctx, place, outbox.Text(texts.DashboardMarker.In(bot.Lang)))
-	switch {
-	case errors.Is(err, outbox.ErrPending):
-		return control.Link{}, texts.DashboardMarkerWaits
-	case errors.Is(err, outbox.ErrGone):
-		return control.Link{}, texts.FeishuTargetGone
-	case err != nil:
-		return control.Link{}, lark.Explain(err)
-	}
-	return control.Link{Link: contacts.TopicLink(bot, place.Chat, place.Root)}, nil
 }
 
 // listGroups leaves out, with a warning, the groups of a bot that cannot be asked.
@@ -97,7 +63,7 @@ func (s *Server) groupsOf(ctx context.Context, bot config.Bot) (found []lark.Cha
 	return found, bound, err
 }
 
-// throughMember has each of our bots in a group try something, until Feishu lets one.
+// throughMember calls try with each of our bots that is in the group, until one succeeds.
 func (s *Server) throughMember(ctx context.Context, chat string, try func(*lark.Client) error) error {
 	var failures []texts.Text
 	for _, bot := range s.Bots.Current().Bots {
