@@ -15,8 +15,8 @@ import (
 
 // cursor is how far the transcript and the hook log have been read.
 type cursor struct {
-	Transcript adapters.Position `json:"transcript"`
-	Hooks      hookCursor        `json:"hooks,omitzero"`
+	Transcript json.RawMessage `json:"transcript"` // the Reader's
+	Hooks      hookCursor      `json:"hooks,omitzero"`
 }
 
 type hookCursor struct {
@@ -35,7 +35,7 @@ type conn struct {
 	adapters.Keyboard
 	instance   adapters.Instance
 	files      files
-	follower   *adapters.Follower
+	reader     *adapters.Reader
 	hooks      hookCursor
 	statusPath string
 	unwatch    []func()
@@ -53,7 +53,8 @@ func (a Adapter) Open(instance adapters.Instance) (adapters.Conn, error) {
 	var from cursor
 	_ = json.Unmarshal(instance.Cursor, &from) // none yet
 	c := &conn{instance: instance, files: files{a.ConfigDir(instance.Env), instance.Dir}, hooks: from.Hooks}
-	c.follower = adapters.Follow(instance, adapters.Transcripts{
+	instance.Cursor = from.Transcript
+	c.reader = adapters.NewReader(instance, adapters.Transcripts{
 		Parse: parse,
 		Locate: func(conversation string) string {
 			path, _ := c.files.transcript(conversation)
@@ -66,7 +67,7 @@ func (a Adapter) Open(instance adapters.Instance) (adapters.Conn, error) {
 		},
 		// A guess is needed only where the status file is never refreshed.
 		Alone: func() bool { return c.status().Status == "" && adapters.Alone(a, instance) },
-	}, from.Transcript)
+	}, nil)
 	if instance.RunDir == "" {
 		c.hooks = hookCursor{}
 		return c, nil
@@ -85,7 +86,7 @@ func (c *conn) watch(path string) {
 
 // Close implements adapters.Conn.
 func (c *conn) Close() {
-	c.follower.Close()
+	c.reader.Close()
 	for _, stop := range c.unwatch {
 		stop()
 	}
@@ -102,17 +103,17 @@ func (c *conn) status() status {
 }
 
 // Read implements adapters.Conn.
-func (c *conn) Read(_ context.Context, want adapters.Want) (batch adapters.Batch, err error) {
+func (c *conn) Read(ctx context.Context, want adapters.Want) (batch adapters.Batch, err error) {
 	hooked, moreHooks, err := c.readHooks()
 	if err != nil {
 		return batch, err
 	}
-	if batch.Events, batch.More, err = c.follower.Read(want); err != nil {
+	if batch, err = c.reader.Read(ctx, want); err != nil {
 		return batch, err
 	}
 	// The hooks are ahead of the transcript, so what they say comes last.
 	batch.Events, batch.More = append(batch.Events, hooked...), batch.More || moreHooks
-	batch.Cursor, err = json.Marshal(cursor{c.follower.Position, c.hooks})
+	batch.Cursor, err = json.Marshal(cursor{batch.Cursor, c.hooks})
 	return batch, err
 }
 
@@ -134,7 +135,7 @@ func (c *conn) readHooks() (events []bridge.Event, more bool, err error) {
 		}
 		switch h.Event {
 		case "SessionStart":
-			c.follower.Stated = append(c.follower.Stated, adapters.Statement{Conversation: h.Conversation, At: h.At})
+			c.reader.Stated = append(c.reader.Stated, adapters.Statement{Conversation: h.Conversation, At: h.At})
 		case "UserPromptSubmit":
 			// A message that is typed ahead carries the id of the turn that is running.
 			if h.PromptID != c.hooks.PromptID {
@@ -163,7 +164,7 @@ func (c *conn) readHooks() (events []bridge.Event, more bool, err error) {
 
 // resumable reports whether the conversation's transcript is where it is expected, or where it was last read.
 func (a Adapter) resumable(spec adapters.LaunchSpec) bool {
-	var last cursor
+	var last struct{ Transcript adapters.Position }
 	_ = json.Unmarshal(spec.Cursor, &last) // none yet
 	_, found := files{a.ConfigDir(spec.Env), spec.Dir}.transcript(spec.Conversation)
 	return found || last.Transcript.Conversation == spec.Conversation && exists(last.Transcript.Path)
