@@ -96,6 +96,7 @@ func (m *Manager) Run(ctx context.Context, audiences map[string]Audience) error 
 	if m.files, err = tail.NewWatcher(); err != nil {
 		m.Log.Warn("cannot watch files, so transcripts are polled", "error", err)
 	} else {
+		defer m.files.Close()
 		group.Go("file watcher", m.files.Run)
 	}
 	m.mu.Lock()

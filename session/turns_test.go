@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"go.uber.org/goleak"
+
 	"botmux/adapters/mockmodel"
 	"botmux/assets/texts"
 	"botmux/session"
@@ -17,7 +19,7 @@ import (
 
 func TestMain(m *testing.M) {
 	sessiontest.Dispatch()
-	os.Exit(m.Run())
+	goleak.VerifyTestMain(m)
 }
 
 // start gives a running rig, whose CLIs have the given faults, and one session in it.

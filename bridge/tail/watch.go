@@ -51,6 +51,9 @@ func (w *Watcher) Run(ctx context.Context) error {
 	}
 }
 
+// Close releases the kernel instance of a Watcher that may never have been Run.
+func (w *Watcher) Close() error { return w.events.Close() }
+
 // Watch calls changed, which must not block, when the file or directory at path
 // changes. It need not exist yet. A nil Watcher reports nothing.
 func (w *Watcher) Watch(path string, changed func()) (stop func()) {

@@ -90,8 +90,19 @@ func New(t testing.TB) *Rig {
 	}}
 	r.audiences[testAudience] = &r.ears
 	r.renew()
+	t.Cleanup(r.endPTYs)
 	t.Cleanup(r.Stop)
 	return r
+}
+
+// endPTYs ends the CLIs that do not go with the tmux server.
+func (r *Rig) endPTYs() {
+	r.ears.bySession.Range(func(id, _ any) bool {
+		if pane, err := r.Backends[session.PTY].Find(context.Background(), id.(string)); err == nil {
+			panetest.Must(r.t, pane.Kill(context.Background()))
+		}
+		return true
+	})
 }
 
 func (r *Rig) renew() {
