@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"botmux/adapters"
 	"botmux/store/agentfile"
@@ -132,17 +131,8 @@ func (c *conn) Decide(ctx context.Context, pane terminal.Pane, dialog adapters.D
 // awaitInDialog compares letters and digits only, since questions are shown as rendered Markdown.
 func awaitInDialog(ctx context.Context, pane terminal.Pane, text string) error {
 	return adapters.AwaitScreen(ctx, pane, func(s terminal.Screen) bool {
-		return strings.Contains(letters(strings.Join(dialogRows(s.Lines), "")), letters(text))
+		return strings.Contains(adapters.Letters(strings.Join(dialogRows(s.Lines), "")), adapters.Letters(text))
 	})
-}
-
-func letters(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return r
-		}
-		return -1
-	}, text)
 }
 
 // answer gives one option by its digit, and anything else as free text: that is how Gemini reports several options too.
