@@ -65,7 +65,7 @@ func (c *core) admit(messages []bridge.Message, now time.Time) {
 		return
 	}
 	for _, m := range messages {
-		m.Since = now
+		m.Since, m.Accepted = now, now
 		c.Queue.Messages = append(c.Queue.Messages, m)
 		c.Admitted = m.Key
 	}

@@ -6,6 +6,7 @@ import (
 
 	"botmux/assets/texts"
 	"botmux/bridge"
+	"botmux/session/stats"
 )
 
 const (
@@ -158,6 +159,7 @@ func (c *core) enterDone(job enterJob, err error, now time.Time) {
 }
 
 func (c *core) entered(m *bridge.Message, briefed bool, now time.Time) {
+	stats.Typed(*m, now)
 	m.Stage, m.Since = bridge.Entered, now
 	c.Briefed = (c.Briefed || briefed) && m.Command == "" // some CLIs show a new conversation only with its first prompt
 	c.worked, c.dismissals = false, 0

@@ -6,6 +6,7 @@ import (
 
 	"botmux/assets/texts"
 	"botmux/bridge"
+	"botmux/session/stats"
 )
 
 func (c *core) settleAll(settlements []bridge.Settlement, now time.Time) {
@@ -16,6 +17,7 @@ func (c *core) settleAll(settlements []bridge.Settlement, now time.Time) {
 
 // settle says how a turn ended. The words go first, since they matter more than the card.
 func (c *core) settle(s bridge.Settlement, now time.Time) {
+	stats.Settled(s, now)
 	if s.Ending == bridge.Foretold {
 		c.emit(Answer{Turn: s.Messages[0].TurnID(), Text: s.Text, To: bridge.Origins(s.Messages)})
 		return
