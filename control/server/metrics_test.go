@@ -18,7 +18,8 @@ func TestMetricsCountSessionsAndQuoteNames(t *testing.T) {
 		"# TYPE botmux_api_calls_total counter", `botmux_api_calls_total{bot="a\"b\n"} 7`, `botmux_bot_connected{bot="a\"b\n"} 1`,
 		`botmux_sessions{status="working"} 2`, `botmux_sessions{status="ready"} 0`, "botmux_messages_waiting 2",
 		`botmux_bot_connected{bot="c\\"} 0`, `botmux_bot_warnings{bot="c\\"} 1`, `botmux_build_info{version="1.2.3"} 1`,
-		"process_start_time_seconds 1800000000", "# TYPE go_goroutines gauge", "# TYPE go_memstats_heap_alloc_bytes gauge",
+		"process_start_time_seconds 1800000000", "# TYPE go_goroutines gauge",
+		"# TYPE botmux_turn_typed_seconds histogram", "# TYPE botmux_turn_answered_seconds histogram", "# TYPE go_memstats_heap_alloc_bytes gauge",
 	} {
 		if !strings.Contains(out.String(), "\n"+line+"\n") {
 			t.Errorf("no line %s in\n%s", line, out.String())

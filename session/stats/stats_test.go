@@ -1,4 +1,4 @@
-package stats_test
+package stats
 
 import (
 	"strings"
@@ -8,20 +8,20 @@ import (
 	"go.uber.org/goleak"
 
 	"botmux/bridge"
-	"botmux/session/stats"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 func TestEachMessageCountsOnceFromItsAcceptance(t *testing.T) {
-	stats.Latencies.UnregisterAllMetrics()
+	typed.Reset()
+	answered.Reset()
 	now := time.Now()
 	ago := func(d time.Duration) bridge.Message { return bridge.Message{Accepted: now.Add(-d)} }
 	settle := func(ending bridge.Ending, messages ...bridge.Message) {
-		stats.Settled(bridge.Settlement{Ending: ending, Messages: messages}, now)
+		Settled(bridge.Settlement{Ending: ending, Messages: messages}, now)
 	}
-	stats.Typed(ago(250*time.Millisecond), now)
-	stats.Typed(bridge.Message{Quiet: true}, now)
+	Typed(ago(250*time.Millisecond), now)
+	Typed(bridge.Message{Quiet: true}, now)
 	early := ago(2 * time.Second)
 	early.Answered = "digest"
 	settle(bridge.Foretold, early)
@@ -31,7 +31,7 @@ func TestEachMessageCountsOnceFromItsAcceptance(t *testing.T) {
 	settle(bridge.Stopped, ago(time.Second))
 
 	var out strings.Builder
-	stats.Latencies.WritePrometheus(&out)
+	Latencies.WritePrometheus(&out)
 	for _, line := range []string{
 		`typed_seconds_bucket{le="0.1"} 0`, `typed_seconds_bucket{le="0.25"} 1`, "typed_seconds_sum 0.25", "typed_seconds_count 1",
 		`answered_seconds_bucket{le="1"} 0`, `answered_seconds_bucket{le="5"} 2`, `answered_seconds_bucket{le="3600"} 3`,
