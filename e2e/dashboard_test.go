@@ -35,6 +35,9 @@ func apiRoutes(t *testing.T) (routes []string) {
 	t.Helper()
 	files, err := filepath.Glob("../control/*.go")
 	must(t, err)
+	ofFeatures, err := filepath.Glob("../lark/feature/*/*.go")
+	must(t, err)
+	files = append(files, ofFeatures...)
 	route, wildcard := regexp.MustCompile(`^(GET|POST|PUT|PATCH|DELETE) /`), regexp.MustCompile(`\{\w+\}`)
 	for _, name := range slices.DeleteFunc(files, func(name string) bool { return strings.HasSuffix(name, "_test.go") }) {
 		file, err := parser.ParseFile(token.NewFileSet(), name, nil, 0)

@@ -44,7 +44,7 @@ func TestListDeleteAndResume(t *testing.T) {
 	sessions := w.sessions()
 	newer, older := sessions[0], sessions[1]
 	table := strings.Split(w.botmux("ls"), "\n")
-	expect(t, "heading", strings.Join(strings.Fields(table[0]), " "), "ID BOT TITLE DIRECTORY PID UPTIME STATUS")
+	expect(t, "heading", strings.Join(strings.Fields(table[0]), " "), "ID BOT TITLE DIRECTORY PID UPTIME APPROVALS STATUS")
 	for _, cell := range []string{older.ID[:8], "claude", "第一个", w.work, strconv.Itoa(older.PID)} {
 		expectIn(t, table[2], cell)
 	}

@@ -97,7 +97,7 @@ func (g calls) read(info *types.Info, from string, within ast.Node) {
 			switch param.Type().String() {
 			case "*botmux/store.Tx":
 				// An import has the database to itself: it refuses to run beside a daemon.
-				g.inTransaction[name] = !strings.Contains(name, "control/legacy")
+				g.inTransaction[name] = !strings.Contains(name, "control/nodeimport")
 			case "context.Context":
 				g.uses[name] = append(g.uses[name], name+" takes a context")
 			}

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"log/slog"
 	"os"
-	"time"
 
 	larkevent "github.com/larksuite/oapi-sdk-go/v3/event"
 	"github.com/larksuite/oapi-sdk-go/v3/event/dispatcher"
@@ -65,15 +64,7 @@ type listener struct {
 	log *slog.Logger
 }
 
-type (
-	listenerKey struct{}
-	arrivalKey  struct{}
-)
-
-// withArrival says when an event was read from the connection. Events are handled concurrently, so only this keeps their order.
-func withArrival(ctx context.Context, at time.Time) context.Context {
-	return context.WithValue(ctx, arrivalKey{}, at)
-}
+type listenerKey struct{}
 
 func listenerOf(ctx context.Context) listener {
 	l, _ := ctx.Value(listenerKey{}).(listener)
@@ -95,10 +86,7 @@ func newDispatcher() *dispatcher.EventDispatcher {
 			return handle(listenerOf(ctx), req.Body)
 		})
 	}
-	d.OnCustomizedEvent(messageEvent, func(ctx context.Context, req *larkevent.EventReq) error {
-		arrived, _ := ctx.Value(arrivalKey{}).(time.Time)
-		return listenerOf(ctx).message(req.Body, arrived)
-	})
+	on(messageEvent, listener.message)
 	on(recallEvent, func(l listener, payload []byte) error { return l.Recalled(subject(payload).ID) })
 	on(editEvent, func(l listener, payload []byte) error { return l.Edited(subject(payload).ID) })
 	for event, member := range map[string]bool{joinedEvent: true, leftEvent: false, "im.chat.disbanded_v1": false} {
@@ -107,13 +95,12 @@ func newDispatcher() *dispatcher.EventDispatcher {
 	return d.OnP2CardActionTrigger(answerClick)
 }
 
-func (l listener) message(payload []byte, arrived time.Time) error {
+func (l listener) message(payload []byte) error {
 	m, err := parseMessageEvent(payload)
 	if err != nil {
 		l.log.Warn("skipped an unreadable message event", "error", err)
 		return nil
 	}
-	m.Arrived = arrived
 	return l.Message(m)
 }
 

@@ -163,13 +163,12 @@ func TestABurstOfSplitEventsArrivesWholeAndInOrder(t *testing.T) {
 		sent = append(sent, w.Say(w.ann, w.chat, "@Claude hello").ID)
 	}
 	w.WaitAcked()
-	arrived := map[string]time.Time{}
+	var handled []string
 	for range burst {
-		m := next(t, r.messages)
-		arrived[m.ID] = m.Arrived
+		handled = append(handled, next(t, r.messages).ID)
 	}
-	if len(arrived) != burst || !slices.IsSortedFunc(sent, func(a, b string) int { return arrived[a].Compare(arrived[b]) }) {
-		t.Errorf("sent %v, got %v", sent, arrived)
+	if !slices.Equal(handled, sent) {
+		t.Errorf("sent %v, got %v", sent, handled)
 	}
 }
 

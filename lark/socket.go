@@ -74,6 +74,8 @@ func (s *socket) serve(ctx context.Context, up func()) error {
 			continue
 		}
 	})
+	latest := make(chan struct{}) // closed once the latest message has been handled
+	close(latest)
 	for up(); ; {
 		frame, err := s.read(ctx)
 		if err != nil {
@@ -82,9 +84,21 @@ func (s *socket) serve(ctx context.Context, up func()) error {
 		var config ws.ClientConfig
 		switch {
 		case frame.Method == int32(ws.FrameTypeData):
-			if arrived := time.Now(); s.join(&frame, arrived) {
-				work.Go(func() { s.answer(withArrival(ctx, arrived), frame) })
+			if !s.join(&frame, time.Now()) {
+				continue
 			}
+			if !bytes.Contains(frame.Payload, []byte(`"`+messageEvent+`"`)) {
+				work.Go(func() { s.answer(ctx, frame) })
+				continue
+			}
+			// Messages are stored one at a time anyway, so they keep their order. A click waits for none of them.
+			before, done := latest, make(chan struct{})
+			latest = done
+			work.Go(func() {
+				defer close(done)
+				<-before
+				s.answer(ctx, frame)
+			})
 		case json.Unmarshal(frame.Payload, &config) == nil: // a pong
 			s.configure(&config)
 		}

@@ -70,9 +70,10 @@ func (b *builder) conversation(ctx context.Context) {
 	} else {
 		b.writeMessage("opener", b.fetch(ctx, b.Opener, texts.OpenerLost))
 	}
-	// Of the bot's own messages, most are cards about a session that is over.
+	// The bot's own messages are mostly about a session that is over, and another bot's live card only repeats its prompt.
 	replies := slices.DeleteFunc(earlier, func(m lark.Message) bool {
-		return m.ID == b.Opener || m.Deleted || m.Type == "system" || m.Sender.ID == b.Client.AppID()
+		liveCard := m.Type == "interactive" && strings.Contains(m.Content, card.ActionWriteLink)
+		return m.ID == b.Opener || m.Deleted || m.Type == "system" || m.Sender.ID == b.Client.AppID() || liveCard
 	})
 	if !complete || len(replies) > maxReplies {
 		fmt.Fprintf(&b.tags, "<omitted hint=%s />\n", attribute(texts.PromptOmittedHint.In(b.Lang)))

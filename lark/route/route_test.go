@@ -193,7 +193,7 @@ func TestOnlyOperatorsPassWhatChangesSettingsOrDiscardsTheConversation(t *testin
 		{"@Claude /mine", when(from(bob), granted), "refuse"},
 		{"@Claude /mine", when(from(bob), granted, opened), "pass"},
 	}
-	for _, command := range []string{"/plugin marketplace add x", "/model haiku", "/effort low", "/fast", "/mcp", "/clear", "/new", "／Clear", "/t /clear"} {
+	for _, command := range []string{"/plugin marketplace add x", "/model haiku", "/effort low", "/fast", "/mcp", "/diff", "/clear", "/new", "／Clear", "/t /clear"} {
 		examples = append(examples,
 			example{"@Claude " + command, nil, "pass"},
 			example{"@Claude " + command, when(from(bob), granted, opened), "refuse"},
