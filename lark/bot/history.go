@@ -3,6 +3,7 @@ package bot
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -70,10 +71,9 @@ func (b *builder) conversation(ctx context.Context) {
 	} else {
 		b.writeMessage("opener", b.fetch(ctx, b.Opener, texts.OpenerLost))
 	}
-	// The bot's own messages are mostly about a session that is over, and another bot's live card only repeats its prompt.
-	replies := slices.DeleteFunc(earlier, func(m lark.Message) bool {
-		liveCard := m.Type == "interactive" && strings.Contains(m.Content, card.ActionWriteLink)
-		return m.ID == b.Opener || m.Deleted || m.Type == "system" || m.Sender.ID == b.Client.AppID() || liveCard
+	// The bot's own messages are mostly about a session that is over.
+	replies := slices.DeleteFunc(withoutSessionCards(earlier), func(m lark.Message) bool {
+		return m.ID == b.Opener || m.Deleted || m.Type == "system" || m.Sender.ID == b.Client.AppID()
 	})
 	if !complete || len(replies) > maxReplies {
 		fmt.Fprintf(&b.tags, "<omitted hint=%s />\n", attribute(texts.PromptOmittedHint.In(b.Lang)))
@@ -90,6 +90,21 @@ func (b *builder) conversation(ctx context.Context) {
 		b.writeMessage("reply", r)
 	}
 	b.tags.WriteString("</conversation>\n")
+}
+
+// withoutSessionCards drops the live cards and requests of other botmux bots, which only repeat their prompts.
+// Their answers have no subtitle, and stay. So does every card of any other app, such as an alert.
+func withoutSessionCards(said []lark.Message) []lark.Message {
+	hasSession := map[string]bool{}
+	for _, m := range said {
+		if m.Type == "interactive" && strings.Contains(m.Content, card.ActionWriteLink) {
+			hasSession[m.Sender.ID] = true
+		}
+	}
+	return slices.DeleteFunc(said, func(m lark.Message) bool {
+		var c card.Card
+		return hasSession[m.Sender.ID] && json.Unmarshal([]byte(m.Content), &c) == nil && c.Subtitle != ""
+	})
 }
 
 // earlier lists what was said in the prompt's thread before it, newest first, as far as one call goes.
