@@ -169,3 +169,20 @@ func BenchmarkFootprint(b *testing.B) {
 		report("idle CPU, 5 topics", w.idleCPU(), "0.2%")
 	})
 }
+
+// BenchmarkLongMessage times 218 KB, in many lines and in one, on their way into Claude Code.
+func BenchmarkLongMessage(b *testing.B) {
+	withRealCLI(b, "claude-code", "claude", func(_ *testing.B, w *world) {
+		w.start()
+		var times samples
+		for i, piece := range []string{"short line\n", "one line.. ", "中文一行\n", strings.Repeat("a longer line ", 7) + "\n"} {
+			topic := w.open("[[say warm]]")
+			w.answer(topic, "warm")
+			w.settled(topic)
+			end, began := fmt.Sprintf("[[say long-%d.]]", i), time.Now()
+			w.reply(topic, strings.Repeat(piece, 218_000/len(piece))+end)
+			times = append(times, w.request(end).At.Sub(began))
+		}
+		report("218 KB, message to prompt at the model", times, "5 s")
+	})
+}
