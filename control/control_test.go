@@ -28,15 +28,15 @@ type note struct {
 
 const echo = api.Route[note, note]("POST /api/notes/{id}/echo")
 
-func serveEcho(api *control.Mux) {
-	echo.Serve(api, func(_ context.Context, in note) (note, error) {
+func serveEcho(mux *control.Mux) {
+	mux.Add(echo.Handler(func(_ context.Context, in note) (note, error) {
 		return in, map[string]error{
 			"missing": api.NotFound(errors.New("no such note")),
 			"banned":  fmt.Errorf("wrapped: %w", api.Refuse(errors.New("not allowed"))),
 			"busy":    texts.Text{Zh: "忙", En: "busy"},
 			"broken":  errors.New("disk full"),
 		}[in.ID]
-	})
+	}))
 }
 
 func TestACallCarriesItsRequestOverAPrivateSocket(t *testing.T) {
@@ -72,11 +72,11 @@ func TestErrorsReachTheCallerWithStatusAndExitCode(t *testing.T) {
 }
 
 func TestAScriptNeedsNoBodyAndCannotReachTheProfiler(t *testing.T) {
-	api := control.NewMux(slog.New(slog.DiscardHandler))
-	serveEcho(api)
+	mux := control.NewMux(slog.New(slog.DiscardHandler))
+	serveEcho(mux)
 	call := func(method, target, body string) string {
 		response := httptest.NewRecorder()
-		api.ServeHTTP(response, httptest.NewRequest(method, target, strings.NewReader(body)))
+		mux.ServeHTTP(response, httptest.NewRequest(method, target, strings.NewReader(body)))
 		return fmt.Sprint(response.Code, " ", response.Body)
 	}
 	for got, want := range map[string]string{
@@ -99,11 +99,11 @@ func TestAPatientClientWaitsOutARestartEvenInAVeryLongHome(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	served := make(chan error)
 	time.AfterFunc(100*time.Millisecond, func() {
-		api := control.NewMux(slog.New(slog.DiscardHandler))
-		serveEcho(api)
+		mux := control.NewMux(slog.New(slog.DiscardHandler))
+		serveEcho(mux)
 		listener, err := control.Listen(ctx, home)
 		if err == nil {
-			err = control.Serve(ctx, listener, api)
+			err = control.Serve(ctx, listener, mux)
 		}
 		served <- err
 	})

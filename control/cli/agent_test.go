@@ -36,10 +36,12 @@ import (
 // agentDesk is the agent's commands for one session, in a topic that Ann opened with Claude. Codex is ours too.
 type agentDesk struct {
 	*simtest.Feishu
+	command.Sessions // only Info, List and Do are there
+
 	t             *testing.T
 	db            *store.DB
 	home          config.Home
-	commands      *agent.Commands
+	parts         command.Parts
 	claude, codex *sim.App
 	ann           *sim.Account
 	opener        sim.Message
@@ -103,11 +105,10 @@ func newAgentDesk(t *testing.T) *agentDesk {
 			t.Error(err)
 		}
 	})
-	d.commands = agent.New(agent.Config{
-		DB: d.db, Outbox: out, Sessions: d, Bots: config.NewLive(bots),
-		Client: func(app string) (*lark.Client, bool) { return clients[app], true },
-	})
-	d.home, _ = controltest.Serve(t, func(mux *control.Mux) { control.ServeAgent(mux, d.commands) })
+	apps := &contacts.Apps{}
+	apps.Set(map[string]*contacts.App{d.claude.AppID: {Client: clients[d.claude.AppID]}, d.codex.AppID: {Client: clients[d.codex.AppID]}})
+	d.parts = agent.Feature.New(command.Env{DB: d.db, Outbox: out, Sessions: d, Bots: config.NewLive(bots), Apps: apps})
+	d.home, _ = controltest.Serve(t, func(mux *control.Mux) { mux.Add(d.parts.Routes...) })
 	return d
 }
 
@@ -359,7 +360,7 @@ func (d *agentDesk) click(by *sim.Account, asked sim.Message, label string, form
 	call := &command.Call{Bot: config.Bot{AppID: d.claude.AppID}, Sender: lark.Person{ID: by.OpenID(d.claude)}, Click: lark.Click{Form: form}}
 	value, err := json.Marshal(button.Value)
 	err = errors.Join(err, json.Unmarshal(value, &call.Action))
-	_, refusal := d.commands.Rows().Buttons[0].Run(d.t.Context(), call)
+	_, refusal := d.parts.Buttons[0].Run(d.t.Context(), call)
 	return errors.Join(err, refusal)
 }
 

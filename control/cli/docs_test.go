@@ -4,15 +4,12 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/alecthomas/kong"
-
-	"botmux/store/config"
 )
 
 func manual(t *testing.T) map[string]string {
@@ -72,16 +69,5 @@ func TestEveryCommandAndFlagIsInTheManual(t *testing.T) {
 	}
 	if got := undocumented(parser.Model.Node, "botmux", pages); !slices.Contains(got, "botmux logs --lines") || !slices.Contains(got, "botmux lang") {
 		t.Errorf("with a flag and a command taken out of the manual, the check finds only %q", got)
-	}
-}
-
-func TestEverySettingIsInTheManual(t *testing.T) {
-	bots, settings, _ := strings.Cut(manual(t)["configuration.md"], "\n## config.json")
-	for section, file := range map[string]reflect.Type{bots: reflect.TypeFor[config.Bot](), settings: reflect.TypeFor[config.Settings]()} {
-		for field := range file.Fields() {
-			if key := field.Tag.Get("json"); key != "-" && !regexp.MustCompile("(?m)^\\|[^|]*`"+key+"`").MatchString(section) {
-				t.Errorf("docs/configuration.md has no row for %s", key)
-			}
-		}
 	}
 }

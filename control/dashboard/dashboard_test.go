@@ -16,7 +16,6 @@ import (
 	"botmux/control"
 	"botmux/control/dashboard"
 	"botmux/lark/api"
-	"botmux/session"
 )
 
 // site is a dashboard behind a path prefix, and its API as the control socket serves it.
@@ -30,7 +29,10 @@ type site struct {
 func serve(t *testing.T, tokenFile string) *site {
 	t.Helper()
 	s := &site{t: t, api: control.NewMux(slog.New(slog.DiscardHandler)), tokenFile: tokenFile}
-	s.api.Handle(control.WatchEvents, new(api.Events).Stream)
+	s.api.Handle(control.WatchEvents, func(w http.ResponseWriter, r *http.Request) error {
+		control.StreamEvents(&api.Events{}, w, r)
+		return nil
+	})
 	d, err := dashboard.New(dashboard.Config{API: s.api, TokenFile: tokenFile, BaseURL: func() string { return s.url }})
 	if err != nil {
 		t.Fatal(err)
@@ -131,21 +133,6 @@ func TestOnlyItsOwnPageMayOpenTheSocket(t *testing.T) {
 				t.Errorf("it began with %s, %v", first, err)
 			}
 			_ = socket.CloseNow()
-		}
-	}
-}
-
-func TestMetricsCountSessionsAndQuoteNames(t *testing.T) {
-	var out strings.Builder
-	dashboard.WriteMetrics(&out,
-		control.Status{Bots: []control.BotStatus{{Name: "a\"b\n", State: control.BotConnected, Calls: 7}}},
-		[]session.Info{{Status: session.Working, Waiting: 2}, {Status: session.Working}, {Status: session.Closed}})
-	for _, line := range []string{
-		"# TYPE botmux_api_calls_total counter", `botmux_api_calls_total{bot="a\"b\n"} 7`, `botmux_bot_connected{bot="a\"b\n"} 1`,
-		`botmux_sessions{status="working"} 2`, `botmux_sessions{status="ready"} 0`, "botmux_messages_waiting 2",
-	} {
-		if !strings.Contains(out.String(), "\n"+line+"\n") {
-			t.Errorf("no line %s in\n%s", line, out.String())
 		}
 	}
 }

@@ -114,7 +114,7 @@ func stored(t *testing.T, home config.Home) (lines []string) {
 		}
 		met, _ := contacts.PeersIn(tx, "cli_a", "oc_1")
 		for _, peer := range met {
-			lines = append(lines, fmt.Sprint("peer ", peer.ID, " ", peer.Name, " ", peer.Introduced))
+			lines = append(lines, fmt.Sprint("peer ", peer.ID, " ", peer.Name))
 		}
 		return session.Each(tx, func(s session.Info) error {
 			place, _, err := topic.PlaceOf(tx, s.ID)
@@ -144,7 +144,7 @@ func TestImportBringsGoodRecordsReportsBadOnesAndLeavesTheFiles(t *testing.T) {
 		"task 0000000a 50 17 * * *0 {cli_a oc_1 om_1 false /default} paused=false runs=2 from=",
 		"task 0000000b 0 25 * * *0 {cli_a oc_1  false /default} paused=true runs=0 from=",
 		"task 0000000d 5 {cli_b oc_1  false /home/ann} paused=true runs=0 from=oc_2",
-		"peer ou_peer Peer true",
+		"peer ou_peer Peer",
 		"00000001 asleep at cli_a/om_1 held by 00000001: other c1 in /home/ann/api",
 		"00000002 asleep at cli_a/oc_1 held by 00000002: scripted 00000002 in /default",
 		"00000003 closed at cli_a/oc_1 held by 00000002: scripted 00000003 in /default",

@@ -14,19 +14,12 @@ import (
 	"botmux/store/config"
 )
 
-func (w *world) must(err error) {
-	w.t.Helper()
-	if err != nil {
-		w.t.Fatal(err)
-	}
-}
-
 // expectQueue waits until exactly these messages wait in a session.
 func (w *world) expectQueue(id string, want ...sim.Message) {
-	w.t.Helper()
-	w.eventually("the session's queue", func() bool {
+	w.T.Helper()
+	w.Eventually("the session's queue", func() bool {
 		var refs, wanted []string
-		w.must(w.rig.DB.View(func(tx *store.Tx) error {
+		w.Must(w.Rig.DB.View(func(tx *store.Tx) error {
 			waiting, err := session.Waiting(tx, id)
 			for _, origin := range waiting {
 				refs = append(refs, origin.Ref)
@@ -43,20 +36,20 @@ func (w *world) expectQueue(id string, want ...sim.Message) {
 // overhear returns the commands that the bots give to sessions, which do not get them.
 func (w *world) overhear() <-chan session.Command {
 	given := make(chan session.Command, 100)
-	w.set.Do = func(_ context.Context, _ string, command session.Command) error {
+	w.intercept(func(_ context.Context, _ string, command session.Command) error {
 		given <- command
 		return nil
-	}
+	})
 	return given
 }
 
 func next[T session.Command](w *world, given <-chan session.Command) T {
-	w.t.Helper()
-	w.eventually("a command", func() bool { return len(given) > 0 })
+	w.T.Helper()
+	w.Eventually("a command", func() bool { return len(given) > 0 })
 	got := <-given
 	command, ok := got.(T)
 	if !ok {
-		w.t.Fatalf("the session got %#v, want a %T", got, command)
+		w.T.Fatalf("the session got %#v, want a %T", got, command)
 	}
 	return command
 }
@@ -65,44 +58,44 @@ func TestARecallOutlastsAStopBeforeTheSessionHasHeardOfIt(t *testing.T) {
 	w := newWorld(t)
 	var deaf atomic.Bool
 	deaf.Store(true)
-	w.set.Do = func(ctx context.Context, id string, command session.Command) error {
+	w.intercept(func(ctx context.Context, id string, command session.Command) error {
 		if deaf.Load() {
 			<-ctx.Done()
 			return ctx.Err()
 		}
-		return w.bots.Do(ctx, id, command)
-	}
-	w.rig.SetFaults("dialog") // so that nothing is typed
-	w.rig.Run()
-	w.start()
-	opener := w.Say(w.ann, w.topics, "@Claude first")
-	regretted := w.Reply(w.ann, opener, "@Claude delete everything")
-	id := w.input(w.claude, regretted).session.ID
-	w.must(w.Recall(regretted.ID))
+		return w.Rig.Do(ctx, id, command)
+	})
+	w.Rig.SetFaults("dialog") // so that nothing is typed
+	w.Rig.Run()
+	w.Start()
+	opener := w.Say(w.Ann, w.Topics, "@Claude first")
+	regretted := w.Reply(w.Ann, opener, "@Claude delete everything")
+	id := w.Input(w.Claude, regretted).Session.ID
+	w.Must(w.Recall(regretted.ID))
 	w.WaitAcked()
-	w.stop()
+	w.Stop()
 	w.expectQueue(id, opener, regretted)
 
 	deaf.Store(false)
 	w.Inject(sim.Fault{API: sim.Get, Status: 500}) // so that the recall cannot be learnt anew
-	w.start()
+	w.Start()
 	w.expectQueue(id, opener)
 }
 
 func TestAWaitingMessageIsReadAgainForEditsAndMissedRecalls(t *testing.T) {
 	w := newWorld(t)
 	given := w.overhear()
-	w.start()
-	m := w.Say(w.ann, w.topics, "@Claude drop the table")
-	w.input(w.claude, m)
-	w.must(w.Edit(m.ID, sim.Captioned("@Claude show the table", sim.NewFile("a.sql", []byte("x")))))
+	w.Start()
+	m := w.Say(w.Ann, w.Topics, "@Claude drop the table")
+	w.Input(w.Claude, m)
+	w.Must(w.Edit(m.ID, sim.Captioned("@Claude show the table", sim.NewFile("a.sql", []byte("x")))))
 	edit := next[session.Edit](w, given)
 	if edit.Ref != m.ID || edit.Input.Text != "show the table\n[file 1: a.sql]" || edit.Input.Sender.Name != "Ann" || len(edit.Input.Files) != 1 {
 		t.Errorf("got %+v", edit)
 	}
-	w.stop()
-	w.must(w.Recall(m.ID))
-	w.start()
+	w.Stop()
+	w.Must(w.Recall(m.ID))
+	w.Start()
 	if withdrawal := next[session.Withdraw](w, given); withdrawal.Ref != m.ID {
 		t.Errorf("got %+v", withdrawal)
 	}
@@ -111,95 +104,95 @@ func TestAWaitingMessageIsReadAgainForEditsAndMissedRecalls(t *testing.T) {
 func TestAnEditThatIsNoLongerForTheBotEndsThePrompt(t *testing.T) {
 	w := newWorld(t)
 	given := w.overhear()
-	w.start()
-	m := w.Say(w.ann, w.topics, "@Claude deploy it")
-	w.input(w.claude, m)
-	w.must(w.Edit(m.ID, sim.Text("@Bob deploy it")))
-	w.Emit(w.claude, "im.message.updated_v1", map[string]any{"message": map[string]any{"message_id": m.ID}})
+	w.Start()
+	m := w.Say(w.Ann, w.Topics, "@Claude deploy it")
+	w.Input(w.Claude, m)
+	w.Must(w.Edit(m.ID, sim.Text("@Bob deploy it")))
+	w.Emit(w.Claude, "im.message.updated_v1", map[string]any{"message": map[string]any{"message_id": m.ID}})
 	w.WaitAcked()
 	next[session.Withdraw](w, given)
 	w.Wait(sim.Under(m), sim.Containing(texts.MessageNotRun.With("deploy it", texts.BecauseEditedAway).En))
 }
 
 func TestAMessageThatWasEditedInTheInboxOrWhileParkedRunsAsEdited(t *testing.T) {
-	w := newWorld(t).start()
+	w := newWorld(t).Start()
 	lift := w.Inject(sim.Fault{API: sim.Download, Stall: true})
 	before := time.Now().Add(-time.Minute)
-	opener := w.Send(sim.Draft{From: w.ann, Chat: w.topics, At: before, Content: sim.Captioned("@Claude 0", sim.NewFile("a", []byte("x")))})
-	behind := w.Send(sim.Draft{From: w.ann, ReplyTo: opener.ID, At: before.Add(time.Second), Content: sim.Text("@Claude old")})
+	opener := w.Send(sim.Draft{From: w.Ann, Chat: w.Topics, At: before, Content: sim.Captioned("@Claude 0", sim.NewFile("a", []byte("x")))})
+	behind := w.Send(sim.Draft{From: w.Ann, ReplyTo: opener.ID, At: before.Add(time.Second), Content: sim.Text("@Claude old")})
 	w.WaitAcked()
-	w.must(w.Edit(behind.ID, sim.Text("@Claude new")))
+	w.Must(w.Edit(behind.ID, sim.Text("@Claude new")))
 	lift()
-	w.expectTexts("0\n[file 1: a]", "new")
+	w.ExpectTexts("0\n[file 1: a]", "new")
 
 	late := func(text string) (m, card sim.Message) {
-		m = w.Send(sim.Draft{From: w.ann, Chat: w.topics, At: time.Now().Add(-2 * time.Hour), Content: sim.Text(text)})
+		m = w.Send(sim.Draft{From: w.Ann, Chat: w.Topics, At: time.Now().Add(-2 * time.Hour), Content: sim.Text(text)})
 		return m, w.Wait(sim.Under(m), sim.WithButton(texts.LateRun.En))
 	}
 	edited, card := late("@Claude late")
-	w.must(w.Edit(edited.ID, sim.Text("@Claude later")))
-	w.Click(w.ann, card, texts.LateRun.En)
-	w.expectTexts("0\n[file 1: a]", "new", "later")
+	w.Must(w.Edit(edited.ID, sim.Text("@Claude later")))
+	w.Click(w.Ann, card, texts.LateRun.En)
+	w.ExpectTexts("0\n[file 1: a]", "new", "later")
 	recalled, card := late("@Claude regretted")
-	w.must(w.Recall(recalled.ID))
+	w.Must(w.Recall(recalled.ID))
 	w.Wait(sim.Is(card), sim.Containing(texts.RecalledNotRun.En))
 }
 
 func TestWhatSomebodyLeftWaitingDoesNotRunOnceTheyMayNotTalk(t *testing.T) {
 	for name, c := range map[string]struct{ allow, bar func(*world) }{
 		"/revoke": {
-			func(w *world) { w.ask(w.ann, "@Claude /grant all", "Every member") },
-			func(w *world) { w.Say(w.ann, w.topics, "@Claude /revoke") },
+			func(w *world) { w.Ask(w.Ann, "@Claude /grant all", "Every member") },
+			func(w *world) { w.Say(w.Ann, w.Topics, "@Claude /revoke") },
 		},
 		"/oncall unbind": {
-			func(w *world) { w.ask(w.ann, "@Claude /oncall bind /", "now bound") },
-			func(w *world) { w.Say(w.ann, w.topics, "@Claude /oncall unbind") },
+			func(w *world) { w.Ask(w.Ann, "@Claude /oncall bind /", "now bound") },
+			func(w *world) { w.Say(w.Ann, w.Topics, "@Claude /oncall unbind") },
 		},
 		"bots.json": {
 			func(w *world) {
-				w.configure(w.claude, func(b *config.Bot) { b.GlobalGrants = []string{w.bob.OpenID(w.claude)} })
+				w.Change(w.Claude, func(b *config.Bot) { b.GlobalGrants = []string{w.Bob.OpenID(w.Claude)} })
 			},
-			func(w *world) { w.configure(w.claude, func(b *config.Bot) { b.GlobalGrants = nil }) },
+			func(w *world) { w.Change(w.Claude, func(b *config.Bot) { b.GlobalGrants = nil }) },
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			w := newWorld(t).start()
-			w.rig.SetFaults("dialog") // so that nothing is typed
-			w.rig.Run()
+			w := newWorld(t).Start()
+			w.Rig.SetFaults("dialog") // so that nothing is typed
+			w.Rig.Run()
 			c.allow(w)
-			opener := w.Say(w.ann, w.topics, "@Claude first")
-			queued, kept := w.Reply(w.bob, opener, "@Claude his"), w.Reply(w.ann, opener, "@Claude hers")
-			id := w.input(w.claude, kept).session.ID
+			opener := w.Say(w.Ann, w.Topics, "@Claude first")
+			queued, kept := w.Reply(w.Bob, opener, "@Claude his"), w.Reply(w.Ann, opener, "@Claude hers")
+			id := w.Input(w.Claude, kept).Session.ID
 			w.expectQueue(id, opener, queued, kept)
 			lift := w.Inject(sim.Fault{API: sim.Download, Stall: true})
-			slow := w.sendFile(w.bob, opener, "@Claude slow")
+			slow := w.sendFile(w.Bob, opener, "@Claude slow")
 			w.Wait(sim.After(slow), sim.Titled(texts.FetchTitle.En))
 
 			c.bar(w)
 			w.expectQueue(id, opener, kept)
 			lift()
 			w.Wait(sim.Under(opener), sim.Containing("slow"), sim.Containing(texts.BecauseBarred.En))
-			w.expectTexts("first", "his", "hers")
+			w.ExpectTexts("first", "his", "hers")
 		})
 	}
 }
 
 func TestMessagesOfOneMillisecondRunInTheirOrderAlsoWhenTheyWereMissed(t *testing.T) {
-	w := newWorld(t).start()
-	opener := w.Say(w.ann, w.topics, "@Claude go")
-	w.input(w.claude, opener)
+	w := newWorld(t).Start()
+	opener := w.Say(w.Ann, w.Topics, "@Claude go")
+	w.Input(w.Claude, opener)
 	want := []string{"go"}
 	burst := func(letters string, missed bool) {
 		at := time.Now().Truncate(time.Millisecond)
 		for _, letter := range letters {
-			w.Send(sim.Draft{From: w.ann, ReplyTo: opener.ID, At: at, Hold: missed, Content: sim.Text("@Claude " + string(letter))})
+			w.Send(sim.Draft{From: w.Ann, ReplyTo: opener.ID, At: at, Hold: missed, Content: sim.Text("@Claude " + string(letter))})
 			want = append(want, string(letter))
 		}
 	}
-	w.stop()
+	w.Stop()
 	burst("abcde", true)
-	w.start()
-	w.expectTexts(want...)
+	w.Start()
+	w.ExpectTexts(want...)
 	burst("fghijklm", false)
-	w.expectTexts(want...)
+	w.ExpectTexts(want...)
 }

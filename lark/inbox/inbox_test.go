@@ -43,11 +43,9 @@ func (f *fixture) must(err error) {
 
 func (f *fixture) open(app string) *Inbox {
 	in, err := Open(Config{
-		App: app, DB: f.db, Log: slog.New(slog.DiscardHandler), Handle: f.handle,
+		App: app, DB: f.db, Log: slog.New(slog.DiscardHandler),
 		Lane:    func(m lark.Message) string { return cmp.Or(m.Topic(), m.Chat) },
-		Urgent:  func(m lark.Message) bool { return m.ID == "urgent" },
 		Command: func(m lark.Message) bool { return strings.HasPrefix(m.ID, "/") },
-		Note:    func(*store.Tx, lark.Message) error { return f.noteErr },
 	})
 	f.must(err)
 	return in
@@ -57,13 +55,25 @@ func (f *fixture) run(app string) (in *Inbox, stop func()) {
 	in = f.open(app)
 	ctx, cancel := context.WithCancel(f.t.Context())
 	var running sync.WaitGroup
-	running.Go(func() { _ = in.Run(ctx) })
+	running.Go(func() {
+		for item := range in.Due(ctx) {
+			running.Go(func() { item.Settle(ctx, f.handle) })
+		}
+	})
 	stop = func() {
 		cancel()
 		running.Wait()
 	}
 	f.t.Cleanup(stop)
 	return in, stop
+}
+
+// add is what a bot does with a message.
+func (f *fixture) add(in *Inbox, m lark.Message) error {
+	if m.ID == "urgent" {
+		time.AfterFunc(Patience, func() { in.Overtake(m.ID) })
+	}
+	return in.Add(m, func(*store.Tx) error { return f.noteErr })
 }
 
 func (f *fixture) handle(ctx context.Context, item *Item) error {
@@ -106,7 +116,7 @@ func TestAMessageIsTakenOncePerBot(t *testing.T) {
 		m := message("1", "t", 1)
 		var twins sync.WaitGroup
 		for range 5 {
-			twins.Go(func() { f.must(in.Add(m)) })
+			twins.Go(func() { f.must(f.add(in, m)) })
 		}
 		twins.Wait()
 		f.expect(time.Second, "1")
@@ -117,11 +127,11 @@ func TestAMessageIsTakenOncePerBot(t *testing.T) {
 		in, _ = f.run("a")
 		renamed, saidAgain := m, m
 		renamed.ID, saidAgain.ID, saidAgain.Created = "renamed", "said again", m.Created.Add(time.Second)
-		f.must(errors.Join(in.Add(m), in.Add(renamed), in.Add(saidAgain)))
+		f.must(errors.Join(f.add(in, m), f.add(in, renamed), f.add(in, saidAgain)))
 		f.expect(time.Second, "1", "said again")
 
 		other, _ := f.run("b")
-		f.must(other.Add(m))
+		f.must(f.add(other, m))
 		f.expect(time.Second, "1", "said again", "1")
 	})
 }
@@ -129,9 +139,9 @@ func TestAMessageIsTakenOncePerBot(t *testing.T) {
 func TestASwappedNeighbourCatchesUpWithinTheHold(t *testing.T) {
 	bubble(t, func(f *fixture) {
 		in, _ := f.run("a")
-		f.must(in.Add(message("second", "t", 2)))
+		f.must(f.add(in, message("second", "t", 2)))
 		f.expect(5 * time.Millisecond)
-		f.must(in.Add(message("first", "t", 1)))
+		f.must(f.add(in, message("first", "t", 1)))
 		f.expect(20*time.Millisecond, "first", "second")
 	})
 }
@@ -149,10 +159,10 @@ func TestASlowMessageHoldsUpOnlyItsOwnTopic(t *testing.T) {
 		for _, m := range []lark.Message{
 			message("opener", "", 1), message("3", "opener", 5), message("2", "opener", 4), message("same chat", "", 6),
 		} {
-			f.must(in.Add(m))
+			f.must(f.add(in, m))
 		}
 		f.expect(time.Second, "same chat")
-		f.must(in.Add(message("other topic", "t", 7)))
+		f.must(f.add(in, message("other topic", "t", 7)))
 		f.expect(time.Second, "same chat", "other topic")
 		f.expect(time.Minute, "same chat", "other topic", "opener", "2", "3")
 		if len(in.lanes)+len(in.pending) > 0 {
@@ -171,10 +181,10 @@ func TestOnlyAnUrgentMessagePassesASlowOne(t *testing.T) {
 		}
 		in, _ := f.run("a")
 		for i, id := range []string{"slow", "before", "urgent", "after"} {
-			f.must(in.Add(message(id, "t", i)))
+			f.must(f.add(in, message(id, "t", i)))
 		}
-		f.expect(patience / 2)
-		f.expect(patience, "urgent")
+		f.expect(Patience / 2)
+		f.expect(Patience, "urgent")
 		f.expect(time.Minute, "urgent", "slow", "before", "after")
 		if len(in.lanes)+len(in.pending) > 0 {
 			f.t.Errorf("an idle inbox holds %v and %v", in.lanes, in.pending)
@@ -189,7 +199,7 @@ func TestWhatWasStoredIsHandledAfterARestart(t *testing.T) {
 			return ctx.Err()
 		}
 		in, stop := f.run("a")
-		f.must(errors.Join(in.Add(message("z", "t", 1)), in.Add(message("a", "t", 2))))
+		f.must(errors.Join(f.add(in, message("z", "t", 1)), f.add(in, message("a", "t", 2))))
 		f.expect(time.Second)
 		stop()
 		f.before = nil
@@ -202,12 +212,12 @@ func TestAMessageThatCannotBeStoredIsRefusedAndTakenLater(t *testing.T) {
 	bubble(t, func(f *fixture) {
 		in, _ := f.run("a")
 		f.noteErr = errors.New("no space left on device")
-		if err := in.Add(message("1", "t", 1)); !errors.Is(err, f.noteErr) {
+		if err := f.add(in, message("1", "t", 1)); !errors.Is(err, f.noteErr) {
 			f.t.Fatalf("got %v", err)
 		}
 		f.expect(time.Second)
 		f.noteErr = nil
-		f.must(in.Add(message("1", "t", 1)))
+		f.must(f.add(in, message("1", "t", 1)))
 		f.expect(time.Second, "1")
 	})
 }
@@ -222,7 +232,7 @@ func TestAFailedHandlerIsTriedAgainInOrder(t *testing.T) {
 			return nil
 		}
 		in, _ := f.run("a")
-		f.must(errors.Join(in.Add(message("1", "t", 1)), in.Add(message("2", "t", 2))))
+		f.must(errors.Join(f.add(in, message("1", "t", 1)), f.add(in, message("2", "t", 2))))
 		f.expect(30 * time.Second)
 		f.expect(2*time.Minute, "1", "2")
 	})
@@ -231,14 +241,14 @@ func TestAFailedHandlerIsTriedAgainInOrder(t *testing.T) {
 func TestARecalledMessageIsNotHandled(t *testing.T) {
 	bubble(t, func(f *fixture) {
 		in, _ := f.run("a")
-		f.must(in.Add(message("waiting", "t", 1)))
+		f.must(f.add(in, message("waiting", "t", 1)))
 		for _, id := range []string{"waiting", "overtaken"} {
 			f.must(f.db.Update(func(tx *store.Tx) error {
 				_, err := in.Recall(tx, id)
 				return err
 			}))
 		}
-		f.must(errors.Join(in.Add(message("overtaken", "t", 2)), in.Add(message("kept", "t", 3))))
+		f.must(errors.Join(f.add(in, message("overtaken", "t", 2)), f.add(in, message("kept", "t", 3))))
 		f.expect(time.Second, "kept")
 	})
 }
@@ -271,7 +281,7 @@ func TestTiesGoByArrivalAlsoAfterARestart(t *testing.T) {
 		for id, arrived := range map[string]time.Duration{"c": 1, "a": 2, "b": 3} {
 			m := message(id, "t", 1)
 			m.Content, m.Arrived = id, start.Add(arrived)
-			f.must(in.Add(m))
+			f.must(f.add(in, m))
 		}
 		f.run("a")
 		f.expect(time.Second, "c", "a", "b")
@@ -285,7 +295,7 @@ func TestCommandsPassOnlyASlowDownloadAndKeepTheirOwnOrder(t *testing.T) {
 			case "quick", "slow":
 				_, done := item.Fetch(ctx)
 				defer done()
-				time.Sleep(map[string]time.Duration{"quick": patience / 2, "slow": time.Minute}[id])
+				time.Sleep(map[string]time.Duration{"quick": Patience / 2, "slow": time.Minute}[id])
 			case "/2":
 				time.Sleep(time.Second)
 			}
@@ -293,7 +303,7 @@ func TestCommandsPassOnlyASlowDownloadAndKeepTheirOwnOrder(t *testing.T) {
 		}
 		in, _ := f.run("a")
 		for i, id := range []string{"quick", "/1", "slow", "text", "/2", "/3"} {
-			f.must(in.Add(message(id, "t", i)))
+			f.must(f.add(in, message(id, "t", i)))
 		}
 		f.expect(10*time.Second, "quick", "/1", "/2", "/3")
 		f.expect(time.Minute, "quick", "/1", "/2", "/3", "slow", "text")

@@ -2,6 +2,7 @@ package outbox
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -57,17 +58,22 @@ func (f *fixture) start() {
 		bots[app.AppID] = Bot{Client: lark.NewClient(lark.Config{AppID: app.AppID, Secret: app.Secret, BaseURL: f.URL}), Lang: texts.En}
 	}
 	o := New(Config{
-		DB:   f.db,
-		Bot:  func(app string) (Bot, bool) { bot, found := bots[app]; return bot, found },
-		Gone: func(_ context.Context, place Place) { f.gone <- place },
+		DB:  f.db,
+		Bot: func(app string) (Bot, bool) { bot, found := bots[app]; return bot, found },
 	})
 	o.now = func() time.Time { return time.Now().Add(time.Duration(f.ahead.Load())) }
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error)
 	go func() { done <- o.Run(ctx) }()
+	go func() {
+		done <- o.Gone.Run(ctx, func(_ context.Context, key string, place Place) error {
+			f.gone <- place
+			return f.db.Update(func(tx *store.Tx) error { return o.Gone.Bucket.Delete(tx, key) })
+		})
+	}()
 	f.outbox, f.stop = o, sync.OnceFunc(func() {
 		cancel()
-		if err := <-done; err != nil {
+		if err := errors.Join(<-done, <-done); err != nil {
 			f.t.Error(err)
 		}
 	})

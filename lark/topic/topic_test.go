@@ -18,18 +18,19 @@ import (
 	"botmux/lark/topic"
 	"botmux/session"
 	"botmux/store"
+	"botmux/store/config"
 	"botmux/store/storetest"
 )
 
 // fixture is one session in a topic that Ann opened.
 type fixture struct {
 	*simtest.Feishu
-	t        *testing.T
-	db       *store.DB
-	outbox   *outbox.Outbox
-	topics   *topic.Topics
-	settings topic.Settings
-	closed   chan string
+	t      *testing.T
+	db     *store.DB
+	outbox *outbox.Outbox
+	topics *topic.Topics
+	bots   *config.Live
+	closed chan string
 
 	bot    *sim.App
 	ann    *sim.Account
@@ -40,7 +41,7 @@ type fixture struct {
 
 func newFixture(t *testing.T) *fixture {
 	t.Parallel()
-	f := &fixture{Feishu: simtest.Start(t), t: t, db: storetest.Open(t), closed: make(chan string, 8)}
+	f := &fixture{Feishu: simtest.Start(t), t: t, db: storetest.Open(t), closed: make(chan string, 8), bots: config.NewLive(&config.Config{})}
 	f.bot, f.ann = f.AddApp("Claude"), f.AddUser("Ann")
 	f.opener = f.Say(f.ann, f.AddChat("Dev", sim.TopicGroup, f.ann, f.bot), "fix it")
 	f.place = outbox.Place{App: f.bot.AppID, Chat: f.opener.Chat.ID, Root: f.opener.ID}
@@ -49,20 +50,39 @@ func newFixture(t *testing.T) *fixture {
 
 	client := lark.NewClient(lark.Config{AppID: f.bot.AppID, Secret: f.bot.Secret, BaseURL: f.URL})
 	f.outbox = outbox.New(outbox.Config{
-		DB:   f.db,
-		Bot:  func(string) (outbox.Bot, bool) { return outbox.Bot{Client: client}, true },
-		Gone: topic.CloseWhenGone(f.db, func(_ context.Context, id string) error { f.closed <- id; return nil }, slog.New(slog.DiscardHandler)),
+		DB:  f.db,
+		Bot: func(string) (outbox.Bot, bool) { return outbox.Bot{Client: client}, true },
 	})
-	f.topics = topic.New(topic.Config{DB: f.db, Outbox: f.outbox, Settings: func(string) topic.Settings { return f.settings }})
+	f.configure(config.Bot{})
+	f.topics = topic.New(topic.Config{DB: f.db, Outbox: f.outbox, Bots: f.bots, Sessions: closer{closed: f.closed}, Log: slog.New(slog.DiscardHandler)})
 	done := make(chan error)
 	go func() { done <- f.outbox.Run(t.Context()) }()
+	go func() { done <- f.topics.Run(t.Context()) }()
 	t.Cleanup(func() {
-		if err := <-done; err != nil {
+		if err := errors.Join(<-done, <-done); err != nil {
 			t.Error(err)
 		}
 	})
 	f.update(func(tx *store.Tx) error { return topic.Bind(tx, f.info.ID, f.place) })
 	return f
+}
+
+// closer tells of each session that is closed.
+type closer struct {
+	topic.Sessions
+	closed chan<- string
+}
+
+func (c closer) Do(_ context.Context, id string, command session.Command) error {
+	if _, closes := command.(session.Close); closes {
+		c.closed <- id
+	}
+	return nil
+}
+
+func (f *fixture) configure(bot config.Bot) {
+	bot.AppID = f.bot.AppID
+	f.bots.Set(&config.Config{Bots: []config.Bot{bot}})
 }
 
 func (f *fixture) update(fn func(*store.Tx) error) {
@@ -168,24 +188,24 @@ func TestAnAnswerNeverMentionsABot(t *testing.T) {
 
 func TestSettings(t *testing.T) {
 	for name, c := range map[string]struct {
-		settings func(chat string) topic.Settings
+		settings func(chat string) config.Bot
 		want     []string
 	}{
 		"none": {
-			func(string) topic.Settings { return topic.Settings{} },
+			func(string) config.Bot { return config.Bot{} },
 			[]string{"就绪", "botmux", "就绪", "🖥️ 终端本地对话\n> typed"},
 		},
 		"lang and brandLabel": {
-			func(string) topic.Settings { return topic.Settings{Lang: texts.En, Brand: new("**Acme**")} },
+			func(string) config.Bot { return config.Bot{Lang: texts.En, BrandLabel: new("**Acme**")} },
 			[]string{"Ready", "**Acme**", "Ready", "Typed in the terminal"},
 		},
-		"disableStreamingCard": {func(string) topic.Settings { return topic.Settings{NoCard: true} }, []string{"remote", "local"}},
-		"noCardChats":          {func(chat string) topic.Settings { return topic.Settings{NoCardChats: []string{chat}} }, []string{"remote", "local"}},
-		"disableTerminalTurns": {func(string) topic.Settings { return topic.Settings{NoLocalTurns: true} }, []string{"就绪", "remote"}},
+		"disableStreamingCard": {func(string) config.Bot { return config.Bot{DisableStreamingCard: true} }, []string{"remote", "local"}},
+		"noCardChats":          {func(chat string) config.Bot { return config.Bot{NoCardChats: []string{chat}} }, []string{"remote", "local"}},
+		"disableTerminalTurns": {func(string) config.Bot { return config.Bot{DisableTerminalTurns: true} }, []string{"就绪", "remote"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t)
-			f.settings = c.settings(f.place.Chat)
+			f.configure(c.settings(f.place.Chat))
 			f.record(view(session.Ready), f.answer("remote"))
 			f.record(session.View{Turn: "t2", Local: true, Status: session.Ready}, session.Answer{Local: true, Prompt: "typed", Text: "local"})
 			if !slices.EqualFunc(f.posted(), c.want, func(m sim.Message, want string) bool { return strings.Contains(m.Text, want) }) {
@@ -207,7 +227,7 @@ func TestRepostCarriesARunningTurnOnInANewCard(t *testing.T) {
 	f := newFixture(t)
 	f.record(view(session.Working))
 	old := f.Wait(sim.Titled("工作中"))
-	f.settings.NoCard = true
+	f.configure(config.Bot{DisableStreamingCard: true})
 	f.update(func(tx *store.Tx) error { return f.topics.Repost(tx, f.info, view(session.Working)) })
 	f.record(view(session.Ready))
 	f.Wait(sim.After(old), sim.Titled("就绪"))

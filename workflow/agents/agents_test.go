@@ -47,11 +47,20 @@ func newFixture(t *testing.T) *fixture {
 // boot puts new Agents and a new Manager in place of any that run.
 func (f *fixture) boot() {
 	f.rig.Stop()
-	f.Agents = New(Config{DB: f.rig.DB, Sessions: f.rig.Manager, Ask: func(tx *store.Tx, _ workflow.Chat, _ session.Info, r session.Request) error {
+	f.Agents = New(Config{DB: f.rig.DB, Sessions: f.rig.Manager, Enter: f.enter, Ask: func(tx *store.Tx, _ workflow.Chat, _ session.Info, r session.Request) error {
 		tx.OnCommit(func() { f.requests <- r })
 		return nil
 	}})
+	f.rig.Listen(Audience, f.Agents)
 	f.rig.Run()
+}
+
+func (f *fixture) enter(tx *store.Tx, spec session.Spec, input session.Input) (session.Info, error) {
+	info, err := f.rig.Create(tx, spec)
+	if err != nil {
+		return info, err
+	}
+	return info, f.rig.Submit(tx, info.ID, input)
 }
 
 func (f *fixture) job(prompt string) workflow.Job {
@@ -114,8 +123,8 @@ func TestAnAgentKnowsItsStepAndIsGoneAfterwards(t *testing.T) {
 		t.Errorf("stopping again: %v", err)
 	}
 	panetest.Must(t, f.Forget("r"))
-	if _, kept, _ := errands.Load(f.DB, job.ID); kept {
-		t.Error("the errand outlives its run")
+	if _, kept, _ := assignments.Load(f.DB, job.ID); kept {
+		t.Error("the assignment outlives its run")
 	}
 }
 

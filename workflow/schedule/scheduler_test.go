@@ -45,7 +45,7 @@ func inWorld(t *testing.T, zone, start string, test func(*world)) {
 		}
 		w.skew = time.Until(begin)
 		w.Scheduler = schedule.New(schedule.Config{
-			DB: storetest.Open(t), Runner: w, Log: slog.New(slog.DiscardHandler),
+			DB: storetest.Open(t), Check: w.Check, Log: slog.New(slog.DiscardHandler),
 			Zone:  func() *time.Location { w.mu.Lock(); defer w.mu.Unlock(); return w.zone },
 			Clock: func() time.Time { w.mu.Lock(); defer w.mu.Unlock(); return time.Now().Add(w.skew) },
 		})
@@ -63,7 +63,7 @@ func onWednesday(t *testing.T, test func(*world)) {
 func (w *world) start() {
 	ctx, cancel := context.WithCancel(w.Context())
 	done := make(chan error)
-	go func() { done <- w.Scheduler.Run(ctx) }()
+	go func() { done <- w.Scheduler.Run(ctx, w) }()
 	w.stop = sync.OnceFunc(func() {
 		cancel()
 		if err := <-done; err != nil {
@@ -101,6 +101,10 @@ func (w *world) Check(_ *store.Tx, target schedule.Target) (schedule.Target, err
 	}
 	return target, nil
 }
+
+func (w *world) Ready(schedule.Task) error { return nil }
+
+func (w *world) runNow(tx *store.Tx, id string) (schedule.Task, error) { return w.RunNow(tx, id, w) }
 
 func (w *world) Fire(tx *store.Tx, task schedule.Task) error {
 	err := w.note(tx, w.Now().Format("01-02 15:04 ")+task.Prompt)
@@ -250,7 +254,7 @@ func TestPausedTaskRunsOnlyByHandAndResumesFromNow(t *testing.T) {
 		id := w.add("every 10m ping")
 		w.do(w.Pause, id)
 		w.pass(25 * time.Minute)
-		if w.do(w.RunNow, id).State() != schedule.Paused {
+		if w.do(w.runNow, id).State() != schedule.Paused {
 			w.Error("running it resumed it")
 		}
 		w.expect("03-10 10:25 ping")

@@ -8,17 +8,13 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 	"unicode/utf8"
 
 	"botmux/assets/texts"
-	"botmux/lark"
-	"botmux/lark/outbox"
+	"botmux/lark/feature/featuretest"
 	"botmux/lark/sim"
-	"botmux/lark/sim/simtest"
 	"botmux/store"
 	"botmux/store/config"
-	"botmux/store/storetest"
 	"botmux/workflow"
 	"botmux/workflow/run"
 	"botmux/workflow/schedule"
@@ -67,50 +63,33 @@ func TestTheBuiltInWorkflowsAreDescribedInChineseToo(t *testing.T) {
 }
 
 type fixture struct {
-	*simtest.Feishu
-	Effects
-	bot   *sim.App
-	ann   *sim.Account
-	group *sim.Chat
-	topic sim.Message
-	board Board
-	chat  workflow.Chat
+	*featuretest.World
+	effects *workflows
+	bot     *sim.App
+	ann     *sim.Account
+	group   *sim.Chat
+	topic   sim.Message
+	chat    workflow.Chat
 }
 
 func newFixture(t *testing.T) *fixture {
 	t.Parallel()
-	f := &fixture{Feishu: simtest.Start(t)}
-	f.bot, f.ann = f.AddApp("Claude"), f.AddUser("Ann")
-	f.group = f.AddChat("Dev", sim.TopicGroup, f.ann, f.bot)
+	f := &fixture{World: featuretest.New(t)}
+	f.bot, f.ann, f.group = f.Claude, f.Ann, f.Topics
+	f.Change(f.bot, func(b *config.Bot) { b.Name = "claude" })
 	f.topic = f.Say(f.ann, f.group, "hello")
 	f.chat = workflow.Chat{App: f.bot.AppID, ID: f.group.ID, Root: f.topic.ID}
 
-	db := storetest.Open(t)
-	client := lark.NewClient(lark.Config{AppID: f.bot.AppID, Secret: f.bot.Secret, BaseURL: f.URL})
-	f.Effects = Effects{
-		DB: db, Tasks: schedule.New(schedule.Config{DB: db, Zone: func() *time.Location { return time.UTC }, Runner: anywhere{}}),
-		Bot: func(name string) (config.Bot, bool) {
-			return config.Bot{AppID: f.bot.AppID}, name == "claude" || name == f.bot.AppID
-		},
-		Client: func(string) (*lark.Client, bool) { return client, true },
-	}
-	box := outbox.New(outbox.Config{DB: db, Bot: func(string) (outbox.Bot, bool) { return outbox.Bot{Client: client}, true }})
-	f.board = Board{DB: db, Outbox: box, Lang: func(string) texts.Lang { return texts.En }}
+	f.effects = &workflows{Env: f.Set.Env}
 	var running sync.WaitGroup
-	running.Go(func() { _ = box.Run(t.Context()) })
+	running.Go(func() { _ = f.Set.Outbox.Run(t.Context()) })
 	t.Cleanup(running.Wait)
 	return f
 }
 
-type anywhere struct{ schedule.Runner }
-
-func (anywhere) Check(_ *store.Tx, target schedule.Target) (schedule.Target, error) {
-	return target, nil
-}
-
 func (f *fixture) send(key string, m workflow.Message) (string, error) {
 	m.App, m.Type = "claude", "text"
-	return f.Effects.Send(context.Background(), workflow.Job{Key: key, Chat: f.chat}, m)
+	return f.effects.Send(context.Background(), workflow.Job{Key: key, Chat: f.chat}, m)
 }
 
 func TestAMessageIsPlainTextAndGoesOutOncePerKey(t *testing.T) {
@@ -141,7 +120,7 @@ func TestOnlyAClearRefusalCountsAsNotSent(t *testing.T) {
 func TestAMessageInFeishusOwnFormLosesItsControlCharacters(t *testing.T) {
 	f := newFixture(t)
 	post := `{"zh_cn":{"content":[[{"tag":"text","text":"a\u0000 \"\u001b[31mb\" \\u0000"}]]}}`
-	if _, err := f.Effects.Send(t.Context(), workflow.Job{Key: "k", Chat: f.chat}, workflow.Message{Chat: f.group.ID, Type: "post", Content: post}); err != nil {
+	if _, err := f.effects.Send(t.Context(), workflow.Job{Key: "k", Chat: f.chat}, workflow.Message{Chat: f.group.ID, Type: "post", Content: post}); err != nil {
 		t.Fatal(err)
 	}
 	f.Wait(sim.FromBot, sim.Containing(`a "b" \u0000`))
@@ -150,12 +129,12 @@ func TestAMessageInFeishusOwnFormLosesItsControlCharacters(t *testing.T) {
 func TestATaskIsAddedOncePerKey(t *testing.T) {
 	f := newFixture(t)
 	job, task := workflow.Job{Key: "wf_1", Chat: f.chat}, workflow.Task{Name: "daily", Phrase: "每天 9:00", Prompt: "report", Chat: f.group.ID}
-	first, err := f.Schedule(job, task)
-	again, _ := f.Schedule(job, task)
+	first, err := f.effects.Schedule(job, task)
+	again, _ := f.effects.Schedule(job, task)
 	task.Phrase, job.Key = "whenever", "wf_2"
-	_, refusal := f.Schedule(job, task)
+	_, refusal := f.effects.Schedule(job, task)
 	var tasks []schedule.Task
-	_ = f.DB.View(func(tx *store.Tx) (err error) { tasks, err = schedule.List(tx); return err })
+	_ = f.Rig.DB.View(func(tx *store.Tx) (err error) { tasks, err = schedule.List(tx); return err })
 	if err != nil || len(tasks) != 1 || tasks[0].ID != first || again != first || tasks[0].Rule.Expr != "0 9 * * *" || tasks[0].Target.App != f.bot.AppID {
 		t.Errorf("ids %q and %q, %v, tasks %+v", first, again, err, tasks)
 	}
@@ -180,7 +159,7 @@ func TestTheCardsOfAHugeRunFitAndAreNotPostedAgainAfterARestart(t *testing.T) {
 	}
 	show := func() {
 		for range 2 {
-			if err := f.board.Show(workflow.Report{}, report); err != nil {
+			if err := f.effects.show(workflow.Report{}, report); err != nil {
 				t.Fatal(err)
 			}
 		}

@@ -1,26 +1,22 @@
-package daemon
+package main
 
 import (
 	"context"
-	"log/slog"
 	"os"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"botmux/assets/texts"
-	"botmux/control"
 	"botmux/lark"
 	"botmux/lark/card"
 	"botmux/lark/command"
+	"botmux/lark/feature/featuretest"
 	"botmux/lark/rights"
 	"botmux/lark/sim"
-	"botmux/lark/sim/simtest"
 	"botmux/store"
 	"botmux/store/config"
-	"botmux/store/storetest"
 )
 
 // Who may use a row. The oncall roles act in a bound group, the others in one that is not. The oncall
@@ -56,20 +52,18 @@ type role struct {
 	chat *sim.Chat
 }
 
-// stage is a wired daemon whose handlers only note that they were reached.
+// stage has all the features, with handlers that only note that they were reached.
 type stage struct {
-	*simtest.Feishu
-	*daemon
+	*featuretest.World
 	app   *sim.App
 	roles []role
 	ran   sync.Map // by row and open_id
 }
 
 func newStage(t *testing.T) *stage {
-	s := &stage{Feishu: simtest.Start(t)}
-	s.Configure(func(r *sim.Rules) { r.DropOffline = true })
-	s.app = s.AddApp("Claude")
-	ours, outside := s.AddApp("Ours"), s.AddApp("Outside")
+	s := &stage{World: featuretest.New(t, features()...)}
+	s.app = s.Claude
+	ours, outside := s.AddBot("Ours"), s.AddApp("Outside")
 	plain, bound := s.AddChat("Plain", sim.TopicGroup, s.app, ours, outside), s.AddChat("Bound", sim.TopicGroup, s.app)
 	s.roles = []role{{"our bot", ours.Account, plain}, {"outside bot", outside.Account, plain}}
 	id := map[string]string{}
@@ -81,35 +75,19 @@ func newStage(t *testing.T) *stage {
 		s.Join(r.chat, r.who, s.app)
 		s.roles, id[name] = append(s.roles, r), r.who.OpenID(s.app)
 	}
-	bot := config.Bot{
-		AppID: s.app.AppID, AppSecret: s.app.Secret, LarkBaseURL: s.URL, GlobalGrants: []string{id["grantee"], id["asker"]},
-		AllowedUsers: []string{id[botOwner], id["operator"], id["oncall operator"], id["oncall owner"]},
-	}
-	s.wireUp(t, bot, config.Bot{AppID: ours.AppID, AppSecret: ours.Secret, LarkBaseURL: s.URL})
-	if err := s.db.Update(func(tx *store.Tx) error {
+	s.Change(s.app, func(b *config.Bot) {
+		b.GlobalGrants = []string{id["grantee"], id["asker"]}
+		b.AllowedUsers = []string{id[botOwner], id["operator"], id["oncall operator"], id["oncall owner"]}
+	})
+	bot, _ := s.Set.Bots.Bot(s.app.AppID)
+	if err := s.Rig.DB.Update(func(tx *store.Tx) error {
 		return rights.Bind(tx, bot, bound.ID, "/", lark.Person{ID: id["oncall owner"]})
 	}); err != nil {
 		t.Fatal(err)
 	}
 	s.disarm(id["asker"])
-	var running sync.WaitGroup
-	running.Go(func() { _ = s.bots.Run(t.Context()) })
-	t.Cleanup(running.Wait)
-	s.WaitOnline(s.app, ours)
+	s.Start(ours)
 	return s
-}
-
-func (s *stage) wireUp(t *testing.T, bots ...config.Bot) {
-	dir, log := t.TempDir(), slog.New(slog.DiscardHandler)
-	home := config.Home{Dir: dir, Env: map[string]string{"HOME": dir, "TMUX_TMPDIR": dir, "WEB_HOST": "127.0.0.1", "BOTMUX_WEB_PROXY_BASE_PORT": "0"}}
-	s.daemon = &daemon{
-		Options: Options{Home: home}, log: log, db: storetest.Open(t), api: control.NewMux(log),
-		config: config.NewLive(&config.Config{}),
-	}
-	s.adopt(&config.Config{Bots: bots})
-	if err := s.wire(t.Context()); err != nil {
-		t.Fatal(err)
-	}
 }
 
 func (s *stage) disarm(asker string) {
@@ -122,25 +100,25 @@ func (s *stage) disarm(asker string) {
 			*concerns = func(*command.Call) string { return asker }
 		}
 	}
-	for i := range s.table.Commands {
-		c := &s.table.Commands[i]
+	for i := range s.Set.Table.Commands {
+		c := &s.Set.Table.Commands[i]
 		stub(c.Name, &c.Run, &c.Concerns)
 	}
-	for i := range s.table.Buttons {
-		b := &s.table.Buttons[i]
+	for i := range s.Set.Table.Buttons {
+		b := &s.Set.Table.Buttons[i]
 		stub(b.Name, &b.Run, &b.Concerns)
 	}
 }
 
 func (s *stage) try(t *testing.T, r role) {
-	for _, command := range s.table.Commands {
+	for _, command := range s.Set.Table.Commands {
 		s.Say(r.who, r.chat, "@Claude "+command.Name)
 	}
 	var buttons []card.Button
-	for _, button := range s.table.Buttons {
+	for _, button := range s.Set.Table.Buttons {
 		buttons = append(buttons, card.Button{Label: button.Name, Action: card.Action{Name: button.Name}})
 	}
-	client, _ := s.bots.Client(s.app.AppID)
+	client, _ := s.Set.Apps.Client(s.app.AppID)
 	all := card.Card{Body: []card.Element{card.Buttons(buttons...)}}
 	sent, err := client.Send(t.Context(), r.chat.ID, lark.Outgoing{Type: "interactive", Content: all.JSON()})
 	if err != nil {
@@ -152,30 +130,17 @@ func (s *stage) try(t *testing.T, r role) {
 	}
 }
 
-func (s *stage) awaitEmptyInbox(t *testing.T) {
-	s.WaitAcked()
-	for waiting, deadline := 1, time.Now().Add(s.Timeout); waiting > 0; time.Sleep(10 * time.Millisecond) {
-		err := s.db.View(func(tx *store.Tx) error {
-			waiting = len(store.Bucket[struct{}]("inbox").Keys(tx, ""))
-			return nil
-		})
-		if err != nil || time.Now().After(deadline) {
-			t.Fatalf("%d messages still wait: %v", waiting, err)
-		}
-	}
-}
-
 func TestEveryRoleAgainstEveryCommandAndButton(t *testing.T) {
 	s := newStage(t)
 	for _, r := range s.roles {
 		s.try(t, r)
 	}
-	s.awaitEmptyInbox(t)
-	manual, err := os.ReadFile("../../docs/chat.md")
+	s.Inputs()
+	manual, err := os.ReadFile("docs/chat.md")
 	if err != nil {
 		t.Fatal(err)
 	}
-	for name, rule := range s.table.Rules() {
+	for name, rule := range s.Set.Table.Rules() {
 		if _, listed := allowed[rule.Name]; !listed {
 			t.Errorf("%s has no entry in this test's table", rule.Name)
 		}
