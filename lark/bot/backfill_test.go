@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"botmux/assets/texts"
+	"botmux/lark/bot"
 	"botmux/lark/outbox"
 	"botmux/lark/sim"
 	"botmux/session"
@@ -120,13 +121,13 @@ func TestBackfillIsBoundedInCalls(t *testing.T) {
 	w := newWorld(t).Start()
 	w.Input(w.Claude, w.Say(w.Ann, w.Topics, "@Claude seen"))
 	w.Stop()
-	for i := range bot.maxSearchCalls + 20 {
+	for i := range bot.MaxSearchCalls + 20 {
 		w.miss(w.Bob, w.Topics, sim.Message{}, fmt.Sprint("chatter ", i))
 	}
 	before := len(w.Calls(sim.List))
 	w.Start()
 	w.Status(w.Claude, warns("stopped at 100 calls"))
-	if calls := len(w.Calls(sim.List)) - before; calls > bot.maxSearchCalls+2 { // the stop may have cut off a look at the two chats
+	if calls := len(w.Calls(sim.List)) - before; calls > bot.MaxSearchCalls+2 { // the stop may have cut off a look at the two chats
 		t.Errorf("it made %d calls", calls)
 	}
 }

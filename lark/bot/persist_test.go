@@ -1,4 +1,4 @@
-package bot_test
+package bot
 
 import (
 	"strings"
@@ -17,7 +17,7 @@ func TestADownloadThatNeverAnswersIsGivenUpByName(t *testing.T) {
 	sent := f.Send(sim.Draft{From: ann, Chat: f.DM(ann, app), Content: sim.Captioned("look", sim.NewFile("a.log", []byte("x")))})
 	f.Inject(sim.Fault{API: sim.Download, Stall: true})
 	m := lark.Message{ID: sent.ID, Type: sent.Type, Content: sent.Content}
-	input, lost, err := bot.buildPrompt(t.Context(), bot.promptRequest{
+	input, lost, err := buildPrompt(t.Context(), promptRequest{
 		Client: lark.NewClient(lark.Config{AppID: app.AppID, Secret: app.Secret, BaseURL: f.URL}), Lang: texts.En, Dir: t.TempDir(),
 		Message: m, Body: m.Body(texts.En), Text: "look", Patience: 100 * time.Millisecond,
 	})

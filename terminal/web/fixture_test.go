@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
+	"go.uber.org/goleak"
 
 	"botmux/assets/texts"
 	"botmux/store"
@@ -25,7 +26,7 @@ import (
 
 func TestMain(m *testing.M) {
 	panetest.Dispatch()
-	m.Run()
+	goleak.VerifyTestMain(m)
 }
 
 var must = panetest.Must

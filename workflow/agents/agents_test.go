@@ -4,12 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
+
+	"go.uber.org/goleak"
 
 	"botmux/adapters"
 	"botmux/adapters/scripted"
@@ -24,7 +25,7 @@ import (
 
 func TestMain(m *testing.M) {
 	sessiontest.Dispatch()
-	os.Exit(m.Run())
+	goleak.VerifyTestMain(m)
 }
 
 type fixture struct {

@@ -59,11 +59,11 @@ func TestAMistypedAddressLeavesTheOwnerTheOwner(t *testing.T) {
 	w.Status(w.Claude, warns("for ann@exmaple.com, the id found earlier stays in use: "+w.Ann.OpenID(w.Claude)+"; carol@exmaple.com lets nobody in"))
 	w.Stop()
 	w.Start()
-	w.Ask(w.Ann, "@Claude /revoke", ChatWasNotOpen.En)
+	w.Ask(w.Ann, "@Claude /revoke", chatWasNotOpen.En)
 	w.Ask(w.Bob, "@Claude /status", "Bob would like")
 
 	w.Change(w.Claude, func(b *config.Bot) { b.AllowedUsers = []string{"bob@example.com"} })
-	w.Ask(w.Bob, "@Claude /revoke", ChatWasNotOpen.En)
+	w.Ask(w.Bob, "@Claude /revoke", chatWasNotOpen.En)
 	w.Ask(w.Ann, "@Claude /status", "Ann would like")
 }
 
@@ -75,7 +75,7 @@ func TestAGroupIsNoLongerOpenOnceTheBotHasBeenRemoved(t *testing.T) {
 	w.WaitAcked()
 	w.Join(w.Topics, w.Claude, w.Bob)
 	w.Wait(sim.In(w.Topics), sim.Containing(texts.GroupNoLongerOpen.En))
-	w.Ask(w.Ann, "@Claude /oncall", OncallNotBound.En)
+	w.Ask(w.Ann, "@Claude /oncall", oncallNotBound.En)
 	w.Ask(w.Bob, "@Claude hello", "Bob would like")
 }
 

@@ -19,7 +19,7 @@ func targets(call *command.Call) ([]lark.Person, error) {
 	if len(named) > 0 || strings.EqualFold(call.Args, "all") || call.Args == "" && len(others(call, call.Body.Leading)) == 0 {
 		return named, nil
 	}
-	return nil, GrantUsage
+	return nil, grantUsage
 }
 
 func (a access) grant(_ context.Context, call *command.Call) (reply texts.Text, err error) {
@@ -80,14 +80,14 @@ func (r *revocation) chat() {
 	if r.take(r.call.Place.Chat, rights.Everyone) {
 		r.lines = append(r.lines, chatClosed)
 	} else {
-		r.lines = append(r.lines, ChatWasNotOpen)
+		r.lines = append(r.lines, chatWasNotOpen)
 	}
 }
 
 func (r *revocation) person(who lark.Person) {
 	// Only the owner can revoke, so this also keeps the last operator.
 	if who.ID == r.call.Sender.ID {
-		r.lines = append(r.lines, OwnerStays)
+		r.lines = append(r.lines, ownerStays)
 		return
 	}
 	before := len(r.lines)

@@ -18,7 +18,7 @@ func (a access) oncallStatus(_ context.Context, call *command.Call) (texts.Text,
 		binding, err := rights.Oncall(tx, call.Bot, call.Place.Chat)
 		switch {
 		case binding.Dir == "":
-			return OncallNotBound, err
+			return oncallNotBound, err
 		case binding.Owner.ID == "":
 			return texts.OncallStatus.With(binding.Dir, texts.TheBotOwner), err
 		}
@@ -44,7 +44,7 @@ func (a access) unbind(_ context.Context, call *command.Call) (texts.Text, error
 	return a.answer(call, func(tx *store.Tx) (texts.Text, error) {
 		binding, err := rights.Oncall(tx, call.Bot, call.Place.Chat)
 		if err != nil || binding.Dir == "" {
-			return OncallNotBound, err
+			return oncallNotBound, err
 		}
 		reply := oncallUnbound
 		if binding.Listed != "" {

@@ -49,7 +49,7 @@ func TestGrantsAndRevocationsOutrankTheFile(t *testing.T) {
 	w.Ask(w.Ann, "@Claude /revoke @Bob", "grant for everywhere")
 	w.Ask(w.Bob, "@Claude now?", "Bob would like")
 
-	w.Ask(w.Ann, "@Bob @Claude /grant", GrantUsage.En)
+	w.Ask(w.Ann, "@Bob @Claude /grant", grantUsage.En)
 	w.Contains(w.Ask(w.Ann, "@Claude /grant all", "Every member").Text, "run any command")
 	w.Input(w.Claude, w.Say(w.Bob, w.Topics, "@Claude as a member"))
 	w.Ask(w.Ann, "@Claude /revoke", "withdrawn")
@@ -59,7 +59,7 @@ func TestGrantsAndRevocationsOutrankTheFile(t *testing.T) {
 		b.AllowedUsers, b.ChatGrants = operators, map[string][]string{w.Topics.ID: {w.Bob.OpenID(w.Claude)}}
 	})
 	w.Ask(w.Bob, "@Claude /revoke @Ann", texts.NeedsOwner.En)
-	w.Ask(w.Ann, "@Claude /revoke @Ann", OwnerStays.En)
+	w.Ask(w.Ann, "@Claude /revoke @Ann", ownerStays.En)
 	w.Contains(w.Ask(w.Ann, "@Claude /revoke @Bob", "no longer an operator").Text, "for this chat", "bots.json still lists it")
 	w.Stop()
 	w.Start()

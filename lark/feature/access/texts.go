@@ -21,7 +21,7 @@ var (
 	helpOncallBind   = texts.Text{Zh: "把本群绑定到一个项目，所有成员都能提问", En: "Bind this group to a project, and let every member ask"}
 	helpOncallUnbind = texts.Text{Zh: "解除绑定（仅绑定人）", En: "Remove the binding (its owner only)"}
 	oncallUsage      = texts.Text{Zh: "用法：/oncall bind 目录、/oncall unbind 或 /oncall status", En: "Use /oncall bind PATH, /oncall unbind or /oncall status."}
-	OncallNotBound   = texts.Text{Zh: "本群没有 oncall 绑定。管理员可以用 /oncall bind 目录 来绑定。", En: "This group is not bound. An operator can bind it with /oncall bind PATH."}
+	oncallNotBound   = texts.Text{Zh: "本群没有 oncall 绑定。管理员可以用 /oncall bind 目录 来绑定。", En: "This group is not bound. An operator can bind it with /oncall bind PATH."}
 	oncallBound      = texts.Text{
 		Zh: "本群已绑定到 %s，新会话都在这里开始，所有群成员都可以 @ 我提问。只有 %s 可以解绑。",
 		En: "This group is now bound to %s. New sessions start there, and every member may mention me. Only %s can unbind it.",
@@ -30,7 +30,7 @@ var (
 	usageGrant    = texts.Text{Zh: "[@某人]", En: "[@someone]"}
 	helpGrant     = texts.Text{Zh: "允许某人或整个群和机器人对话（仅所有者）", En: "Let somebody, or this whole group, talk to the bot (owner only)"}
 	helpRevoke    = texts.Text{Zh: "收回授权（仅所有者）", En: "Take that back (owner only)"}
-	GrantUsage    = texts.Text{Zh: "请在命令后面 @ 对方；要针对整个群，请在命令后面写 all。", En: "Mention the person after the command, or write all after it for the whole group."}
+	grantUsage    = texts.Text{Zh: "请在命令后面 @ 对方；要针对整个群，请在命令后面写 all。", En: "Mention the person after the command, or write all after it for the whole group."}
 	grantTitle    = texts.Text{Zh: "🔑 对话授权", En: "🔑 Access"}
 	grantRequest  = texts.Text{Zh: "{@} %s 想使用这个机器人，已请所有者决定；允许后，刚才的消息会自动执行。", En: "{@} %s would like to use this bot. The owner has been asked, and the message will run once they allow it."}
 	ownerAsked    = texts.Text{
@@ -47,8 +47,8 @@ var (
 	grantWelcome    = texts.Text{Zh: "@%s 现在可以 @ 我提问了。", En: "@%s may now mention me."}
 	chatOpened      = texts.Text{Zh: "本群所有成员现在都可以 @ 我提问。", En: "Every member of this group may now mention me."}
 	chatClosed      = texts.Text{Zh: "已收回对整个群的授权。", En: "This group's access has been withdrawn."}
-	ChatWasNotOpen  = texts.Text{Zh: "本群没有被整体授权过。", En: "This group had no grant as a whole."}
-	OwnerStays      = texts.Text{Zh: "不能收回所有者自己的权限。", En: "The owner's own rights cannot be revoked."}
+	chatWasNotOpen  = texts.Text{Zh: "本群没有被整体授权过。", En: "This group had no grant as a whole."}
+	ownerStays      = texts.Text{Zh: "不能收回所有者自己的权限。", En: "The owner's own rights cannot be revoked."}
 	revokedHere     = texts.Text{Zh: "已收回 %s 在本群的授权。", En: "%s no longer has a grant for this chat."}
 	revokedAnywhere = texts.Text{Zh: "已收回 %s 的全局授权。", En: "%s no longer has a grant for everywhere."}
 	revokedOperator = texts.Text{Zh: "%s 不再是管理员。", En: "%s is no longer an operator."}

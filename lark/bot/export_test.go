@@ -1,0 +1,3 @@
+package bot
+
+const MaxSearchCalls = maxSearchCalls
