@@ -165,7 +165,9 @@ func TestARecalledMessageThatStillWaitsIsNotRun(t *testing.T) {
 func TestAMessagePastALimitIsRefusedByNameAndOpensNothing(t *testing.T) {
 	w := newWorld(t).Start()
 	w.Ask(w.Ann, "@Claude "+strings.Repeat("x", session.MaxText+1), "256 KB")
-	w.Change(w.Claude, func(b *config.Bot) { b.OncallChats = []config.OncallChat{{ChatID: w.Topics.ID, WorkingDir: "/no/such/place"}} })
+	w.Change(w.Claude, func(b *config.Bot) {
+		b.OncallChats = []config.OncallChat{{ChatID: w.Topics.ID, WorkingDir: "/no/such/place"}}
+	})
 	w.Ask(w.Ann, "@Claude hello", "no directory /no/such/place")
 	w.Ask(w.Ann, "@Claude /clear", "no session here")
 	w.Ask(w.Ann, "@Claude /close", "no session here")
