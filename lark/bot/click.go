@@ -85,7 +85,7 @@ func (b *bot) press(ctx context.Context, call *command.Call) (reply texts.Text, 
 		if former, err = topic.FormerPlaces(tx, call.Action.Session); err != nil {
 			return err
 		}
-		facts.Access, err = rights.Access(tx, call.Bot, call.Click.Chat)
+		facts.Access, err = rights.AccessOf(tx, call.Bot, call.Click.Chat, call.Sender.ID)
 		return errors.Join(err, locateClick(tx, call))
 	})
 	if err != nil {

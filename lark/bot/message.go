@@ -145,7 +145,7 @@ func (d *delivery) route(ctx context.Context) (event route.Event, facts route.Fa
 		if lookupErr != nil && rights.AllKnown(tx, d.Bot) {
 			lookupErr = nil
 		}
-		if facts.Access, err = rights.Access(tx, d.Bot, d.Message.Chat); err == nil {
+		if facts.Access, err = rights.AccessOf(tx, d.Bot, d.Message.Chat, d.Sender.ID); err == nil {
 			facts.Topic, facts.Ours, err = topic.Of(tx, b.app, d.Message)
 		}
 		return err

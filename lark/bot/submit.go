@@ -8,10 +8,12 @@ import (
 	"botmux/assets/texts"
 	"botmux/lark"
 	"botmux/lark/contacts"
+	"botmux/lark/rights"
 	"botmux/lark/route"
 	"botmux/lark/topic"
 	"botmux/session"
 	"botmux/store"
+	"botmux/store/config"
 )
 
 // maxLosses is how many failed attachments a notice lists one by one.
@@ -35,13 +37,13 @@ func (d *delivery) submit(ctx context.Context) (err error) {
 	b, settings := d.bot, d.bot.settings()
 	deliver := b.set.Topics.Door(d.Bot, d.Place)
 	return d.commit(func(tx *store.Tx) error {
-		may, err := mayTalk(tx, settings, d.Message, d.colleague)
+		facts, err := factsAbout(tx, settings, d.Message, d.colleague)
 		switch {
 		case err != nil:
 			return err
 		case d.halted:
 			return d.say(tx, texts.MessageNotRun.With(d.title(), texts.BecauseHalted))
-		case !may:
+		case !facts.MayTalk(d.Message):
 			return d.say(tx, texts.MessageNotRun.With(d.title(), texts.BecauseBarred))
 		}
 		switch turns, err := topic.CountTurn(tx, d.Place.Anchor(), d.Sender); {
@@ -51,12 +53,23 @@ func (d *delivery) submit(ctx context.Context) (err error) {
 			return d.say(tx, texts.ChainStopped.With(topic.MaxChain))
 		}
 		err = errors.Join(d.say(tx, lossNotice(lost)), d.record(tx, first), b.endCard(tx, fetchKey(b.app, d.Message.ID), texts.FetchOver))
+		if facts.Metered(d.Message) {
+			err = errors.Join(err, d.charge(tx, settings))
+		}
 		inputs, gatherErr := d.holdOrMerge(tx, input)
 		for _, input := range inputs {
 			err = errors.Join(err, deliver(tx, input))
 		}
 		return errors.Join(err, gatherErr)
 	})
+}
+
+// charge counts the message against its sender's quota.
+func (d *delivery) charge(tx *store.Tx, settings config.Bot) error {
+	if last, err := rights.Charge(tx, settings, d.Message.Chat, d.Sender.ID); !last || err != nil {
+		return err
+	}
+	return d.say(tx, texts.LastMessage)
 }
 
 // record notes where the message goes, for its replies, a recall, an edit or a revocation.

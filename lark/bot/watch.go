@@ -129,19 +129,18 @@ func (b *bot) loadWatches(wanted func(outbox.Place) bool) (all []watched, err er
 				queues[w.Place.Anchor()] = q
 			}
 			at, findErr := q.find(tx, w.Place, w.Message.ID)
-			may, mayErr := mayTalk(tx, settings, w.Message, w.Colleague)
-			all = append(all, watched{w, at, judged && !may})
-			return errors.Join(findErr, mayErr)
+			facts, factsErr := factsAbout(tx, settings, w.Message, w.Colleague)
+			all = append(all, watched{w, at, judged && !facts.Admits(w.Message)})
+			return errors.Join(findErr, factsErr)
 		})
 	})
 	return all, err
 }
 
-func mayTalk(tx *store.Tx, settings config.Bot, m lark.Message, colleague bool) (bool, error) {
-	const question = "talk"
-	access, err := rights.Access(tx, settings, m.Chat)
-	facts := route.Facts{Bot: settings, Access: access, Colleague: colleague, Rules: map[string]route.Rule{question: {Right: route.Talk}}}
-	return route.Decide(route.Event{Message: m, Button: question}, facts).Verdict == route.Run, err
+// factsAbout is what decides, right now, whether the sender of m may talk.
+func factsAbout(tx *store.Tx, settings config.Bot, m lark.Message, colleague bool) (route.Facts, error) {
+	access, err := rights.AccessOf(tx, settings, m.Chat, m.Sender.ID)
+	return route.Facts{Bot: settings, Access: access, Colleague: colleague}, err
 }
 
 // review goes over the watches once. read holds when each message was last read again.

@@ -89,16 +89,17 @@ func granted(tx *store.Tx, bot config.Bot, where string) ([]string, error) {
 	return who, err
 }
 
-// Give lets somebody talk in a chat, or Anywhere.
-func Give(tx *store.Tx, bot config.Bot, g Grant) error {
-	return overrides.Put(tx, g.key(bot.AppID), true)
+// Give lets somebody talk in a chat, or Anywhere, within a limit that replaces any earlier one.
+func Give(tx *store.Tx, bot config.Bot, g Grant, limit Limit) error {
+	key := g.key(bot.AppID)
+	return errors.Join(overrides.Put(tx, key, true), limits.Put(tx, key, storedLimit{Limit: limit, Given: true, Listed: listedLimit(bot, g)}))
 }
 
 // Take withdraws a Grant. It reports whether that was in force, and whether bots.json still lists it.
 func Take(tx *store.Tx, bot config.Bot, g Grant) (had, listed bool, err error) {
 	listed, err = isListed(tx, bot, g)
 	allowed, overridden, getErr := overrides.Get(tx, g.key(bot.AppID))
-	if err := errors.Join(err, getErr); err != nil {
+	if err := errors.Join(err, getErr, limits.Delete(tx, g.key(bot.AppID))); err != nil {
 		return false, false, err
 	}
 	had = allowed || listed && !overridden

@@ -32,12 +32,27 @@ type Access struct {
 	Open      bool     // everybody may talk
 	Granted   []string // these may talk
 	Oncall    bool     // the chat is bound to this bot, so everybody may talk
+	Spent     bool     // the sender has used up every message that Granted and Oncall allow them
 	// Binder owns the binding. If it has no ID, the bot's Owner does.
 	Binder lark.Person
 }
 
 // Operates reports whether id is an operator's. No grant makes it one.
 func (a Access) Operates(id string) bool { return id != "" && slices.Contains(a.Operators, id) }
+
+// Metered reports whether a sender has no way in but a grant of their own or an oncall group, where quotas apply.
+func (f Facts) Metered(m lark.Message) bool {
+	return !f.Access.Operates(m.Sender.ID) && !f.Colleague && !f.Access.Open && (!m.Direct || !f.Bot.P2POpen)
+}
+
+// Admits reports whether what a sender has already sent may still run, and they may steer it.
+// A spent quota only keeps them from sending more.
+func (f Facts) Admits(m lark.Message) bool {
+	return m.Sender.ID != "" && (!f.Metered(m) || f.Access.Oncall || slices.Contains(f.Access.Granted, m.Sender.ID))
+}
+
+// MayTalk reports whether a sender may send more.
+func (f Facts) MayTalk(m lark.Message) bool { return f.Admits(m) && (!f.Metered(m) || !f.Access.Spent) }
 
 func (f Facts) may(e Event, right Right) bool {
 	id, access := e.Sender.ID, f.Access
@@ -48,9 +63,9 @@ func (f Facts) may(e Event, right Right) bool {
 	binds := id == cmp.Or(access.Binder.ID, access.Owner)
 	switch right {
 	case Talk:
-		return operates || f.Colleague || access.Open || access.Oncall || e.Direct && f.Bot.P2POpen || slices.Contains(access.Granted, id)
+		return f.MayTalk(e.Message)
 	case Concerned:
-		return operates || id == f.Concerned && f.may(e, Talk)
+		return operates || id == f.Concerned && f.Admits(e.Message)
 	case Operate:
 		return operates
 	case Bind:

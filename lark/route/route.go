@@ -84,7 +84,8 @@ func Decide(e Event, f Facts) Decision {
 	}
 	mentioned := slices.ContainsFunc(e.Body.Mentions, f.isSelf)
 	said := parse(e, f)
-	if !f.may(e, Talk) {
+	// Whoever has sent their last message may still stop its turn.
+	if !f.MayTalk(e.Message) && (said.rule.Right != Concerned || !f.Admits(e.Message)) {
 		return f.turnAway(e, said, mentioned)
 	}
 	if verdict := f.addressed(e); !mentioned && verdict != Prompt {
@@ -94,8 +95,11 @@ func Decide(e Event, f Facts) Decision {
 	if decision.Anchor = f.anchor(e, said); decision.Anchor == "" {
 		return Decision{Verdict: Recheck}
 	}
+	isCommand := decision.Verdict == Run || decision.Verdict == Pass
 	switch {
-	case decision.Verdict != Run && decision.Verdict != Pass:
+	case f.Bot.RestrictGrantCommands && f.Metered(e.Message) && !f.Access.Oncall && (isCommand || said.opensTopic):
+		return Decision{Verdict: Refuse, Anchor: decision.Anchor, Why: texts.NoCommandsForGrantees}
+	case !isCommand:
 		return decision
 	case said.rule.Mentioned && !mentioned && !e.Direct:
 		return Decision{Verdict: Refuse, Anchor: decision.Anchor, Why: texts.NeedsMention.With(said.rule.Name)}

@@ -50,6 +50,13 @@ type Bot struct {
 	DefaultOncall     DefaultOncall       `json:"defaultOncall"`
 	AutoboundChats    []string            `json:"defaultOncallAutoboundChats"`
 
+	MessageQuota          MessageQuota `json:"messageQuota"`
+	GrantDurationMs       int64        `json:"grantDefaultDurationMs"` // of a new grant; 0 is for ever
+	RestrictGrantCommands bool         `json:"restrictGrantCommands"`
+	// These two limit the grants in the file. A key is "chat:CHAT:OPEN_ID" or "global:OPEN_ID".
+	QuotaState  map[string]Quota  `json:"quotaState"`
+	GrantExpiry map[string]Expiry `json:"grantExpiryState"`
+
 	P2PMode             string `json:"p2pMode" oneof:"thread chat group"` // never "group" once loaded
 	P2POpen             bool   `json:"p2pOpen"`
 	MentionMode         string `json:"regularGroupMentionMode" oneof:"always topic never ambient"`
@@ -74,6 +81,22 @@ func Of[T any](bot Bot) (fields T) {
 		}
 	}
 	return fields
+}
+
+// MessageQuota is how many messages a new grant, and each member of an oncall group, gets. 0 is no limit.
+type MessageQuota struct {
+	DefaultLimit int `json:"defaultLimit"`
+}
+
+// Quota is how many messages a grant allows, and how many of them are gone.
+type Quota struct {
+	Limit int `json:"limit"`
+	Used  int `json:"used"`
+}
+
+// Expiry is when a grant ends.
+type Expiry struct {
+	ExpiresAt int64 `json:"expiresAt"` // epoch ms
 }
 
 // OncallChat binds a chat to a directory and lets all its members talk.

@@ -102,8 +102,11 @@ func TestABadBotIsRefusedAloneWithLineAndCause(t *testing.T) {
 		entry("cli_b", `"env": {"A": []}`):                       `line 4: "A" is not a variable`,
 		entry("cli_b", `"oncallChats": [{"chatId": "oc_1"}]`):    `needs a "chatId" and a "workingDir"`,
 		entry("cli_b", `"sandbox": true`):                        `line 4: "sandbox" restricts the bot`,
-		entry("cli_b", `"messageQuota": {"defaultLimit": 3}`):    `"messageQuota" restricts the bot`,
-		entry("cli_b", `"grantExpiryState": {"global:ou_1": 1}`): `"grantExpiryState" restricts the bot`,
+		entry("cli_b", `"messageQuota": {"defaultlimit": 3}`):    `did you mean "defaultLimit"?`,
+		entry("cli_b", `"messageQuotas": {"defaultLimit": 3}`):   `did you mean "messageQuota"?`,
+		entry("cli_b", `"quotaState": {"ou_1": {"limit": 1}}`):   `must be "chat:CHAT_ID:OPEN_ID" or`,
+		entry("cli_b", `"quotaState": {"global:ou_1": {}}`):      `with "limit" above 0`,
+		entry("cli_b", `"grantExpiryState": {"global:ou_1": 1}`): `"global:ou_1" must be an object`,
 		entry("cli_b", `"disableCLIBypass": true`):               `did you mean "disableCliBypass"?`,
 	} {
 		c := load(t, "["+entry("cli_a", "")+",\n"+bad+",\n"+entry("cli_c", "")+"]")

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,7 +23,15 @@ const (
 // restrictions are settings of botmux for Node that confine a bot and that we
 // do not have. A bot that sets one must not run unconfined.
 func restrictions() []string {
-	return []string{"sandbox", "readIsolation", "restrictGrantCommands", "messageQuota", "quotaState", "grantExpiryState"}
+	return []string{"sandbox", "readIsolation"}
+}
+
+// vital are the keys whose misspelling stops a bot, since it would run with less protection than its owner meant.
+func vital() []string {
+	return []string{
+		"disableCliBypass", "larkAppId", "larkAppSecret", "restrictGrantCommands", "grantDefaultDurationMs",
+		"messageQuota", "defaultLimit", "quotaState", "limit", "used", "grantExpiryState", "expiresAt",
+	}
 }
 
 // unsupported are its other settings that we do not have.
@@ -53,6 +62,7 @@ func readBot(home Home, settings Settings, index int, source jsonfile.Value, fur
 	e.launch()
 	e.directories()
 	e.chats()
+	e.limits()
 	return e.bot, e.warnings, e.err()
 }
 
@@ -91,7 +101,7 @@ func (e *entry) unknownKey(member jsonfile.Value, known []string) {
 	case slices.Contains(restrictions(), meant) && !off:
 		e.errs = append(e.errs, member.Errorf(
 			"%q restricts the bot in a way that this botmux cannot enforce; remove it to run the bot without that restriction", member.Key))
-	case slices.Contains([]string{"disableCliBypass", "larkAppId", "larkAppSecret"}, meant) && !off:
+	case slices.Contains(vital(), meant) && !off:
 		e.errs = append(e.errs, member.Errorf("%q is not a setting; did you mean %q?", member.Key, meant))
 	case slices.Contains(unsupported(), meant), slices.Contains(restrictions(), meant):
 		e.warnings = append(e.warnings, ignored(member, nil))
@@ -185,6 +195,23 @@ func (e *entry) chats() {
 	}
 	b.P2PMode = cmp.Or(b.P2PMode, P2PThread)
 	b.MentionMode = cmp.Or(b.MentionMode, MentionAlways)
+}
+
+var grantKey = regexp.MustCompile(`^(chat:[^:\s]+|global):[^:\s]+$`)
+
+// limits refuses a limit that would bind nobody, and so leave a grant without one.
+func (e *entry) limits() {
+	const form = `%q in %q must be "chat:CHAT_ID:OPEN_ID" or "global:OPEN_ID", with %q above 0`
+	for key, quota := range e.bot.QuotaState {
+		if !grantKey.MatchString(key) || quota.Limit == 0 {
+			e.refuse("quotaState", form, key, "quotaState", "limit")
+		}
+	}
+	for key, expiry := range e.bot.GrantExpiry {
+		if !grantKey.MatchString(key) || expiry.ExpiresAt == 0 {
+			e.refuse("grantExpiryState", form, key, "grantExpiryState", "expiresAt")
+		}
+	}
 }
 
 // directory makes a path absolute. A relative one starts at the user's home

@@ -32,7 +32,7 @@ func newParts(env command.Env) command.Parts {
 			{Name: "/oncall status", Aliases: []string{"/oncall", "/oncall 状态"}, Help: helpOncallStatus, Right: route.Talk, Run: inGroup(a.oncallStatus)},
 			{Name: "/oncall bind", Aliases: []string{"/oncall 绑定"}, Usage: usageOncallBind, Help: helpOncallBind, Right: route.Bind, Run: inGroup(a.bind)},
 			{Name: "/oncall unbind", Aliases: []string{"/oncall 解绑"}, Help: helpOncallUnbind, Right: route.Unbind, Run: inGroup(a.unbind)},
-			{Name: "/grant", Usage: usageGrant, Help: helpGrant, Right: route.Own, Mentioned: true, Run: inGroup(a.grant)},
+			{Name: "/grant", Usage: usageGrantQuota, Help: helpGrant, Right: route.Own, Mentioned: true, Run: inGroup(a.grant)},
 			{Name: "/revoke", Usage: usageGrant, Help: helpRevoke, Right: route.Own, Mentioned: true, Run: inGroup(a.revoke)},
 		},
 		Buttons: []command.Button{{Name: grantButton, Right: route.Own, Run: a.decide}},

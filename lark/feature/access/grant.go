@@ -2,8 +2,12 @@ package access
 
 import (
 	"context"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+
+	"golang.org/x/text/width"
 
 	"botmux/assets/texts"
 	"botmux/lark"
@@ -22,6 +26,25 @@ func targets(call *command.Call) ([]lark.Person, error) {
 	return nil, grantUsage
 }
 
+var quotaWords = regexp.MustCompile(`^([1-9]\d{0,8}) ?(条|次|条消息|messages?)?[。.]?$`)
+
+// quotaIn returns the N of "/grant @someone N", or 0 if no number was given.
+func quotaIn(call *command.Call) (int, error) {
+	rest := call.Args
+	// The longest name goes first, in case another is its beginning.
+	for _, who := range slices.SortedFunc(slices.Values(call.Body.Mentions), func(a, b lark.Person) int { return len(b.Name) - len(a.Name) }) {
+		rest = strings.ReplaceAll(rest, "@"+who.Name, "")
+	}
+	rest = strings.TrimSpace(width.Fold.String(rest))
+	if number := quotaWords.FindStringSubmatch(rest); number != nil {
+		return strconv.Atoi(number[1])
+	}
+	if strings.ContainsAny(rest, "0123456789一二两三四五六七八九十百千") {
+		return 0, quotaUsage
+	}
+	return 0, nil
+}
+
 func (a access) grant(_ context.Context, call *command.Call) (reply texts.Text, err error) {
 	people, err := targets(call)
 	if err != nil {
@@ -29,12 +52,16 @@ func (a access) grant(_ context.Context, call *command.Call) (reply texts.Text, 
 	}
 	if len(people) == 0 {
 		return a.answer(call, func(tx *store.Tx) (texts.Text, error) {
-			return texts.Lines.With(chatOpened, caution(call.Bot)), rights.Give(tx, call.Bot, rights.Grant{Where: call.Place.Chat, Who: rights.Everyone})
+			return texts.Lines.With(chatOpened, caution(call.Bot)), rights.Give(tx, call.Bot, rights.Grant{Where: call.Place.Chat, Who: rights.Everyone}, rights.Limit{})
 		})
+	}
+	messages, err := quotaIn(call)
+	if err != nil {
+		return reply, err
 	}
 	return reply, call.Commit(func(tx *store.Tx) error {
 		for _, who := range people {
-			if err := a.post(tx, call.Bot, request{Who: who, Place: call.Place, Message: call.Message.ID}, ""); err != nil {
+			if err := a.post(tx, call.Bot, request{Who: who, Place: call.Place, Message: call.Message.ID, Quota: messages}, ""); err != nil {
 				return err
 			}
 		}

@@ -1,6 +1,7 @@
 package access
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -22,7 +23,8 @@ const (
 	argMessage  = "message"
 	argWhere    = "where" // missing for a denial
 
-	here = "here"
+	here        = "here"
+	hereForADay = "day"
 
 	// pendingFor is as long as a card's buttons work.
 	pendingFor  = 14 * 24 * time.Hour
@@ -35,7 +37,8 @@ const (
 type request struct {
 	Who      lark.Person  `json:"who"`
 	Place    outbox.Place `json:"place"`
-	Message  string       `json:"message"` // that caused the card
+	Message  string       `json:"message"`         // that caused the card
+	Quota    int          `json:"quota,omitempty"` // from /grant, in place of the default
 	Denied   bool         `json:"denied,omitempty"`
 	Until    time.Time    `json:"until"`             // no other card is posted before
 	Waiting  []string     `json:"waiting,omitempty"` // the messages that are parked for the decision
@@ -47,6 +50,13 @@ const requests = store.Bucket[request]("grant-requests") // by app, chat and per
 func requestKey(app, chat, who string) string { return store.Key(app, chat, who) }
 
 func (r request) key() string { return requestKey(r.Place.App, r.Place.Chat, r.Who.ID) }
+
+// limit is what the person gets if they are allowed now.
+func (r request) limit(bot config.Bot) rights.Limit {
+	limit := rights.DefaultLimit(bot)
+	limit.Messages = cmp.Or(r.Quota, limit.Messages)
+	return limit
+}
 
 func (r request) cardKey() string { return "grant/" + r.Place.App + "/" + r.Message + "/" + r.Who.ID }
 
@@ -85,7 +95,7 @@ func (a access) post(tx *store.Tx, bot config.Bot, r request, mention string) er
 		}
 	}
 	action := card.Action{Name: grantButton}.With(argWho, r.Who.ID).With(argMessage, r.Message)
-	buttons := []card.Button{{Label: grantHere.In(bot.Lang), Style: card.Primary, Action: action.With(argWhere, here)}}
+	buttons := []card.Button{{Label: grantHere.In(bot.Lang), Style: card.Primary, Action: action.With(argWhere, here)}, {Label: grantForADay.In(bot.Lang), Action: action.With(argWhere, hereForADay)}}
 	question := card.Text(grantQuestion.With(nameOf(r.Who)).In(bot.Lang))
 	if mention == "" {
 		buttons = append(buttons, card.Button{Label: grantAnywhere.In(bot.Lang), Action: action.With(argWhere, rights.Anywhere)})
@@ -94,7 +104,14 @@ func (a access) post(tx *store.Tx, bot config.Bot, r request, mention string) er
 	}
 	buttons = append(buttons, card.Button{Label: grantDeny.In(bot.Lang), Style: card.Danger, Action: action})
 	c := card.Card{Title: grantTitle.In(bot.Lang), Color: card.Orange}
-	c.Add(question, card.Note(caution(bot).In(bot.Lang)), card.Buttons(buttons...))
+	terms := caution(bot)
+	if bot.GrantDurationMs > 0 {
+		terms = texts.Lines.With(lastsFor.With(float64(bot.GrantDurationMs)/float64(time.Hour.Milliseconds())), terms)
+	}
+	if messages := r.limit(bot).Messages; messages > 0 {
+		terms = texts.Lines.With(limitedTo.With(messages), terms)
+	}
+	c.Add(question, card.Note(terms.In(bot.Lang)), card.Buttons(buttons...))
 	r.Until = time.Now().Add(pendingFor)
 	return errors.Join(err, requests.Put(tx, r.key(), r), a.Outbox.SetCard(tx, r.cardKey(), r.Place, c))
 }
@@ -108,12 +125,15 @@ func (a access) decide(_ context.Context, call *command.Call) (outcome texts.Tex
 		if !found || r.Denied || r.Message != call.Action.Args[argMessage] {
 			return texts.CardOutOfDate
 		}
-		color := card.Green
+		color, limit := card.Green, r.limit(call.Bot)
 		switch call.Action.Args[argWhere] {
+		case hereForADay:
+			limit.Until = time.Now().Add(24 * time.Hour).UnixMilli()
+			fallthrough
 		case here:
-			outcome, err = grantedHere.With(nameOf(r.Who)), a.allow(tx, call.Bot, r, r.Place.Chat)
+			outcome, err = within(grantedHere.With(nameOf(r.Who)), limit, call.Bot), a.allow(tx, call.Bot, r, r.Place.Chat, limit)
 		case rights.Anywhere:
-			outcome, err = grantedAnywhere.With(nameOf(r.Who)), a.allow(tx, call.Bot, r, rights.Anywhere)
+			outcome, err = within(grantedAnywhere.With(nameOf(r.Who)), limit, call.Bot), a.allow(tx, call.Bot, r, rights.Anywhere, limit)
 		default:
 			r.Denied, r.Until, color = true, time.Now().Add(afterDenial), card.Grey
 			outcome, err = grantDenied.With(nameOf(r.Who)), requests.Put(tx, r.key(), r)
@@ -127,13 +147,24 @@ func (a access) decide(_ context.Context, call *command.Call) (outcome texts.Tex
 	return outcome, err
 }
 
-func (a access) allow(tx *store.Tx, bot config.Bot, r request, where string) error {
-	welcome := outbox.Text(texts.Lines.With(grantWelcome.With(nameOf(r.Who)), caution(bot)).In(bot.Lang))
+// within adds a grant's limit to a text about it.
+func within(text texts.Text, limit rights.Limit, bot config.Bot) texts.Text {
+	if limit.Messages > 0 {
+		text = texts.Lines.With(text, limitedTo.With(limit.Messages))
+	}
+	if limit.Until > 0 {
+		text = texts.Lines.With(text, endsAt.With(time.UnixMilli(limit.Until).In(cmp.Or(bot.Zone, time.UTC)).Format("2006-01-02 15:04 MST")))
+	}
+	return text
+}
+
+func (a access) allow(tx *store.Tx, bot config.Bot, r request, where string, limit rights.Limit) error {
+	welcome := outbox.Text(texts.Lines.With(within(grantWelcome.With(nameOf(r.Who)), limit, bot), caution(bot)).In(bot.Lang))
 	if !r.Who.Bot { // a mention would make that bot start a turn
 		welcome.Mentions = []card.Person{{OpenID: r.Who.ID, Name: nameOf(r.Who)}}
 	}
 	return errors.Join(
-		rights.Give(tx, bot, rights.Grant{Where: where, Who: r.Who.ID}), requests.Delete(tx, r.key()), a.Outbox.Post(tx, r.Place, welcome),
+		rights.Give(tx, bot, rights.Grant{Where: where, Who: r.Who.ID}, limit), requests.Delete(tx, r.key()), a.Outbox.Post(tx, r.Place, welcome),
 	)
 }
 

@@ -40,6 +40,12 @@ var (
 	grantQuestion   = texts.Text{Zh: "允许 %s 和这个机器人对话吗？", En: "May %s talk to this bot?"}
 	grantHere       = texts.Text{Zh: "允许在本群使用", En: "Allow in this chat"}
 	grantAnywhere   = texts.Text{Zh: "允许在任何地方使用", En: "Allow everywhere"}
+	grantForADay    = texts.Text{Zh: "仅限一天", En: "For a day"}
+	limitedTo       = texts.Text{Zh: "额度：%d 条消息。", En: "Messages in the quota: %d."}
+	lastsFor        = texts.Text{Zh: "有效期：%.1f 小时。", En: "Hours that it lasts: %.1f."}
+	endsAt          = texts.Text{Zh: "有效期至 %s。", En: "It ends at %s."}
+	usageGrantQuota = texts.Text{Zh: "[@某人 [条数]]", En: "[@someone [messages]]"}
+	quotaUsage      = texts.Text{Zh: "额度要写成一个大于 0 的阿拉伯数字，例如 /grant @某人 20。", En: "Write the quota as one whole number above 0, as in /grant @someone 20."}
 	grantDeny       = texts.Text{Zh: "拒绝", En: "Deny"}
 	grantedHere     = texts.Text{Zh: "已允许 %s 在本群使用。", En: "%s may talk in this chat."}
 	grantedAnywhere = texts.Text{Zh: "已允许 %s 在任何地方使用。", En: "%s may talk everywhere."}
