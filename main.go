@@ -22,6 +22,7 @@ import (
 	"botmux/lark/feature/access"
 	"botmux/lark/feature/adopt"
 	"botmux/lark/feature/agent"
+	"botmux/lark/feature/audit"
 	"botmux/lark/feature/relay"
 	"botmux/lark/feature/repos"
 	"botmux/lark/feature/schedules"
@@ -51,6 +52,7 @@ func features() []command.Feature {
 		workflows.Feature,
 		adopt.Feature,
 		agent.Feature,
+		audit.Feature,
 		trial.Feature,
 	}
 }

@@ -35,13 +35,14 @@ func SocketPath(home config.Home) string { return home.Socket("control") }
 // Client calls a daemon.
 type Client struct {
 	socket   string
+	session  string // inside which the command runs, if any
 	patience time.Duration
 	http     http.Client
 }
 
 // NewClient returns a client that waits up to patience for a daemon that is not there, as during a restart.
 func NewClient(home config.Home, patience time.Duration) *Client {
-	c := &Client{socket: SocketPath(home), patience: patience}
+	c := &Client{socket: SocketPath(home), session: home.Getenv("BOTMUX_SESSION_ID"), patience: patience}
 	c.http.Transport = &http.Transport{DialContext: c.dial, DisableKeepAlives: true}
 	return c
 }
@@ -93,6 +94,7 @@ func (c *Client) once(ctx context.Context, route string, in, out any) error {
 	if err != nil {
 		return err
 	}
+	request.Header.Set(sessionHeader, url.PathEscape(c.session))
 	response, err := c.http.Do(request)
 	if err != nil {
 		return unreachable(ctx, err)

@@ -12,13 +12,15 @@ import (
 	"strings"
 
 	"botmux/lark/api"
+	"botmux/store"
 	"botmux/store/jsonfile"
 )
 
 // Mux is the API. Routes are added before it serves.
 type Mux struct {
-	routes *http.ServeMux
-	log    *slog.Logger
+	AuditDB *store.DB // if set, each call that may change something is recorded there
+	routes  *http.ServeMux
+	log     *slog.Logger
 }
 
 // NewMux returns an API with no routes.
@@ -44,8 +46,11 @@ func (m *Mux) Handle(pattern string, handler func(http.ResponseWriter, *http.Req
 func (m *Mux) Add(handlers ...api.Handler) {
 	for _, handler := range handlers {
 		m.Handle(handler.Route, func(w http.ResponseWriter, request *http.Request) error {
-			out, err := handler.Answer(request.Context(), func(in any) error { return decodeRequest(request, in) })
+			var asked any
+			ctx := withActor(request)
+			out, err := handler.Answer(ctx, func(in any) error { asked = in; return decodeRequest(request, in) })
 			if err == nil {
+				m.record(ctx, handler.Route, asked, out)
 				respond(w, http.StatusOK, out)
 			}
 			return err

@@ -106,7 +106,7 @@ func TestTheDashboardInABrowser(t *testing.T) {
 	for _, page := range []struct {
 		name string
 		use  func(*world, *browser)
-	}{{"sessions", useSessions}, {"schedules", useSchedules}, {"workflows", useWorkflows}, {"groups", useGroups}, {"health", useHealth}} {
+	}{{"sessions", useSessions}, {"schedules", useSchedules}, {"workflows", useWorkflows}, {"groups", useGroups}, {"audit", useAudit}, {"health", useHealth}} {
 		b.click(`nav a[href="#`+page.name+`"]`, "")
 		page.use(w, b)
 	}
@@ -120,6 +120,7 @@ func TestTheDashboardInABrowser(t *testing.T) {
 	b.until(`getComputedStyle(document.body).backgroundColor === "rgb(15, 18, 24)"`)
 	for page, text := range map[string]string{
 		"overview": "活跃会话", "sessions": "最近活动", "schedules": "立即运行", "workflows": "运行记录", "groups": "值班绑定", "health": "守护进程",
+		"audit": "关闭会话",
 	} {
 		b.click(`nav a[href="#`+page+`"]`, "")
 		b.see("main:has([data-key='#"+page+"'])", text)
@@ -243,6 +244,12 @@ func useGroups(w *world, b *browser) {
 	b.confirm("Disband")
 	b.gone(".group", "Incident")
 	expect(w.t, "its session is open", strings.Contains(w.botmux("list", "--plain"), "is it down"), false)
+}
+
+func useAudit(_ *world, b *browser) {
+	b.see("tr", "Sent a prompt")
+	b.until(`[...document.querySelectorAll("tr")].some((row) => /Closed a session.*Dashboard/.test(row.textContent))`)
+	b.screenshot("dashboard-audit")
 }
 
 func useHealth(w *world, b *browser) {

@@ -26,7 +26,9 @@ type Stop struct {
 type Restart struct{}
 
 // Close ends the CLI and the session. An adopted CLI is left running.
-type Close struct{}
+type Close struct {
+	By texts.Text // says who closed it, if anybody did
+}
 
 // Reconfigure changes the session's Workspace and stops its CLI. The next message resumes the conversation in the new one.
 type Reconfigure func(*Workspace)
@@ -167,7 +169,8 @@ func (Restart) apply(c *core, _ time.Time) (*order, error) {
 	return nil, nil
 }
 
-func (Close) apply(c *core, now time.Time) (*order, error) {
+func (cmd Close) apply(c *core, now time.Time) (*order, error) {
+	c.info.ClosedBy = cmd.By
 	c.close(now)
 	return nil, nil
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"botmux/adapters"
+	"botmux/assets/texts"
 	"botmux/bridge"
 )
 
@@ -66,6 +67,7 @@ type Info struct {
 	Launched      time.Time     `json:"launched,omitzero"`
 	LastActive    time.Time     `json:"lastActive"`
 	Closed        time.Time     `json:"closed,omitzero"`
+	ClosedBy      texts.Text    `json:"closedBy,omitzero"`
 }
 
 // Approvals says whether a CLI asks before it acts.

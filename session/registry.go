@@ -91,6 +91,7 @@ func (m *Manager) Reopen(tx *store.Tx, id string) error {
 	case info.Audience == "":
 		return ErrNotFound // nothing is left of it but its id
 	}
+	info.ClosedBy = texts.Text{}
 	info.Status, info.Closed, info.PID, info.LastActive = Asleep, time.Time{}, 0, time.Now()
 	tx.OnCommit(func() { m.Changed(info) })
 	return errors.Join(infos.Put(tx, id, info), m.wakeOnCommit(tx, id))

@@ -67,6 +67,7 @@ import { call } from "../ui/page.js";
 /** @typedef {RunSummary & {nodes: Step[], gates?: Gate[], params?: Record<string, unknown>}} Run */
 /** @typedef {{eventId: string, timestamp: number, type: string, payload: {nodeId?: string, error?: Failure, comment?: string, reason?: string}}} RunEvent */
 /** @typedef {{chatId: string, name: string, link: string, bots: {larkAppId: string, name: string, oncallDir?: string}[]}} Group */
+/** @typedef {{at: string, via: string, who?: string, whoName?: string, action: string, subject?: string, chatId?: string, sessionId?: string}} AuditEntry */
 
 /** @param {string} path */
 const list = async (path) => (await call(path)) ?? [];
@@ -79,6 +80,8 @@ export const getBots = () => list("api/bots");
 export const getSessions = (closedToo) => list(closedToo ? "api/sessions" : "api/sessions?only=open");
 /** @type {() => Promise<Task[]>} */
 export const getTasks = () => list("api/schedules");
+/** @type {() => Promise<AuditEntry[]>} */
+export const getAudit = () => list("api/audit");
 /** @type {() => Promise<Workflow[]>} */
 export const getWorkflows = () => list("api/workflows");
 /** @type {() => Promise<RunSummary[]>} */

@@ -37,11 +37,15 @@ var (
 
 // The card of a session that has ended.
 var (
-	CardClosed       = Text{"会话已关闭", "Session closed"}
-	CardResume       = Text{"恢复会话", "Resume session"}
-	CardResumeInline = Text{"也可以在自己的终端里继续：", "Or go on in your own terminal:"}
-	CardDisconnected = Text{"已断开", "Disconnected"}
-	CardLeftAlone    = Text{"botmux 已不再连接这个终端，也没有改动它。可用 /adopt 重新接入。", "botmux has let go of this terminal and left it as it was. /adopt connects it again."}
+	ClosedBy          = Text{"由 %s 关闭", "Closed by %s"}
+	ClosedInDashboard = Text{"在控制台关闭", "Closed in the dashboard"}
+	ClosedInShell     = Text{"在命令行关闭", "Closed on the command line"}
+	ClosedByAgent     = Text{"由某个会话里的 agent 关闭", "Closed by the agent of a session"}
+	CardClosed        = Text{"会话已关闭", "Session closed"}
+	CardResume        = Text{"恢复会话", "Resume session"}
+	CardResumeInline  = Text{"也可以在自己的终端里继续：", "Or go on in your own terminal:"}
+	CardDisconnected  = Text{"已断开", "Disconnected"}
+	CardLeftAlone     = Text{"botmux 已不再连接这个终端，也没有改动它。可用 /adopt 重新接入。", "botmux has let go of this terminal and left it as it was. /adopt connects it again."}
 )
 
 // Approvals and questions.

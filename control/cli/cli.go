@@ -38,6 +38,7 @@ type commands struct {
 	Run        runCommand        `cmd:"" group:"service" help:"Run the daemon in the foreground."`
 	Status     statusCommand     `cmd:"" group:"service" help:"Show the daemon and each bot."`
 	Logs       logsCommand       `cmd:"" group:"service" help:"Show the log, and follow it."`
+	Audit      auditCommand      `cmd:"" group:"service" help:"Show who did what, and by which way in."`
 	Dashboard  dashboardCommand  `cmd:"" group:"service" help:"Print the link that opens the dashboard."`
 	Autostart  autostartCommand  `cmd:"" group:"service" help:"Run the daemon under systemd or launchd."`
 	Lang       langCommand       `cmd:"" group:"service" help:"Show or set the language of the chat."`

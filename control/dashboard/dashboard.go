@@ -15,6 +15,7 @@ import (
 
 	"botmux/control"
 	"botmux/control/webauth"
+	"botmux/store/audit"
 	"botmux/store/config"
 )
 
@@ -63,7 +64,7 @@ func (d *Dashboard) Handler() http.Handler {
 // untilRevoked ends a request, such as a stream of events, when the token is replaced.
 func (d *Dashboard) untilRevoked(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		ctx, cancel := context.WithCancel(r.Context())
+		ctx, cancel := context.WithCancel(control.As(r.Context(), audit.Actor{Way: audit.Dashboard}))
 		defer cancel()
 		_, revoked := d.current()
 		go func() {

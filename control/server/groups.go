@@ -133,7 +133,7 @@ func (s *Server) depart(ctx context.Context, chat string, bots ...config.Bot) er
 	}
 	for _, id := range ids {
 		// The chat is gone by now, so this must finish even if the caller hangs up.
-		if err := s.Sessions.Do(context.WithoutCancel(ctx), id, session.Close{}); !errors.Is(err, session.ErrClosed) {
+		if err := s.closeSession(context.WithoutCancel(ctx), id); !errors.Is(err, session.ErrClosed) {
 			failures = append(failures, err)
 		}
 	}

@@ -32,12 +32,11 @@ type Server struct {
 // New adds its own routes, and those of every feature, to mux.
 func New(config Config, mux *control.Mux) *Server {
 	s := &Server{Config: config, recheck: make(chan struct{}, 1)}
+	mux.AuditDB = s.DB
 	for _, parts := range s.Parts {
 		mux.Add(parts.Routes...)
 	}
-	do := func(command session.Command) func(context.Context, string) error {
-		return func(ctx context.Context, id string) error { return s.Sessions.Do(ctx, id, command) }
-	}
+	wake := func(ctx context.Context, id string) error { return s.Sessions.Do(ctx, id, session.Wake{}) }
 	mux.Add(
 		control.GetStatus.Handler(s.status),
 		control.ListBots.Handler(func(ctx context.Context, none api.None) ([]control.BotStatus, error) {
@@ -45,7 +44,7 @@ func New(config Config, mux *control.Mux) *Server {
 			return status.Bots, err
 		}),
 		control.ListSessions.Handler(s.listSessions), control.HoldSession.Handler(s.holdSession), control.LocateSession.Handler(s.locate),
-		control.CloseSession.Handler(s.sessionRoute(do(session.Close{}))), control.WakeSession.Handler(s.sessionRoute(do(session.Wake{}))),
+		control.CloseSession.Handler(s.sessionRoute(s.closeSession)), control.WakeSession.Handler(s.sessionRoute(wake)),
 		control.ResumeSession.Handler(s.sessionRoute(s.resumeSession)),
 		control.CreateGroup.Handler(s.createGroup), control.ListGroups.Handler(s.listGroups), control.JoinGroup.Handler(s.join),
 		control.LeaveGroup.Handler(s.leave), control.DisbandGroup.Handler(s.disband), control.BindOncall.Handler(s.bindOncall),

@@ -17,6 +17,7 @@ import (
 	"botmux/lark/topic"
 	"botmux/session"
 	"botmux/store"
+	"botmux/store/audit"
 )
 
 // sessionRoute makes a handler that acts on a session and answers with its new state.
@@ -34,6 +35,11 @@ func (s *Server) sessionRoute(act func(ctx context.Context, id string) error) fu
 		})
 		return row, err
 	}
+}
+
+func (s *Server) closeSession(ctx context.Context, id string) error {
+	by := map[audit.Way]texts.Text{audit.Dashboard: texts.ClosedInDashboard, audit.Shell: texts.ClosedInShell, audit.Agent: texts.ClosedByAgent}
+	return s.Sessions.Do(ctx, id, session.Close{By: by[control.ActorOf(ctx).Way]})
 }
 
 func withSessionCode(err error) error {

@@ -21,6 +21,7 @@ import (
 	"botmux/session"
 	"botmux/session/supervise"
 	"botmux/store"
+	"botmux/store/audit"
 )
 
 // doubleClick is how long after it has worked the same click is still taken for a repeat.
@@ -34,8 +35,11 @@ func (b *bot) Click(click lark.Click) lark.Toast {
 		failed bool
 	}
 	call := &command.Call{
-		Bot: b.settings(), Self: b.identity(), Client: b.Client, Table: b.set.Table, Sender: click.Operator, Click: click, Commit: b.set.DB.UpdateFirst,
+		Bot: b.settings(), Self: b.identity(), Client: b.Client, Table: b.set.Table, Sender: click.Operator, Click: click,
 		Place: outbox.Place{App: b.app, Chat: click.Chat, Root: click.Card},
+	}
+	call.Commit = func(fn func(*store.Tx) error) error {
+		return b.set.DB.UpdateFirst(func(tx *store.Tx) error { return errors.Join(fn(tx), recordDeed(tx, call, audit.Card)) })
 	}
 	lang, answered, late := call.Bot.Lang, make(chan outcome), make(chan struct{})
 	b.spawn(func(ctx context.Context) {
@@ -116,8 +120,13 @@ func (b *bot) press(ctx context.Context, call *command.Call) (reply texts.Text, 
 	if err := b.beforeClick(ctx, call); err != nil {
 		return reply, err
 	}
+	call.Deed = deedOf(button.Name, button.Right)
 	reply, err = button.Run(ctx, call)
-	worked = err == nil
+	if worked = err == nil; worked && call.Deed.Action != "" {
+		if err := call.Commit(func(*store.Tx) error { return nil }); err != nil {
+			b.log.Error("cannot record a click", "error", err)
+		}
+	}
 	return reply, err
 }
 

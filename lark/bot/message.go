@@ -17,6 +17,7 @@ import (
 	"botmux/session"
 	"botmux/session/supervise"
 	"botmux/store"
+	"botmux/store/audit"
 )
 
 // strangerWait is how long a message waits for a failing lookup that might show its sender to be an operator or one of our bots.
@@ -68,9 +69,9 @@ func (d *delivery) run(ctx context.Context) error {
 		return errors.Join(undecided, err, ctx.Err())
 	}
 	if err != nil {
-		reply = b.explain(err)
+		reply, d.Deed = b.explain(err), audit.Deed{}
 	}
-	if d.committed && reply == (texts.Text{}) {
+	if d.committed && reply == (texts.Text{}) && d.Deed.Action == "" {
 		return nil
 	}
 	err = d.commit(func(tx *store.Tx) error { return d.say(tx, reply) })
@@ -123,7 +124,7 @@ func (d *delivery) commit(fn func(*store.Tx) error) error {
 		if err != nil {
 			return err
 		}
-		return fn(tx)
+		return errors.Join(fn(tx), recordDeed(tx, &d.Call, audit.Chat))
 	})
 	d.committed = d.committed || err == nil
 	return err
@@ -273,7 +274,7 @@ func (d *delivery) command(ctx context.Context) (reply texts.Text, err error) {
 	if err != nil {
 		return reply, err
 	}
-	d.Args = d.decision.Text
+	d.Args, d.Deed = d.decision.Text, deedOf(command.Name, command.Right)
 	reply, err = command.Run(ctx, &d.Call)
 	if halted && (errors.Is(err, texts.NoSessionHere) || errors.Is(err, texts.NothingRunning)) {
 		return texts.Text{}, nil

@@ -255,6 +255,9 @@ func thousands(n int) string {
 // Closed is the card of a session that has ended.
 func (s Session) Closed() Card {
 	c := Card{Subtitle: Line(s.Info.Title, maxTitle), Color: Grey}
+	if by := s.Info.ClosedBy.In(s.Lang); by != "" {
+		c.Add(Note(by))
+	}
 	if s.Info.Adopted() {
 		c.Title = texts.CardDisconnected.In(s.Lang) + " · " + s.cliName()
 		c.Add(Text(texts.CardLeftAlone.In(s.Lang)), Note(s.directory()))

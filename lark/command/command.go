@@ -3,6 +3,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 
 	"botmux/assets/texts"
@@ -12,6 +13,7 @@ import (
 	"botmux/lark/route"
 	"botmux/session"
 	"botmux/store"
+	"botmux/store/audit"
 	"botmux/store/config"
 )
 
@@ -80,10 +82,19 @@ type Call struct {
 	Action card.Action // of a click
 	Click  lark.Click
 
+	// Deed is for the audit record, which it enters if the handler succeeds. It starts as the name of whatever
+	// needs more than the right to talk. A handler may say more, or clear it if it changes nothing.
+	Deed audit.Deed
+
 	// Commit runs fn in a write transaction that also takes the command out of the
 	// inbox. Until then a crash runs the command again; so whatever must happen
 	// exactly once, and the message that says so, belongs in fn.
 	Commit func(fn func(*store.Tx) error) error
+}
+
+// Closing is the command that closes a session in the sender's name.
+func (c *Call) Closing() session.Close {
+	return session.Close{By: texts.ClosedBy.With(cmp.Or(c.Sender.Name, c.Sender.ID))}
 }
 
 // Say returns text in the bot's language.

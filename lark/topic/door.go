@@ -1,14 +1,17 @@
 package topic
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
+	"strings"
 
 	"botmux/assets/texts"
 	"botmux/lark/outbox"
 	"botmux/session"
 	"botmux/store"
+	"botmux/store/audit"
 	"botmux/store/config"
 	"botmux/terminal/web"
 )
@@ -52,7 +55,16 @@ func (t *Topics) EnterApart(tx *store.Tx, spec session.Spec, input session.Input
 
 // submit is where every prompt passes. Its Sender and Via say who it came from.
 func (t *Topics) submit(tx *store.Tx, id string, input session.Input) error {
-	return t.config.Sessions.Submit(tx, id, input)
+	place, _, err := PlaceOf(tx, id)
+	entry := audit.Entry{
+		Actor: audit.Actor{Way: cmp.Or(audit.Way(input.Via), audit.Chat), ID: input.Sender.ID, Name: input.Sender.Name},
+		Deed:  audit.Deed{Action: "turn"}, Bot: place.App, Chat: place.Chat, Topic: place.Root, Session: id,
+	}
+	if input.Command {
+		name, _, _ := strings.Cut(input.Text, " ")
+		entry.Deed = audit.Deed{Action: "passthrough", Subject: name}
+	}
+	return errors.Join(err, t.config.Sessions.Submit(tx, id, input), audit.Record(tx, entry))
 }
 
 // Opening is a prompt that comes from no chat message, such as a scheduled task's. An announcement stands in for one.

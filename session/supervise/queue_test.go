@@ -23,7 +23,7 @@ func TestStuckWorkHoldsUpNoOtherAndIsTakenUpAfterARestart(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		db, stuck, failures := storetest.Open(t), true, 2
 		list := &supervise.Queue[string]{DB: db, Bucket: todo, Log: slog.New(slog.DiscardHandler)}
-		list.Do = func(ctx context.Context, key, work string) error {
+		do := func(ctx context.Context, key, work string) error {
 			switch {
 			case work == "slow" && stuck:
 				<-ctx.Done()
@@ -39,7 +39,7 @@ func TestStuckWorkHoldsUpNoOtherAndIsTakenUpAfterARestart(t *testing.T) {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 			defer cancel()
 			ended := make(chan error)
-			go func() { ended <- list.Run(ctx) }()
+			go func() { ended <- list.Run(ctx, do) }()
 			synctest.Wait()
 			for _, work := range add {
 				if err := db.Update(func(tx *store.Tx) error { return list.Add(tx, work, work) }); err != nil {

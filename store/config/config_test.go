@@ -126,7 +126,7 @@ func TestWhatIsIgnoredGetsOneWarning(t *testing.T) {
 		`"workDirs": [], "x": 1`:             `"x" is not a setting`,
 		`"modle": "m"`:                       `line 2: "modle" is not a setting and is ignored; did you mean "model"?`,
 		`"sandbox": false`:                   `"sandbox" is not a setting`,
-		`"quotaState": { }`:                  `"quotaState" is not a setting`,
+		`"readIsolation": { }`:               `"readIsolation" is not a setting`,
 		`"writableTerminalLinkInCard": true`: `"writableTerminalLinkInCard" is not a setting`,
 		`"p2pMode": "group"`:                 `"thread" is used`,
 		`"defaultOncall": {"enabled": true}`: `"defaultOncall" is off`,

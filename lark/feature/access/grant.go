@@ -1,6 +1,7 @@
 package access
 
 import (
+	"cmp"
 	"context"
 	"regexp"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"botmux/lark/command"
 	"botmux/lark/rights"
 	"botmux/store"
+	"botmux/store/audit"
 )
 
 // targets returns whom /grant or /revoke is about, or nobody for the whole chat.
@@ -24,6 +26,15 @@ func targets(call *command.Call) ([]lark.Person, error) {
 		return named, nil
 	}
 	return nil, grantUsage
+}
+
+// subjectOf names the targets for the audit record.
+func subjectOf(people []lark.Person) string {
+	var names []string
+	for _, who := range people {
+		names = append(names, nameOf(who)+" "+who.ID)
+	}
+	return cmp.Or(strings.Join(names, ", "), "all")
 }
 
 var quotaWords = regexp.MustCompile(`^([1-9]\d{0,8}) ?(条|次|条消息|messages?)?[。.]?$`)
@@ -50,6 +61,7 @@ func (a access) grant(_ context.Context, call *command.Call) (reply texts.Text, 
 	if err != nil {
 		return reply, err
 	}
+	call.Deed.Subject = subjectOf(people)
 	if len(people) == 0 {
 		return a.answer(call, func(tx *store.Tx) (texts.Text, error) {
 			return texts.Lines.With(chatOpened, caution(call.Bot)), rights.Give(tx, call.Bot, rights.Grant{Where: call.Place.Chat, Who: rights.Everyone}, rights.Limit{})
@@ -59,6 +71,7 @@ func (a access) grant(_ context.Context, call *command.Call) (reply texts.Text, 
 	if err != nil {
 		return reply, err
 	}
+	call.Deed = audit.Deed{} // the click on the card decides
 	return reply, call.Commit(func(tx *store.Tx) error {
 		for _, who := range people {
 			if err := a.post(tx, call.Bot, request{Who: who, Place: call.Place, Message: call.Message.ID, Quota: messages}, ""); err != nil {
@@ -74,6 +87,7 @@ func (a access) revoke(_ context.Context, call *command.Call) (texts.Text, error
 	if err != nil {
 		return texts.Text{}, err
 	}
+	call.Deed.Subject = subjectOf(people)
 	return a.answer(call, func(tx *store.Tx) (texts.Text, error) {
 		r := &revocation{tx: tx, call: call}
 		if len(people) == 0 {

@@ -138,6 +138,10 @@ func (a access) decide(_ context.Context, call *command.Call) (outcome texts.Tex
 			r.Denied, r.Until, color = true, time.Now().Add(afterDenial), card.Grey
 			outcome, err = grantDenied.With(nameOf(r.Who)), requests.Put(tx, r.key(), r)
 		}
+		call.Deed.Subject = nameOf(r.Who) + " " + r.Who.ID + " " + call.Action.Args[argWhere]
+		if r.Denied {
+			call.Deed.Action = "grant denied"
+		}
 		for _, id := range r.Waiting {
 			err = errors.Join(err, inbox.Decide(tx, r.Place.App, id, !r.Denied))
 		}

@@ -149,7 +149,7 @@ func (a adoption) disconnect(ctx context.Context, call *command.Call) (texts.Tex
 	if !call.Session.Adopted() {
 		return texts.Text{}, texts.CardOutOfDate
 	}
-	return texts.Text{}, a.Sessions.Do(ctx, call.Session.ID, session.Close{})
+	return texts.Text{}, a.Sessions.Do(ctx, call.Session.ID, call.Closing())
 }
 
 func (a adoption) takeOver(ctx context.Context, call *command.Call) (texts.Text, error) {

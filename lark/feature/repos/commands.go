@@ -85,7 +85,7 @@ func (r *repos) choose(ctx context.Context, call *command.Call, place outbox.Pla
 		return texts.NoSuchDirectory.With(dir)
 	}
 	if ending != "" {
-		if err := r.Sessions.Do(ctx, ending, session.Close{}); err != nil && !errors.Is(err, session.ErrClosed) {
+		if err := r.Sessions.Do(ctx, ending, call.Closing()); err != nil && !errors.Is(err, session.ErrClosed) {
 			return err
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"botmux/lark/outbox"
 	"botmux/lark/topic"
 	"botmux/store"
+	"botmux/store/audit"
 	"botmux/workflow/schedule"
 	"botmux/workflow/schedule/when"
 )
@@ -41,6 +42,7 @@ type invocation struct {
 
 func (c invocation) run() error {
 	verb, rest := cutWord(c.Args)
+	c.Deed = audit.Deed{} // until something has changed
 	switch strings.ToLower(verb) {
 	case "", "list", "ls", "列表":
 		return c.list()
@@ -49,15 +51,15 @@ func (c invocation) run() error {
 	case "add", "添加":
 		return c.add(rest)
 	case "edit", "修改":
-		return c.edit(verb, rest)
+		return c.edit(rest)
 	case "remove", "rm", "delete", "del", "删除":
-		return c.apply(verb, rest, c.tasks.Remove, c.briefly(taskRemoved))
+		return c.apply("remove", rest, c.tasks.Remove, c.briefly(taskRemoved))
 	case "pause", "disable", "暂停", "禁用":
-		return c.apply(verb, rest, c.tasks.Pause, c.briefly(taskPaused))
+		return c.apply("pause", rest, c.tasks.Pause, c.briefly(taskPaused))
 	case "resume", "enable", "恢复", "启用":
-		return c.apply(verb, rest, c.tasks.Resume, func(task schedule.Task) error { return c.show(taskResumed, task) })
+		return c.apply("resume", rest, c.tasks.Resume, func(task schedule.Task) error { return c.show(taskResumed, task) })
 	case "run", "执行":
-		return c.apply(verb, rest, c.runner.runNow, c.started)
+		return c.apply("run", rest, c.runner.runNow, c.started)
 	}
 	return c.add(c.Args)
 }
@@ -86,13 +88,14 @@ func (c invocation) add(text string) error {
 	if task, err = c.tasks.Add(c.tx, task); err != nil {
 		return err
 	}
+	c.Deed = audit.Deed{Action: "schedule add", Subject: task.ID}
 	return c.show(taskAdded, task)
 }
 
 // edit takes a new schedule, with or without a new prompt.
-func (c invocation) edit(verb, args string) error {
+func (c invocation) edit(args string) error {
 	id, text := cutWord(args)
-	return c.apply(verb, id, func(tx *store.Tx, id string) (schedule.Task, error) {
+	return c.apply("edit", id, func(tx *store.Tx, id string) (schedule.Task, error) {
 		rule, prompt, err := when.Parse(text, c.tasks.Now())
 		if refusal, ok := errors.AsType[*when.Error](err); ok && refusal.Cause == when.NoPrompt {
 			rule, err = when.ParseRule(text, c.tasks.Now())
@@ -119,6 +122,7 @@ func (c invocation) apply(verb, id string, act func(*store.Tx, string) (schedule
 	if task, err = act(c.tx, id); err != nil {
 		return err
 	}
+	c.Deed = audit.Deed{Action: "schedule " + verb, Subject: id}
 	return report(task)
 }
 

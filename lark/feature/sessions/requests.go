@@ -12,6 +12,7 @@ import (
 	"botmux/lark/topic"
 	"botmux/session"
 	"botmux/store"
+	"botmux/store/audit"
 )
 
 func (s sessions) press(ctx context.Context, call *command.Call) (texts.Text, error) {
@@ -29,7 +30,9 @@ func (s sessions) decide(ctx context.Context, call *command.Call) (texts.Text, e
 		return texts.Text{}, err
 	}
 	decision := adapters.Decision{Allow: call.Action.Args[card.ArgAllow] == "true"}
+	call.Deed = audit.Deed{Action: "approve", Subject: request.Dialog.Tool}
 	if !decision.Allow {
+		call.Deed.Action = "deny"
 		decision.Comment = strings.TrimSpace(strings.Join(call.Click.Form[card.FieldComment], ""))
 	}
 	return s.submit(ctx, call, request, decision)

@@ -81,7 +81,7 @@ func (s sessions) restart(ctx context.Context, call *command.Call) (texts.Text, 
 
 // close says nothing itself: the session posts its closed card.
 func (s sessions) close(ctx context.Context, call *command.Call) (texts.Text, error) {
-	return texts.Text{}, s.Sessions.Do(ctx, call.Session.ID, session.Close{})
+	return texts.Text{}, s.Sessions.Do(ctx, call.Session.ID, call.Closing())
 }
 
 func (s sessions) resume(_ context.Context, call *command.Call) (texts.Text, error) {
