@@ -72,7 +72,7 @@ func TestTheDaemonNeedsNoFeatureEvenIndirectly(t *testing.T) {
 	if err != nil || !strings.Contains(string(out), "botmux/lark/bot\n") {
 		t.Fatalf("go list: %v\n%s", err, out)
 	}
-	for _, name := range strings.Fields(string(out)) {
+	for name := range strings.FieldsSeq(string(out)) {
 		if strings.HasPrefix(name, "botmux/lark/feature/") {
 			t.Errorf("control/daemon depends on %s", name)
 		}

@@ -148,7 +148,9 @@ func (s requestScene) freeText() {
 func (s requestScene) unknownDialog() {
 	p := s.pane() // a menu that somebody has left open in the terminal
 	s.tmux("send-keys", "-t", p.id, "-l", "/model ")
-	eventually(s.t, "the command", func() bool { return strings.Contains(s.screen(p), "\u00a0/model") || strings.Contains(s.screen(p), "❯ /model") })
+	eventually(s.t, "the command", func() bool {
+		return strings.Contains(s.screen(p), "\u00a0/model") || strings.Contains(s.screen(p), "❯ /model")
+	})
 	s.tmux("send-keys", "-t", p.id, "Enter")
 	eventually(s.t, "the menu", func() bool { return strings.Contains(s.screen(p), "❯ 1.") })
 	request := s.request(s.ann, "[[say past the]][[say  menu]]", "Esc")

@@ -91,7 +91,9 @@ func TestAGrantEndsWhenItsTimeIsUp(t *testing.T) {
 	w.Click(w.Ann, w.Ask(w.Bob, "@Claude too late", "Bob would like"), grantForADay.En)
 	w.ExpectTexts("too late")
 	w.Eventually("Bob to hear that it ends tomorrow", func() bool {
-		day := func(at time.Time) int { return len(w.Messages(sim.Containing("It ends at " + at.Format(time.DateOnly)))) }
+		day := func(at time.Time) int {
+			return len(w.Messages(sim.Containing("It ends at " + at.Format(time.DateOnly))))
+		}
 		return day(before)+day(time.Now().Add(24*time.Hour).UTC()) > 0
 	})
 }
