@@ -19,10 +19,11 @@ type Confinable interface {
 	// texts.Text with the cure if the CLI's credential could not be kept from the agent.
 	Confine(spec ConfineSpec) (Confinement, error)
 	// ProjectFiles are the names in a project's folder from which the CLI takes settings, hooks or servers.
-	ProjectFiles() []string
-	// Carry copies a conversation from where the CLI keeps it in one environment to
-	// where it would in another. It returns ErrNoConversation if it cannot.
-	Carry(conversation, dir string, from, to map[string]string) error
+	// While one is missing, an empty folder may stand in for it, unless it is among the fragile, which the CLI would trip over.
+	ProjectFiles() (names, fragile []string)
+	// Carry copies a conversation from where the CLI keeps it in one environment to where it
+	// would in another, each with its directory in PWD. It returns ErrNoConversation if it cannot.
+	Carry(conversation string, from, to map[string]string) error
 }
 
 // ConfineSpec is what an adapter is told about a sandbox.
@@ -100,6 +101,16 @@ func ReadObject(path string) map[string]any {
 		_ = json.Unmarshal(file.Raw, &members) // it has been parsed once
 	}
 	return members
+}
+
+// Member returns the object of that name in settings, and adds it if there is none.
+func Member(settings map[string]any, name string) map[string]any {
+	found, is := settings[name].(map[string]any)
+	if !is {
+		found = map[string]any{}
+		settings[name] = found
+	}
+	return found
 }
 
 // JSON encodes settings that were decoded from JSON, or are plain values.

@@ -19,11 +19,11 @@ const (
 )
 
 // ProjectFiles implements adapters.Confinable.
-func (Adapter) ProjectFiles() []string { return []string{".claude", ".mcp.json"} }
+func (Adapter) ProjectFiles() (names, fragile []string) { return []string{".claude", ".mcp.json"}, nil }
 
 // Carry implements adapters.Confinable.
-func (a Adapter) Carry(conversation, dir string, from, to map[string]string) error {
-	path, found := files{a.ConfigDir(from), dir}.transcript(conversation)
+func (a Adapter) Carry(conversation string, from, to map[string]string) error {
+	path, found := files{a.ConfigDir(from), from["PWD"]}.transcript(conversation)
 	if !found {
 		return adapters.ErrNoConversation
 	}
@@ -58,7 +58,8 @@ func (a Adapter) Confine(spec adapters.ConfineSpec) (adapters.Confinement, error
 	}
 	maps.Copy(c.Env, map[string]string{
 		variable: spec.Placeholder, baseURLVar: c.Lend(spec, model), "IS_SANDBOX": "1",
-		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", // or each start would ask an operator about Anthropic's other hosts
+		// Or an operator would be asked about its other hosts.
+		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "CLAUDE_CODE_DISABLE_OFFICIAL_MARKETPLACE_AUTOINSTALL": "1",
 	})
 	adapters.Only(settings, "model", "modelSettings", "effortLevel", "alwaysThinkingEnabled", "permissions",
 		"language", "outputStyle", "attribution", "includeCoAuthoredBy", "theme")

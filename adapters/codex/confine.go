@@ -26,10 +26,10 @@ type provider struct {
 }
 
 // ProjectFiles implements adapters.Confinable.
-func (Adapter) ProjectFiles() []string { return []string{".codex"} }
+func (Adapter) ProjectFiles() (names, fragile []string) { return []string{".codex"}, nil }
 
 // Carry implements adapters.Confinable.
-func (Adapter) Carry(conversation, _ string, from, to map[string]string) error {
+func (Adapter) Carry(conversation string, from, to map[string]string) error {
 	return adapters.CarryFile(locate(home(from), conversation), home(from), home(to))
 }
 
@@ -60,21 +60,23 @@ func (a Adapter) Confine(spec adapters.ConfineSpec) (adapters.Confinement, error
 	if model.Secret == "" && (chosen.UsesLogin || chosen.KeyVar != "") || !custom && cmp.Or(owner.Provider, "openai") != "openai" {
 		return c, texts.SandboxNeedsKey.With(a.Traits().Name, "https://platform.openai.com/api-keys", cmp.Or(chosen.KeyVar, keyVar))
 	}
-	entry := adapters.Only(table(table(settings, "model_providers"), id),
+	entry := adapters.Only(adapters.Member(adapters.Member(settings, "model_providers"), id),
 		"wire_api", "query_params", "request_max_retries", "stream_max_retries", "stream_idle_timeout_ms")
 	entry["name"], entry["base_url"], entry["env_key"] = id, c.Lend(spec, model), keyVar
 	adapters.Only(settings, "model", "model_reasoning_effort", "model_reasoning_summary", "model_verbosity", "model_context_window",
 		"model_auto_compact_token_limit", "service_tier", "personality", "developer_instructions", "web_search", "approval_policy",
 		"sandbox_mode", "sandbox_workspace_write", "default_permissions", "permissions", "features", "tui", "notice", "projects")
 	_, main := adapters.Repository(spec.Dir)
-	for path := range table(settings, "projects") {
+	for path := range adapters.Member(settings, "projects") {
 		if !slices.Contains(append(adapters.Upwards(spec.Dir), main), adapters.RealPath(path)) {
-			delete(table(settings, "projects"), path)
+			delete(adapters.Member(settings, "projects"), path)
 		}
 	}
 	// With these on, each start would ask an operator about OpenAI's other hosts.
-	table(settings, "analytics")["enabled"], table(settings, "feedback")["enabled"], table(settings, "features")["plugins"] = false, false, false
-	settings["model_provider"], table(settings, "model_providers")[id] = id, entry
+	for table, key := range map[string]string{"analytics": "enabled", "feedback": "enabled", "features": "plugins"} {
+		adapters.Member(settings, table)[key] = false
+	}
+	settings["model_provider"], adapters.Member(settings, "model_providers")[id] = id, entry
 	text, err := toml.Marshal(settings)
 	c.Files = map[string][]byte{".codex/config.toml": text}
 	return c, err
@@ -93,14 +95,4 @@ func (p provider) model(env map[string]string) adapters.Model {
 		}
 	}
 	return model
-}
-
-// table returns the table of that name, which it adds if there is none.
-func table(settings map[string]any, name string) map[string]any {
-	found, is := settings[name].(map[string]any)
-	if !is {
-		found = map[string]any{}
-		settings[name] = found
-	}
-	return found
 }

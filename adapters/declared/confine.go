@@ -21,9 +21,11 @@ type sandbox struct {
 	ProjectFiles []string `json:"projectFiles"`
 }
 
-func (a *adapter) ProjectFiles() []string { return cmp.Or(a.Sandbox, &sandbox{}).ProjectFiles }
+func (a *adapter) ProjectFiles() (names, fragile []string) {
+	return cmp.Or(a.Sandbox, &sandbox{}).ProjectFiles, nil
+}
 
-func (a *adapter) Carry(conversation, _ string, from, to map[string]string) error {
+func (a *adapter) Carry(conversation string, from, to map[string]string) error {
 	if a.Transcript != nil {
 		for path := range a.Transcript.find(from["HOME"], conversation) {
 			return adapters.CarryFile(path, from["HOME"], to["HOME"])

@@ -15,12 +15,12 @@ import (
 const keyVar, baseURLVar = "GEMINI_API_KEY", "GOOGLE_GEMINI_BASE_URL"
 
 // ProjectFiles implements adapters.Confinable.
-func (Adapter) ProjectFiles() []string { return []string{".gemini"} }
+func (Adapter) ProjectFiles() (names, fragile []string) { return []string{".gemini"}, nil }
 
 // Carry implements adapters.Confinable. Gemini names a project's folder when it first
 // runs there, so where it has not, the folder is made as Gemini would make it.
-func (Adapter) Carry(conversation, dir string, from, to map[string]string) error {
-	source, target := chatsOf(from, dir), chatsOf(to, dir)
+func (Adapter) Carry(conversation string, from, to map[string]string) error {
+	source, target := chatsOf(from, from["PWD"]), chatsOf(to, to["PWD"])
 	path := source.locate(conversation)
 	if path == "" {
 		return adapters.ErrNoConversation
@@ -38,7 +38,7 @@ func (Adapter) Carry(conversation, dir string, from, to map[string]string) error
 func (c *chats) register() error {
 	folder, path := filepath.Dir(c.dir), filepath.Join(c.home, "projects.json")
 	registry := adapters.ReadObject(path)
-	member(registry, "projects")[c.project] = filepath.Base(folder)
+	adapters.Member(registry, "projects")[c.project] = filepath.Base(folder)
 	if err := agentfile.Write(filepath.Join(folder, ".project_root"), strings.NewReader(c.project)); err != nil {
 		return err
 	}
@@ -60,11 +60,11 @@ func (a Adapter) Confine(spec adapters.ConfineSpec) (adapters.Confinement, error
 		URL: cmp.Or(spec.Env[baseURLVar], "https://generativelanguage.googleapis.com"), Secret: spec.Env[keyVar],
 	})
 	settings := adapters.Only(adapters.ReadObject(filepath.Join(home(spec.Env), "settings.json")), "general", "model", "ui", "context", "tools", "security")
-	delete(member(settings, "tools"), "sandbox")
-	member(settings, "security")["auth"] = map[string]any{"selectedType": "gemini-api-key"}
+	delete(adapters.Member(settings, "tools"), "sandbox")
+	adapters.Member(settings, "security")["auth"] = map[string]any{"selectedType": "gemini-api-key"}
 	// With these on, each start would ask an operator about Google's and npm's hosts.
-	member(settings, "privacy")["usageStatisticsEnabled"] = false
-	member(settings, "general")["enableAutoUpdate"], member(settings, "general")["enableAutoUpdateNotification"] = false, false
+	adapters.Member(settings, "privacy")["usageStatisticsEnabled"] = false
+	adapters.Member(settings, "general")["enableAutoUpdate"], adapters.Member(settings, "general")["enableAutoUpdateNotification"] = false, false
 	rules, err := readTrust(spec.Env)
 	own := trustRules{}
 	if rules.distrusts(spec.Dir) {
@@ -75,14 +75,4 @@ func (a Adapter) Confine(spec adapters.ConfineSpec) (adapters.Confinement, error
 		c.Files[".gemini/keybindings.json"] = keys
 	}
 	return c, err
-}
-
-// member returns the object of that name, which it adds if there is none.
-func member(settings map[string]any, name string) map[string]any {
-	found, is := settings[name].(map[string]any)
-	if !is {
-		found = map[string]any{}
-		settings[name] = found
-	}
-	return found
 }

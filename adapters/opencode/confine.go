@@ -25,13 +25,13 @@ type provider struct {
 	}
 }
 
-// ProjectFiles implements adapters.Confinable.
-func (Adapter) ProjectFiles() []string {
-	return []string{".opencode", "opencode.json", "opencode.jsonc"}
+// ProjectFiles implements adapters.Confinable. OpenCode exits if a file is a folder, and installs packages in its folder.
+func (Adapter) ProjectFiles() (names, fragile []string) {
+	return nil, []string{".opencode", "opencode.json", "opencode.jsonc"}
 }
 
 // Carry implements adapters.Confinable. All conversations share one database, which cannot be handed over.
-func (Adapter) Carry(_, _ string, _, _ map[string]string) error { return adapters.ErrNoConversation }
+func (Adapter) Carry(_ string, _, _ map[string]string) error { return adapters.ErrNoConversation }
 
 // Confine implements adapters.Confinable. It offers the providers that have a key, or need none. One with a login is left out.
 func (a Adapter) Confine(spec adapters.ConfineSpec) (adapters.Confinement, error) {
@@ -80,7 +80,12 @@ func (a Adapter) Confine(spec adapters.ConfineSpec) (adapters.Confinement, error
 		return c, texts.SandboxNeedsKey.With(a.Traits().Name, "opencode auth login", "ANTHROPIC_API_KEY, OPENAI_API_KEY")
 	}
 	config["provider"], config["share"] = offered, "disabled"
-	c.Files = map[string][]byte{".config/opencode/opencode.json": adapters.JSON(config)}
+	c.Files = map[string][]byte{
+		".config/opencode/opencode.json": adapters.JSON(config),
+		// With these it takes its package for plugins to be installed, and has no operator asked about npm. No plugin goes inside.
+		".config/opencode/node_modules/.keep": nil,
+		".config/opencode/package-lock.json":  []byte(`{"packages":{"":{"dependencies":{"@opencode-ai/plugin":"*"}}}}`),
+	}
 	return c, nil
 }
 

@@ -100,12 +100,26 @@ func emptyDir(state string) string {
 	return filepath.Join(locate(state).Path, agentfile.Folder, "work")
 }
 
+// CheckCLI returns nil if a CLI that would get env outside can run confined, and otherwise a texts.Text with the cure.
+func CheckCLI(adapter adapters.Adapter, env map[string]string) error {
+	_, err := needsOf(adapter, adapters.ConfineSpec{Dir: "/", Env: env})
+	return err
+}
+
+func needsOf(adapter adapters.Adapter, spec adapters.ConfineSpec) (adapters.Confinement, error) {
+	cli, confinable := adapter.(adapters.Confinable)
+	if !confinable {
+		return adapters.Confinement{}, texts.SandboxUndeclared.With(adapter.Traits().Name)
+	}
+	needs, err := cli.Confine(spec)
+	if err != nil {
+		return needs, texts.Of(err)
+	}
+	return needs, nil
+}
+
 // Prepare furnishes the session's HOME. If trying again would not help, its error is a texts.Text.
 func Prepare(ctx context.Context, spec Spec) (*Box, error) {
-	cli, confinable := spec.Adapter.(adapters.Confinable)
-	if !confinable {
-		return nil, texts.SandboxUndeclared.With(spec.Adapter.Traits().Name)
-	}
 	port, err := freePort()
 	if err != nil {
 		return nil, err
@@ -113,9 +127,9 @@ func Prepare(ctx context.Context, spec Spec) (*Box, error) {
 	b := &Box{spec: spec, RunDir: filepath.Join(locate(spec.RunDir).Path, agentfile.Folder)}
 	b.plan = plan{Port: port, Socket: spec.Socket, Network: spec.Network, Placeholder: "botmux-placeholder-" + rand.Text()}
 	gateway := fmt.Sprint("http://127.0.0.1:", port)
-	needs, err := cli.Confine(adapters.ConfineSpec{Dir: spec.Dir, Env: spec.Env, Gateway: gateway, Placeholder: b.plan.Placeholder})
+	needs, err := needsOf(spec.Adapter, adapters.ConfineSpec{Dir: spec.Dir, Env: spec.Env, Gateway: gateway, Placeholder: b.plan.Placeholder})
 	if err != nil {
-		return nil, texts.Of(err)
+		return nil, err
 	}
 	b.plan.Models, b.plan.Hosts = needs.Models, hostsOf(spec.Settings, needs)
 	if _, err := proxy.ParseHosts(b.plan.Hosts); err != nil {

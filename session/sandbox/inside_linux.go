@@ -29,7 +29,11 @@ func inside(encoded string, argv []string) (int, error) {
 	if err := unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0); err != nil {
 		return 1, err
 	}
-	outlive(syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGHUP)
+	outlive() // every signal, or the agent could end us before we have tidied up
+	defer func() {
+		_ = syscall.Kill(-1, syscall.SIGKILL) // also before we print, which the agent could hold up
+		setAside(o.Absent)                    // should the keeper have been killed
+	}()
 	syscall.CloseOnExec(lifelineFD)
 	if err := openPorts(o); err != nil {
 		return 1, err
@@ -38,7 +42,10 @@ func inside(encoded string, argv []string) (int, error) {
 	if err != nil {
 		return 1, fmt.Errorf("start %s: %w", argv[0], err)
 	}
-	exited, failed := make(chan int, 1), make(chan error, 2)
+	exited, failed := make(chan int, 1), make(chan error, 3)
+	if len(o.Absent) > 0 {
+		go func() { failed <- watchAbsent(o.Absent) }()
+	}
 	go func() { failed <- watchMounts(o.Pinned) }()
 	go func() {
 		_, _ = io.Copy(io.Discard, os.NewFile(lifelineFD, "lifeline"))
@@ -56,7 +63,6 @@ func inside(encoded string, argv []string) (int, error) {
 	case status := <-exited:
 		return status, nil
 	case err := <-failed:
-		_ = syscall.Kill(-1, syscall.SIGKILL) // before we print, which the agent could hold up
 		return 1, err
 	}
 }

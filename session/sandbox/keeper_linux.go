@@ -29,6 +29,7 @@ type orders struct {
 	Ports   []int // to listen on for the keeper; the first is the proxy's
 	Listens int
 	Pinned  []string
+	Absent  []string // what has no stand-in, and must not appear
 }
 
 // bubblewrap prefers the system's, which is the one that AppArmor's profile names.
@@ -77,12 +78,19 @@ func confine(p plan, ending <-chan os.Signal, way *proxy.Proxy) (int, error) {
 		return 1, err
 	}
 	_ = unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC) // a pane has no others; an old kernel lacks this
+	o := orders{Ports: append([]int{p.Port}, way.Hosts.LocalPorts()...), Listens: p.Listens}
+	p.Policy.Rules = slices.DeleteFunc(p.Policy.Rules, func(rule Rule) bool {
+		if rule.Fragile {
+			o.Absent = append(o.Absent, rule.Path)
+		}
+		return rule.Fragile
+	})
+	defer setAside(o.Absent)
 	var held standIns
 	defer held.release()
 	if p.Policy.Rules, err = held.take(p.Policy.Rules); err != nil {
 		return 1, err
 	}
-	o := orders{Ports: append([]int{p.Port}, way.Hosts.LocalPorts()...), Listens: p.Listens}
 	for _, rule := range p.Policy.Rules {
 		if rule.Pinned || rule.Access == Hidden {
 			o.Pinned = append(o.Pinned, rule.Path)

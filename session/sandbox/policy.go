@@ -29,6 +29,7 @@ type Place struct {
 	Path    string
 	File    bool `json:",omitempty"` // it is not a folder
 	Missing bool `json:",omitempty"`
+	Fragile bool `json:",omitempty"` // nothing may stand in for it while it is missing
 }
 
 // Layout is all that a Policy is made from.

@@ -22,8 +22,8 @@ type shell struct {
 	adapters.Confinable
 }
 
-func (shell) Traits() adapters.Traits { return adapters.Traits{Name: "sh", Binary: "/bin/sh"} }
-func (shell) ProjectFiles() []string  { return nil }
+func (shell) Traits() adapters.Traits                 { return adapters.Traits{Name: "sh", Binary: "/bin/sh"} }
+func (shell) ProjectFiles() (names, fragile []string) { return nil, nil }
 func (shell) Confine(adapters.ConfineSpec) (adapters.Confinement, error) {
 	return adapters.Confinement{}, nil
 }

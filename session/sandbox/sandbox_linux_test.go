@@ -16,8 +16,11 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/creack/pty"
+
 	"botmux/adapters"
 	"botmux/adapters/claude"
+	"botmux/adapters/opencode"
 	"botmux/adapters/scratch/scratchtest"
 	"botmux/assets/texts"
 	"botmux/bridge/tail"
@@ -35,19 +38,19 @@ func TestMain(m *testing.M) {
 
 // world is an owner's home with a repository in it.
 type world struct {
-	t    *testing.T
+	t    testing.TB
 	home string
 	Spec
 }
 
-func newWorld(t *testing.T) *world {
+func newWorld(t testing.TB) *world {
 	testtool.Need(t, "bwrap")
 	testtool.Need(t, "git")
 	self, err := os.Executable()
 	panetest.Must(t, err)
 	home := filepath.Join(t.TempDir(), "the home")
 	w := &world{t: t, home: home, Spec: Spec{
-		Adapter: shell{}, Adapters: adapters.Set{claude.New()}, Dir: filepath.Join(home, "project"), Self: self,
+		Adapter: shell{}, Adapters: adapters.Set{claude.New(), opencode.Adapter{}}, Dir: filepath.Join(home, "project"), Self: self,
 		Botmux: filepath.Join(home, ".botmux"), State: filepath.Join(home, ".botmux", "state"),
 		Env: map[string]string{"HOME": home, "PATH": "/usr/bin:/bin", "GORACE": "atexit_sleep_ms=0", "OWNER": home}, Given: []string{"OWNER"},
 	}}
@@ -273,6 +276,33 @@ func TestEndsWhenAGuardedFileIsReplacedFromOutside(t *testing.T) {
 	}
 }
 
+func TestAFileThatCanHaveNoStandInIsSetAside(t *testing.T) {
+	w := newWorld(t)
+	cmd, err := w.confined("echo planted >draft; mv draft opencode.json; sleep 600")
+	panetest.Must(t, err)
+	if out, _ := cmd.CombinedOutput(); !strings.Contains(string(out), "opencode.json may not be made") {
+		t.Errorf("%s", out)
+	}
+	if got := w.outside("test ! -e opencode.json; cat opencode.json.set-aside-*"); got != "planted" {
+		t.Error(got)
+	}
+}
+
+func TestAResizeAndAnExitStatusArrive(t *testing.T) {
+	cmd, err := newWorld(t).confined(`trap 'stty size; exit 7' WINCH; echo up; while :; do sleep 0.05; done`)
+	panetest.Must(t, err)
+	terminal, err := pty.Start(cmd)
+	panetest.Must(t, err)
+	defer terminal.Close()
+	lines := bufio.NewReader(terminal)
+	_, _ = lines.ReadString('\n')
+	panetest.Must(t, pty.Setsize(terminal, &pty.Winsize{Rows: 12, Cols: 34}))
+	size, _ := lines.ReadString('\n')
+	if _ = cmd.Wait(); size != "12 34\r\n" || cmd.ProcessState.ExitCode() != 7 {
+		t.Errorf("%q, %v", size, cmd.ProcessState)
+	}
+}
+
 func TestANamedPortIsReachedAndAQuestionWaitsForTheDaemon(t *testing.T) {
 	testtool.Need(t, "curl")
 	serve := func(word string) *httptest.Server {
@@ -298,4 +328,13 @@ func TestANamedPortIsReachedAndAQuestionWaitsForTheDaemon(t *testing.T) {
 			t.Errorf("got %q after %d questions", got, len(asked))
 		}
 	})
+}
+
+// BenchmarkLaunch is all that a sandbox adds to a launch, and its end as well.
+func BenchmarkLaunch(b *testing.B) {
+	w := newWorld(b)
+	for b.Loop() {
+		panetest.Must(b, Check(b.Context()))
+		w.expect("", "")
+	}
 }

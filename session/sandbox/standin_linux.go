@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -8,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"syscall"
+	"time"
 )
 
 // standIns are what was made so that a missing path could be mounted on. Most are empty
@@ -106,4 +108,38 @@ func blankOf(path string) string {
 		return ".\n"
 	}
 	return "\n"
+}
+
+// watchAbsent returns when one of the paths has appeared.
+func watchAbsent(paths []string) error {
+	fd, err := syscall.InotifyInit1(syscall.IN_CLOEXEC)
+	for _, path := range paths {
+		if err == nil {
+			_, err = syscall.InotifyAddWatch(fd, filepath.Dir(path), syscall.IN_CREATE|syscall.IN_MOVED_TO)
+		}
+	}
+	for events := make([]byte, 4096); ; {
+		for _, path := range paths {
+			if _, err := os.Lstat(path); err == nil {
+				return fmt.Errorf("%s may not be made while a sandbox runs, so it is moved to %s*", path, path+asideMark)
+			}
+		}
+		if err != nil { // a user may have few watchers
+			time.Sleep(200 * time.Millisecond)
+		} else {
+			_, _ = syscall.Read(fd, events)
+		}
+	}
+}
+
+const asideMark = ".set-aside-"
+
+// setAside renames those of the paths that have appeared, once nothing runs in the sandbox any more.
+func setAside(paths []string) {
+	for _, path := range paths {
+		aside := path + asideMark + rand.Text()[:6]
+		if err := os.Rename(path, aside); errors.Is(err, fs.ErrPermission) { // the agent has locked the folder
+			_, _ = os.Chmod(filepath.Dir(path), 0o700), os.Rename(path, aside)
+		}
+	}
 }

@@ -82,7 +82,7 @@ func (s *survey) guard(place Place) {
 		s.err = texts.SandboxGuardIsLink.With(link)
 	}
 	found := locate(path)
-	found.File = found.File || found.Missing && place.File
+	found.File, found.Fragile = found.File || found.Missing && place.File, found.Missing && place.Fragile
 	s.Guarded = append(s.Guarded, found)
 }
 
@@ -100,14 +100,15 @@ func inHome(home, list string) (paths []string) {
 
 // project guards the files from which any CLI, an editor or a shell would later take commands.
 func (s *survey) project(all adapters.Set) {
-	names := strings.Fields(editors)
+	names, fragile := strings.Fields(editors), []string{}
 	for _, adapter := range all {
 		if cli, is := adapter.(adapters.Confinable); is {
-			names = append(names, cli.ProjectFiles()...)
+			sturdy, others := cli.ProjectFiles()
+			names, fragile = slices.Concat(names, sturdy, others), append(fragile, others...)
 		}
 	}
 	for _, name := range names {
-		s.guard(Place{Path: filepath.Join(s.Dir, name)})
+		s.guard(Place{Path: filepath.Join(s.Dir, name), Fragile: slices.Contains(fragile, name)})
 	}
 	for _, path := range inHome(s.Home, startUp+" "+strings.Join(names, " ")) {
 		if place := locate(path); !place.Missing {

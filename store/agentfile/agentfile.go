@@ -147,3 +147,22 @@ func Symlink(target, path string) error {
 func Remove(path string) error {
 	return within(path, (*os.Root).Remove)
 }
+
+// RemoveAll removes a folder, also if an agent has left folders in it that may not be written, as Go's module cache does.
+func RemoveAll(dir string) error {
+	if os.RemoveAll(dir) == nil {
+		return nil
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	_ = fs.WalkDir(root.FS(), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = root.Chmod(name, 0o700) // a failure shows below
+		}
+		return nil
+	})
+	return os.RemoveAll(dir)
+}

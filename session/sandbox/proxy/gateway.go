@@ -30,6 +30,9 @@ func (p *Proxy) gateway(w http.ResponseWriter, r *http.Request) {
 		fail(w, r, errors.New("the model's address is not a URL"))
 		return
 	}
+	if r.Method == http.MethodPost {
+		p.begun.Store(true)
+	}
 	secret := secretOf(model)
 	rewrite := func(r *httputil.ProxyRequest) {
 		r.Out.URL.Path, r.Out.URL.RawPath = strings.TrimSuffix(rest, "/"), ""

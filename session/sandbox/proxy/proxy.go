@@ -19,6 +19,7 @@ import (
 	"net/url"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"botmux/adapters"
@@ -50,6 +51,7 @@ type Proxy struct {
 	Lookup func(ctx context.Context, network, host string) ([]netip.Addr, error)
 	Dial   func(ctx context.Context, network, address string) (net.Conn, error)
 
+	begun         atomic.Bool // a model has been called
 	once          sync.Once
 	models, plain *http.Transport
 }
@@ -117,6 +119,9 @@ func (p *Proxy) judge(ctx context.Context, scheme, host, port string) (route, er
 	case p.Hosts.haveName(t), len(r.addresses) > 0 && (inward(r.addresses[0]) || p.Hosts.haveAddress(literal, t.port)), p.Network == Open:
 	case p.Network == ModelOnly:
 		return r, refusal("this session reaches only its model, as sandboxNetwork is false")
+	case len(p.Models) > 0 && !p.begun.Load():
+		// No agent is at work yet. This is the CLI looking for news and updates, which is not worth an operator's time.
+		return r, refusal("no host can be asked for before the first turn")
 	case !p.Ask(ctx, t.String()):
 		return r, refusal("an operator has not allowed " + t.String())
 	}

@@ -207,3 +207,13 @@ func TestTheKeyGoesOnlyToItsModel(t *testing.T) {
 		}
 	}
 }
+
+func TestNobodyIsAskedBeforeTheFirstTurn(t *testing.T) {
+	r := start(t, &Proxy{Models: []adapters.Model{{URL: "http://model.test"}}}, func(http.ResponseWriter, *http.Request) {})
+	for _, line := range []string{"CONNECT early.test:1", "POST /0/m", "CONNECT late.test:1"} {
+		r.send(t, line)
+	}
+	if r.done() != "dial model.test:80, ask late.test:1" {
+		t.Error(r.done())
+	}
+}
