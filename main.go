@@ -29,6 +29,7 @@ import (
 	"botmux/lark/feature/sessions"
 	"botmux/lark/feature/trial"
 	"botmux/lark/feature/workflows"
+	"botmux/session/sandbox"
 	"botmux/terminal/tmux"
 )
 
@@ -63,6 +64,7 @@ func hidden() map[string]func(args []string) int {
 	return map[string]func([]string) int{
 		claude.HookCommand:  claude.HookMain,
 		scripted.Subcommand: scripted.Main,
+		sandbox.Subcommand:  sandbox.Main,
 		tmux.Subcommand:     tmux.Main,
 	}
 }

@@ -98,7 +98,7 @@ func (m *Manager) runActor(ctx context.Context, id string, in *inbox, first *cal
 		driver: driver{
 			Machine: &m.Machine, log: m.Log.With("session", id), note: noteFile(filepath.Join(m.runDir(id), "pasted.json")),
 			wakeFiles: func() { terminal.Nudge(in.files) }, wakeScreen: func() { terminal.Nudge(in.screen) },
-			now: time.Now, sleep: backoff.Sleep,
+			now: time.Now, sleep: backoff.Sleep, allowHost: m.allowHost,
 		},
 	}
 	if first != nil {
@@ -271,7 +271,7 @@ func (a *actor) target(work job) (at target, err error) {
 // All else, such as streamed text, is read again from the last checkpoint after a crash.
 func (a *actor) commit(work job) error {
 	c := &a.core
-	if c.info.CLI != a.stored.CLI || c.info.Conversation != a.stored.Conversation || c.info.Dir != a.stored.Dir || c.info.PID != a.stored.PID {
+	if c.info.CLI != a.stored.CLI || c.info.Conversation != a.stored.Conversation || c.info.Workspace != a.stored.Workspace || c.info.PID != a.stored.PID {
 		a.learnCLI()
 	}
 	c.conclude()

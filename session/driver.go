@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
 	"slices"
 	"strings"
 	"time"
 
 	"botmux/adapters"
+	"botmux/store/agentfile"
 	"botmux/terminal"
 )
 
@@ -28,12 +28,14 @@ type driver struct {
 	note                  pasteNote
 	now                   func() time.Time
 	sleep                 func(context.Context, time.Duration) bool
+	allowHost             func(ctx context.Context, info Info, target string) bool
 
 	target
-	adapter adapters.Adapter
-	conn    adapters.Conn
-	pane    terminal.Pane
-	unwatch func()
+	adapter  adapters.Adapter
+	conn     adapters.Conn
+	pane     terminal.Pane
+	unwatch  func()
+	unattend func() // nil unless the CLI is confined
 }
 
 // target is all that a job needs to know of its session. The driver reads nothing else.
@@ -86,6 +88,7 @@ func (d *driver) connect() (err error) {
 	if d.adapter, err = d.Adapters().Find(d.Info.CLI); err != nil {
 		return err
 	}
+	d.attend()
 	env := d.Process.Env
 	if d.Info.Foreign != nil {
 		env = d.foreignEnv()
@@ -120,7 +123,10 @@ func (d *driver) release() {
 	if d.pane != nil {
 		d.unwatch()
 	}
-	d.conn, d.pane = nil, nil
+	if d.unattend != nil {
+		d.unattend()
+	}
+	d.conn, d.pane, d.unattend = nil, nil, nil
 }
 
 // screen returns terminal.ErrGone only when that is certain.
@@ -265,7 +271,7 @@ func (d *driver) bury(ctx context.Context, end processEnd, want adapters.Want, s
 	}
 	d.release()
 	seen.End = &end
-	if err := os.RemoveAll(d.runDir(d.Info.ID)); err != nil {
+	if err := agentfile.RemoveAll(d.runDir(d.Info.ID)); err != nil {
 		d.log.Warn("cannot remove the run directory", "error", err)
 	}
 	return seen, nil

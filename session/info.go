@@ -37,6 +37,8 @@ type Workspace struct {
 	Dir    string `json:"dir"`
 	Model  string `json:"model,omitempty"`  // replaces the Profile's
 	Effort string `json:"effort,omitempty"` // applies where the adapter's Traits say so
+	// Confined: the CLI runs in a sandbox, or not at all.
+	Confined bool `json:"confined,omitempty"`
 }
 
 // Foreign is a CLI in somebody else's tmux server.

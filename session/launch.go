@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -18,6 +19,7 @@ import (
 	"botmux/adapters"
 	"botmux/assets/texts"
 	"botmux/session/shellenv"
+	"botmux/store/agentfile"
 	"botmux/terminal"
 )
 
@@ -124,10 +126,10 @@ func (d *driver) launch(ctx context.Context, job launchJob) (*launched, error) {
 	if stat, err := os.Stat(d.Info.Dir); err != nil || !stat.IsDir() {
 		return nil, texts.MissingDir.With(d.Info.Dir)
 	}
-	if err := errors.Join(os.RemoveAll(d.runDir(d.Info.ID)), os.MkdirAll(dir, 0o700), os.MkdirAll(d.filesDir(d.Info.ID), 0o700)); err != nil {
+	if err := errors.Join(agentfile.RemoveAll(d.runDir(d.Info.ID)), os.MkdirAll(dir, 0o700), os.MkdirAll(d.filesDir(d.Info.ID), 0o700)); err != nil {
 		return nil, err
 	}
-	started, args, err := d.describe(&p, dir, job)
+	started, argv, err := d.describe(ctx, &p, dir, job)
 	if err != nil {
 		return nil, err
 	}
@@ -139,7 +141,7 @@ func (d *driver) launch(ctx context.Context, job launchJob) (*launched, error) {
 		return nil, err
 	}
 	pane, err := d.Backends[p.backend].Start(ctx, terminal.Spec{
-		ID: d.Info.ID, Argv: append(p.argv, args...), Env: p.env.List(), Dir: d.Info.Dir,
+		ID: d.Info.ID, Argv: argv, Env: p.env.List(), Dir: d.Info.Dir,
 	})
 	if err != nil {
 		return nil, err
@@ -149,10 +151,10 @@ func (d *driver) launch(ctx context.Context, job launchJob) (*launched, error) {
 	return started, nil
 }
 
-// describe has the adapter plan the launch, on a new conversation if the old one is gone.
-func (d *driver) describe(p *preparation, dir string, job launchJob) (*launched, []string, error) {
+// describe has the adapter plan the launch, on a new conversation if the old one is gone. It returns what the pane runs.
+func (d *driver) describe(ctx context.Context, p *preparation, dir string, job launchJob) (*launched, []string, error) {
 	traits := p.adapter.Traits()
-	how, env := launcher{Path: p.profile.Path, Wrapper: p.profile.Wrapper}, maps.Clone(p.env)
+	how, env := launcher{Path: p.profile.Path, Wrapper: p.profile.Wrapper, Confined: d.Info.Confined}, maps.Clone(p.env)
 	if last := job.Last; last != nil && last.Path == how.Path && last.Wrapper == how.Wrapper {
 		how.Paths = last.Paths
 		maps.Copy(env, last.Paths)
@@ -165,6 +167,10 @@ func (d *driver) describe(p *preparation, dir string, job launchJob) (*launched,
 	if traits.ID == d.Info.CLI {
 		spec.Conversation, spec.Cursor, spec.Carried = d.Info.Conversation, d.Cursor, job.Carried
 	}
+	box, err := d.cross(ctx, p, &spec, job.Last != nil && job.Last.Confined)
+	if err != nil {
+		return nil, nil, err
+	}
 	launch, err := p.adapter.Launch(spec)
 	if errors.Is(err, adapters.ErrNoConversation) {
 		spec.Conversation = ""
@@ -173,8 +179,18 @@ func (d *driver) describe(p *preparation, dir string, job launchJob) (*launched,
 	if err != nil {
 		return nil, nil, err
 	}
-	p.env.Add(launch.Env)
-	env.Add(launch.Env)
+	started := process{Dir: spec.Dir, RunDir: spec.RunDir, Started: time.Now(), Resumed: spec.Conversation != ""}
+	argv := slices.Concat(p.argv, launch.Args)
+	if box == nil {
+		p.env.Add(launch.Env)
+		started.Wrapped = how.Path+how.Wrapper != "" // in a sandbox, where its files are is not for the CLI to say
+	} else if argv, err = box.Command(p.argv, launch); err != nil {
+		return nil, nil, err
+	} else {
+		started.Sandbox = dir
+	}
+	maps.Copy(spec.Env, launch.Env)
+	started.Env = pathVars(spec.Env, traits)
 	approvals := ApprovalsOn
 	if spec.Bypass && !launch.Asks {
 		approvals = ApprovalsOff
@@ -183,13 +199,9 @@ func (d *driver) describe(p *preparation, dir string, job launchJob) (*launched,
 		p.caveats = append(p.caveats, launch.Caveat)
 	}
 	return &launched{
-		Process: process{
-			Dir: spec.Dir, Env: pathVars(env, traits), RunDir: dir, Started: time.Now(), Resumed: spec.Conversation != "",
-			Wrapped: how.Path+how.Wrapper != "",
-		},
-		CLI: traits.ID, Conversation: cmp.Or(launch.Conversation, spec.Conversation),
+		Process: started, CLI: traits.ID, Conversation: cmp.Or(launch.Conversation, spec.Conversation),
 		Backend: p.backend, Caveats: p.caveats, Startup: p.profile.StartupCommands, Approvals: approvals, Launcher: how,
-	}, launch.Args, nil
+	}, argv, nil
 }
 
 // actualPaths returns where a wrapped CLI keeps its files, or nil if that is where it was expected to.

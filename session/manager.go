@@ -38,8 +38,9 @@ type Machine struct {
 	BinDir      string   // goes first on the CLIs' PATH
 	Env         []string // added to every CLI's environment
 	// Environ is what the CLIs' environment starts from; the daemon's own if nil.
-	Environ []string
-	Log     *slog.Logger
+	Environ   []string
+	Sandboxes Sandboxes
+	Log       *slog.Logger
 
 	shells *shellenv.Source
 	files  *tail.Watcher

@@ -1,6 +1,10 @@
 package session
 
-import "time"
+import (
+	"time"
+
+	"botmux/session/sandbox"
+)
 
 // Profile is how a bot's CLIs are launched. It is looked up at each launch, so
 // a change does not touch a CLI that is running, unless it turns approvals on.
@@ -14,7 +18,8 @@ type Profile struct {
 	KeepApprovals   bool
 	Backend         string // "tmux" or "pty"; if empty, tmux where it works
 	StartupCommands []string
-	Instructions    string        // teaches the agent where it is and the botmux commands
-	MaxLive         int           // at most this many CLIs run, and idle ones make room for those that wait; 0 is no limit
-	SuspendAfter    time.Duration // an idle CLI is suspended after this long; 0 is never
+	Instructions    string           // teaches the agent where it is and the botmux commands
+	MaxLive         int              // at most this many CLIs run, and idle ones make room for those that wait; 0 is no limit
+	SuspendAfter    time.Duration    // an idle CLI is suspended after this long; 0 is never
+	Sandbox         sandbox.Settings // for the sessions that are Confined
 }

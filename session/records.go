@@ -75,6 +75,8 @@ type launcher struct {
 	Wrapper string `json:"wrapper,omitempty"`
 	// Paths are HOME and the adapter's PathVars as the CLI had them, if Path or Wrapper changed any.
 	Paths map[string]string `json:"paths,omitempty"`
+	// Confined means that the conversation lies in the session's own HOME.
+	Confined bool `json:"confined,omitempty"`
 }
 
 // process is the CLI that a session has running.
@@ -82,6 +84,7 @@ type process struct {
 	Dir      string            `json:"dir"`
 	Env      map[string]string `json:"env,omitempty"`
 	RunDir   string            `json:"runDir,omitempty"`
+	Sandbox  string            `json:"sandbox,omitempty"` // if it is confined, the run directory that lies outside
 	Started  time.Time         `json:"started"`
 	Resumed  bool              `json:"resumed,omitempty"`
 	Wrapped  bool              `json:"wrapped,omitempty"` // something ran before it that may have changed its environment

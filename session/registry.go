@@ -31,6 +31,9 @@ func (m *Manager) Import(tx *store.Tx, info Info) (Info, error) {
 	if infos.Has(tx, info.ID) {
 		return Info{}, errors.New("session " + info.ID + " exists already")
 	}
+	if info.Confined && info.Foreign != nil {
+		return Info{}, errors.New("a CLI that botmux did not start cannot be confined")
+	}
 	info.Title, info.Status = title(info.Title), Asleep
 	profile, _ := m.Profile(info.Bot)
 	if adapter, err := m.Adapters().Find(cmp.Or(info.CLI, profile.CLI)); err == nil {
@@ -126,7 +129,7 @@ func (m *Manager) Prune(now time.Time, forget func(*store.Tx, Info) error) error
 	expired := func(info Info) bool { return info.Status == Closed && now.Sub(info.Closed) >= KeepClosed }
 	for _, info := range all {
 		if expired(info) {
-			err = errors.Join(err, os.RemoveAll(m.filesDir(info.ID)))
+			err = errors.Join(err, os.RemoveAll(m.filesDir(info.ID)), m.removeSandbox(info.ID))
 		} else {
 			err = errors.Join(err, m.pruneFiles(info.ID, now))
 		}
@@ -159,7 +162,7 @@ func title(text string) string {
 
 func describeCLI(info *Info, adapter adapters.Adapter) {
 	info.CLIName, info.ResumeCommand = adapter.Traits().Name, ""
-	if info.Conversation == "" {
+	if info.Conversation == "" || info.Confined { // a confined CLI's own HOME is not safe to run outside
 		return
 	}
 	if argv := adapter.ResumeCommand(info.Conversation); len(argv) > 0 {

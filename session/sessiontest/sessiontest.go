@@ -15,6 +15,7 @@ import (
 	"botmux/adapters/mockmodel"
 	"botmux/adapters/scripted"
 	"botmux/session"
+	"botmux/session/sandbox"
 	"botmux/store"
 	"botmux/store/storetest"
 	"botmux/terminal"
@@ -35,6 +36,8 @@ func Dispatch() {
 	switch os.Args[1] {
 	case scripted.Subcommand:
 		os.Exit(scripted.Main(os.Args[2:]))
+	case sandbox.Subcommand:
+		os.Exit(sandbox.Main(os.Args[2:]))
 	case claude.HookCommand:
 		os.Exit(claude.HookMain(os.Args[2:]))
 	}
@@ -86,6 +89,10 @@ func New(t testing.TB) *Rig {
 			return foreign.Pane(f.Socket, f.Pane, process.ID{PID: f.PID, Started: f.Started})
 		},
 		Attachments: filepath.Join(r.Home, "attachments"), RunDir: filepath.Join(r.Home, "run"), Env: []string{"BOTMUX_HOME=" + r.Home},
+		Sandboxes: session.Sandboxes{
+			Dir: filepath.Join(r.Home, "sandboxes"), Botmux: r.Home,
+			Socket: func(id string) string { return filepath.Join(r.Home, id[:8], "s") },
+		},
 		Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
 	}}
 	r.audiences[testAudience] = &r.ears
@@ -119,6 +126,20 @@ func (r *Rig) UseCLI(adapter adapters.Adapter, environ []string) {
 
 // Listen names an Audience. Call it before Run.
 func (r *Rig) Listen(name string, audience session.Audience) { r.audiences[name] = audience }
+
+// Gate decides which hosts the Chats' confined CLIs may reach. Call it before Run.
+func (r *Rig) Gate(allow func(ctx context.Context, info session.Info, target string) bool) {
+	r.Listen(testAudience, gate{&r.ears, allow})
+}
+
+type gate struct {
+	*ears
+	allow func(context.Context, session.Info, string) bool
+}
+
+func (g gate) AllowHost(ctx context.Context, info session.Info, target string) bool {
+	return g.allow(ctx, info, target)
+}
 
 // SetProfile changes the Profile of every bot.
 func (r *Rig) SetProfile(change func(*session.Profile)) {

@@ -1,0 +1,151 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"botmux/adapters"
+	"botmux/assets/texts"
+	"botmux/session/sandbox"
+	"botmux/session/shellenv"
+	"botmux/store/agentfile"
+)
+
+// Sandboxes is what a Machine needs in order to confine a CLI.
+type Sandboxes struct {
+	Dir     string   // holds a folder for each session, with its CLI's own HOME
+	Botmux  string   // botmux's home
+	Secrets []string // botmux's files that lie elsewhere
+	// Socket, if set, returns the path of a session's own socket. All of its folder is seen inside.
+	Socket func(id string) string
+}
+
+// A Gatekeeper is an Audience that decides which hosts a confined CLI may reach. Any other allows none but the named ones.
+type Gatekeeper interface {
+	// AllowHost is asked about a host:port, in a goroutine of its own, and may take until ctx ends.
+	// A question that is open then is asked again, as after a restart. A yes lasts until the CLI ends.
+	AllowHost(ctx context.Context, info Info, target string) bool
+}
+
+// CheckConfined is Check for a session that is Confined. A refusal is a texts.Text with the cure.
+func (m *Manager) CheckConfined(ctx context.Context, bot string) error {
+	profile, err := m.Profile(bot)
+	if err != nil {
+		return err
+	}
+	p, err := m.prepare(Info{}, profile, launchJob{})
+	if err != nil {
+		return err
+	}
+	return cmp.Or(sandbox.Check(ctx), sandbox.CheckCLI(p.adapter, p.env))
+}
+
+func (h *Machine) sandboxDir(id string) string { return filepath.Join(h.Sandboxes.Dir, id) }
+
+func (h *Machine) removeSandbox(id string) error {
+	if h.Sandboxes.Dir == "" {
+		return nil
+	}
+	return agentfile.RemoveAll(h.sandboxDir(id))
+}
+
+// confinedDir is the directory in which the session works while it is confined.
+func (d *driver) confinedDir(env shellenv.Env) (string, error) {
+	if d.Sandboxes.Dir == "" || d.Sandboxes.Botmux == "" {
+		return "", errors.New("this botmux has no place for sandboxes")
+	}
+	return sandbox.WorkDir(d.Info.Dir, env["HOME"], d.Sandboxes.Botmux, d.sandboxDir(d.Info.ID))
+}
+
+// cross takes a launch to the side of the sandbox on which the session now is. It returns nil if that is outside.
+func (d *driver) cross(ctx context.Context, p *preparation, spec *adapters.LaunchSpec, wasConfined bool) (box *sandbox.Box, err error) {
+	outside := spec.Env
+	if d.Info.Confined {
+		box, err = d.confine(ctx, p, spec)
+	}
+	if err == nil && spec.Conversation != "" && wasConfined != d.Info.Confined {
+		err = d.carry(p.adapter, spec, outside)
+	}
+	return box, err
+}
+
+// confine prepares a sandbox, and has spec describe the launch as it looks from inside.
+func (d *driver) confine(ctx context.Context, p *preparation, spec *adapters.LaunchSpec) (*sandbox.Box, error) {
+	if err := sandbox.Check(ctx); err != nil {
+		return nil, err
+	}
+	dir, err := d.confinedDir(spec.Env)
+	if err != nil {
+		return nil, err
+	}
+	if dir != d.Info.Dir {
+		p.caveats = append(p.caveats, texts.SandboxEmptyDir.With(d.Info.Dir))
+	}
+	socket := ""
+	if d.Sandboxes.Socket != nil {
+		socket = d.Sandboxes.Socket(d.Info.ID)
+		err = os.MkdirAll(filepath.Dir(socket), 0o700)
+	}
+	if err != nil {
+		return nil, err
+	}
+	given := slices.Concat(strings.Fields(spec.Env[shellenv.AddedVar]), slices.Collect(maps.Keys(shellenv.Parse(d.Env))))
+	box, err := sandbox.Prepare(ctx, sandbox.Spec{
+		Settings: p.profile.Sandbox, Adapter: p.adapter, Adapters: d.Adapters(),
+		Dir: dir, Botmux: d.Sandboxes.Botmux, Secrets: d.Sandboxes.Secrets, State: d.sandboxDir(d.Info.ID), RunDir: spec.RunDir,
+		Attachments: spec.Attachments, Socket: socket, Self: d.Self,
+		Env: spec.Env, Given: append(given, "BOTMUX", "BOTMUX_SESSION_ID", shellenv.AddedVar),
+	})
+	if err != nil {
+		return nil, err
+	}
+	spec.Dir, spec.Env, spec.RunDir = dir, box.Env, box.RunDir
+	return box, nil
+}
+
+// carry takes the conversation into the sandbox or out of it. outside is the environment of a CLI that is not confined.
+func (d *driver) carry(adapter adapters.Adapter, spec *adapters.LaunchSpec, outside shellenv.Env) error {
+	dir, err := d.confinedDir(outside)
+	if err != nil {
+		return err
+	}
+	from, to := map[string]string(outside), map[string]string{"HOME": sandbox.Home(d.sandboxDir(d.Info.ID)), "PWD": dir}
+	if !d.Info.Confined {
+		from, to = to, from
+	}
+	// A confined agent can choose its conversation's id, which must not be a path or a pattern.
+	plain := strings.Trim(strings.ToLower(spec.Conversation), "abcdefghijklmnopqrstuvwxyz0123456789-_") == ""
+	err = adapters.ErrNoConversation
+	if cli, can := adapter.(adapters.Confinable); can && plain {
+		err = cli.Carry(spec.Conversation, from, to)
+	}
+	if spec.Cursor = nil; errors.Is(err, adapters.ErrNoConversation) {
+		spec.Conversation, err = "", nil
+	}
+	return err
+}
+
+// attend puts a confined CLI's questions about hosts to the session's Audience, until the CLI is released.
+func (d *driver) attend() {
+	if d.Process.Sandbox == "" || d.unattend != nil {
+		return
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	done, info, dir := make(chan struct{}), d.Info, d.Process.Sandbox
+	d.unattend = func() { cancel(); <-done }
+	go func() {
+		defer close(done)
+		sandbox.Attend(ctx, dir, d.files, func(ctx context.Context, target string) bool { return d.allowHost(ctx, info, target) })
+	}()
+}
+
+func (m *Manager) allowHost(ctx context.Context, info Info, target string) bool {
+	gate, keeps := m.audience(info.Audience).(Gatekeeper)
+	return keeps && gate.AllowHost(ctx, info, target)
+}
