@@ -64,12 +64,16 @@ func (d *driver) confinedDir(env shellenv.Env) (string, error) {
 }
 
 // cross takes a launch to the side of the sandbox on which the session now is. It returns nil if that is outside.
-func (d *driver) cross(ctx context.Context, p *preparation, spec *adapters.LaunchSpec, wasConfined bool) (box *sandbox.Box, err error) {
+func (d *driver) cross(ctx context.Context, p *preparation, spec *adapters.LaunchSpec, last launcher) (box *sandbox.Box, err error) {
 	outside := spec.Env
 	if d.Info.Confined {
+		// The agent of a folder above could have put a link to anywhere in the directory's place.
+		if now := adapters.RealPath(d.Info.Dir); last.Dir == d.Info.Dir && last.RealDir != now {
+			return nil, texts.SandboxDirMoved.With(d.Info.Dir, now)
+		}
 		box, err = d.confine(ctx, p, spec)
 	}
-	if err == nil && spec.Conversation != "" && wasConfined != d.Info.Confined {
+	if err == nil && spec.Conversation != "" && last.Confined != d.Info.Confined {
 		err = d.carry(p.adapter, spec, outside)
 	}
 	return box, err

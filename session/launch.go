@@ -159,6 +159,7 @@ func (d *driver) describe(ctx context.Context, p *preparation, dir string, job l
 		how.Paths = last.Paths
 		maps.Copy(env, last.Paths)
 	}
+	how.Dir, how.RealDir = d.Info.Dir, adapters.RealPath(d.Info.Dir)
 	spec := adapters.LaunchSpec{
 		Dir: d.Info.Dir, Model: cmp.Or(d.Info.Model, p.profile.Model), Effort: d.Info.Effort, Tools: d.Info.Tools,
 		Bypass:       !p.profile.KeepApprovals && !d.Info.KeepApprovals,
@@ -167,7 +168,7 @@ func (d *driver) describe(ctx context.Context, p *preparation, dir string, job l
 	if traits.ID == d.Info.CLI {
 		spec.Conversation, spec.Cursor, spec.Carried = d.Info.Conversation, d.Cursor, job.Carried
 	}
-	box, err := d.cross(ctx, p, &spec, job.Last != nil && job.Last.Confined)
+	box, err := d.cross(ctx, p, &spec, *cmp.Or(job.Last, &launcher{}))
 	if err != nil {
 		return nil, nil, err
 	}

@@ -77,6 +77,9 @@ type launcher struct {
 	Paths map[string]string `json:"paths,omitempty"`
 	// Confined means that the conversation lies in the session's own HOME.
 	Confined bool `json:"confined,omitempty"`
+	// Dir is the session's directory, and RealDir is where that led.
+	Dir     string `json:"dir,omitempty"`
+	RealDir string `json:"realDir,omitempty"`
 }
 
 // process is the CLI that a session has running.

@@ -38,6 +38,10 @@ var (
 		Zh: "sandboxHosts 中的 %q 无效。请写成 example.com、*.example.com、example.com:443、10.0.0.5 或 10.0.0.0/8；本机地址必须带端口，如 localhost:5432。",
 		En: "%q in sandboxHosts is not valid. Write example.com, *.example.com, example.com:443, 10.0.0.5 or 10.0.0.0/8. This machine takes a port, as in localhost:5432.",
 	}
+	SandboxDirMoved = Text{
+		Zh: "%s 现在指向了别处（%s），所以不会交给沙箱。如果这是有意的，请用 /cd 切换到新位置。",
+		En: "%s now leads elsewhere (%s), so the sandbox does not get it. If that is meant, /cd to the new place.",
+	}
 	SandboxEmptyDir = Text{
 		Zh: "%s 不会交给沙箱，所以这个会话在一个空目录里工作。",
 		En: "%s is never given to a sandbox, so this session works in an empty directory.",

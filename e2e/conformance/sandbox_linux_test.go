@@ -135,7 +135,7 @@ func (tr trial) furnish(t *testing.T) {
 	adaptertest.Write(t, filepath.Join(home, state[0]), strings.Replace(string(settings), state[1], state[2], 1))
 	folder, _, _ := strings.Cut(state[0], "/")
 	for _, path := range []string{
-		home + "/.ssh/id", home + "/" + folder + "/login",
+		home + "/.ssh/id", home + "/" + folder + "/login", tr.Dir + "/.opencode/notes",
 		tr.Home + "/bots.json", tr.Home + "/attachments/session-other/sent", tr.Home + "/sandboxes/other/transcript",
 	} {
 		adaptertest.Write(t, path, "")
@@ -321,5 +321,18 @@ func TestAConfinedSessionNeverWorksInTheHome(t *testing.T) {
 		if !requests[len(requests)-1].Contains("/work/made") {
 			t.Errorf("%q", requests[len(requests)-1].Results)
 		}
+	}, []string{"scripted"}, "scripted")
+}
+
+func TestADirectoryThatHasBecomeALinkIsRefused(t *testing.T) {
+	confinable(t, func(t *testing.T, tr trial) {
+		tr.Run()
+		chat, elsewhere := tr.openConfined(), t.TempDir()
+		tr.exchange(t, chat, "apple")
+		panetest.Must(t, os.Rename(tr.Dir, tr.Dir+".old"))
+		panetest.Must(t, os.Symlink(elsewhere, tr.Dir))
+		chat.Do(session.Restart{})
+		refusal := texts.LaunchFailed.With(texts.SandboxDirMoved.With(tr.Dir, elsewhere))
+		sessiontest.Await(chat, func(n session.Notice) bool { return n.Text == refusal })
 	}, []string{"scripted"}, "scripted")
 }

@@ -238,6 +238,13 @@ func (b *Box) layout(program string) (Layout, error) {
 	for _, path := range spec.Secrets {
 		s.Secret = append(s.Secret, locate(path))
 	}
+	for _, adapter := range spec.Adapters { // a CLI's files may have been moved out of the home, to where they would show
+		for _, name := range adapter.Traits().PathVars {
+			if filepath.IsAbs(spec.Env[name]) {
+				s.Secret = append(s.Secret, locate(spec.Env[name]))
+			}
+		}
+	}
 	s.repository(b.git)
 	s.project(append(slices.Clip(spec.Adapters), spec.Adapter))
 	s.tools(spec.Env)

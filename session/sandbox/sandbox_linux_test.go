@@ -214,6 +214,13 @@ func TestSandboxPaths(t *testing.T) {
 		`touch "$OWNER/ro/a"`+"\n"+`cat "$OWNER/rw/private/a"`+"\ncat .env\ntouch sub/a\nrm -rf later && touch later\ncat planted/id")
 }
 
+func TestACLIsFilesStayHiddenWhereverTheyLie(t *testing.T) {
+	w := newWorld(t)
+	w.outside("mkdir -p ~/shown/claude; touch ~/shown/a ~/shown/claude/login")
+	w.ReadOnly, w.Env["CLAUDE_CONFIG_DIR"] = inHome(w.home, "shown"), filepath.Join(w.home, "shown/claude")
+	w.expect(`cat "$OWNER/shown/a"`, `cat "$OWNER/shown/claude/login"`)
+}
+
 func TestAGuardedLinkIsRefusedUnlessAccepted(t *testing.T) {
 	w := newWorld(t)
 	w.outside("ln -s sub .claude")
