@@ -79,6 +79,9 @@ func (a Adapter) Confine(spec adapters.ConfineSpec) (adapters.Confinement, error
 	if len(offered) == 0 {
 		return c, texts.SandboxNeedsKey.With(a.Traits().Name, "opencode auth login", "ANTHROPIC_API_KEY, OPENAI_API_KEY")
 	}
+	if path := missingIgnoreFile(spec.Dir); path != "" {
+		return c, texts.SandboxNeedsFile.With(a.Traits().Name, path)
+	}
 	config["provider"], config["share"] = offered, "disabled"
 	c.Files = map[string][]byte{
 		".config/opencode/opencode.json": adapters.JSON(config),
@@ -87,6 +90,19 @@ func (a Adapter) Confine(spec adapters.ConfineSpec) (adapters.Confinement, error
 		".config/opencode/package-lock.json":  []byte(`{"packages":{"":{"dependencies":{"@opencode-ai/plugin":"*"}}}}`),
 	}
 	return c, nil
+}
+
+// missingIgnoreFile returns a file that OpenCode would write at its start, in a folder that is read only inside. It exits if it cannot.
+func missingIgnoreFile(dir string) string {
+	dirs, _ := adapters.Repository(dir)
+	for _, dir := range append(dirs, dir) {
+		path := filepath.Join(dir, ".opencode", ".gitignore")
+		_, noFolder := os.Stat(filepath.Dir(path))
+		if _, noFile := os.Stat(path); noFolder == nil && noFile != nil {
+			return path
+		}
+	}
+	return ""
 }
 
 // ownersConfig returns what may be seen of the owner's configuration, and its providers' entries, which it also lays over providers.

@@ -6,6 +6,10 @@ var (
 		Zh: "%[1]s 要在沙箱里运行，需要一个不必交给它的密钥或令牌。请获取一个（%[2]s），并填入这个机器人 env 中的 %[3]s。",
 		En: "To run in a sandbox, %[1]s needs a key or token that can be kept from it. Get one (%[2]s) and put it in this bot's env, as %[3]s.",
 	}
+	SandboxNeedsFile = Text{
+		Zh: "%[1]s 启动时要写入 %[2]s，而沙箱不允许。请创建这个文件，或先在沙箱外的这个目录里运行一次 %[1]s。",
+		En: "%[1]s writes %[2]s when it starts, which the sandbox does not allow. Create that file, or run %[1]s there once outside the sandbox.",
+	}
 	SandboxUndeclared = Text{
 		Zh: "%s 还不能在沙箱里运行：它的声明里没有 \"sandbox\"。请在 config.json 的 \"clis\" 中补上。",
 		En: "%s cannot run in a sandbox yet: its declaration has no \"sandbox\". Add that under \"clis\" in config.json.",

@@ -135,7 +135,7 @@ func (tr trial) furnish(t *testing.T) {
 	adaptertest.Write(t, filepath.Join(home, state[0]), strings.Replace(string(settings), state[1], state[2], 1))
 	folder, _, _ := strings.Cut(state[0], "/")
 	for _, path := range []string{
-		home + "/.ssh/id", home + "/" + folder + "/login", tr.Dir + "/.opencode/notes",
+		home + "/.ssh/id", home + "/" + folder + "/login", tr.Dir + "/.opencode/.gitignore",
 		tr.Home + "/bots.json", tr.Home + "/attachments/session-other/sent", tr.Home + "/sandboxes/other/transcript",
 	} {
 		adaptertest.Write(t, path, "")
