@@ -1,0 +1,187 @@
+package git
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+// refs runs the commands that need the real git directory. They must not read
+// the content of the checkout's files, because that would run filters.
+func (j *job) refs() runner {
+	if !j.Confined {
+		return j.plain()
+	}
+	return j.plain().with(configured(j.noHooks()...)...).with("GIT_ALLOW_PROTOCOL=none")
+}
+
+// noHooks returns the settings under which git starts no hook. Newer gits also take hooks from
+// the configuration. They are turned off by name and, for one that is added meanwhile, by event.
+func (j *job) noHooks() []string {
+	pairs := []string{"core.hooksPath", os.DevNull, "core.fsmonitor", "false"}
+	for _, event := range []string{"reference-transaction", "post-index-change", "post-checkout", "pre-push"} {
+		pairs = append(pairs, "hook."+event+".enabled", "false")
+	}
+	for key := range j.allSettings() {
+		if hook, ok := strings.CutSuffix(key, ".command"); ok && strings.HasPrefix(hook, "hook.") {
+			pairs = append(pairs, hook+".enabled", "false")
+		}
+	}
+	return pairs
+}
+
+// harmless are the settings of a confined repository that we follow.
+var harmless = []string{
+	"user.name", "user.email", "core.autocrlf", "core.eol", "core.filemode", "core.symlinks",
+	"core.ignorecase", "core.precomposeunicode", "core.excludesfile",
+}
+
+// work runs the commands that read or write content. They name commits by id,
+// never by ref: for a confined checkout they run in a git directory of ours,
+// which shares the objects and the index but not the configuration.
+func (j *job) work() runner {
+	if !j.Confined {
+		return j.plain()
+	}
+	if j.shadow == nil {
+		dir := j.temp()
+		j.initialize(dir, "* !diff\n") // or an attribute could hide a change from review
+		j.copyExcludes(dir)
+		j.copySharedIndex(dir)
+		j.shadow = append(configured(j.confinedSettings()...), "GIT_DIR="+dir, "GIT_WORK_TREE="+j.Dir,
+			"GIT_OBJECT_DIRECTORY="+filepath.Join(j.CommonDir, "objects"), "GIT_INDEX_FILE="+filepath.Join(j.GitDir, "index"))
+		if shallow := readInside(j.CommonDir, "shallow"); shallow != "" {
+			j.write(filepath.Join(dir, "shallow"), shallow)
+		}
+	}
+	return runner{job: j, dir: j.Dir, env: j.shadow}
+}
+
+func (j *job) confinedSettings() []string {
+	pairs := append(j.noHooks(), "core.splitIndex", "false", "submodule.recurse", "false", "gc.auto", "0", "maintenance.auto", "false")
+	for key, value := range j.allSettings() {
+		section, _, _ := strings.Cut(key, ".")
+		switch section + filepath.Ext(key) {
+		case "filter.clean", "filter.smudge", "filter.process":
+			if len(j.Sandbox) == 0 || value == "" {
+				pairs = append(pairs, key, "") // git then refuses a file whose filter is required
+				continue
+			}
+			// git quotes the file name that it puts for %f, so that must stay outside our quotes.
+			words := shellLine(j.confine(nil, "sh", "-c", strings.ReplaceAll(value, "%f", `"$0"`)))
+			if !strings.HasSuffix(key, ".process") {
+				words += " %f"
+			}
+			pairs = append(pairs, key, words)
+		case "filter.required":
+			pairs = append(pairs, key, value)
+		case "merge.driver":
+			pairs = append(pairs, key, "false") // a conflict, which the agent can resolve in its sandbox
+		default:
+			if slices.Contains(harmless, key) {
+				pairs = append(pairs, key, value)
+			}
+		}
+	}
+	return pairs
+}
+
+// confine returns the command line that runs a program at the top of the checkout,
+// in the sandbox if there must be one. A sandbox may reset the directory and environment.
+func (j *job) confine(env []string, command ...string) []string {
+	words := slices.Concat([]string{"sh", "-c",
+		`unset GIT_DIR GIT_WORK_TREE GIT_OBJECT_DIRECTORY GIT_INDEX_FILE GIT_CONFIG_COUNT; cd "$0" && exec env "$@"`, j.Dir},
+		env, []string{"sh", "-c", `exec "$0" "$@"`}, command)
+	if j.Confined {
+		return slices.Concat(j.Sandbox, words)
+	}
+	return words
+}
+
+func shellLine(words []string) string {
+	var quoted []string
+	for _, word := range words {
+		quoted = append(quoted, "'"+strings.ReplaceAll(word, "'", `'\''`)+"'")
+	}
+	return strings.Join(quoted, " ")
+}
+
+// hookPath returns the hook of that name, if there is one and it may run.
+func (j *job) hookPath(name string) string {
+	if j.Confined && len(j.Sandbox) == 0 {
+		return ""
+	}
+	path := filepath.Join(j.CommonDir, "hooks", name)
+	if j.setting("core.hookspath") != "" {
+		path = j.plain().line("rev-parse", "--path-format=absolute", "--git-path", "hooks/"+name)
+	}
+	if unix.Access(path, unix.X_OK) != nil {
+		return ""
+	}
+	return path
+}
+
+// hook runs one of the repository's hooks, and returns its objection.
+func (j *job) hook(name, stdin string, env []string, args ...string) error {
+	path := j.hookPath(name)
+	if path == "" {
+		return nil
+	}
+	words := j.confine(append(env, "GIT_EDITOR=:"), append([]string{path}, args...)...)
+	out, said, code := runner{job: j, dir: j.Dir, limit: 1 << 20, foreign: true}.input(stdin).exec(words[0], words[1:]...)
+	if code != 0 {
+		return hookRefused.With(name, brief(out+said))
+	}
+	return nil
+}
+
+func (j *job) layout() string {
+	return digest(readInside(j.CommonDir, "commondir"), readInside(j.CommonDir, "objects/info/alternates"))
+}
+
+// guard refuses a confined git directory that would lead git to read or write elsewhere.
+func (j *job) guard() {
+	if !j.Confined {
+		return
+	}
+	common := strings.TrimSuffix(readInside(j.GitDir, "commondir"), "\n")
+	if j.layout() != j.LayoutPin || !slices.Contains([]string{"", "../..", j.CommonDir}, common) {
+		j.fail(tampered.With("commondir, objects/info/alternates"))
+	}
+	j.fail(filepath.WalkDir(j.CommonDir, func(path string, entry fs.DirEntry, err error) error {
+		name := strings.TrimPrefix(path, j.CommonDir+"/")
+		switch {
+		case os.IsNotExist(err):
+			return nil
+		case err != nil:
+			return err
+		case slices.Contains([]string{"hooks", "modules", "lfs", "annex"}, name): // nothing that we run outside the sandbox uses these
+			if entry.IsDir() {
+				return fs.SkipDir
+			}
+		case !entry.IsDir() && entry.Type()&^fs.ModeSocket != 0 && entry.Name() != indexLock:
+			return tampered.With(path)
+		}
+		return nil
+	}))
+}
+
+// initialize makes a git directory of our own.
+func (j *job) initialize(dir, attributes string) {
+	j.fail(os.MkdirAll(filepath.Join(dir, "objects"), 0o700))
+	j.fail(os.MkdirAll(filepath.Join(dir, "refs"), 0o700))
+	j.write(filepath.Join(dir, "config"), "[core]\nrepositoryformatversion=1\n[extensions]\nobjectformat="+j.Format+"\n")
+	j.write(filepath.Join(dir, "info", "attributes"), attributes)
+	j.write(filepath.Join(dir, "HEAD"), "ref: refs/heads/none\n")
+}
+
+func (j *job) copyExcludes(dir string) {
+	path, want := filepath.Join(dir, "info", "exclude"), readInside(j.CommonDir, "info/exclude")+"\n"+partial+"*\n"
+	if have, _ := os.ReadFile(path); string(have) != want {
+		j.write(path, want)
+	}
+}
