@@ -140,7 +140,17 @@ func (j *job) hook(name, stdin string, env []string, args ...string) error {
 }
 
 func (j *job) layout() string {
-	return digest(readInside(j.CommonDir, "commondir"), readInside(j.CommonDir, "objects/info/alternates"))
+	return digest(commonOf(j.CommonDir), readInside(j.CommonDir, "objects/info/alternates"))
+}
+
+// commonOf returns the directory whose refs a git directory uses. It names itself
+// with no commondir file, or with the "." that a sandbox puts there.
+func commonOf(gitDir string) string {
+	named := strings.TrimSuffix(readInside(gitDir, "commondir"), "\n")
+	if slices.Contains([]string{"", ".", "../.."}, named) {
+		return filepath.Join(gitDir, named)
+	}
+	return named
 }
 
 // guard refuses a confined git directory that would lead git to read or write elsewhere.
@@ -148,8 +158,7 @@ func (j *job) guard() {
 	if !j.Confined {
 		return
 	}
-	common := strings.TrimSuffix(readInside(j.GitDir, "commondir"), "\n")
-	if j.layout() != j.LayoutPin || !slices.Contains([]string{"", "../..", j.CommonDir}, common) {
+	if j.layout() != j.LayoutPin || !slices.Contains([]string{j.GitDir, j.CommonDir}, commonOf(j.GitDir)) {
 		j.fail(tampered.With("commondir, objects/info/alternates"))
 	}
 	j.fail(filepath.WalkDir(j.CommonDir, func(path string, entry fs.DirEntry, err error) error {

@@ -192,3 +192,17 @@ func TestAConfinedPushGoesOnlyWhereTheRemoteWas(t *testing.T) {
 	_, err = c.Push(t.Context(), "topic")
 	refused(t, err, tampered, "inner.git")
 }
+
+func TestASandboxsPlaceholdersAreNoTampering(t *testing.T) {
+	t.Parallel()
+	c := newCheckout(t, files{"sub/a": "a\n"})
+	c.put(files{".git/commondir": ".\n", ".git/config.worktree": "\n"})
+	check(os.Mkdir(c.path("sub/.git"), 0o777))
+	same(t, "opened", must(Open(t.Context(), c.path("sub"), c.Store)), c.Repo)
+	c.Confined = true
+	must(c.Commit(t.Context(), Commit{Message: "m", Turns: []Turn{c.edit(files{"sub/a": "one\n"})}}))
+	_, topic := c.worktree("t")
+	topic.commit(files{"sub/a": "two\n"})
+	must(topic.Merge(t.Context(), must(topic.Propose(t.Context(), "main"))))
+	same(t, "files", c.files(), files{"sub/a": "two\n"})
+}

@@ -45,7 +45,7 @@ func Open(ctx context.Context, dir, store string) (Repo, error) {
 	if top, err = filepath.EvalSymlinks(top); err != nil {
 		return Repo{}, err
 	}
-	for ; !exists(filepath.Join(top, ".git")); top = filepath.Dir(top) {
+	for ; !hasGit(top); top = filepath.Dir(top) {
 		if top == filepath.Dir(top) {
 			return Repo{}, NotARepository
 		}
@@ -80,6 +80,12 @@ func Open(ctx context.Context, dir, store string) (Repo, error) {
 	}
 	j.RemotePin, j.LayoutPin = digest(j.addresses()), j.layout()
 	return j.Repo, j.err
+}
+
+// hasGit passes over an empty .git, which is what a sandbox puts where there is none.
+func hasGit(dir string) bool {
+	inside, err := os.ReadDir(filepath.Join(dir, ".git"))
+	return len(inside) > 0 || err != nil && exists(filepath.Join(dir, ".git"))
 }
 
 // Branch returns the branch that is checked out, or "" if there is none.
