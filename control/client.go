@@ -94,6 +94,7 @@ func (c *Client) once(ctx context.Context, route string, in, out any) error {
 	if err != nil {
 		return err
 	}
+	defer c.http.CloseIdleConnections() // or a dial that waits for the daemon would outlast ctx
 	request.Header.Set(sessionHeader, url.PathEscape(c.session))
 	response, err := c.http.Do(request)
 	if err != nil {
