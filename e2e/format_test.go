@@ -33,7 +33,8 @@ func TestTheDataOfEveryReleasedFormatOpensWhole(t *testing.T) {
 	for _, fixture := range fixtures {
 		t.Run(filepath.Base(fixture), func(t *testing.T) {
 			w, bob, topic := oldWorld(t)
-			elsewhere := w.AddChat("Elsewhere", sim.Group, w.ann)
+			// The bot is a member, or else a call about one of these ids would tell it that it has left its group.
+			elsewhere := w.AddChat("Elsewhere", sim.Group, w.ann, bob, w.bot)
 			for range 100 {
 				w.Say(w.ann, elsewhere, "uses up the ids that the fixture has seen")
 			}
