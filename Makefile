@@ -1,9 +1,10 @@
 TOOLS := $(shell .ci/tools dir)
 TOOL_PATH := $(TOOLS)/bin:$(TOOLS)/npm/node_modules/.bin
 WITH_TOOLS := PATH="$(TOOL_PATH):$$PATH" NODE_PATH="$(TOOLS)/npm/node_modules" BOTMUX_TEST_STRICT=1
-SIMULATION := TestEveryMessageIsSubmittedAtMostOnceAndSettledExactlyOnce
+SIMULATION := TestEveryMessageIsSubmittedAtMostOnceAndSettledExactlyOnce|TestTheSimulationCatchesPlantedBugs
 FLOOD := TestLongFloodOfAPlainPtyGrowsNothing
-GO_TEST := go test -race -count=1 -skip '$(SIMULATION)|$(FLOOD)'
+# The linter has already run vet.
+GO_TEST := go test -vet=off -race -count=1 -skip '$(SIMULATION)|$(FLOOD)'
 
 .PHONY: simulate dist test-systemd test test-full soak bench lint lint-go lint-js tools path
 
@@ -18,7 +19,7 @@ test-full: lint simulate
 
 # It has one goroutine, so the race detector would only make it several times slower.
 simulate:
-	go test -count=1 -run $(SIMULATION) ./session
+	go test -count=1 -run '$(SIMULATION)' ./session
 
 # Runs the service under a private user systemd. It needs root, for a mount namespace and a control group.
 test-systemd: tools
@@ -35,7 +36,7 @@ bench: tools
 
 # Kills the daemon 1,000 times.
 soak: tools
-	$(WITH_TOOLS) BOTMUX_SOAK=1000 go test -count=1 -timeout 6h -v ./e2e -run Chaos
+	$(WITH_TOOLS) BOTMUX_TEST_FULL=1 BOTMUX_SOAK=1000 go test -count=1 -timeout 6h -v ./e2e -run Chaos
 
 lint: lint-go lint-js
 

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"botmux/lark/sim"
+	"botmux/terminal/testtool"
 )
 
 func TestTheScriptedCLIUsesTheAgentsCommands(t *testing.T) {
@@ -15,6 +16,7 @@ func TestTheScriptedCLIUsesTheAgentsCommands(t *testing.T) {
 }
 
 func TestTheRealClaudeCodeUsesTheAgentsCommands(t *testing.T) {
+	testtool.Full(t)
 	t.Parallel()
 	withRealCLI(t, "claude-code", "claude", func(t *testing.T, w *world) {
 		agentAtWork(t, w)

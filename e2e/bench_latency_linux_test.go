@@ -27,7 +27,7 @@ func BenchmarkLatency(b *testing.B) {
 		w.start()
 		w.Configure(func(r *sim.Rules) { r.RateLimits = true })
 		alone := newFloor(b, w)
-		// The first launch trusts the directory and fills the CLI's caches.
+		// The first launch fills the CLI's caches.
 		topic := w.open("[[say warm]]")
 		w.answer(topic, "warm")
 		newTopics(b, w.flush(), alone)
@@ -130,7 +130,8 @@ func (f *floor) tmux(input string, args ...string) {
 func (f *floor) launch(prompt string) time.Duration {
 	f.conversation = uuid.NewString()
 	began := time.Now()
-	f.tmux("", "-N", "new-session", "-d", "-s", "cli", "-x", "160", "-y", "50", "-c", f.w.work, testtool.Need(f.w.t, "claude"),
+	f.tmux("", "-N", "new-session", "-d", "-s", "cli", "-x", "160", "-y", "50", "-c", f.w.work,
+		"-e", "CLAUDE_CODE_SANDBOXED=1", testtool.Need(f.w.t, "claude"), // as botmux does, to skip the question of trust
 		"--session-id", f.conversation, "--dangerously-skip-permissions", "--settings", `{"skipDangerousModePermissionPrompt":true}`, "--", prompt)
 	return f.w.request(prompt).At.Sub(began)
 }

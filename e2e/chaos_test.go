@@ -24,6 +24,7 @@ func TestChaosLosesAndDoublesNothingWithTheScriptedCLI(t *testing.T) {
 }
 
 func TestChaosLosesAndDoublesNothingWithTheRealClaudeCode(t *testing.T) {
+	testtool.Full(t)
 	t.Parallel()
 	withRealCLI(t, "claude-code", "claude", func(t *testing.T, w *world) { newChaos(t, w).run(8) })
 }

@@ -13,6 +13,7 @@ import (
 
 // The scripted CLI has none of this: custom commands, worktrees, and work that outlasts a turn.
 func TestTheRealClaudeCodeWorksBeyondOneTurn(t *testing.T) {
+	testtool.Full(t)
 	t.Parallel()
 	testtool.Need(t, "git")
 	withRealCLI(t, "claude-code", "claude", func(t *testing.T, w *world) {

@@ -13,6 +13,7 @@ import (
 	"botmux/lark/feature/sessions"
 	"botmux/lark/sim"
 	"botmux/session"
+	"botmux/terminal/testtool"
 )
 
 // commandAnswers sends a command in a topic, and waits for the reply that holds want.
@@ -117,6 +118,7 @@ func TestScreenIsForThoseWhoSeeTheLinkAndWakesNoCLI(t *testing.T) {
 }
 
 func TestAGuestCannotChangeTheRealClaudeCodesSettingsButSeesItsScreen(t *testing.T) {
+	testtool.Full(t)
 	t.Parallel()
 	withRealCLI(t, "claude-code", "claude", func(t *testing.T, w *world) {
 		bob := w.AddUser("Bob")

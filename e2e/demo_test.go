@@ -223,6 +223,7 @@ func TestTheDemoOnAPhoneInChinese(t *testing.T) {
 }
 
 func TestTheDemoRunsTheRealClaudeCodeOnTheMockModel(t *testing.T) {
+	testtool.Full(t)
 	needBrowser(t)
 	testtool.Need(t, "claude")
 	testtool.Need(t, "tmux")

@@ -29,6 +29,7 @@ func (w *world) writeHandOffs() {
 }
 
 func TestClaudeCodeHandsWorkToCodexAndGetsItBack(t *testing.T) {
+	testtool.Full(t)
 	testtool.Need(t, "codex")
 	withRealCLI(t, "claude-code", "claude", func(t *testing.T, w *world) {
 		codex := w.addCodex()

@@ -6,9 +6,12 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"botmux/terminal/testtool"
 )
 
 func TestNothingIsLostOrDoubledWithTheRealClaudeCode(t *testing.T) {
+	testtool.Full(t)
 	t.Parallel()
 	withRealCLI(t, "claude-code", "claude", func(t *testing.T, w *world) {
 		// The wrapper moves the CLI's files, where the user has a hook that refuses some prompts.

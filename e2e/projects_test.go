@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"botmux/lark/sim"
+	"botmux/terminal/testtool"
 )
 
 // withProjects gives the first bot a picker over repositories with these paths, under ~/projects.
@@ -147,6 +148,7 @@ func TestAMissingRootKeepsTheMessageAndAnEmptyOneNeedsNoPicker(t *testing.T) {
 }
 
 func TestTheRealClaudeCodeRemembersAfterCd(t *testing.T) {
+	testtool.Full(t)
 	t.Parallel()
 	withRealCLI(t, "claude-code", "claude", func(t *testing.T, w *world) {
 		dir := filepath.Join(w.work, "另一个 project")

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"botmux/lark/sim"
+	"botmux/terminal/testtool"
 )
 
 // selectOnlySession sends /relay in a chat, and selects the one session on the card.
@@ -25,6 +26,7 @@ func (w *world) chatNamed(name string) sim.ChatState {
 }
 
 func TestARelayedClaudeCodeKeepsItsProcessAndMemory(t *testing.T) {
+	testtool.Full(t)
 	t.Parallel()
 	withRealCLI(t, "claude-code", "claude", func(t *testing.T, w *world) {
 		target := w.AddChat("War room", sim.Group, w.ann, w.bot)

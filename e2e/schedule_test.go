@@ -10,6 +10,7 @@ import (
 
 	"botmux/lark/feature/schedules"
 	"botmux/lark/sim"
+	"botmux/terminal/testtool"
 	"botmux/workflow/schedule"
 )
 
@@ -51,6 +52,7 @@ func (w *world) dueSoon(id string) (due time.Time) {
 }
 
 func TestTheRealClaudeCodeAddsATaskThatFiresInItsTopic(t *testing.T) {
+	testtool.Full(t)
 	t.Parallel()
 	withRealCLI(t, "claude-code", "claude", func(t *testing.T, w *world) {
 		w.start()

@@ -11,6 +11,7 @@ import (
 	"botmux/lark/sim"
 	"botmux/terminal"
 	"botmux/terminal/panetest"
+	"botmux/terminal/testtool"
 )
 
 const keyBox = "#keys textarea"
@@ -44,7 +45,10 @@ func TestThePhonesEnterDecidesNothingUnseen(t *testing.T) {
 	t.Parallel()
 	needBrowser(t)
 	t.Run("scripted", func(t *testing.T) { oneMenuAtATime(t, newWorld(t)) })
-	t.Run("claude-code", func(t *testing.T) { withRealCLI(t, "claude-code", "claude", oneMenuAtATime) })
+	t.Run("claude-code", func(t *testing.T) {
+		testtool.Full(t)
+		withRealCLI(t, "claude-code", "claude", oneMenuAtATime)
+	})
 }
 
 func oneMenuAtATime(t *testing.T, w *world) {

@@ -15,6 +15,7 @@ import (
 
 	"botmux/assets/texts"
 	"botmux/lark/sim"
+	"botmux/terminal/testtool"
 )
 
 const (
@@ -65,6 +66,7 @@ func (b *browser) compose(spelling, text string) {
 }
 
 func TestBrowsersTypeIntoTheRealClaudeCode(t *testing.T) {
+	testtool.Full(t)
 	t.Parallel()
 	needBrowser(t)
 	withRealCLI(t, "claude-code", "claude", func(t *testing.T, w *world) {

@@ -9,6 +9,7 @@ import (
 	"botmux/assets/texts"
 	"botmux/lark/feature/repos"
 	"botmux/lark/sim"
+	"botmux/terminal/testtool"
 )
 
 func TestAMessageThatIsEditedBehindThePickerRunsAsEdited(t *testing.T) {
@@ -50,6 +51,7 @@ func TestOneOfTheMessagesThatThePickerMergedCanStillBeRecalledOrEdited(t *testin
 }
 
 func TestRecallsAndEditsReachWhatWaitsBehindATurnOfTheRealClaudeCode(t *testing.T) {
+	testtool.Full(t)
 	t.Parallel()
 	withRealCLI(t, "claude-code", "claude", func(t *testing.T, w *world) {
 		w.start()

@@ -48,6 +48,7 @@ func TestTheScriptedCLIDraftsAndTheOldCardIsApprovedAfterAKill(t *testing.T) {
 }
 
 func TestTheRealClaudeCodeDraftsAndTheOldCardIsApprovedAfterAKill(t *testing.T) {
+	testtool.Full(t)
 	t.Parallel()
 	withRealCLI(t, "claude-code", "claude", announceAcrossAKill)
 }
@@ -81,6 +82,7 @@ func TestEachRealCLIDraftsForAWorkflow(t *testing.T) {
 }
 
 func TestTheRealClaudeCodeIsHeldToAToolPolicy(t *testing.T) {
+	testtool.Full(t)
 	t.Parallel()
 	withRealCLI(t, "claude-code", "claude", func(t *testing.T, w *world) {
 		w.saveWorkflow("limited", `
