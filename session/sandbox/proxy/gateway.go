@@ -51,7 +51,7 @@ func (p *Proxy) gateway(w http.ResponseWriter, r *http.Request) {
 			}
 		}
 	}
-	(&httputil.ReverseProxy{Rewrite: rewrite, Transport: p.models, FlushInterval: -1, ErrorHandler: fail, ErrorLog: quiet()}).ServeHTTP(w, r)
+	streamThrough(w, r, p.models, rewrite)
 }
 
 // secretOf is "" if the owner has signed out meanwhile, and the provider then says so.

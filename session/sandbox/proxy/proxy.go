@@ -226,7 +226,14 @@ func (p *Proxy) forward(w http.ResponseWriter, r *http.Request) {
 		transport.Proxy, transport.DialContext = http.ProxyURL(way.upstream), p.Dial
 	}
 	keepQuery := func(r *httputil.ProxyRequest) { r.Out.URL.RawQuery = r.In.URL.RawQuery }
-	(&httputil.ReverseProxy{Rewrite: keepQuery, Transport: transport, FlushInterval: -1, ErrorHandler: fail, ErrorLog: quiet()}).ServeHTTP(w, r)
+	streamThrough(w, r, transport, keepQuery)
+}
+
+// streamThrough passes a request out and its response back, as they come.
+func streamThrough(w http.ResponseWriter, r *http.Request, transport http.RoundTripper, rewrite func(*httputil.ProxyRequest)) {
+	// Otherwise the response's first byte closes the request's body, and a transport that still reads it cuts the response off.
+	_ = http.NewResponseController(w).EnableFullDuplex() // an HTTP/1 server always can
+	(&httputil.ReverseProxy{Rewrite: rewrite, Transport: transport, FlushInterval: -1, ErrorHandler: fail, ErrorLog: quiet()}).ServeHTTP(w, r)
 }
 
 // Relay joins each connection of a listener to one that dial makes, until the listener is closed.
