@@ -2,7 +2,7 @@ TOOLS := $(shell .ci/tools dir)
 TOOL_PATH := $(TOOLS)/bin:$(TOOLS)/npm/node_modules/.bin
 WITH_TOOLS := PATH="$(TOOL_PATH):$$PATH" NODE_PATH="$(TOOLS)/npm/node_modules" BOTMUX_TEST_STRICT=1
 SIMULATION := TestEveryMessageIsSubmittedAtMostOnceAndSettledExactlyOnce|TestTheSimulationCatchesPlantedBugs
-FLOOD := TestLongFloodOfAPlainPtyGrowsNothing
+FLOOD := TestLongFloodOfAPlainPtyGrowsNothing|TestAHugeForwardIsRefusedAsItIsRead
 # The linter has already run vet.
 GO_TEST := go test -vet=off -race -count=1 -skip '$(SIMULATION)|$(FLOOD)'
 
@@ -12,10 +12,10 @@ GO_TEST := go test -vet=off -race -count=1 -skip '$(SIMULATION)|$(FLOOD)'
 test: lint simulate
 	$(WITH_TOOLS) $(GO_TEST) -timeout 45m ./...
 
-# The same, with every scenario on every real CLI. The race detector would slow the 100 MB flood to a quarter of an hour.
+# The same, with every scenario on every real CLI. The two 100 MB floods measure memory, which the race detector would multiply.
 test-full: lint simulate
 	$(WITH_TOOLS) BOTMUX_TEST_FULL=1 $(GO_TEST) -timeout 90m ./...
-	$(WITH_TOOLS) BOTMUX_TEST_FULL=1 go test -count=1 -run $(FLOOD) ./terminal/web
+	$(WITH_TOOLS) BOTMUX_TEST_FULL=1 go test -count=1 -run '$(FLOOD)' ./terminal/web ./e2e
 
 # It has one goroutine, so the race detector would only make it several times slower.
 simulate:

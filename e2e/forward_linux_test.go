@@ -19,7 +19,7 @@ func TestAHugeForwardIsRefusedAsItIsRead(t *testing.T) {
 	forward := w.Send(sim.Draft{From: w.ann, Chat: w.DM(w.ann, w.bot), Content: sim.Forward(slices.Repeat([]sim.Message{long}, 1000)...)})
 	w.Wait(sim.Under(forward), sim.Containing(texts.ForwardTooLong.Zh))
 	t.Logf("the daemon's peak memory went from %.0f to %.0f MB", before, peak())
-	if peak()-before >= 50 { // a released binary starts below 30 MB; one with the race detector does not
+	if peak()-before >= 50 { // a released binary starts below 30 MB
 		t.Error("the forward took 50 MB or more")
 	}
 }
