@@ -53,8 +53,14 @@ func expect(t *testing.T, chat *sessiontest.Chat, ref, answer string) {
 func settledOnce(t *testing.T, chat *sessiontest.Chat) {
 	t.Helper()
 	var to [][]bridge.Origin
+	background := 0 // commands that Claude Code may yet report on, in a turn of its own
 	for _, answer := range sessiontest.Heard[session.Answer](chat) {
-		if !answer.Local {
+		if strings.HasPrefix(answer.Text, "Running in the background") {
+			background++
+		}
+		if background > 0 && !answer.Local && len(answer.To) == 0 {
+			background--
+		} else if !answer.Local {
 			to = append(to, answer.To)
 		} else if !strings.Contains(answer.Prompt, "by hand") {
 			t.Errorf("nobody typed this: %+v", answer)
