@@ -53,6 +53,8 @@ type Traits struct {
 	Unproven bool
 	// ToolPolicy and Effort: Launch applies these fields of a LaunchSpec.
 	ToolPolicy, Effort bool
+	// Modes are those in which Launch can start it.
+	Modes []Mode
 	// Settle is how long the screen must look Ready before a turn that has an
 	// answer but no End is taken to be over.
 	Settle time.Duration
@@ -73,6 +75,7 @@ type LaunchSpec struct {
 	Conversation string // to resume; empty for a new one
 	Model        string
 	Effort       string
+	Mode         Mode // one of Traits.Modes, or none; never set together with Bypass
 	Tools        ToolPolicy
 	Bypass       bool // skip approvals
 	Instructions string
