@@ -15,6 +15,17 @@ type Event struct {
 	Failed bool // of a ToolResult
 	Queued bool // of a Prompt that the CLI took from its own queue
 	Tokens int  // the size of the model's context, on any Event that knows it
+
+	// Any Event may also tell these.
+	Gauge  Gauge
+	Quotas Quotas
+	// Spent is what the model call named Call has used. A call that is told again counts once.
+	// Without a Call, Spent is simply added.
+	Spent Spend
+	Call  string
+
+	Retry Retry  // of Retrying
+	Limit *Limit // of a Failure that a usage limit has caused
 }
 
 // Receives reports whether the event is the CLI's first word on the prompt with that token.
@@ -39,7 +50,8 @@ const (
 	Said       Kind = "said"        // Text is a finished block: the answer, unless a tool call follows
 	ToolCall   Kind = "tool_call"   // ID, Tool, and Text as one line of detail; may be repeated
 	ToolResult Kind = "tool_result" // ID, Failed
-	Usage      Kind = "usage"       // Tokens only
+	Usage      Kind = "usage"       // only what any Event may tell
+	Retrying   Kind = "retrying"    // Retry; it holds until the model answers
 
 	// Early is the answer Text, stated ahead of the transcript, to the prompt in ID.
 	Early Kind = "early"

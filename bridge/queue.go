@@ -18,6 +18,7 @@ type Queue struct {
 	Unowned  int       `json:"unowned,omitempty"` // counts those turns
 	Stream   string    `json:"stream,omitempty"`  // the end of the text that is streaming
 	Tokens   int       `json:"tokens,omitempty"`
+	Meter
 	// Sent holds digests of what the agent sent before the transcript showed its turn.
 	Sent []string `json:"sent,omitempty"`
 	// Shared means that the CLI's own queue may also hold a prompt that was typed in the terminal.
@@ -54,6 +55,8 @@ func (q *Queue) Apply(e Event, now time.Time) []Settlement {
 	if e.Tokens > 0 {
 		q.Tokens = e.Tokens
 	}
+	q.read(e)
+	q.noteRetry(e)
 	switch e.Kind {
 	case Prompt:
 		return q.prompt(e, now)
@@ -104,9 +107,21 @@ func (q *Queue) Apply(e Event, now time.Time) []Settlement {
 	case Failure:
 		q.working(now)
 		return q.Close(Failed, e.Text)
-	case Usage, Compacted, Rotated:
+	case Usage, Retrying, Compacted, Rotated:
 	}
 	return nil
+}
+
+// noteRetry keeps the turn's Retry until the model is heard from again.
+func (q *Queue) noteRetry(e Event) {
+	switch {
+	case q.Turn == nil:
+	case e.Kind == Retrying:
+		q.Turn.Retry = e.Retry
+		q.Turn.Retry.Cause = Shorten(strings.Join(strings.Fields(e.Retry.Cause), " "), maxDetail)
+	case e.Kind == Delta, e.Kind == Said, e.Kind == ToolCall:
+		q.Turn.Retry = Retry{}
+	}
 }
 
 // refuse settles the prompt that a hook has turned down. Some CLIs have begun its turn by then.
@@ -312,6 +327,7 @@ func (q *Queue) Close(ending Ending, text string) []Settlement {
 		turn.Reply = nil
 	}
 	turn.demoteReply()
+	turn.Retry = Retry{}
 	for i := range turn.Steps {
 		if step := &turn.Steps[i]; step.State == StepRunning {
 			step.State = StepFailed

@@ -34,6 +34,7 @@ type Turn struct {
 	Earlier   int      `json:"earlier,omitempty"` // steps dropped from the front
 	Sent      []string `json:"sent,omitempty"`    // digests of what the agent has sent itself
 	Dialog    string   `json:"dialog,omitempty"`  // what a slash command showed in a dialog that botmux has closed
+	Retry     Retry    `json:"retry,omitzero"`
 }
 
 // Answer is the turn's final text, were it to end now.
