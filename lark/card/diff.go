@@ -1,0 +1,14 @@
+package card
+
+import "strings"
+
+// Diff shows the hunks of a unified diff with their line numbers, in a box that wraps on a phone.
+func Diff(hunks string) Element {
+	if hunks == "" {
+		return Element{}
+	}
+	return coloured(numbered(Printable(hunks)))
+}
+
+// Elements counts the card's elements as Feishu does, which takes fewer than 200.
+func (c Card) Elements() int { return strings.Count(c.JSON(), `{"tag":`) }
