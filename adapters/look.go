@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"botmux/bridge"
 	"botmux/terminal"
 )
 
@@ -25,6 +26,10 @@ type Look struct {
 	Background bool
 	// Jobs means that the CLI is idle, but has shells or timers that would end with it.
 	Jobs bool
+	// Retry is what the screen says of a call that the CLI is making again.
+	Retry bridge.Retry
+	// Continues means that the CLI waits for a usage limit to reset, and will then go on by itself.
+	Continues bool
 	// Output is what the CLI has shown since the last prompt, as Markdown. Leave
 	// it empty if Delta events carry the text.
 	Output string
