@@ -1,0 +1,66 @@
+package topic
+
+import (
+	"path/filepath"
+
+	"botmux/lark/outbox"
+	"botmux/session/git"
+	"botmux/store"
+)
+
+// The features that make, ask for or look up worktrees share these records.
+const (
+	// Worktrees holds, by directory, the git worktrees that botmux made. One that was removed
+	// keeps its record, so that a session which is resumed gets it back at the same path.
+	Worktrees = store.Bucket[Worktree]("worktrees")
+
+	worktreeWishes = store.Bucket[WorktreeWish]("worktree-wishes") // by anchor, since all bots in a topic share one
+)
+
+// Worktree is a checkout that was made for one topic.
+type Worktree struct {
+	git.Worktree
+	Origin git.Repo      `json:"origin"` // the checkout at Source
+	Place  outbox.Place  `json:"place"`
+	Title  string        `json:"title"`
+	Stage  WorktreeStage `json:"stage"`
+	// Discard is set once an operator has agreed to the git.Loss that has this token.
+	Discard string `json:"discard,omitempty"`
+}
+
+// WorktreeStage is how far a worktree has come.
+type WorktreeStage string
+
+// The stages.
+const (
+	WorktreeMade    WorktreeStage = "made" // its setup command has yet to finish
+	WorktreeReady   WorktreeStage = "ready"
+	WorktreeRemoved WorktreeStage = "removed"
+)
+
+// WorktreeOf returns the worktree of ours that holds dir, such as a session's.
+func WorktreeOf(tx *store.Tx, dir string) (Worktree, bool) {
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if w, found, _ := Worktrees.Get(tx, dir); found { // after damage, it is a checkout like any other
+			return w, true
+		}
+	}
+	return Worktree{}, false
+}
+
+// WorktreeWish asks for a worktree.
+type WorktreeWish struct {
+	Place  outbox.Place `json:"place"`            // set by WantWorktree
+	Dir    string       `json:"dir"`              // in the checkout to make it from
+	Title  string       `json:"title,omitempty"`  // gives the branch its name
+	Branch string       `json:"branch,omitempty"` // replaces that name
+	// AsItIs starts from the checkout's HEAD, and copies its uncommitted files. Outside a repository it does nothing.
+	AsItIs bool `json:"asItIs,omitempty"`
+}
+
+// WantWorktree has a worktree made for the topic at place. The sessions there that work in that checkout move into it.
+// Until they can, no CLI of theirs is launched.
+func (t *Topics) WantWorktree(tx *store.Tx, place outbox.Place, wish WorktreeWish) error {
+	wish.Place = place
+	return worktreeWishes.Put(tx, place.Anchor(), wish)
+}
