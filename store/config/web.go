@@ -2,7 +2,10 @@ package config
 
 import (
 	"cmp"
+	"fmt"
 	"net"
+	"net/url"
+	"strconv"
 	"strings"
 )
 
@@ -35,4 +38,27 @@ func (h Home) Web() Web {
 		Cert:         h.ReadPath(h.Getenv("WEB_TLS_CERT"), h.Dir),
 		Key:          h.ReadPath(h.Getenv("WEB_TLS_KEY"), h.Dir),
 	}
+}
+
+// Webhooks reads the variables of the webhooks' own port. Its Port is empty if they have none, and share the web port.
+func (h Home) Webhooks() (Web, error) {
+	own := Web{PublicURL: h.Getenv("BOTMUX_WEBHOOK_URL")}
+	listen := strings.TrimSpace(strings.ReplaceAll(h.Getenv("BOTMUX_WEBHOOK_LISTEN"), "：", ":"))
+	if public, err := url.Parse(own.PublicURL); own.PublicURL != "" &&
+		(err != nil || public.Scheme != "http" && public.Scheme != "https" || public.Host == "" || public.RawQuery+public.Fragment != "") {
+		return own, fmt.Errorf("BOTMUX_WEBHOOK_URL is %q, but must look like https://hooks.example.com", own.PublicURL)
+	}
+	if listen == "" {
+		return own, nil
+	}
+	if !strings.Contains(listen, ":") {
+		listen = "127.0.0.1:" + listen
+	}
+	host, port, err := net.SplitHostPort(listen)
+	if _, notPort := strconv.ParseUint(port, 10, 16); err != nil || notPort != nil {
+		return own, fmt.Errorf("BOTMUX_WEBHOOK_LISTEN is %q, but must look like 0.0.0.0:7891", h.Getenv("BOTMUX_WEBHOOK_LISTEN"))
+	}
+	shared := h.Web()
+	own.Host, own.Port, own.Cert, own.Key = cmp.Or(host, "0.0.0.0"), port, shared.Cert, shared.Key
+	return own, nil
 }
