@@ -2,21 +2,25 @@ package control
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net"
 	"net/http"
 	"net/url"
 	"reflect"
+	"strconv"
 	"strings"
 	"syscall"
 	"time"
 
 	"botmux/lark/api"
 	"botmux/session/backoff"
+	"botmux/session/sandbox"
 	"botmux/store/config"
 )
 
@@ -41,8 +45,9 @@ type Client struct {
 }
 
 // NewClient returns a client that waits up to patience for a daemon that is not there, as during a restart.
+// In a sandbox, it calls the session's own socket.
 func NewClient(home config.Home, patience time.Duration) *Client {
-	c := &Client{socket: SocketPath(home), session: home.Getenv("BOTMUX_SESSION_ID"), patience: patience}
+	c := &Client{socket: cmp.Or(home.Env[sandbox.SocketVar], SocketPath(home)), session: home.Getenv("BOTMUX_SESSION_ID"), patience: patience}
 	c.http.Transport = &http.Transport{DialContext: c.dial, DisableKeepAlives: true}
 	return c
 }
@@ -94,6 +99,13 @@ func (c *Client) once(ctx context.Context, route string, in, out any) error {
 	if err != nil {
 		return err
 	}
+	if upload, is := in.(api.Upload); is {
+		rest, to := io.Pipe()
+		defer rest.Close()
+		go func() { to.CloseWithError(upload.WriteBytes(to)) }()
+		request.Body, request.GetBody, request.ContentLength = io.NopCloser(io.MultiReader(request.Body, rest)), nil, -1
+		request.Header.Set(jsonSizeHeader, strconv.Itoa(len(body)))
+	}
 	defer c.http.CloseIdleConnections() // or a dial that waits for the daemon would outlast ctx
 	request.Header.Set(sessionHeader, url.PathEscape(c.session))
 	response, err := c.http.Do(request)
@@ -107,6 +119,10 @@ func (c *Client) once(ctx context.Context, route string, in, out any) error {
 			failure.Message = fmt.Sprintf("the daemon does not know %s %s; if botmux was upgraded, run `botmux restart`", method, path)
 		}
 		return failure
+	}
+	if download, is := out.(io.Writer); is {
+		_, err := io.Copy(download, response.Body)
+		return err
 	}
 	if err := json.NewDecoder(response.Body).Decode(out); err != nil {
 		return unreachable(ctx, err)

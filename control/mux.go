@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net/http"
 	"reflect"
+	"strconv"
 	"strings"
 
 	"botmux/lark/api"
@@ -49,17 +50,52 @@ func (m *Mux) Add(handlers ...api.Handler) {
 			var asked any
 			ctx := withActor(request)
 			out, err := handler.Answer(ctx, func(in any) error { asked = in; return decodeRequest(request, in) })
-			if err == nil {
-				m.record(ctx, handler.Route, asked, out)
-				respond(w, http.StatusOK, out)
+			if err != nil {
+				return err
 			}
-			return err
+			m.record(ctx, handler.Route, asked, out)
+			if download, is := out.(api.Download); is {
+				return stream(w, download)
+			}
+			respond(w, http.StatusOK, out)
+			return nil
 		})
 	}
 }
 
+// begun notes whether anything was written.
+type begun struct {
+	io.Writer
+	written bool
+}
+
+func (b *begun) Write(p []byte) (int, error) {
+	b.written = true
+	return b.Writer.Write(p)
+}
+
+func stream(w http.ResponseWriter, download api.Download) error {
+	w.Header().Set("Content-Type", "application/octet-stream")
+	body := &begun{Writer: w}
+	err := download(body)
+	if err != nil && body.written {
+		panic(http.ErrAbortHandler) // the only way left to tell the caller that it has not got all
+	}
+	return err
+}
+
+// jsonSizeHeader is set if an api.Upload's bytes follow that much JSON.
+const jsonSizeHeader = "Botmux-Json-Size"
+
 func decodeRequest(request *http.Request, in any) error {
-	body, err := io.ReadAll(io.LimitReader(request.Body, jsonfile.MaxSize+1))
+	limit := uint64(jsonfile.MaxSize + 1)
+	if receiver, takes := in.(api.Receiver); takes {
+		if size, err := strconv.ParseUint(request.Header.Get(jsonSizeHeader), 10, 32); err == nil {
+			limit = min(limit, size)
+			receiver.Receive(request.Body)
+		}
+	}
+	body, err := io.ReadAll(io.LimitReader(request.Body, int64(limit)))
 	if err != nil {
 		return err
 	}

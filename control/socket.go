@@ -22,7 +22,10 @@ const (
 // Listen opens a home's socket for this user alone. The caller holds the home's
 // lock, so a socket that is already there is a leftover.
 func Listen(ctx context.Context, home config.Home) (net.Listener, error) {
-	path := SocketPath(home)
+	return listen(ctx, SocketPath(home))
+}
+
+func listen(ctx context.Context, path string) (net.Listener, error) {
 	if err := config.PrivateDir(filepath.Dir(path)); err != nil {
 		return nil, err
 	}
@@ -47,16 +50,19 @@ func Serve(ctx context.Context, listener net.Listener, mux *Mux) error {
 	routes.HandleFunc("/debug/pprof/", pprof.Index)
 	routes.HandleFunc("/debug/pprof/profile", pprof.Profile)
 	routes.HandleFunc("/debug/pprof/trace", pprof.Trace)
-	server := &http.Server{
-		Handler:           routes,
-		ReadHeaderTimeout: headerTimeout,
-		BaseContext:       func(net.Listener) context.Context { return ctx },
-	}
+	return serve(ctx, &http.Server{Handler: routes}, listener)
+}
+
+func serve(ctx context.Context, server *http.Server, listener net.Listener) error {
+	defer listener.Close()
+	server.ReadHeaderTimeout, server.BaseContext = headerTimeout, func(net.Listener) context.Context { return ctx }
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	select {
 	case err := <-failed:
-		return err
+		if ctx.Err() == nil {
+			return err
+		}
 	case <-ctx.Done():
 	}
 	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTimeout)

@@ -11,10 +11,13 @@ import (
 	"strings"
 
 	"botmux/adapters"
+	"botmux/assets/prompt"
 	"botmux/assets/texts"
 	"botmux/session/sandbox"
 	"botmux/session/shellenv"
+	"botmux/session/supervise"
 	"botmux/store/agentfile"
+	"botmux/store/config"
 )
 
 // Sandboxes is what a Machine needs in order to confine a CLI.
@@ -24,6 +27,10 @@ type Sandboxes struct {
 	Secrets []string // botmux's files that lie elsewhere
 	// Socket, if set, returns the path of a session's own socket. All of its folder is seen inside.
 	Socket func(id string) string
+	// Serve, if set, serves that socket for as long as the session's CLI runs confined, which is until ctx ends.
+	Serve func(ctx context.Context, id string) error
+	// Gatekeeper, if set, is asked in place of the session's Audience.
+	Gatekeeper Gatekeeper
 }
 
 // A Gatekeeper is an Audience that decides which hosts a confined CLI may reach. Any other allows none but the named ones.
@@ -51,6 +58,10 @@ func (h *Machine) sandboxDir(id string) string { return filepath.Join(h.Sandboxe
 func (h *Machine) removeSandbox(id string) error {
 	if h.Sandboxes.Dir == "" {
 		return nil
+	}
+	if h.Sandboxes.Socket != nil {
+		socket := h.Sandboxes.Socket(id)
+		_, _ = os.Remove(socket), os.Remove(filepath.Dir(socket)) // most sessions never had one
 	}
 	return agentfile.RemoveAll(h.sandboxDir(id))
 }
@@ -94,7 +105,7 @@ func (d *driver) confine(ctx context.Context, p *preparation, spec *adapters.Lau
 	socket := ""
 	if d.Sandboxes.Socket != nil {
 		socket = d.Sandboxes.Socket(d.Info.ID)
-		err = os.MkdirAll(filepath.Dir(socket), 0o700)
+		err = cmp.Or(config.PrivateDir(filepath.Dir(filepath.Dir(socket))), config.PrivateDir(filepath.Dir(socket))) // they may lie in /tmp
 	}
 	if err != nil {
 		return nil, err
@@ -109,7 +120,7 @@ func (d *driver) confine(ctx context.Context, p *preparation, spec *adapters.Lau
 	if err != nil {
 		return nil, err
 	}
-	spec.Dir, spec.Env, spec.RunDir = dir, box.Env, box.RunDir
+	spec.Dir, spec.Env, spec.RunDir, spec.Instructions = dir, box.Env, box.RunDir, prompt.Confined(spec.Instructions)
 	return box, nil
 }
 
@@ -135,21 +146,27 @@ func (d *driver) carry(adapter adapters.Adapter, spec *adapters.LaunchSpec, outs
 	return err
 }
 
-// attend puts a confined CLI's questions about hosts to the session's Audience, until the CLI is released.
+// attend serves a confined CLI's socket, and passes its questions about hosts on, until the CLI is released.
 func (d *driver) attend() {
 	if d.Process.Sandbox == "" || d.unattend != nil {
 		return
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	done, info, dir := make(chan struct{}), d.Info, d.Process.Sandbox
-	d.unattend = func() { cancel(); <-done }
-	go func() {
-		defer close(done)
+	group, info, dir := supervise.NewGroup(ctx, d.log), d.Info, d.Process.Sandbox
+	d.unattend = func() { cancel(); group.Wait() }
+	group.Go("questions about hosts", func(ctx context.Context) error {
 		sandbox.Attend(ctx, dir, d.files, func(ctx context.Context, target string) bool { return d.allowHost(ctx, info, target) })
-	}()
+		return nil
+	})
+	if d.Sandboxes.Serve != nil {
+		group.Go("the sandbox's socket", func(ctx context.Context) error { return d.Sandboxes.Serve(ctx, info.ID) })
+	}
 }
 
 func (m *Manager) allowHost(ctx context.Context, info Info, target string) bool {
+	if gate := m.Sandboxes.Gatekeeper; gate != nil {
+		return gate.AllowHost(ctx, info, target)
+	}
 	gate, keeps := m.audience(info.Audience).(Gatekeeper)
 	return keeps && gate.AllowHost(ctx, info, target)
 }

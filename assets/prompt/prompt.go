@@ -14,7 +14,23 @@ var (
 	zh string
 	//go:embed en.md
 	en string
+	//go:embed sandbox.zh.md
+	sandboxZh string
+	//go:embed sandbox.en.md
+	sandboxEn string
 )
+
+// Confined turns instructions into those for a sandbox, where some commands are missing. Any that Instructions did not write stay as they are.
+func Confined(instructions string) string {
+	for prompt, sandbox := range map[string]string{zh: sandboxZh, en: sandboxEn} {
+		for line := range strings.Lines(prompt) {
+			if strings.HasPrefix(line, "- `botmux schedule") {
+				instructions = strings.Replace(instructions, line, "\n"+sandbox, 1)
+			}
+		}
+	}
+	return instructions
+}
 
 // Instructions returns the prompt for the bot of that name.
 func Instructions(lang texts.Lang, botName string) string {

@@ -4,20 +4,40 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/google/uuid"
 
 	"botmux/control"
 	"botmux/lark/api"
+	"botmux/lark/bot"
 	"botmux/lark/feature/agent"
+	"botmux/session/sandbox"
+	"botmux/store/config"
 	"botmux/terminal/process"
 )
 
 // inSession is the flag of a command that acts for a session.
 type inSession struct {
 	SessionID string `help:"The session to act for; by default the one this runs in." placeholder:"ID"`
+}
+
+func (app *App) inSandbox() bool { return app.Home.Env[sandbox.SocketVar] != "" }
+
+// findHome is config.FindHome, except in a sandbox. That has no sight of the home, and runs only the commands that its socket serves.
+func (app *App) findHome(command string) (home config.Home, err error) {
+	home, err = config.FindHome(app.Environ)
+	if home.Env[sandbox.SocketVar] == "" {
+		return home, err
+	}
+	if name, _, _ := strings.Cut(command, " "); !slices.Contains([]string{"send", "history", "quoted", "ask", "bots"}, name) {
+		return home, control.NotInSandbox("`botmux " + name + "`")
+	}
+	return home, nil
 }
 
 const maxAncestors = 8
@@ -52,10 +72,48 @@ func (c historyCommand) Run(ctx context.Context, app *App) error {
 type quotedCommand struct {
 	inSession
 	MessageID string `arg:"" help:"The message's id (om_…)."`
+	Download  string `help:"Also save its images and files in this folder." placeholder:"DIR"`
 }
 
 func (c quotedCommand) Run(ctx context.Context, app *App) error {
-	return printCall(ctx, app, agent.GetQuoted, agent.QuotedRequest{Caller: c.caller(app), MessageID: c.MessageID})
+	request := agent.QuotedRequest{Caller: c.caller(app), MessageID: c.MessageID}
+	quoted, err := agent.GetQuoted.Persist(ctx, app.Client(), request)
+	if err != nil {
+		return err
+	}
+	dir, err := app.absolute(c.Download)
+	for i := 0; dir != "" && err == nil && i < len(quoted.Resources); i++ {
+		var path string
+		path, err = download(ctx, app, dir, agent.ResourceRequest{QuotedRequest: request, Resource: quoted.Resources[i]})
+		quoted.Saved = append(quoted.Saved, path)
+	}
+	if err != nil {
+		return err
+	}
+	return app.PrintJSON(quoted)
+}
+
+// download saves a resource in dir, under a name that no other file has.
+func download(ctx context.Context, app *App, dir string, r agent.ResourceRequest) (string, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", err
+	}
+	draft, err := os.CreateTemp(dir, ".part-")
+	if err != nil {
+		return "", err
+	}
+	defer func() { _, _ = draft.Close(), os.Remove(draft.Name()) }()
+	if err := app.Client().Send(ctx, string(agent.GetResource), r, draft, true); err != nil {
+		return "", fmt.Errorf("download %s: %w", cmp.Or(r.Resource.Name, r.Resource.Key), err)
+	}
+	name := bot.NameOf(r.Resource, draft)
+	path := filepath.Join(dir, name)
+	for n := 2; ; n++ {
+		if _, err := os.Lstat(path); err != nil {
+			return path, os.Rename(draft.Name(), path)
+		}
+		path = filepath.Join(dir, fmt.Sprint(n, "-", name))
+	}
 }
 
 type botsCommand struct {

@@ -104,6 +104,11 @@ func (c sendCommand) request(app *App) (r agent.SendRequest, err error) {
 	if r.Files, err = sendable(app, c.File); err != nil {
 		return r, err
 	}
+	if app.inSandbox() {
+		if err := r.AsBytes(); err != nil {
+			return r, err
+		}
+	}
 	r.Text, err = c.content(app)
 	return r, err
 }

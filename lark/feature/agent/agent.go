@@ -5,9 +5,11 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"sync"
+	"time"
 
 	"botmux/lark"
 	"botmux/lark/api"
@@ -27,16 +29,19 @@ var Feature = command.Feature{New: newParts}
 type commands struct {
 	command.Env
 
-	mu     sync.Mutex
-	askers map[string]chan struct{} // by question: closed when it is settled
+	mu    sync.Mutex
+	waits map[string]chan struct{} // by question or upload: closed when it is over
 }
 
 func newParts(env command.Env) command.Parts {
-	c := &commands{Env: env, askers: map[string]chan struct{}{}}
+	c := &commands{Env: env, waits: map[string]chan struct{}{}}
 	return command.Parts{
-		Routes:  []api.Handler{serve(Send, c.send), serve(GetHistory, c.history), serve(GetQuoted, c.quoted), serve(GetRoster, c.bots), serve(Ask, c.ask)},
+		Routes: []api.Handler{
+			serve(Send, c.send), serve(GetHistory, c.history), serve(GetQuoted, c.quoted), serve(GetResource, c.resource),
+			serve(GetRoster, c.bots), serve(Ask, c.ask),
+		},
 		Buttons: []command.Button{{Name: actionAsk, Right: route.Concerned, Concerns: c.addressee, Repeatable: true, Run: c.answer}},
-		Prune:   env.InTransaction(c.prune),
+		Prune:   func(now time.Time) error { return errors.Join(env.InTransaction(c.prune)(now), c.pruneSpool(now)) },
 	}
 }
 
@@ -53,11 +58,12 @@ func serve[In, Out any](route api.Route[In, Out], answer func(context.Context, I
 
 // What an agent does in its chat.
 const (
-	Send       = api.Route[SendRequest, SendResult]("POST /api/agent/send")
-	GetHistory = api.Route[HistoryRequest, History]("POST /api/agent/history")
-	GetQuoted  = api.Route[QuotedRequest, Quoted]("POST /api/agent/quoted")
-	GetRoster  = api.Route[api.Caller, Roster]("POST /api/agent/bots")
-	Ask        = api.Route[AskRequest, AskResult]("POST /api/agent/ask")
+	Send        = api.Route[SendRequest, SendResult]("POST /api/agent/send")
+	GetHistory  = api.Route[HistoryRequest, History]("POST /api/agent/history")
+	GetQuoted   = api.Route[QuotedRequest, Quoted]("POST /api/agent/quoted")
+	GetResource = api.Route[ResourceRequest, api.Download]("POST /api/agent/download")
+	GetRoster   = api.Route[api.Caller, Roster]("POST /api/agent/bots")
+	Ask         = api.Route[AskRequest, AskResult]("POST /api/agent/ask")
 )
 
 // chatSession is the caller's session, with all that it takes to act in its chat.
@@ -67,9 +73,15 @@ type chatSession struct {
 	asked  string // the message that it works on, if that is in place
 	bot    config.Bot
 	client *lark.Client
+	// confined: the call came from inside its sandbox.
+	confined bool
 }
 
-func (c *commands) find(caller api.Caller) (s chatSession, err error) {
+func (c *commands) find(ctx context.Context, caller api.Caller) (s chatSession, err error) {
+	if caller, err = identify(ctx, caller); err != nil {
+		return s, err
+	}
+	s.confined = api.ConfinedTo(ctx) != ""
 	if s.info, err = caller.Find(c.Sessions); err != nil {
 		return s, err
 	}
@@ -94,8 +106,8 @@ func (c *commands) find(caller api.Caller) (s chatSession, err error) {
 }
 
 // findOpen is find for a command that posts, and so needs an open session.
-func (c *commands) findOpen(caller api.Caller) (chatSession, error) {
-	s, err := c.find(caller)
+func (c *commands) findOpen(ctx context.Context, caller api.Caller) (chatSession, error) {
+	s, err := c.find(ctx, caller)
 	if err == nil && s.info.Status == session.Closed {
 		err = fmt.Errorf("session %s is closed; `botmux resume` opens it again", s.info.ID)
 	}

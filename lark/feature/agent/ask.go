@@ -9,8 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/uuid"
-
 	"botmux/adapters"
 	"botmux/assets/texts"
 	"botmux/lark/api"
@@ -63,13 +61,14 @@ type question struct {
 
 // ask posts a question and waits for its answer or its deadline. The question outlives the daemon, but not its caller.
 func (c *commands) ask(ctx context.Context, r AskRequest) (AskResult, error) {
-	if err := r.check(); err != nil {
+	_, err := identify(ctx, r.Caller)
+	if err := cmp.Or(err, r.check()); err != nil {
 		return AskResult{}, err
 	}
-	r.ID = cmp.Or(r.ID, uuid.NewString())
-	settled := c.listen(r.ID)
+	r.ID = requestID(ctx, r.ID)
+	settled, _ := c.listen(r.ID)
 	defer c.wake(r.ID)
-	q, err := c.pose(r)
+	q, err := c.pose(ctx, r)
 	if err != nil || q.Over {
 		return q.result(), err
 	}
@@ -98,6 +97,8 @@ func (r AskRequest) check() error {
 		return fmt.Errorf("give a question of at most %d bytes; `botmux send` can post more before it", card.MaxQuestion)
 	case len(r.Options) < 2 || len(r.Options) > maxOptions || slices.Contains(r.Options, ""):
 		return fmt.Errorf("--options takes 2 to %d choices, such as yes,no", maxOptions)
+	case len(strings.Join(slices.Concat(r.Options, r.Approvers), "")) > card.MaxSize:
+		return fmt.Errorf("--options and --approver do not fit on a card of %d KB", card.MaxSize>>10)
 	case len(slices.Compact(slices.Sorted(slices.Values(r.Options)))) < len(r.Options):
 		return errors.New("--options names a choice twice")
 	case !(r.Seconds > 0 && r.Seconds <= maxTimeout.Seconds()):
@@ -108,31 +109,32 @@ func (r AskRequest) check() error {
 	return nil
 }
 
-func (c *commands) listen(id string) <-chan struct{} {
+// listen returns what wake will close, and whether nobody was listening yet.
+func (c *commands) listen(id string) (over <-chan struct{}, first bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.askers[id] == nil {
-		c.askers[id] = make(chan struct{})
+	if first = c.waits[id] == nil; first {
+		c.waits[id] = make(chan struct{})
 	}
-	return c.askers[id]
+	return c.waits[id], first
 }
 
 func (c *commands) wake(id string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if settled := c.askers[id]; settled != nil {
+	if settled := c.waits[id]; settled != nil {
 		close(settled)
-		delete(c.askers, id)
+		delete(c.waits, id)
 	}
 }
 
 // pose posts the question, unless an earlier call has.
-func (c *commands) pose(r AskRequest) (question, error) {
+func (c *commands) pose(ctx context.Context, r AskRequest) (question, error) {
 	q, posed, err := questions.Load(c.DB, r.ID)
 	if posed || err != nil {
 		return q, err
 	}
-	s, err := c.findOpen(r.Caller)
+	s, err := c.findOpen(ctx, r.Caller)
 	if err != nil {
 		return q, err
 	}

@@ -36,7 +36,7 @@ type Bot struct {
 
 // bots lists the bots in the caller's chat.
 func (c *commands) bots(ctx context.Context, caller api.Caller) (Roster, error) {
-	s, err := c.find(caller)
+	s, err := c.find(ctx, caller)
 	if err != nil {
 		return Roster{}, err
 	}

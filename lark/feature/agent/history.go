@@ -68,7 +68,7 @@ func (c *commands) history(ctx context.Context, r HistoryRequest) (History, erro
 	if r.Limit < 1 || r.Limit > maxHistory {
 		return History{}, fmt.Errorf("--limit must be from 1 to %d", maxHistory)
 	}
-	s, err := c.find(r.Caller)
+	s, err := c.find(ctx, r.Caller)
 	if err != nil {
 		return History{}, err
 	}
@@ -78,6 +78,9 @@ func (c *commands) history(ctx context.Context, r HistoryRequest) (History, erro
 	}
 	if h.Scope == "" || h.Scope == "session" {
 		h.Scope = h.SessionScope
+	}
+	if s.confined && s.place.Root != "" && (h.Scope == "chat" || h.Scope == "ambient") {
+		return History{}, outOfReach("--scope " + h.Scope)
 	}
 	messages, err := s.newest(ctx, &h, r.Limit)
 	if err != nil {
@@ -98,6 +101,8 @@ func (c *commands) history(ctx context.Context, r HistoryRequest) (History, erro
 func (s chatSession) newest(ctx context.Context, h *History, limit int) ([]lark.Message, error) {
 	query, all := lark.Query{In: s.place.Chat, NewestFirst: true, WholeCards: true}, func(lark.Message) bool { return true }
 	switch {
+	case h.Scope == "chat" && s.confined:
+		return s.list(ctx, query, limit, s.holds)
 	case h.Scope == "chat":
 		return s.list(ctx, query, limit, all)
 	case h.Scope != "thread" && h.Scope != "ambient":
@@ -149,21 +154,27 @@ type QuotedRequest struct {
 type Quoted struct {
 	Message
 	Resources []lark.Resource `json:"resources"`
+	// Saved has the path of each resource, after --download.
+	Saved []string `json:"saved,omitempty"`
 }
 
 // quoted returns one message, without downloading its resources.
 func (c *commands) quoted(ctx context.Context, r QuotedRequest) (Quoted, error) {
+	_, quoted, err := c.read(ctx, r)
+	return quoted, err
+}
+
+func (c *commands) read(ctx context.Context, r QuotedRequest) (s chatSession, quoted Quoted, err error) {
 	if !strings.HasPrefix(r.MessageID, "om_") {
-		return Quoted{}, fmt.Errorf("%q is not a message id (om_…)", r.MessageID)
+		return s, quoted, fmt.Errorf("%q is not a message id (om_…)", r.MessageID)
 	}
-	s, err := c.find(r.Caller)
-	if err != nil {
-		return Quoted{}, err
+	if s, err = c.find(ctx, r.Caller); err != nil {
+		return s, quoted, err
 	}
-	m, err := s.client.Get(ctx, r.MessageID)
+	m, err := s.get(ctx, r.MessageID)
 	if err != nil {
-		return Quoted{}, err
+		return s, quoted, err
 	}
 	body, _ := s.client.Read(ctx, m, s.bot.Lang) // what cannot be read is a placeholder
-	return Quoted{describe(m, body), append([]lark.Resource{}, body.Resources...)}, nil
+	return s, Quoted{Message: describe(m, body), Resources: append([]lark.Resource{}, body.Resources...)}, nil
 }

@@ -11,8 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/uuid"
-
 	"botmux/lark"
 	"botmux/lark/api"
 	"botmux/lark/card"
@@ -48,6 +46,10 @@ type SendRequest struct {
 	NoQuote     bool          `json:"noQuote,omitempty"`
 	TopLevel    bool          `json:"topLevel,omitempty"`
 	Chat        string        `json:"chatId,omitempty"`
+	// Sizes, from a sandbox, are those of the Images and Files, whose bytes follow the request.
+	Sizes []int64 `json:"sizes,omitempty"`
+
+	bytes io.Reader
 }
 
 // SendResult is what `botmux send` prints.
@@ -65,9 +67,19 @@ func (c *commands) send(ctx context.Context, r SendRequest) (SendResult, error) 
 	if strings.TrimSpace(r.Text) == "" && len(r.Images)+len(r.Files) == 0 {
 		return SendResult{}, errors.New("there is nothing to send: give text, --image or --file")
 	}
-	s, err := c.findOpen(r.Caller)
+	s, err := c.findOpen(ctx, r.Caller)
+	if err == nil && s.confined {
+		err = s.checkConfined(ctx, r)
+	}
 	if err != nil {
 		return SendResult{}, err
+	}
+	if s.confined {
+		done, err := c.spool(ctx, s.info.ID, &r)
+		defer done()
+		if err != nil {
+			return SendResult{}, err
+		}
 	}
 	place := s.place
 	if r.TopLevel || r.Chat != "" && r.Chat != place.Chat {
@@ -81,7 +93,7 @@ func (c *commands) send(ctx context.Context, r SendRequest) (SendResult, error) 
 	if err != nil {
 		return SendResult{}, err
 	}
-	id := cmp.Or(r.ID, uuid.NewString())
+	id := requestID(ctx, r.ID)
 	for i := range messages {
 		messages[i].UUID, messages[i].MustMention = fmt.Sprintf("%s-%d", id, i), len(at.named) > 0
 	}
