@@ -34,6 +34,8 @@ func Main(args []string) int {
 		status, err = keep(args[1])
 	case args[0] == insideVerb:
 		status, err = inside(args[1], args[2:])
+	case args[0] == errandVerb:
+		status, err = runErrand(args[1], args[2:])
 	case args[0] == dialVerb:
 		status = 0
 		_, err = net.DialTimeout("tcp", args[1], 5*time.Second)
