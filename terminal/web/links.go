@@ -35,6 +35,7 @@ const (
 // A grant is one write link. Only digests are kept, so the database opens no terminal for writing.
 type grant struct {
 	Operator string    `json:"operator"`
+	Page     string    `json:"page,omitempty"` // what it opens, if not the terminal
 	Expires  time.Time `json:"expires"`
 	Browser  string    `json:"browser,omitempty"` // the digest of the cookie; empty until the link is used
 }
@@ -54,22 +55,26 @@ func digest(secret string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-func (t *Terminals) readSecret(id string) string {
-	mac := hmac.New(sha256.New, []byte(t.key))
+func (t *Terminals) readSecret(id, page string) string {
+	mac := hmac.New(sha256.New, []byte(t.key+page))
 	mac.Write([]byte(id))
 	return base64.RawURLEncoding.EncodeToString(mac.Sum(nil)[:18])
 }
 
 // ReadLink returns a session's read-only link. It may be called inside a transaction.
 func (t *Terminals) ReadLink(id string) string {
-	return t.URL() + Path + id + "?" + readParam + "=" + t.readSecret(id)
+	return t.URL() + Path + id + "?" + readParam + "=" + t.readSecret(id, "")
 }
 
 // WriteLink makes a link with which one browser may type into the session, for as long as operator has the right.
 func (t *Terminals) WriteLink(id, operator string) (string, error) {
-	secret := rand.Text()
-	err := grants.Save(t.DB, store.Key(id, digest(secret)), grant{Operator: operator, Expires: t.Now().Add(WriteLinkLife)})
+	secret, err := t.grant(id, "", operator)
 	return t.URL() + Path + id + "?" + writeParam + "=" + secret, err
+}
+
+func (t *Terminals) grant(id, page, operator string) (secret string, err error) {
+	secret = rand.Text()
+	return secret, grants.Save(t.DB, store.Key(id, digest(secret)), grant{Operator: operator, Page: page, Expires: t.Now().Add(WriteLinkLife)})
 }
 
 // Revoke drops a session's write links. Reopening a session calls it, so that those which ended with the close do not revive.
@@ -85,13 +90,14 @@ func Prune(tx *store.Tx, now time.Time) error {
 // A pass is the secrets that a request carries.
 type pass struct {
 	session string
+	page    string // empty for the terminal
 	read    string
 	write   string // a digest
 	browser string // a digest
 }
 
 func passOf(r *http.Request) pass {
-	p := pass{session: r.PathValue("id"), read: r.URL.Query().Get(readParam)}
+	p := pass{session: r.PathValue("id"), page: r.PathValue("page"), read: r.URL.Query().Get(readParam)}
 	if secret := r.URL.Query().Get(writeParam); secret != "" {
 		p.write = digest(secret)
 		if cookie, err := r.Cookie(p.cookieName()); err == nil {
@@ -116,7 +122,7 @@ const (
 // admit decides what a pass allows at this moment. A refusal is a texts.Text.
 func (t *Terminals) admit(p pass) (access, State, error) {
 	if p.write == "" {
-		if !hmac.Equal([]byte(p.read), []byte(t.readSecret(p.session))) {
+		if !hmac.Equal([]byte(p.read), []byte(t.readSecret(p.session, p.page))) {
 			return "", State{}, texts.LinkInvalid
 		}
 		state, err := t.Sessions.State(p.session)
@@ -126,7 +132,7 @@ func (t *Terminals) admit(p pass) (access, State, error) {
 	switch {
 	case err != nil:
 		return "", State{}, err
-	case !found:
+	case !found || g.Page != p.page:
 		return "", State{}, texts.LinkInvalid
 	case g.Browser != "" && g.Browser != p.browser:
 		return "", State{}, texts.LinkSpent

@@ -66,6 +66,7 @@ type Terminals struct {
 
 	mu      sync.Mutex
 	viewers map[string]int // by session
+	pages   sync.Map       // of Page, by name
 }
 
 // New loads the key of the read-only links, making one at the first start.
@@ -77,7 +78,8 @@ func New(config Config) (*Terminals, error) {
 // Handler serves everything under Path.
 func (t *Terminals) Handler() http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("GET "+Path+"assets/{page}/{file...}", http.StripPrefix(Path+"assets", http.FileServerFS(assets.Pages)))
+	files := http.StripPrefix(Path+"assets", http.FileServerFS(assets.Pages))
+	mux.Handle(Path+"{id}/{page}/{part...}", t.guard(t.serveOtherPage))
 	mux.Handle("GET "+Path+"{id}", t.guard(servePage))
 	mux.Handle("GET "+Path+"{id}/access", t.guard(t.serveAccess))
 	mux.Handle("POST "+Path+"{id}/access", t.guard(t.serveClaim))
@@ -87,7 +89,11 @@ func (t *Terminals) Handler() http.Handler {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Referrer-Policy", "same-origin") // the address holds a secret
 		w.Header().Set("Cache-Control", "no-store")
-		mux.ServeHTTP(w, r)
+		if strings.HasPrefix(r.URL.Path, Path+"assets/") {
+			files.ServeHTTP(w, r)
+		} else {
+			mux.ServeHTTP(w, r)
+		}
 	})
 }
 
