@@ -34,20 +34,8 @@ func (r Repo) Commit(ctx context.Context, request Commit) (result Committed, err
 		if j.holdsIndex(purpose) {
 			j.editIndex(purpose, func(runner) {}) // releases the lock that a kill left
 		}
-		j.checkIdle()
-		g, head := j.work(), j.commitAt("HEAD")
-		base := g.tree(head, nil)
-		var history map[string][]edit
-		var tree string
-		if request.All {
-			tree = j.everything()
-		} else {
-			history = j.storedHistory(request.Turns)
-			tree = j.replayOn(base, history)
-		}
-		if tree == base {
-			j.fail(NothingToCommit)
-		}
+		head, base, tree, history := j.plan(request)
+		g := j.work()
 		tree, message := j.review("pre-commit", tree, request.Message)
 		id := j.commitTree(tree, message, head)
 		// The index goes first: a kill then leaves the work staged, not its reverse.
@@ -74,6 +62,44 @@ func (r Repo) Commit(ctx context.Context, request Commit) (result Committed, err
 		return Committed{}, err
 	}
 	return result, nil
+}
+
+// Head returns the commit that is checked out. Its ID is empty if there is none yet.
+func (r Repo) Head(ctx context.Context) (head Revision, err error) {
+	err = r.inRepo(ctx, func(j *job) {
+		if head.ID = j.commitAt("HEAD"); head.ID != "" {
+			_, message, _ := strings.Cut(j.work().run("cat-file", "commit", head.ID), "\n\n")
+			head.Subject = subject(message)
+		}
+	})
+	return head, err
+}
+
+// Preview returns what Commit would commit, or its refusal. It runs no hook and needs no message.
+func (r Repo) Preview(ctx context.Context, request Commit) (change Change, err error) {
+	err = r.inRepo(ctx, func(j *job) {
+		_, base, tree, _ := j.plan(request)
+		change = j.work().compare(base, tree)
+		change.InRepo = true
+	})
+	return change, err
+}
+
+// plan returns the commit that is checked out, its tree, and the tree that the request makes of it.
+func (j *job) plan(request Commit) (head, base, tree string, history map[string][]edit) {
+	j.checkIdle()
+	head = j.commitAt("HEAD")
+	base = j.work().tree(head, nil)
+	if request.All {
+		tree = j.everything()
+	} else {
+		history = j.storedHistory(request.Turns)
+		tree = j.replayOn(base, history)
+	}
+	if tree == base {
+		j.fail(NothingToCommit)
+	}
+	return head, base, tree, history
 }
 
 // tell runs a hook whose answer changes nothing, for as long as the context lasts.

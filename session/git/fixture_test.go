@@ -184,7 +184,7 @@ func (c checkout) snap() string { return must(c.Snapshot(c.t.Context(), patience
 func (c checkout) turn(agent func()) Turn {
 	before := c.snap()
 	agent()
-	return Turn{before, c.snap()}
+	return Turn{Before: before, After: c.snap()}
 }
 
 func (c checkout) edit(contents files) Turn { return c.turn(func() { c.put(contents) }) }

@@ -236,6 +236,37 @@ func (j *job) doubtful() map[string]entry {
 type Turn struct {
 	Before string `json:"before"`
 	After  string `json:"after"`
+	// Only, if set, has the files that count. Except has files and directories that do not.
+	Only   []string `json:"only,omitempty"`
+	Except []string `json:"except,omitempty"`
+}
+
+// Reversed is the change that undoing the turn makes.
+func (t Turn) Reversed() Turn {
+	t.Before, t.After = t.After, t.Before
+	return t
+}
+
+func (t Turn) choose(edits []edit) []edit {
+	only := map[string]bool{}
+	for _, name := range t.Only {
+		only[name] = true
+	}
+	return slices.DeleteFunc(edits, func(e edit) bool {
+		return len(only) > 0 && !only[e.path] || slices.ContainsFunc(t.Except, func(name string) bool { return within(e.path, name) })
+	})
+}
+
+// Written returns when each of the checkout's files last changed. One that is gone is left out.
+func (r Repo) Written(paths []string) map[string]time.Time {
+	times := map[string]time.Time{}
+	for _, name := range paths {
+		var stat unix.Stat_t
+		if unix.Lstat(filepath.Join(r.Dir, name), &stat) == nil {
+			times[name] = time.Unix(stat.Ctim.Unix()) // unlike the time of modification, a move sets it too
+		}
+	}
+	return times
 }
 
 // turnEdits returns what a turn changed. A file that merely began or ceased to be
@@ -244,7 +275,7 @@ func (j *job) turnEdits(turn Turn) []edit {
 	if turn.Before == turn.After {
 		return nil
 	}
-	edits := j.snapshots().edits(turn.Before, turn.After)
+	edits := turn.choose(j.snapshots().edits(turn.Before, turn.After))
 	before, after := j.ignoredAt(turn.Before), j.ignoredAt(turn.After)
 	for _, e := range edits {
 		if e.from.mode == modeModule && !e.from.isStandIn() {
