@@ -23,6 +23,7 @@ import (
 	"botmux/lark/feature/adopt"
 	"botmux/lark/feature/agent"
 	"botmux/lark/feature/audit"
+	"botmux/lark/feature/changes"
 	"botmux/lark/feature/relay"
 	"botmux/lark/feature/repos"
 	"botmux/lark/feature/schedules"
@@ -48,6 +49,7 @@ func features() []command.Feature {
 		sessions.Feature,
 		access.Feature,
 		repos.Feature,
+		changes.Feature,
 		relay.Feature,
 		schedules.Feature,
 		workflows.Feature,

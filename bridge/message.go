@@ -20,6 +20,8 @@ type Origin struct {
 	Ref    string `json:"ref,omitempty"` // the submitter's own id for the message
 	Title  string `json:"title,omitempty"`
 	Sender Sender `json:"sender,omitzero"`
+	// Guest means that no operator stands behind it.
+	Guest bool `json:"guest,omitempty"`
 }
 
 // Step is one tool call.
@@ -61,6 +63,10 @@ type Message struct {
 	Answered string `json:"answered,omitempty"`
 	// Change is what has become of it in the chat, until that has been acted on.
 	Change Change `json:"change,omitempty"`
+	// Allowed means that an operator has let this guest's message run unconfined.
+	Allowed bool `json:"allowed,omitempty"`
+	// Note is what botmux tells the agent with it.
+	Note string `json:"note,omitempty"`
 }
 
 // Change is why a message must not run as it was submitted.

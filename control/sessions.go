@@ -48,6 +48,7 @@ type Session struct {
 	Backend      string            `json:"backend,omitempty"`
 	PID          int               `json:"pid,omitempty"`
 	Approvals    session.Approvals `json:"approvals,omitempty"` // of the running CLI, or else of the next; empty if adopted or closed
+	Sandboxed    bool              `json:"sandboxed"`
 	Foreign      *session.Foreign  `json:"foreign,omitempty"`
 	Waiting      int               `json:"waiting,omitempty"`
 	ChatID       string            `json:"chatId,omitempty"`

@@ -61,6 +61,8 @@ type actor struct {
 	crashed chan error
 	jobs    sync.WaitGroup
 	callers map[chan error]bool
+	// cancelLaunch ends the hooks that run before a launch.
+	cancelLaunch context.CancelFunc
 }
 
 // keepActor runs a session's actor, and again from its checkpoint after each failure.
@@ -137,6 +139,7 @@ func (a *actor) load(hopeless bool) error {
 		return err
 	}
 	c.Queue.Name = a.id
+	c.hooked.learn(a.manager.hooks)
 	return a.admit()
 }
 
@@ -145,6 +148,7 @@ func (a *actor) learnCLI() {
 	c := &a.core
 	if profile, err := a.manager.Profile(c.info.Bot); err == nil {
 		c.suspendAfter, c.maxLive, c.mustAsk = profile.SuspendAfter, profile.MaxLive, profile.KeepApprovals
+		c.confineAll, c.trustGuests = profile.ConfineAll, profile.TrustGuests
 		c.screenDue = c.screenDue || c.tooLoose()
 	}
 	if adapter, err := a.manager.Adapters().Find(c.info.CLI); err == nil {
@@ -175,6 +179,10 @@ func (a *actor) loop(ctx context.Context) error {
 	defer timer.Stop()
 	for c := &a.core; ; {
 		now := time.Now()
+		c.arrange(now)
+		if a.cancelLaunch != nil && !c.wantsProcess() {
+			a.cancelLaunch()
+		}
 		c.watched, c.inLine = a.manager.watched(a.id), a.manager.placeInLine(c)
 		work := c.next(now)
 		if err := a.commit(work); err != nil {
@@ -237,14 +245,27 @@ func (a *actor) start(ctx context.Context, work job) {
 		a.results <- result{Failure: failureOf(err)}
 		return
 	}
+	if a.cancelLaunch != nil {
+		a.cancelLaunch()
+	}
+	if a.cancelLaunch = nil; work == job(beforeLaunchJob{}) {
+		ctx, a.cancelLaunch = context.WithCancel(ctx)
+	}
 	a.jobs.Go(func() {
 		var r result
-		if err := supervise.Guard(func() error { r = a.driver.do(ctx, work, at); return nil }); err != nil {
+		if err := supervise.Guard(func() error { r = a.do(ctx, work, at); return nil }); err != nil {
 			a.crashed <- err
 			return
 		}
 		a.results <- r
 	})
+}
+
+func (a *actor) do(ctx context.Context, work job, at target) result {
+	if isHook(work) {
+		return a.manager.runHooks(ctx, work, at.Info)
+	}
+	return a.driver.do(ctx, work, at)
 }
 
 // target looks up what the driver needs for a job.
@@ -262,6 +283,7 @@ func (a *actor) target(work job) (at target, err error) {
 			if at.Input, found, _ = inputs.Load(a.manager.DB, key); !found {
 				return at, errInputLost
 			}
+			at.Input.Context = withNote(at.Input.Context, typedBy(work).Note)
 		}
 	}
 	return at, nil
@@ -280,7 +302,7 @@ func (a *actor) commit(work job) error {
 	if changed || c.mustCommit(work) {
 		var records []func(*store.Tx) error
 		for _, out := range c.outputs {
-			records = append(records, audience.Prepare(c.info, out))
+			records = append(records, func(tx *store.Tx) error { return a.manager.hear(tx, c.info, out) }, audience.Prepare(c.info, out))
 		}
 		if err := a.update(func(tx *store.Tx) error { return a.checkpoint(tx, records) }); err != nil {
 			return err
@@ -319,11 +341,11 @@ func (a *actor) checkpoint(tx *store.Tx, records []func(*store.Tx) error) error 
 	for key, input := range c.edits {
 		errs = append(errs, inputs.Put(tx, key, input))
 	}
-	for _, key := range c.settled {
-		errs = append(errs, inputs.Delete(tx, key))
-	}
 	for _, record := range records {
 		errs = append(errs, record(tx))
+	}
+	for _, key := range c.settled {
+		errs = append(errs, inputs.Delete(tx, key))
 	}
 	unseen := func() bool {
 		keys := inputs.Keys(tx, store.Key(a.id, ""))

@@ -2,7 +2,6 @@ package session
 
 import (
 	"strings"
-
 	"time"
 
 	"botmux/adapters"
@@ -22,7 +21,7 @@ type Audience interface {
 	Show(info Info, view View)
 }
 
-// Output is an Answer, a Notice, a View, a Request or Ended.
+// Output is something that a session has to say, such as an Answer, a Notice or a View. An Audience passes over the kinds that it has no use for.
 type Output interface{ output() }
 
 // Answer is the final text of a turn.
@@ -101,8 +100,20 @@ const (
 // Ended says that the session is closed. For an adopted one, that it is disconnected.
 type Ended struct{}
 
-func (Answer) output()  {}
-func (Notice) output()  {}
-func (View) output()    {}
-func (Request) output() {}
-func (Ended) output()   {}
+// Released follows Ended, once the session's CLI has gone.
+type Released struct{}
+
+// Settled follows the last word about a turn, or about messages that never began one.
+type Settled struct {
+	Turn     *bridge.Turn // nil if they never did
+	Status   Status
+	Messages []bridge.Message
+}
+
+func (Released) output() {}
+func (Settled) output()  {}
+func (Answer) output()   {}
+func (Notice) output()   {}
+func (View) output()     {}
+func (Request) output()  {}
+func (Ended) output()    {}

@@ -37,12 +37,13 @@ func (e Edit) apply(c *core, now time.Time) (*order, error) {
 	}
 	input := storedInput{Input: e.Input}
 	input.Title, input.Command = title(cmp.Or(input.Title, input.Text)), false
+	c.unhold()
 	m := c.Queue.First(func(m bridge.Message) bool { return m.Ref == e.Ref && !m.Quiet })
 	if m == nil || isTaken(*m) || m.Command != "" {
 		c.notify(texts.EditedTooLate.With(input.Title))
 		return nil, nil
 	}
-	m.Title = input.Title
+	m.Title, m.Allowed = input.Title, false // an operator has not seen these words
 	input.Origin, input.Token = m.Origin, m.Token
 	if c.edits == nil {
 		c.edits = map[string]storedInput{}
@@ -57,6 +58,7 @@ func isTaken(m bridge.Message) bool { return m.Stage == bridge.Running || m.Answ
 func isChanged(m bridge.Message) bool { return m.Change != "" }
 
 func (c *core) change(match func(bridge.Message) bool, change bridge.Change, now time.Time) {
+	c.unhold()
 	for i := range c.Queue.Messages {
 		// An edit does not bring back what has been withdrawn.
 		if m := &c.Queue.Messages[i]; match(*m) && !m.Quiet && (m.Change == "" || m.Change == bridge.Edited) {

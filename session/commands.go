@@ -30,9 +30,6 @@ type Close struct {
 	By texts.Text // says who closed it, if anybody did
 }
 
-// Reconfigure changes the session's Workspace and stops its CLI. The next message resumes the conversation in the new one.
-type Reconfigure func(*Workspace)
-
 // Wake returns once a CLI has been started, if none was running.
 type Wake struct{}
 
@@ -172,19 +169,6 @@ func (Restart) apply(c *core, _ time.Time) (*order, error) {
 func (cmd Close) apply(c *core, now time.Time) (*order, error) {
 	c.info.ClosedBy = cmd.By
 	c.close(now)
-	return nil, nil
-}
-
-func (change Reconfigure) apply(c *core, _ time.Time) (*order, error) {
-	if c.info.Adopted() {
-		return nil, ErrAdopted
-	}
-	if c.Launching {
-		return nil, texts.SessionIsBusy // the launch under way has the old workspace
-	}
-	change(&c.info.Workspace)
-	c.resume()
-	c.endProcess(toRest)
 	return nil, nil
 }
 

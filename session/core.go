@@ -20,6 +20,11 @@ type core struct {
 	suspendAfter time.Duration
 	maxLive      int
 	mustAsk      bool // the bot has approvals on
+	confineAll   bool
+	trustGuests  bool
+	giveUpWork   bool // an operator would rather have the CLI confined
+	hooked       hooked
+	settledAt    time.Time // of the last turn
 	watched      bool
 	inLine       int // see View.InLine
 	sight
@@ -74,7 +79,7 @@ func (c *core) admit(messages []bridge.Message, now time.Time) {
 		return
 	}
 	c.info.LastActive, c.suspend = now, false
-	if len(c.Queue.Messages) == len(messages) && c.Queue.Turn == nil {
+	if len(c.Queue.Messages) == len(messages) && c.Queue.Turn == nil && !c.exposed(messages[0]) {
 		c.info.Asked = messages[0].Origin
 	}
 	c.resume()
@@ -92,6 +97,10 @@ func (c *core) resume() {
 
 // conclude brings the cards and the Info up to date with whatever has just happened.
 func (c *core) conclude() {
+	if c.Releasing && c.closed() && c.Process == nil && c.running == nil {
+		c.Releasing = false
+		c.emit(Released{})
+	}
 	c.showTurn()
 	c.info.Status = c.status()
 	c.info.Waiting = c.waiting()
@@ -124,7 +133,7 @@ func (c *core) waiting() (count int) {
 			count++
 		}
 	}
-	return count
+	return count + len(c.Held)
 }
 
 func (c *core) wantsProcess() bool {
@@ -169,5 +178,5 @@ func hasToken(token string) func(bridge.Message) bool {
 // mustCommit reports whether the state has to be on disk before the effects are let out and work begins.
 func (c *core) mustCommit(work job) bool {
 	_, onlyReads := work.(observeJob)
-	return work != nil && !onlyReads || len(c.outputs)+len(c.settled)+len(c.replies) > 0 || c.dormant()
+	return work != nil && !onlyReads && !isHook(work) || len(c.outputs)+len(c.settled)+len(c.replies) > 0 || c.dormant()
 }

@@ -45,6 +45,14 @@ func envelope(input storedInput, instructions string) string {
 	return terminal.Pasteable(out.String())
 }
 
+// withNote adds botmux's own word to a message's context.
+func withNote(context, note string) string {
+	if note == "" {
+		return context
+	}
+	return strings.TrimSpace(context + "\n<botmux_note>\n" + disarm(note) + "\n</botmux_note>")
+}
+
 // sharedEnvelope is the least that still marks a message as ours.
 func sharedEnvelope(input storedInput) string {
 	text := disarm(terminal.Pasteable(input.Text)) + "\n" + input.Context

@@ -37,6 +37,8 @@ type Workspace struct {
 	Dir    string `json:"dir"`
 	Model  string `json:"model,omitempty"`  // replaces the Profile's
 	Effort string `json:"effort,omitempty"` // applies where the adapter's Traits say so
+	// Mode, if set, says what the CLI asks about, whatever the Profile does.
+	Mode adapters.Mode `json:"mode,omitempty"`
 	// Confined: the CLI runs in a sandbox, or not at all.
 	Confined bool `json:"confined,omitempty"`
 }
@@ -57,6 +59,7 @@ type Foreign struct {
 type Info struct {
 	ID string `json:"id"` // a UUID
 	Spec
+	Next          *Workspace    `json:"next,omitempty"` // waits to replace the Workspace
 	Status        Status        `json:"status"`
 	CLIName       string        `json:"cliName,omitempty"`       // for people: "Claude Code"
 	ResumeCommand string        `json:"resumeCommand,omitempty"` // to paste into a shell; empty if unknown
@@ -106,6 +109,8 @@ func (s Status) Busy() bool { return s == Starting || s == Working || s == Needs
 type Input struct {
 	bridge.Origin
 	Via Via `json:"via,omitempty"`
+	// Vouched means that an operator stands behind it, though none is its Sender.
+	Vouched bool `json:"vouched,omitempty"`
 	// Text is the sender's own words, and is not trusted.
 	Text string `json:"text"`
 	// Context follows the text inside the envelope: well-formed tags about attachments, mentions and the like.

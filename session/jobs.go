@@ -82,6 +82,10 @@ type result struct {
 	Launched *launched
 	Seen     *observation
 	Handover adapters.Handover
+
+	// Only the Hooks give these.
+	Dir, Note string
+	Cancelled bool
 }
 
 // launched describes a CLI that has been started. It is also kept in the run

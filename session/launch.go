@@ -52,7 +52,7 @@ func (h *Machine) prepare(info Info, profile Profile, job launchJob) (p preparat
 		}
 		last := cmp.Or(job.Last, &launcher{})
 		p.profile.CLI, p.profile.Path, p.profile.Wrapper = info.CLI, last.Path, last.Wrapper
-		p.profile.Model, p.profile.StartupCommands = "", nil
+		p.profile.Model, p.profile.Effort, p.profile.StartupCommands = "", "", nil
 	}
 	if p.adapter, err = h.Adapters().Find(p.profile.CLI); err != nil {
 		return p, err
@@ -161,8 +161,9 @@ func (d *driver) describe(ctx context.Context, p *preparation, dir string, job l
 	}
 	how.Dir, how.RealDir = d.Info.Dir, adapters.RealPath(d.Info.Dir)
 	spec := adapters.LaunchSpec{
-		Dir: d.Info.Dir, Model: cmp.Or(d.Info.Model, p.profile.Model), Effort: d.Info.Effort, Tools: d.Info.Tools,
-		Bypass:       !p.profile.KeepApprovals && !d.Info.KeepApprovals,
+		Dir: d.Info.Dir, Model: cmp.Or(d.Info.Model, p.profile.Model), Effort: cmp.Or(d.Info.Effort, p.profile.Effort),
+		Tools: d.Info.Tools, Mode: d.Info.Mode,
+		Bypass:       !p.profile.KeepApprovals && !d.Info.KeepApprovals && d.Info.Mode == "",
 		Instructions: instructions(d.Info, p.profile, traits), Env: env, RunDir: dir, Self: d.Self, Attachments: d.filesDir(d.Info.ID),
 	}
 	if traits.ID == d.Info.CLI {

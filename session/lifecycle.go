@@ -24,6 +24,8 @@ func (c *core) launchDone(job launchJob, r result, now time.Time) {
 		_, hopeless := errors.AsType[texts.Text](r.err())
 		if errors.Is(r.err(), errDiskFull) {
 			c.awaitRoom(now)
+		} else if hopeless && c.Confining {
+			c.launchedConfined(r.err())
 		} else if hopeless || !c.tryAgain(now) {
 			c.halt(Notice{Text: texts.LaunchFailed.With(texts.Of(r.err()))}, now)
 		}
@@ -31,6 +33,9 @@ func (c *core) launchDone(job launchJob, r result, now time.Time) {
 		return
 	}
 	started := r.Launched
+	if c.Confining && !c.closed() {
+		c.launchedConfined(nil)
+	}
 	if !started.Process.Resumed {
 		c.forgetConversation()
 	}
@@ -84,6 +89,9 @@ func (c *core) processEnded(end processEnd, now time.Time) {
 		return
 	}
 	c.info.PID, c.info.Foreign, c.info.Approvals, c.Damaged = 0, nil, "", false
+	if c.info.Confined || len(c.Petitions) == 0 {
+		c.Unconfinable = texts.Text{}
+	}
 	switch {
 	case ended.Ending != "":
 		c.Revive = c.Revive || ended.Ending == toRestart || ended.Ending == toTakeOver
@@ -185,7 +193,7 @@ func (c *core) halt(notice Notice, now time.Time) {
 
 func (c *core) close(now time.Time) {
 	c.info.Closed, c.info.LastActive = now, now
-	c.Revive, c.Halted = false, false
+	c.Revive, c.Halted, c.Releasing = false, false, true
 	c.retireRequest()
 	c.abandon(now)
 	c.endProcess(toClose)
@@ -194,6 +202,7 @@ func (c *core) close(now time.Time) {
 }
 
 func (c *core) abandon(now time.Time) {
+	c.unhold()
 	unanswered := 0
 	for _, m := range c.Queue.Messages {
 		if owed(m) {

@@ -50,6 +50,7 @@ type Machine struct {
 type Manager struct {
 	Config
 	audiences map[string]Audience // set by Run
+	hooks     []Hooks             // likewise
 
 	mu        sync.Mutex
 	group     *supervise.Group // nil until Run
@@ -79,8 +80,8 @@ func NewManager(config Config) *Manager {
 
 // Run picks up the sessions that were awake, and serves until ctx ends. It leaves the CLIs running.
 // audiences are named as in Spec.Audience.
-func (m *Manager) Run(ctx context.Context, audiences map[string]Audience) error {
-	m.audiences = audiences
+func (m *Manager) Run(ctx context.Context, audiences map[string]Audience, hooks ...Hooks) error {
+	m.audiences, m.hooks = audiences, hooks
 	var found []Info
 	err := m.DB.View(func(tx *store.Tx) error {
 		for _, id := range awake.Keys(tx, "") {

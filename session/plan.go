@@ -31,7 +31,10 @@ func (c *core) next(now time.Time) job {
 func (c *core) choose(now time.Time) job {
 	switch {
 	case c.Process == nil && c.wantsProcess() && c.inLine == 0:
-		c.Launching = true
+		if c.hooked.beforeLaunch && !c.hooked.mayLaunch && !c.Launching {
+			return beforeLaunchJob{}
+		}
+		c.Launching, c.hooked.mayLaunch = true, false
 		return launchJob{Number: c.Launches + 1, Carried: c.Carried, Switchable: c.Launches > 0 && !c.Used, Last: c.Launcher}
 	case c.Process == nil:
 		return nil
@@ -92,7 +95,10 @@ func (c *core) mayInterrupt(now time.Time) bool {
 func (c *core) mayPaste(m *bridge.Message) bool {
 	// A CLI that refuses a prompt puts it back in the box, where it would mix with the next.
 	unrecorded := func(m bridge.Message) bool { return m.Stage == bridge.Entered && m.Answered == "" }
-	if c.Stop != nil || c.draftBlocks(m) || c.tooLoose() || c.Queue.First(unrecorded) != nil || c.Queue.First(isChanged) != nil {
+	if c.tooLoose() || c.exposed(*m) || c.info.Next != nil && !m.Quiet {
+		return false // it is for the next CLI
+	}
+	if c.Stop != nil || c.draftBlocks(m) || c.Queue.First(unrecorded) != nil || c.Queue.First(isChanged) != nil {
 		return false
 	}
 	if c.typesAhead(m) {
@@ -114,6 +120,9 @@ func (c *core) draftBlocks(m *bridge.Message) bool { return c.theirs && !c.typin
 func (c *core) beginPaste(m *bridge.Message, now time.Time) job {
 	unanswered := func(other bridge.Message) bool { return isSubmitted(other) && other.Answered == "" }
 	m.Ahead = c.Queue.First(unanswered) != nil || c.Queue.Turn != nil && len(c.Queue.InTurn()) == 0
+	if c.hooked.beforePrompt && c.hooked.mayType != m.Token && m.Stage == bridge.Waiting && !m.Quiet {
+		return beforePromptJob{*m}
+	}
 	if !m.Ahead && !m.Quiet {
 		c.info.Asked, c.Queue.Sent = m.Origin, nil
 	}

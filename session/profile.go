@@ -14,6 +14,7 @@ type Profile struct {
 	Wrapper         string // a launch prefix, split on spaces, that replaces the binary
 	Shell           string // whose start-up files give the environment; $SHELL if empty
 	Model           string
+	Effort          string
 	Env             map[string]string
 	KeepApprovals   bool
 	Backend         string // "tmux" or "pty"; if empty, tmux where it works
@@ -22,4 +23,6 @@ type Profile struct {
 	MaxLive         int              // at most this many CLIs run, and idle ones make room for those that wait; 0 is no limit
 	SuspendAfter    time.Duration    // an idle CLI is suspended after this long; 0 is never
 	Sandbox         sandbox.Settings // for the sessions that are Confined
+	ConfineAll      bool             // and not only those in which a guest writes
+	TrustGuests     bool             // a guest's message needs no sandbox
 }

@@ -64,6 +64,9 @@ type state struct {
 	Requests int               `json:"requests,omitempty"`
 	Stop     *stopOrder        `json:"stop,omitempty"`
 
+	guests
+	Releasing bool `json:"releasing,omitempty"` // it was closed, and its CLI may still run
+
 	Launcher *launcher `json:"launcher,omitempty"`
 	// Damaged means that the state before this one has been set aside. All that can follow is a close.
 	Damaged bool `json:"damaged,omitempty"`
@@ -142,12 +145,18 @@ func Each(tx *store.Tx, fn func(Info) error) error {
 // Waiting lists, in order, a session's messages that no turn has taken up yet.
 func Waiting(tx *store.Tx, id string) (waiting []bridge.Origin, err error) {
 	stored, _, err := states.Get(tx, id)
-	for _, m := range append(stored.Queue.Messages, unadmitted(tx, id, stored.Admitted)...) {
+	for _, m := range slices.Concat(stored.Queue.Messages, stored.Held, unadmitted(tx, id, stored.Admitted)) {
 		if m.Stage != bridge.Running && owed(m) {
 			waiting = append(waiting, m.Origin)
 		}
 	}
 	return waiting, err
+}
+
+// InputOf returns the Input of a message that waits or runs, or has just been Settled.
+func InputOf(tx *store.Tx, m bridge.Message) (input Input, found bool, err error) {
+	stored, found, err := inputs.Get(tx, m.Key)
+	return stored.Input, found, err
 }
 
 // unadmitted returns, as messages, the inputs that were submitted after the given key.

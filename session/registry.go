@@ -36,6 +36,10 @@ func (m *Manager) Import(tx *store.Tx, info Info) (Info, error) {
 	}
 	info.Title, info.Status = title(info.Title), Asleep
 	profile, _ := m.Profile(info.Bot)
+	if profile.ConfineAll && info.Adopted() {
+		return Info{}, texts.SandboxIsForced
+	}
+	info.Confined = info.Confined || profile.ConfineAll && info.Foreign == nil
 	if adapter, err := m.Adapters().Find(cmp.Or(info.CLI, profile.CLI)); err == nil {
 		describeCLI(&info, adapter)
 	}

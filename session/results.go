@@ -31,6 +31,10 @@ func (c *core) finish(r result, now time.Time) {
 	switch job := done.(type) {
 	case launchJob:
 		c.launchDone(job, r, now)
+	case beforeLaunchJob:
+		c.beforeLaunchDone(r, now)
+	case beforePromptJob:
+		c.beforePromptDone(job, r)
 	case observeJob, killJob:
 		if r.err() != nil {
 			c.lostSight(r.err(), now)

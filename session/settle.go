@@ -104,7 +104,7 @@ func (c *core) release(turn *bridge.Turn, messages []bridge.Message, status Stat
 		if c.Request != nil && c.Request.Turn == turn.ID {
 			c.retireRequest()
 		}
-		c.unqueued = false
+		c.unqueued, c.settledAt = false, now
 		if m := c.Queue.First(atStage(bridge.Entered)); m != nil && len(messages) == 0 {
 			m.Ahead = true // so what the screen shows is not its answer
 		}
@@ -114,6 +114,9 @@ func (c *core) release(turn *bridge.Turn, messages []bridge.Message, status Stat
 		if m.Key != "" {
 			c.settled = append(c.settled, m.Key)
 		}
+	}
+	if !slices.ContainsFunc(messages, isQuiet) || slices.ContainsFunc(messages, owed) {
+		c.emit(Settled{Turn: turn, Status: status, Messages: messages})
 	}
 	if c.Stop != nil && c.Stop.Turn != c.turnID() {
 		c.Stop = nil

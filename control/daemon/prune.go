@@ -29,7 +29,7 @@ func (d *daemon) keepPruning(ctx context.Context) error {
 // prune applies every feature's rule for what has grown old.
 func (d *daemon) prune(now time.Time) error {
 	err := errors.Join(
-		d.sessions.Prune(now, func(tx *store.Tx, info session.Info) error { return topic.Forget(tx, info.ID) }),
+		d.sessions.Prune(now, d.forget),
 		d.db.Update(func(tx *store.Tx) error { return errors.Join(web.Prune(tx, now), store.PruneAside(tx, now)) }),
 	)
 	for _, parts := range d.bots.Parts {
@@ -38,4 +38,13 @@ func (d *daemon) prune(now time.Time) error {
 		}
 	}
 	return err
+}
+
+func (d *daemon) forget(tx *store.Tx, info session.Info) (err error) {
+	for _, parts := range d.bots.Parts {
+		if parts.Forget != nil {
+			err = errors.Join(err, parts.Forget(tx, info.ID))
+		}
+	}
+	return errors.Join(err, topic.Forget(tx, info.ID))
 }

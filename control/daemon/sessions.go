@@ -10,6 +10,8 @@ import (
 	"botmux/control/service"
 	"botmux/lark/api"
 	"botmux/session"
+	"botmux/session/sandbox"
+	"botmux/session/sandbox/proxy"
 	"botmux/store/config"
 	"botmux/terminal"
 	"botmux/terminal/process"
@@ -66,6 +68,18 @@ func profileOf(bot config.Bot) session.Profile {
 	return session.Profile{
 		CLI: bot.CLI, Path: bot.CLIPath, Wrapper: bot.WrapperCLI, Shell: bot.LaunchShell, Model: bot.Model, Env: bot.Env,
 		KeepApprovals: bot.DisableCLIBypass, Backend: bot.Backend, StartupCommands: bot.StartupCommands,
-		MaxLive: bot.MaxLiveWorkers, SuspendAfter: bot.SuspendAfter(),
+		MaxLive: bot.MaxLiveWorkers, SuspendAfter: bot.SuspendAfter(), Effort: bot.Effort,
+		ConfineAll: bot.Sandbox, TrustGuests: bot.TrustGuests, Sandbox: sandboxOf(bot),
 	}
+}
+
+func sandboxOf(bot config.Bot) sandbox.Settings {
+	paths := bot.SandboxPaths
+	settings := sandbox.Settings{ReadWrite: paths.ReadWrite, ReadOnly: paths.ReadOnly, Deny: paths.Deny, Network: proxy.Ask, Hosts: bot.SandboxHosts}
+	if open := bot.SandboxNetwork; open != nil && *open {
+		settings.Network = proxy.Open
+	} else if open != nil {
+		settings.Network = proxy.ModelOnly
+	}
+	return settings
 }

@@ -33,7 +33,7 @@ func (d *daemon) wire(ctx context.Context, mux *control.Mux) (map[string]supervi
 	}
 	env := command.NewEnv(command.Env{
 		Home: d.Home, Bots: d.config, DB: d.db, Apps: &d.apps, CLIs: d.clis, Sessions: d.sessions,
-		Terminals: terminals, UserTmux: userTmux, Events: &d.events, Stopping: ctx.Done(), Log: d.log,
+		Terminals: terminals, WebURL: port.URL, UserTmux: userTmux, Events: &d.events, Stopping: ctx.Done(), Log: d.log,
 	}, d.sessions)
 	if d.bots, err = bot.NewSet(env, d.Features); err != nil {
 		return nil, err
@@ -46,9 +46,14 @@ func (d *daemon) wire(ctx context.Context, mux *control.Mux) (map[string]supervi
 	pages := http.NewServeMux()
 	pages.Handle(web.Path, terminals.Handler())
 	pages.Handle("/", board.Handler())
+	for _, parts := range d.bots.Parts {
+		for pattern, page := range parts.Pages {
+			pages.Handle(pattern, page)
+		}
+	}
 	return map[string]supervise.Child{
 		"web":      func(ctx context.Context) error { return port.Serve(ctx, pages) },
-		"sessions": func(ctx context.Context) error { return d.sessions.Run(ctx, d.bots.Audiences()) },
+		"sessions": func(ctx context.Context) error { return d.sessions.Run(ctx, d.bots.Audiences(), d.bots.Hooks()...) },
 		"bots":     d.bots.Run, "CLI check": d.server.CheckCLIs, "config": d.followConfig, "pruning": d.keepPruning, "watchdog": d.feedWatchdog,
 	}, nil
 }

@@ -78,7 +78,7 @@ func (s *Server) describeSession(tx *store.Tx, info session.Info) (control.Sessi
 	row := control.Session{
 		ID: info.ID, Bot: info.Bot, BotName: cmp.Or(bot.Name, info.Bot), Title: info.Title, Dir: info.Dir, Status: info.Status,
 		Owner: info.Owner, CLI: info.CLI, CLIName: info.CLIName, Backend: info.Backend, PID: info.PID, Foreign: info.Foreign,
-		Conversation: info.Conversation, Waiting: info.Waiting, ChatID: place.Chat, RootID: place.Root,
+		Conversation: info.Conversation, Sandboxed: info.Confined, Waiting: info.Waiting, ChatID: place.Chat, RootID: place.Root,
 		Approvals: topic.Approvals(bot, info), Created: info.Created, Launched: info.Launched, LastActive: info.LastActive, Closed: info.Closed,
 	}
 	if info.Status != session.Closed {

@@ -95,6 +95,7 @@ func (b *bot) press(ctx context.Context, call *command.Call) (reply texts.Text, 
 	if err != nil {
 		return reply, err
 	}
+	call.Guest = !facts.Access.Operates(call.Sender.ID)
 	if button.Concerns != nil {
 		facts.Concerned = button.Concerns(call)
 	}
@@ -105,6 +106,9 @@ func (b *bot) press(ctx context.Context, call *command.Call) (reply texts.Text, 
 	}
 	if call.Session.Status == session.Closed && !button.Closed {
 		return reply, texts.CardOutOfDate
+	}
+	if button.Answers && call.Guest && !call.Session.Confined && !call.Bot.TrustGuests {
+		return reply, texts.GuestCannotAnswer
 	}
 	if err := refuseLeftBehind(ctx, call, former); err != nil {
 		return reply, err

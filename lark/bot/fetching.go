@@ -91,7 +91,7 @@ func (d *delivery) haltAhead() (bool, error) {
 		return false, nil
 	}
 	return d.bot.halt(d.bot.lane(d.item.Message), d.Place, d.Message.Created, func(sender string) bool {
-		return d.operates || sender == d.Sender.ID
+		return !d.Guest || sender == d.Sender.ID
 	})
 }
 

@@ -37,7 +37,6 @@ type delivery struct {
 	sent      lark.Message // as Feishu gave it
 	decision  route.Decision
 	colleague bool // the sender is another of our bots
-	operates  bool // the sender is an operator
 	follows   bool // it joins the topic of the attachments before it
 	halted    bool // known once commit has begun
 	committed bool
@@ -154,7 +153,7 @@ func (d *delivery) route(ctx context.Context) (event route.Event, facts route.Fa
 	if err != nil {
 		return event, facts, err
 	}
-	d.colleague, d.operates = facts.Colleague, facts.Access.Operates(d.Sender.ID)
+	d.colleague, d.Guest = facts.Colleague, !facts.Access.Operates(d.Sender.ID)
 	event = route.Event{Message: d.Message, Body: d.Body}
 	for d.decision = route.Decide(event, facts); d.decision.Verdict == route.LookUp || d.decision.Verdict == route.Recheck; {
 		chat, asked := b.set.chats.Get(ctx, b.Client, d.Message.Chat, d.decision.Verdict == route.Recheck)

@@ -45,7 +45,8 @@ func NewSet(env command.Env, features []command.Feature) (s *Set, err error) {
 		amendments: supervise.Queue[[]amendment]{DB: env.DB, Bucket: amendments, Log: env.Log},
 	}
 	for _, feature := range features {
-		s.Parts = append(s.Parts, feature.New(env))
+		parts := feature.New(env)
+		s.Parts, env.Topics.Hooks = append(s.Parts, parts), append(env.Topics.Hooks, parts.Topic)
 	}
 	s.Parts = append(s.Parts, command.Parts{
 		Buttons: []command.Button{s.lateButton()}, Prune: s.prune, Audiences: map[string]session.Audience{topic.Audience: env.Topics},
@@ -77,6 +78,14 @@ func (s *Set) Audiences() map[string]session.Audience {
 	all := map[string]session.Audience{}
 	for _, parts := range s.Parts {
 		maps.Copy(all, parts.Audiences)
+	}
+	return all
+}
+
+// Hooks returns what the features do in every session.
+func (s *Set) Hooks() (all []session.Hooks) {
+	for _, parts := range s.Parts {
+		all = append(all, parts.Session)
 	}
 	return all
 }

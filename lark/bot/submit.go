@@ -56,6 +56,7 @@ func (d *delivery) submit(ctx context.Context) (err error) {
 		if facts.Metered(d.Message) {
 			err = errors.Join(err, d.charge(tx, settings))
 		}
+		input.Vouched = d.colleague && !topic.HandedOverByGuest(tx, d.Place, d.Message)
 		inputs, gatherErr := d.holdOrMerge(tx, input)
 		for _, input := range inputs {
 			err = errors.Join(err, deliver(tx, input))

@@ -58,7 +58,9 @@ type Button struct {
 	Closed bool
 	// Repeatable is for keys and paging. Otherwise the same click is refused while it runs, and for a moment after.
 	Repeatable bool
-	Run        Handler
+	// Answers means that what is chosen or typed reaches the agent, so a guest may click only while the session is confined.
+	Answers bool
+	Run     Handler
 }
 
 // Call is one use of a Command or a Button.
@@ -68,6 +70,7 @@ type Call struct {
 	Client *lark.Client
 	Table  *Table
 	Sender lark.Person
+	Guest  bool // the sender is no operator
 	Direct bool // in a DM
 	// Place is the command's topic or chat. For a click it is the place of the
 	// Action's session or, without one, a thread on the card.

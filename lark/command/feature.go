@@ -3,6 +3,7 @@ package command
 import (
 	"context"
 	"log/slog"
+	"net/http"
 	"strings"
 	"time"
 
@@ -43,6 +44,15 @@ type Parts struct {
 	// Audiences receive the output of sessions that have no topic, by the name in session.Spec.Audience.
 	Audiences map[string]session.Audience
 	AskOwner  AskOwner
+	// Gatekeeper decides which hosts confined CLIs may reach.
+	Gatekeeper session.Gatekeeper
+	// Session and Topic let the feature take part in every session and topic.
+	Session session.Hooks
+	Topic   topic.Hooks
+	// Forget drops what it keeps about a session that is being pruned.
+	Forget func(tx *store.Tx, sessionID string) error
+	// Pages are served on the web port, by http.ServeMux pattern. Each must check who asks.
+	Pages map[string]http.Handler
 }
 
 // AskOwner has the owner decide whether the sender of m may talk. It reports whether m is to be parked for that decision.
@@ -56,6 +66,8 @@ type Sessions interface {
 	View(ctx context.Context, id string) (session.View, error)
 	Watch(ctx context.Context, id string) (pane terminal.Pane, release func(), err error)
 	Check(bot string) (argv, env []string, err error)
+	CheckConfined(ctx context.Context, bot string) error
+	Sandboxed(ctx context.Context, bot string) (prefix []string, err error)
 }
 
 // Env is all that a feature may use.
@@ -67,6 +79,7 @@ type Env struct {
 	CLIs      func() adapters.Set
 	Sessions  Sessions
 	Terminals *web.Terminals
+	WebURL    func() string // where the Pages are reached, without a trailing slash
 	UserTmux  *tmux.Foreign // reaches the tmux servers that are not ours
 	Events    *api.Events
 	Stopping  <-chan struct{} // closed when the daemon stops

@@ -58,7 +58,7 @@ func Of(tx *store.Tx, app string, m lark.Message) (opener string, ours bool, err
 		}
 	}
 	host, err := isHost(tx, place)
-	ours = host || claimed.Has(tx, store.Key(app, place.Root)) || HasHeld(tx, place) || chosen.Has(tx, Key(place))
+	ours = host || claimed.Has(tx, store.Key(app, place.Root)) || HasHeld(tx, place) || chosen.Has(tx, Key(place)) || presets.Has(tx, Key(place))
 	return place.Root, ours, err
 }
 
@@ -72,6 +72,8 @@ func Prune(tx *store.Tx, now time.Time) error {
 	return errors.Join(
 		mergedPrompts.DeleteFunc(tx, "", func(_ string, m mergedPrompt) bool { return now.Sub(m.At) > keepMerged }),
 		chosen.DeleteFunc(tx, "", func(_ string, c choice) bool { return now.Sub(c.At) > keepChoice }),
+		presets.DeleteFunc(tx, "", func(_ string, p preset) bool { return now.Sub(p.At) > keepChoice }),
+		handOvers.DeleteFunc(tx, "", func(_ string, at time.Time) bool { return now.Sub(at) > keepFor }),
 		claimed.DeleteFunc(tx, "", abandoned), onQuotes.DeleteFunc(tx, "", abandoned),
 		chains.DeleteFunc(tx, "", func(_ string, c chain) bool { return now.Sub(c.Last) > keepFor }),
 	)

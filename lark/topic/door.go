@@ -18,7 +18,26 @@ import (
 
 // Enter is the one way in: it takes a prompt to the session at place. If there is none, one starts in the directory that a
 // person has chosen there, or else in dir; without either, the prompt waits for a choice. After an error, tx must be undone.
+//
+// Here it is decided whose the prompt is. It is a guest's unless an operator sent it or it is Vouched for,
+// and the session types a guest's only into a confined CLI.
 func (t *Topics) Enter(tx *store.Tx, place outbox.Place, dir string, input session.Input) error {
+	info, err := SessionAt(tx, place)
+	if err == nil {
+		input.Guest, err = t.isGuest(tx, place.App, input)
+	}
+	for _, hooks := range t.Hooks {
+		if err == nil && hooks.Entering != nil {
+			err = hooks.Entering(tx, place, info, input)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return t.enter(tx, place, dir, input)
+}
+
+func (t *Topics) enter(tx *store.Tx, place outbox.Place, dir string, input session.Input) error {
 	id, found, err := Find(tx, place.App, place.Anchor())
 	chosenDir := Chosen(tx, place)
 	switch {
@@ -46,6 +65,12 @@ func (t *Topics) Enter(tx *store.Tx, place outbox.Place, dir string, input sessi
 
 // EnterApart is Enter for a new session without a topic, such as a workflow's step. spec names its Audience.
 func (t *Topics) EnterApart(tx *store.Tx, spec session.Spec, input session.Input) (session.Info, error) {
+	guest, err := t.isGuest(tx, spec.Bot, input)
+	if err != nil {
+		return session.Info{}, err
+	}
+	// It has no topic in which an operator could be asked, so it runs confined or not at all.
+	spec.Confined = spec.Confined || guest && !t.bot(spec.Bot).TrustGuests
 	info, err := t.config.Sessions.Create(tx, spec)
 	if err != nil {
 		return info, err
@@ -55,6 +80,13 @@ func (t *Topics) EnterApart(tx *store.Tx, spec session.Spec, input session.Input
 
 // submit is where every prompt passes. Its Sender and Via say who it came from.
 func (t *Topics) submit(tx *store.Tx, id string, input session.Input) error {
+	info, err := session.Get(tx, id)
+	if err == nil {
+		input.Guest, err = t.isGuest(tx, info.Bot, input)
+	}
+	if err != nil {
+		return err
+	}
 	place, _, err := PlaceOf(tx, id)
 	entry := audit.Entry{
 		Actor: audit.Actor{Way: cmp.Or(audit.Way(input.Via), audit.Chat), ID: input.Sender.ID, Name: input.Sender.Name},
@@ -118,11 +150,14 @@ func (t *Topics) Create(tx *store.Tx, place outbox.Place, spec session.Spec) (se
 	env := map[string]string{"BOTMUX_LARK_APP_ID": place.App, "BOTMUX_CHAT_ID": place.Chat, "BOTMUX_ROOT_MESSAGE_ID": place.Root}
 	maps.Copy(env, spec.Env)
 	spec.Bot, spec.Audience, spec.Env = place.App, Audience, env
+	if spec.Foreign == nil {
+		spec.Workspace = withPreset(tx, place, spec.Workspace)
+	}
 	info, err := t.config.Sessions.Create(tx, spec)
 	if err != nil {
 		return info, err
 	}
-	return info, errors.Join(Bind(tx, info.ID, place), claim(tx, place))
+	return info, errors.Join(Bind(tx, info.ID, place), claim(tx, place), presets.Delete(tx, Key(place)))
 }
 
 // Reopen puts a closed session back in its place, which it returns. It fails

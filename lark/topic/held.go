@@ -81,7 +81,7 @@ func (t *Topics) Choose(tx *store.Tx, place outbox.Place, dir string) error {
 	err = errors.Join(err, mergeErr, DropHeld(tx, place), chosen.Delete(tx, Key(place)))
 	for _, input := range inputs {
 		if err == nil {
-			err = t.Enter(tx, place, dir, input)
+			err = t.enter(tx, place, dir, input)
 		}
 	}
 	return err

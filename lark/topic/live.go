@@ -71,7 +71,7 @@ func (t *Topics) recordView(tx *store.Tx, info session.Info, place outbox.Place,
 		return nil
 	}
 	if last.Turn != view.Turn && last.Status.Busy() && !view.Status.Busy() { // an earlier turn ends behind the live one
-		return t.outbox.FinishCard(tx, key, place, *view.superseded)
+		return t.finish(tx, info, place, ending{Turn: view.Turn, Key: key, Live: view.live, Earlier: *view.superseded})
 	}
 	return t.setCard(tx, info, place, view, key, last)
 }
@@ -88,7 +88,7 @@ func (t *Topics) setCard(tx *store.Tx, info session.Info, place outbox.Place, vi
 	}
 	err := lastCards.Put(tx, info.ID, lastCard{
 		Turn: view.Turn, Key: key, Title: view.Title, Status: view.Status, Local: view.Local,
-		Steps: view.Steps, Earlier: view.Earlier, Started: view.Started, Superseded: view.superseded, Posted: posted,
+		Steps: view.Steps, Earlier: view.Earlier, Started: view.Started, Posted: posted,
 	})
 	if err != nil {
 		return err
@@ -96,7 +96,7 @@ func (t *Topics) setCard(tx *store.Tx, info session.Info, place outbox.Place, vi
 	if view.Status.Busy() {
 		return t.outbox.SetCard(tx, key, place, view.live)
 	}
-	return t.outbox.FinishCard(tx, key, place, view.live)
+	return t.finish(tx, info, place, ending{Turn: view.Turn, Key: key, Live: view.live, Earlier: *view.superseded})
 }
 
 // Show implements [session.Audience].

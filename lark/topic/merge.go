@@ -70,6 +70,7 @@ func (m mergedPrompt) prompt() session.Input {
 	whole.Ref, whole.Command = m.Ref, false
 	for _, part := range m.Parts[1:] {
 		whole.Text += "\n\n" + part.Text
+		whole.Guest, whole.Vouched = whole.Guest || part.Guest, whole.Vouched && part.Vouched
 		whole.Files = slices.Concat(whole.Files, part.Files)
 		if !strings.Contains(whole.Context, part.Context) {
 			whole.Context = strings.TrimPrefix(whole.Context+"\n"+part.Context, "\n")

@@ -180,7 +180,7 @@ func notePlace(tx *store.Tx, id string, place outbox.Place) error {
 
 // Forget drops all that is stored about a session that is being pruned.
 func Forget(tx *store.Tx, id string) error {
-	return errors.Join(Vacate(tx, id), homes.Delete(tx, id), formerHomes.Delete(tx, id), lastCards.Delete(tx, id), forgetRequests(tx, id))
+	return errors.Join(Vacate(tx, id), homes.Delete(tx, id), formerHomes.Delete(tx, id), lastCards.Delete(tx, id), forgetRequests(tx, id), forgetEndings(tx, id))
 }
 
 // SessionAt returns the open session at place. Its ID is empty if there is none.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"log/slog"
 
+	"botmux/lark/card"
 	"botmux/lark/contacts"
 	"botmux/lark/outbox"
 	"botmux/session"
@@ -35,11 +36,22 @@ type Config struct {
 	Log         *slog.Logger
 }
 
+// Hooks let a feature take part in every topic. Each is optional.
+type Hooks struct {
+	// Entering sees each prompt at the door, and may refuse it with a texts.Text. info is zero if place has no open session.
+	Entering func(tx *store.Tx, place outbox.Place, info session.Info, input session.Input) error
+	// Ending adds to the card of a turn that is over. While it says pending, that card is not sent: the feature must call Redraw soon.
+	Ending func(tx *store.Tx, info session.Info, turn string) (more []card.Element, pending bool)
+}
+
 // Topics is the [session.Audience] of the sessions that live in Feishu.
 type Topics struct {
 	// Undecided lists, by app and anchor, the places where prompts have begun or stopped waiting for a directory.
 	// The feature that asks people for one runs this queue, and calls Choose.
 	Undecided supervise.Queue[outbox.Place]
+
+	// Hooks are the features', and are all set before anything runs.
+	Hooks []Hooks
 
 	config Config
 	outbox *outbox.Outbox

@@ -53,6 +53,7 @@ type Rig struct {
 	Home     string // the CLIs' BOTMUX_HOME
 	Adapters adapters.Set
 	Environ  []string
+	Hooks    []session.Hooks
 
 	t         testing.TB
 	config    session.Config
@@ -163,7 +164,7 @@ func (r *Rig) profileOf(string) (session.Profile, error) {
 func (r *Rig) Run() {
 	ctx, cancel := context.WithCancel(context.Background())
 	done, manager := make(chan error), r.Manager
-	go func() { done <- manager.Run(ctx, r.audiences) }()
+	go func() { done <- manager.Run(ctx, r.audiences, r.Hooks...) }()
 	r.stop = sync.OnceFunc(func() {
 		cancel()
 		if err := <-done; err != nil {

@@ -25,6 +25,7 @@ type Bot struct {
 	WrapperCLI       string    `json:"wrapperCli"`
 	LaunchShell      string    `json:"launchShell"`
 	Model            string    `json:"model"`
+	Effort           string    `json:"reasoningEffort" oneof:"minimal low medium high xhigh max ultra"`
 	Env              Variables `json:"env"`
 	Backend          string    `json:"backendType" oneof:"tmux pty"` // empty: tmux where it works
 	DisableCLIBypass bool      `json:"disableCliBypass"`
@@ -34,6 +35,12 @@ type Bot struct {
 	PassthroughForAll  bool     `json:"customPassthroughForAll"` // or else they are the operators'
 	MaxLiveWorkers     int      `json:"maxLiveWorkers"`          // 0 is no limit
 	IdleSuspendMinutes float64  `json:"idleSuspendMinutes"`      // see SuspendAfter
+
+	Sandbox        bool         `json:"sandbox"` // confine every session, and not only those in which a guest writes
+	SandboxPaths   SandboxPaths `json:"sandboxPaths"`
+	SandboxNetwork *bool        `json:"sandboxNetwork"` // nil: ask about each host; false: the model alone
+	SandboxHosts   []string     `json:"sandboxHosts"`
+	TrustGuests    bool         `json:"trustGuests"`
 
 	// WorkingDirs are the roots of the repository picker; there is at least one.
 	// WorkingDir is the first of them, and the default directory.
@@ -65,6 +72,7 @@ type Bot struct {
 	Lang                 texts.Lang `json:"lang" oneof:"zh en"`
 	BrandLabel           *string    `json:"brandLabel"` // nil: botmux's own; empty: none
 	DisableStreamingCard bool       `json:"disableStreamingCard"`
+	UsageDisplay         string     `json:"usageDisplay" oneof:"streaming footer off"`
 	NoCardChats          []string   `json:"noCardChats"`
 	DisableTerminalTurns bool       `json:"disableTerminalTurns"` // do not post what was typed in the terminal
 
@@ -81,6 +89,13 @@ func Of[T any](bot Bot) (fields T) {
 		}
 	}
 	return fields
+}
+
+// SandboxPaths adjust what a confined CLI sees.
+type SandboxPaths struct {
+	ReadWrite []string `json:"readWrite"`
+	ReadOnly  []string `json:"readOnly"`
+	Deny      []string `json:"deny"`
 }
 
 // MessageQuota is how many messages a new grant, and each member of an oncall group, gets. 0 is no limit.

@@ -20,10 +20,13 @@ const (
 	maxIdleMinutes        = 10 * 365 * 24 * 60
 )
 
-// restrictions are settings of botmux for Node that confine a bot and that we
-// do not have. A bot that sets one must not run unconfined.
-func restrictions() []string {
-	return []string{"sandbox", "readIsolation"}
+// renamed are older settings of botmux for Node that confine a bot, with what to write instead.
+// A bot that sets one must not run without it.
+func renamed() map[string]string {
+	return map[string]string{
+		"readIsolation": `"sandbox": true`, "sandboxHidePaths": `"sandboxPaths": {"deny": […]}`,
+		"readDenyExtraPaths": `"sandboxPaths": {"deny": […]}`, "sandboxReadonlyPaths": `"sandboxPaths": {"readOnly": […]}`,
+	}
 }
 
 // vital are the keys whose misspelling stops a bot, since it would run with less protection than its owner meant.
@@ -31,6 +34,7 @@ func vital() []string {
 	return []string{
 		"disableCliBypass", "larkAppId", "larkAppSecret", "restrictGrantCommands", "grantDefaultDurationMs",
 		"messageQuota", "defaultLimit", "quotaState", "limit", "used", "grantExpiryState", "expiresAt",
+		"sandbox", "sandboxPaths", "sandboxNetwork", "readOnly", "deny",
 	}
 }
 
@@ -61,6 +65,7 @@ func readBot(home Home, settings Settings, index int, source jsonfile.Value, fur
 	e.identity()
 	e.launch()
 	e.directories()
+	e.sandbox()
 	e.chats()
 	e.limits()
 	return e.bot, e.warnings, e.err()
@@ -96,14 +101,14 @@ func (e *entry) unknownKey(member jsonfile.Value, known []string) {
 		known = slices.AppendSeq(known, maps.Keys(fields))
 	}
 	off := slices.Contains([]string{"null", "false", `""`, "{}", "[]"}, strings.Join(strings.Fields(string(member.Raw)), ""))
-	meant := jsonfile.Suggest(member.Key, slices.Concat(known, restrictions(), unsupported()))
+	meant := jsonfile.Suggest(member.Key, slices.Concat(known, slices.Sorted(maps.Keys(renamed())), unsupported()))
+	instead, isRenamed := renamed()[meant]
 	switch {
-	case slices.Contains(restrictions(), meant) && !off:
-		e.errs = append(e.errs, member.Errorf(
-			"%q restricts the bot in a way that this botmux cannot enforce; remove it to run the bot without that restriction", member.Key))
-	case slices.Contains(vital(), meant) && !off:
+	case isRenamed && !off:
+		e.errs = append(e.errs, member.Errorf("%q is no longer a setting; write %s instead", member.Key, instead))
+	case slices.Contains(vital(), meant) && (!off || meant == "sandboxNetwork"): // there, false is the strict value
 		e.errs = append(e.errs, member.Errorf("%q is not a setting; did you mean %q?", member.Key, meant))
-	case slices.Contains(unsupported(), meant), slices.Contains(restrictions(), meant):
+	case slices.Contains(unsupported(), meant), isRenamed:
 		e.warnings = append(e.warnings, ignored(member, nil))
 	default:
 		e.warnings = append(e.warnings, ignored(member, known))
@@ -175,6 +180,15 @@ func (e *entry) directories() {
 			e.refuse("oncallChats", `each entry of "oncallChats" needs a "chatId" and a "workingDir"`)
 		}
 		b.OncallChats[i].WorkingDir = e.home.directory(chat.WorkingDir)
+	}
+}
+
+func (e *entry) sandbox() {
+	b := &e.bot
+	b.Sandbox = b.Sandbox || e.home.IsOn("BOTMUX_SANDBOX")
+	b.SandboxHosts = SplitIDs(b.SandboxHosts...)
+	for _, paths := range []*[]string{&b.SandboxPaths.ReadWrite, &b.SandboxPaths.ReadOnly, &b.SandboxPaths.Deny} {
+		*paths = tidy(*paths, e.home.directory)
 	}
 }
 

@@ -65,12 +65,14 @@ func New(t *testing.T, features ...command.Feature) *World {
 		Home: config.Home{Dir: t.TempDir(), Env: map[string]string{"HOME": w.Rig.Home, "TMUX_TMPDIR": w.Rig.Home}},
 		Bots: config.NewLive(&config.Config{Settings: config.Settings{Zone: time.UTC}}), DB: w.Rig.DB, Apps: &contacts.Apps{},
 		CLIs: func() adapters.Set { return w.Rig.Adapters }, Sessions: w.Rig.Manager,
+		WebURL:    func() string { return "http://127.0.0.1:1" },
 		Terminals: terminals, UserTmux: &tmux.Foreign{}, Events: &api.Events{}, Stopping: t.Context().Done(), Log: log,
 	}, spy{w.Rig.Manager, w}), features)
 	w.Must(err)
 	for name, audience := range w.Set.Audiences() {
 		w.Rig.Listen(name, audience)
 	}
+	w.Rig.Hooks = w.Set.Hooks()
 	w.Claude = w.AddBot("Claude")
 	t.Cleanup(func() { t.Log(w.Logged()) })
 	return w
