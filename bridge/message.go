@@ -22,6 +22,8 @@ type Origin struct {
 	Sender Sender `json:"sender,omitzero"`
 	// Guest means that no operator stands behind it.
 	Guest bool `json:"guest,omitempty"`
+	// Notify has the ids of further people whom the answer is for, separated by spaces so that Origins stay comparable.
+	Notify string `json:"notify,omitempty"`
 }
 
 // Step is one tool call.
@@ -30,6 +32,8 @@ type Step struct {
 	Tool   string    `json:"tool"`
 	Detail string    `json:"detail,omitempty"` // one line: the command, path or query
 	State  StepState `json:"state"`
+	// Ended is by the CLI's own record, if it has one. A file that was written later was not written by this step.
+	Ended time.Time `json:"ended,omitzero"`
 }
 
 // StepState is how far a Step has come.

@@ -9,10 +9,11 @@ import (
 	"botmux/control/server"
 	"botmux/control/setup"
 	"botmux/lark/api"
+	"botmux/session/sandbox/proxy"
 	"botmux/store/config"
 )
 
-// Load reads a home's files, and also refuses each bot whose CLI is unknown.
+// Load reads a home's files, and also refuses each bot whose CLI is unknown, or whose sandboxHosts cannot be read.
 func Load(home config.Home, product Product) (*config.Config, error) {
 	var fields []any
 	for _, feature := range product.Features {
@@ -31,6 +32,10 @@ func Load(home config.Home, product Product) (*config.Config, error) {
 	c.Vet("cliId", func(bot *config.Bot) error {
 		bot.CLI = cmp.Or(append([]string{bot.CLI}, clis.IDs()...)...)
 		return CheckCLI(clis, bot.CLI)
+	})
+	c.Vet("sandboxHosts", func(bot *config.Bot) error {
+		_, err := proxy.ParseHosts(bot.SandboxHosts)
+		return err
 	})
 	return c, nil
 }

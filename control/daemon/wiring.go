@@ -25,6 +25,10 @@ func (d *daemon) wire(ctx context.Context, mux *control.Mux) (map[string]supervi
 		return nil, err
 	}
 	context.AfterFunc(ctx, func() { _ = port.Close() }) // in case the daemon never gets to serve it
+	webhooks, err := d.listenForWebhooks(ctx, port)
+	if err != nil {
+		return nil, err
+	}
 	userTmux := &tmux.Foreign{Names: d.nameCLI}
 	d.sessions = d.newSessions(userTmux)
 	terminals, err := web.New(web.Config{DB: d.db, Sessions: viewedSessions{d}, URL: port.URL, Now: time.Now, Log: d.log})
@@ -33,7 +37,7 @@ func (d *daemon) wire(ctx context.Context, mux *control.Mux) (map[string]supervi
 	}
 	env := command.NewEnv(command.Env{
 		Home: d.Home, Bots: d.config, DB: d.db, Apps: &d.apps, CLIs: d.clis, Sessions: d.sessions,
-		Terminals: terminals, WebURL: port.URL, UserTmux: userTmux, Events: &d.events, Stopping: ctx.Done(), Log: d.log,
+		Terminals: terminals, WebURL: port.URL, WebhookURL: webhooks.url, UserTmux: userTmux, Events: &d.events, Stopping: ctx.Done(), Log: d.log,
 	}, d.sessions)
 	if d.bots, err = bot.NewSet(env, d.Features); err != nil {
 		return nil, err
@@ -43,17 +47,22 @@ func (d *daemon) wire(ctx context.Context, mux *control.Mux) (map[string]supervi
 	if err != nil {
 		return nil, err
 	}
-	pages := http.NewServeMux()
-	pages.Handle(web.Path, terminals.Handler())
-	pages.Handle("/", board.Handler())
+	pages, onlyWebhooks := http.NewServeMux(), http.NewServeMux()
 	for _, parts := range d.bots.Parts {
 		for pattern, page := range parts.Pages {
 			pages.Handle(pattern, page)
 		}
+		for pattern, handler := range parts.Webhooks {
+			pages.Handle(pattern, handler)
+			onlyWebhooks.Handle(pattern, handler)
+		}
 	}
+	pages.Handle(web.Path, terminals.Handler())
+	pages.Handle("/", board.Handler())
 	return map[string]supervise.Child{
 		"web":      func(ctx context.Context) error { return port.Serve(ctx, pages) },
 		"sessions": func(ctx context.Context) error { return d.sessions.Run(ctx, d.bots.Audiences(), d.bots.Hooks()...) },
+		"webhooks": func(ctx context.Context) error { return webhooks.serve(ctx, onlyWebhooks) },
 		"bots":     d.bots.Run, "CLI check": d.server.CheckCLIs, "config": d.followConfig, "pruning": d.keepPruning, "watchdog": d.feedWatchdog,
 	}, nil
 }

@@ -216,6 +216,9 @@ func (d *delivery) findSession(tx *store.Tx) (err error) {
 }
 
 func (d *delivery) act(ctx context.Context) (reply texts.Text, err error) {
+	if take := d.overhear(); take != nil {
+		return reply, d.commit(take)
+	}
 	switch d.decision.Verdict {
 	case route.Ignore, route.LookUp, route.Recheck:
 		return reply, nil
@@ -235,6 +238,21 @@ func (d *delivery) act(ctx context.Context) (reply texts.Text, err error) {
 		return reply, d.submit(ctx)
 	}
 	return d.command(ctx)
+}
+
+// overhear offers a message that is not addressed to the bot to the features that listen in groups.
+func (d *delivery) overhear() (take func(*store.Tx) error) {
+	m, verdict := d.Message, d.decision.Verdict
+	if verdict != route.Ignore && verdict != route.Prompt || m.Direct || m.Root != "" || m.Deleted ||
+		m.Sender.ID == d.Self.ID || m.Sender.ID == d.bot.app || d.Body.Names(d.Self.ID, d.bot.app) {
+		return nil
+	}
+	for _, parts := range d.bot.set.Parts {
+		if parts.Overhear != nil && take == nil {
+			take = parts.Overhear(d.Bot, m, d.colleague)
+		}
+	}
+	return take
 }
 
 func (d *delivery) turnAway() error {

@@ -21,6 +21,7 @@ import (
 	"botmux/terminal"
 	"botmux/terminal/tmux"
 	"botmux/terminal/web"
+	"botmux/workflow/run"
 	"botmux/workflow/schedule"
 )
 
@@ -53,6 +54,11 @@ type Parts struct {
 	Forget func(tx *store.Tx, sessionID string) error
 	// Pages are served on the web port, by http.ServeMux pattern. Each must check who asks.
 	Pages map[string]http.Handler
+	// Webhooks are served, by their http.ServeMux patterns, to whoever can reach Env.WebhookURL. Each checks its callers itself.
+	Webhooks map[string]http.Handler
+	// Overhear is asked about each top-level message of a group that neither mentions the bot nor is a command. If it returns
+	// take, that runs in the transaction that takes m out of the inbox, and nothing else comes of m. colleague: another of our bots sent it.
+	Overhear func(bot config.Bot, m lark.Message, colleague bool) (take func(*store.Tx) error)
 }
 
 // AskOwner has the owner decide whether the sender of m may talk. It reports whether m is to be parked for that decision.
@@ -85,10 +91,14 @@ type Env struct {
 	Stopping  <-chan struct{} // closed when the daemon stops
 	Log       *slog.Logger
 
+	WebhookURL func() string // how the address of one of Parts.Webhooks begins
+
 	// NewEnv adds these.
 	Outbox *outbox.Outbox
 	Topics *topic.Topics
 	Tasks  *schedule.Scheduler
+	// Workflows is completed, and run, by the feature that shows workflows.
+	Workflows *run.Engine
 }
 
 // NewEnv completes env. Only Topics gets sessions, so that no feature can submit a prompt except through it.
@@ -107,6 +117,7 @@ func NewEnv(env Env, sessions topic.Sessions) Env {
 		Zone:      func() *time.Location { return env.Bots.Current().Zone },
 		Changed:   func(id string) { env.Events.Publish(api.ScheduleChanged, id) },
 	})
+	env.Workflows = run.New(run.Config{Archive: run.Archive(env.Home.WorkflowRunsDir()), Log: env.Log})
 	return env
 }
 

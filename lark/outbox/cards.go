@@ -1,8 +1,11 @@
 package outbox
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
+	"fmt"
 	"time"
 
 	"botmux/assets/texts"
@@ -36,6 +39,30 @@ func (o *Outbox) RetireCard(tx *store.Tx, key string, why texts.Text) error {
 
 // HasCard reports whether a card named key was set.
 func HasCard(tx *store.Tx, key string) bool { return posted.Has(tx, key) }
+
+// AwaitCard waits until the card named key is in its chat, and returns its message, under which a topic can then open.
+// Only one caller may wait for a card at a time, and not inside a transaction.
+func (o *Outbox) AwaitCard(ctx context.Context, key string) (messageID string, err error) {
+	settled := make(chan result, 1)
+	o.mu.Lock()
+	o.waiters[cardWaiter(key)] = settled
+	o.mu.Unlock()
+	defer o.tellWaiter(cardWaiter(key), result{})
+	switch p, found, err := posted.Load(o.config.DB, key); {
+	case err != nil || p.MessageID != "":
+		return p.MessageID, err
+	case !found || p.Lost:
+		return "", errors.New("Feishu did not take the card")
+	}
+	select {
+	case r := <-settled:
+		return r.receipt.MessageID, r.err
+	case <-ctx.Done():
+		return "", fmt.Errorf("%w: %w", ErrPending, ctx.Err())
+	}
+}
+
+func cardWaiter(key string) string { return store.Key("", key) } // no entry's key begins so
 
 // Frame offers a streaming state of a card that was set. It is not stored, and is
 // drawn only if it is still the newest when the card's next update is due.

@@ -248,7 +248,9 @@ func (o *Outbox) settle(d *delivery, sent lark.Message, failure error) error {
 	} else {
 		o.log.Error("a message cannot be delivered", "app", app, "to", d.Place.Anchor(), "error", failure)
 	}
-	o.tellWaiter(d.key, result{Receipt{sent.ID, sent.Chat, sent.Thread, sent.Quoted()}, failure})
+	outcome := result{Receipt{sent.ID, sent.Chat, sent.Thread, sent.Quoted()}, failure}
+	o.tellWaiter(d.key, outcome)
+	o.tellWaiter(cardWaiter(d.CardKey), outcome)
 	return nil
 }
 

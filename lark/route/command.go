@@ -16,8 +16,8 @@ import (
 // Passthrough lists the commands that are typed into a bot's CLI as they are: those for whoever may talk, and the operators'.
 // The built-in ones that can change the CLI's saved settings or discard the conversation are always the operators'.
 func Passthrough(bot config.Bot) (open, operators []string) {
-	open = []string{"/compact", "/usage", "/context", "/cost", "/code-review", "/security-review", "/review", "/btw", "/goal"}
-	operators = []string{"/model", "/effort", "/fast", "/plugin", "/mcp", "/diff", "/clear", "/new"}
+	open = []string{"/compact", "/context", "/code-review", "/security-review", "/review", "/btw", "/goal"}
+	operators = []string{"/fast", "/plugin", "/mcp", "/clear", "/new"}
 	for _, name := range bot.Passthrough {
 		switch {
 		case slices.Contains(open, name) || slices.Contains(operators, name):

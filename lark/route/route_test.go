@@ -179,21 +179,21 @@ func TestWhatCountsAsACommand(t *testing.T) {
 		{"@Claude /schedule <when> is odd", nil, "prompt||/schedule <when> is odd"},
 		{"@Claude /schedule a\n/close b", nil, "prompt||/schedule a\n/close b"},
 		{"@Claude /etc/hosts is wrong", nil, "prompt||/etc/hosts is wrong"},
-		{"@Claude /Model Opus", nil, "pass||/model Opus"},
+		{"@Claude /Plugin List", nil, "pass||/plugin List"},
 		{"@Claude /mine", nil, "pass||/mine"},
 	})
 }
 
 func TestOnlyOperatorsPassWhatChangesSettingsOrDiscardsTheConversation(t *testing.T) {
 	opened := func(_ *Event, f *Facts) {
-		f.Bot.Passthrough, f.Bot.PassthroughForAll = []string{"/mine", "/model"}, true
+		f.Bot.Passthrough, f.Bot.PassthroughForAll = []string{"/mine", "/plugin"}, true
 	}
 	examples := []example{
 		{"@Claude /compact", when(from(bob), granted), "pass"},
 		{"@Claude /mine", when(from(bob), granted), "refuse"},
 		{"@Claude /mine", when(from(bob), granted, opened), "pass"},
 	}
-	for _, command := range []string{"/plugin marketplace add x", "/model haiku", "/effort low", "/fast", "/mcp", "/diff", "/clear", "/new", "／Clear", "/t /clear"} {
+	for _, command := range []string{"/plugin marketplace add x", "/fast", "/mcp", "/clear", "/new", "／Clear", "/t /clear"} {
 		examples = append(examples,
 			example{"@Claude " + command, nil, "pass"},
 			example{"@Claude " + command, when(from(bob), granted, opened), "refuse"},
@@ -216,7 +216,7 @@ func TestANearCommandRunsOrIsRefusedAloud(t *testing.T) {
 	refused := func(why texts.Text, name string) string { return "refuse||" + why.With(name).En }
 	check(t, show, append(examples, []example{
 		{"@Claude ／oncall\u3000绑定\u200b ～/店（旧）", nil, "run|/oncall bind|～/店（旧）"},
-		{"@Claude ／model\u200b Opus", nil, "pass||/model Opus"},
+		{"@Claude ／plugin\u200b List", nil, "pass||/plugin List"},
 		{"@Claude /schedule 9:00 read\n/var/log/x", nil, "run|/schedule|9:00 read\n/var/log/x"},
 		{"@Claude /schedule 9:00 check the <title>", nil, "run|/schedule|9:00 check the <title>"},
 		{"@Claude ／t fix the <div>\n/src/a.html", nil, "prompt||fix the <div>\n/src/a.html"},

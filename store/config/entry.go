@@ -43,6 +43,11 @@ func unsupported() []string {
 	return []string{"writableTerminalLinkInCard", "regularGroupReplyMode", "chatReplyModes"}
 }
 
+// A Checker is a feature's fields that know what is wrong with them. key is the one at whose line the fault is reported.
+type Checker interface {
+	Check(refuse func(key, format string, args ...any))
+}
+
 // entry reads one bot.
 type entry struct {
 	decoder
@@ -68,6 +73,11 @@ func readBot(home Home, settings Settings, index int, source jsonfile.Value, fur
 	e.sandbox()
 	e.chats()
 	e.limits()
+	for _, fields := range e.bot.Further {
+		if checked, is := fields.(Checker); is {
+			checked.Check(e.refuse)
+		}
+	}
 	return e.bot, e.warnings, e.err()
 }
 

@@ -14,7 +14,10 @@ import (
 const settleTime = 100 * time.Millisecond
 
 // Live is the configuration of a running daemon. It is safe for concurrent use.
-type Live struct{ current atomic.Pointer[Config] }
+type Live struct {
+	current atomic.Pointer[Config]
+	changed atomic.Pointer[chan struct{}]
+}
 
 // NewLive starts from first.
 func NewLive(first *Config) *Live {
@@ -30,7 +33,15 @@ func (l *Live) Current() *Config { return l.current.Load() }
 func (l *Live) Bot(appID string) (Bot, bool) { return l.Current().Bot(appID) }
 
 // Set puts next in force.
-func (l *Live) Set(next *Config) { l.current.Store(next) }
+func (l *Live) Set(next *Config) {
+	l.current.Store(next)
+	if last := l.changed.Swap(new(make(chan struct{}))); last != nil {
+		close(*last)
+	}
+}
+
+// Changed is closed by the next Set. Call it before Current, so as to miss none.
+func (l *Live) Changed() <-chan struct{} { return *l.changed.Load() }
 
 // Then returns what follows c once the files have been loaded again, so that a
 // bad edit stops nothing: a bot whose entry is now refused keeps its settings.

@@ -74,7 +74,7 @@ func (a *Agents) Start(job workflow.Job) (id string, err error) {
 			return err
 		}
 		origin := bridge.Origin{Ref: job.ID, Title: job.Workflow + " · " + job.Node.ID, Sender: bridge.Sender{ID: job.Owner.ID, Name: job.Owner.Name}}
-		info, err := a.Enter(tx, spec(job, origin), session.Input{Origin: origin, Via: session.ViaWorkflow, Text: job.Prompt})
+		info, err := a.Enter(tx, spec(job, origin), session.Input{Origin: origin, Via: session.ViaWorkflow, Vouched: true, Text: job.Prompt})
 		if err != nil {
 			return workflow.FailureOf(err, workflow.InputValidationFailed)
 		}

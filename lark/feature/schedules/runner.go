@@ -159,7 +159,9 @@ func input(task schedule.Task) session.Input {
 	return session.Input{
 		Origin: bridge.Origin{Title: title, Sender: task.Owner},
 		Via:    session.ViaSchedule,
-		Text:   task.Prompt,
+		// One without an owner was added on this machine. Any other has the trust that its owner has now.
+		Vouched: task.Owner.ID == "",
+		Text:    task.Prompt,
 		Context: fmt.Sprintf(`<scheduled_task id="%s" name="%s" hint="This task is due now. Do it; do not schedule it again." />`,
 			html.EscapeString(task.ID), html.EscapeString(task.Name)),
 	}

@@ -37,7 +37,8 @@ func newParts(env command.Env) command.Parts {
 			return env.Topics.Request(tx, info, placeOf(chat), request)
 		},
 	})
-	w.engine = run.New(run.Config{Archive: run.Archive(env.Home.WorkflowRunsDir()), Agents: steps, Effects: w, Show: w.show, Log: env.Log})
+	w.engine = env.Workflows
+	w.engine.Agents, w.engine.Effects, w.engine.Show = steps, w, w.show
 	return command.Parts{
 		Routes: w.routes(), Work: map[string]supervise.Child{"workflows": w.engine.Run}, Audiences: map[string]session.Audience{agents.Audience: steps},
 		Prune: func(now time.Time) error { return w.engine.Archive.Prune(now.Add(-session.KeepClosed)) },
