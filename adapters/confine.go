@@ -131,6 +131,9 @@ func CarryFile(path, from, to string) error {
 // Confined reports whether the CLI runs in a sandbox, so that all it writes is only its agent's word.
 func (i Instance) Confined() bool { return agentfile.Owned(i.RunDir) }
 
+// Confined reports whether the CLI is to run in a sandbox.
+func (s LaunchSpec) Confined() bool { return agentfile.Owned(s.RunDir) }
+
 // EditDir is the directory to give to Current. It is "" for a confined CLI, on whose word no file is shown.
 func (i Instance) EditDir() string {
 	if i.Confined() {

@@ -36,7 +36,7 @@ type Sandboxes struct {
 // A Gatekeeper is an Audience that decides which hosts a confined CLI may reach. Any other allows none but the named ones.
 type Gatekeeper interface {
 	// AllowHost is asked about a host:port, in a goroutine of its own, and may take until ctx ends.
-	// A question that is open then is asked again, as after a restart. A yes lasts until the CLI ends.
+	// A question that is open then is asked again, as after a restart. An answer holds for half a minute.
 	AllowHost(ctx context.Context, info Info, target string) bool
 }
 

@@ -25,14 +25,18 @@ const (
 
 func questionsDir(runDir string) string { return filepath.Join(runDir, "hosts") }
 
-// asker is the keeper's side. An answer holds for as long as the CLI runs if it allows, and for a moment if it denies.
+// asker is the keeper's side.
 type asker struct {
 	dir string
 	mu  sync.Mutex
 }
 
-// deniedFor covers a client's own retries, which would each raise the question again.
-const deniedFor = 30 * time.Second
+const (
+	// answerHolds is how long the daemon is not asked again, and so how late an operator's change of mind arrives.
+	answerHolds = 30 * time.Second
+	// daemonAway is how long a question lies untouched before an earlier yes goes on holding.
+	daemonAway = 2 * time.Second
+)
 
 func (a *asker) ask(ctx context.Context, target string) bool {
 	for {
@@ -51,16 +55,27 @@ func (a *asker) ask(ctx context.Context, target string) bool {
 func (a *asker) look(name string) (allow, settled bool) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if _, err := os.Stat(name + asked); err == nil {
-		return false, false
+	waited, open := age(name + asked)
+	since, yes := age(name + allowed)
+	if open {
+		away := yes && waited > daemonAway
+		return away, away
 	}
-	if _, err := os.Stat(name + allowed); err == nil {
+	if yes && since < answerHolds {
 		return true, true
 	}
-	if info, err := os.Stat(name + denied); err == nil && time.Since(info.ModTime()) < deniedFor {
+	if since, no := age(name + denied); no && since < answerHolds {
 		return false, true
 	}
-	return false, len(questions(a.dir)) >= mostQuestions || os.WriteFile(name+asked, nil, 0o600) != nil
+	return false, !yes && len(questions(a.dir)) >= mostQuestions || os.WriteFile(name+asked, nil, 0o600) != nil
+}
+
+func age(path string) (since time.Duration, exists bool) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return 0, false
+	}
+	return time.Since(info.ModTime()), true
 }
 
 func questions(dir string) (targets []string) {
@@ -94,7 +109,9 @@ func Attend(ctx context.Context, runDir string, files *tail.Watcher, allow func(
 			}
 			open[target] = true
 			running.Go(func() {
-				answer(ctx, filepath.Join(dir, url.QueryEscape(target)), allow(ctx, target))
+				name := filepath.Join(dir, url.QueryEscape(target))
+				_ = os.Remove(name + allowed) // an earlier yes, if any, which now is in question
+				answer(ctx, name, allow(ctx, target))
 				select {
 				case answered <- target:
 				case <-ctx.Done():
