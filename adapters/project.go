@@ -34,3 +34,9 @@ func Repository(dir string) (dirs []string, main string) {
 	}
 	return nil, ""
 }
+
+// A Mover is an Adapter whose CLI finds a conversation only in the directory where that took place.
+type Mover interface {
+	// Move lets the CLI, with this environment, resume the conversation in another directory. It may be repeated.
+	Move(conversation string, env map[string]string, from, to string) error
+}

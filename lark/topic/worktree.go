@@ -2,11 +2,28 @@ package topic
 
 import (
 	"path/filepath"
+	"time"
+
+	"github.com/google/uuid"
 
 	"botmux/lark/outbox"
 	"botmux/session/git"
 	"botmux/store"
+	"botmux/store/config"
 )
+
+// WorktreeSettings are fields of bots.json.
+type WorktreeSettings struct {
+	Worktree      bool   `json:"worktree"`
+	WorktreeSetup string `json:"worktreeSetup"`
+	AutoWorktree  bool   `json:"defaultWorkingDirAutoWorktree"` // Node's: Worktree, for the defaultWorkingDir alone
+}
+
+// Isolates reports whether the bot gives a worktree to each new topic that starts in dir.
+func Isolates(bot config.Bot, dir string) bool {
+	settings := config.Of[WorktreeSettings](bot)
+	return settings.Worktree || settings.AutoWorktree && dir == bot.DefaultWorkingDir
+}
 
 // The features that make, ask for or look up worktrees share these records.
 const (
@@ -24,6 +41,7 @@ type Worktree struct {
 	Place  outbox.Place  `json:"place"`
 	Title  string        `json:"title"`
 	Stage  WorktreeStage `json:"stage"`
+	Made   time.Time     `json:"made"`
 	// Discard is set once an operator has agreed to the git.Loss that has this token.
 	Discard string `json:"discard,omitempty"`
 }
@@ -56,11 +74,13 @@ type WorktreeWish struct {
 	Branch string       `json:"branch,omitempty"` // replaces that name
 	// AsItIs starts from the checkout's HEAD, and copies its uncommitted files. Outside a repository it does nothing.
 	AsItIs bool `json:"asItIs,omitempty"`
+	// ID tells one wish from the next. WantWorktree sets it.
+	ID string `json:"id"`
 }
 
 // WantWorktree has a worktree made for the topic at place. The sessions there that work in that checkout move into it.
 // Until they can, no CLI of theirs is launched.
 func (t *Topics) WantWorktree(tx *store.Tx, place outbox.Place, wish WorktreeWish) error {
-	wish.Place = place
+	wish.Place, wish.ID = place, uuid.NewString()
 	return worktreeWishes.Put(tx, place.Anchor(), wish)
 }

@@ -35,6 +35,17 @@ func (g runner) revisions(selection ...string) (list []Revision) {
 	return list
 }
 
+// Trunk returns the branch into which others are merged: the remote's default branch, else main or master, else "".
+func (r Repo) Trunk(ctx context.Context) (string, error) {
+	j := &job{Repo: r, ctx: ctx}
+	for _, name := range []string{j.defaultBranch(), "main", "master"} {
+		if name != "" && j.commitAt(heads+name) != "" {
+			return name, nil
+		}
+	}
+	return "", j.err
+}
+
 // Propose works out the merge of the checked-out branch into the target, and changes nothing.
 func (r Repo) Propose(ctx context.Context, target string) (p Proposal, err error) {
 	err = r.inRepo(ctx, func(j *job) {

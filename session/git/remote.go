@@ -120,6 +120,7 @@ func (r Repo) Push(ctx context.Context, branch string) (result Pushed, err error
 		out, said, code := g.exec("git", "push", "--porcelain", "--no-follow-tags", "--recurse-submodules=no",
 			"--", remote, result.Head+":"+heads+branch)
 		switch {
+		case code != 0 && g.has(remote, branch, result.Head): // the answer was lost, or a push from before a kill got there first
 		case strings.Contains(out, "\t[rejected]"):
 			j.fail(diverged.With(branch))
 		case code != 0:
@@ -133,6 +134,43 @@ func (r Repo) Push(ctx context.Context, branch string) (result Pushed, err error
 		return Pushed{}, err
 	}
 	return result, nil
+}
+
+// has reports whether the remote says that its branch is at the commit.
+func (g runner) has(remote, branch, commit string) bool {
+	out, _, _ := g.exec("git", "ls-remote", "--", remote, heads+branch)
+	return strings.Contains(out, commit+"\t"+heads+branch+"\n")
+}
+
+// Outgoing is what a checkout's branch has that the remote's default branch lacks.
+type Outgoing struct {
+	Branch      string     `json:"branch"`
+	Commits     []Revision `json:"commits"` // the newest hundred
+	Uncommitted []string   `json:"uncommitted,omitempty"`
+}
+
+// Outgoing refuses what [Repo.Push] would, as far as that can be told without the remote.
+func (r Repo) Outgoing(ctx context.Context) (o Outgoing, err error) {
+	if r.Remote == "" {
+		return o, noRemote
+	}
+	err = r.inRepo(ctx, func(j *job) {
+		head, base := j.commitAt("HEAD"), j.defaultBranch()
+		if o.Branch = j.branch(); o.Branch == "" || head == "" {
+			j.fail(notOnBranch)
+		} else if o.Branch == base {
+			j.fail(pushToDefault.With(base))
+		}
+		selection := []string{head}
+		if base != "" {
+			selection = append(selection, "^"+j.commitAt(j.tracking(base)))
+		}
+		if o.Commits = j.work().revisions(selection...); len(o.Commits) == 0 {
+			j.fail(nothingToMerge.With(o.Branch, j.Remote+"/"+base))
+		}
+		o.Uncommitted = j.uncommitted(head)
+	})
+	return o, err
 }
 
 var (

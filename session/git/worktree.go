@@ -51,7 +51,7 @@ func (r Repo) FindPlace(ctx context.Context, title, branch string, taken ...Plac
 			if name == "" || n > 1 {
 				name = strings.TrimPrefix(name+"-"+strconv.Itoa(n), "-")
 			}
-			place = Place{r.Dir + "-wt-" + name, cmp.Or(branch, ownPrefix+name)}
+			place = Place{Dir: r.Dir + "-wt-" + name, Branch: cmp.Or(branch, ownPrefix+name)}
 			reserved := slices.ContainsFunc(taken, func(other Place) bool { return other.Dir == place.Dir })
 			if !reserved && !exists(place.Dir) && (branch != "" || j.commitAt(heads+place.Branch)+j.commitAt(j.tracking(place.Branch)) == "") {
 				j.fail(os.Mkdir(place.Dir, 0o777)) // so that no other topic picks it
@@ -146,16 +146,7 @@ func (j *job) include(source *job) {
 	j.inFolder(source.Dir, func(from folder) {
 		j.inFolder(j.Dir, func(to folder) {
 			for _, name := range names {
-				info := from.stat(strings.TrimSuffix(name, "/"))
-				if info == nil || to.obstacle(name) != "" || to.stat(name) != nil || !j.ok() {
-					continue
-				}
-				if info.Mode().IsRegular() {
-					j.copyFile(source.Dir, name, j.Dir, name)
-				} else if target, err := from.Readlink(name); err == nil {
-					j.fail(to.MkdirAll(filepath.Dir(name), 0o777))
-					j.fail(to.Symlink(target, name))
-				}
+				to.copyFrom(from, strings.TrimSuffix(name, "/"))
 			}
 		})
 	})
