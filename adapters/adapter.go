@@ -53,8 +53,13 @@ type Traits struct {
 	Unproven bool
 	// ToolPolicy and Effort: Launch applies these fields of a LaunchSpec.
 	ToolPolicy, Effort bool
-	// Modes are those in which Launch can start it.
-	Modes []Mode
+	// Efforts, the lowest first, and Modes are those that a person may choose.
+	Efforts []string
+	Modes   []Mode
+	// Models are names to offer if the bot lists none: only aliases, which do not go out of date.
+	Models []string
+	// FixedModel: Launch cannot choose the model. ProviderInModel: a model's name is provider/model.
+	FixedModel, ProviderInModel bool
 	// Settle is how long the screen must look Ready before a turn that has an
 	// answer but no End is taken to be over.
 	Settle time.Duration
@@ -76,6 +81,8 @@ type LaunchSpec struct {
 	Model        string
 	Effort       string
 	Mode         Mode // one of Traits.Modes, or none; never set together with Bypass
+	// Reset: where the three above are empty, the user's defaults hold, and not what the resumed conversation last had.
+	Reset        bool
 	Tools        ToolPolicy
 	Bypass       bool // skip approvals
 	Instructions string
@@ -100,6 +107,14 @@ type Launch struct {
 	Conversation string            // if it is known in advance
 	Asks         bool              // it keeps its approvals although it was asked to skip them
 	Caveat       texts.Text        // something asked for that the CLI refuses; said once
+}
+
+// Warn adds to the Caveat.
+func (l *Launch) Warn(text texts.Text) {
+	if l.Caveat != (texts.Text{}) {
+		text = texts.Lines.With(l.Caveat, text)
+	}
+	l.Caveat = text
 }
 
 // Instance is one process of a CLI.

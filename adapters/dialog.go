@@ -14,6 +14,7 @@ type Dialog struct {
 	Detail    string     `json:"detail,omitempty"`   // the exact command, diff, plan, draft or screen
 	Language  string     `json:"language,omitempty"` // of Detail, for a code fence
 	Questions []Question `json:"questions,omitempty"`
+	Offers    []Offer    `json:"offers,omitempty"`
 }
 
 // DialogKind says how a Dialog is answered.
@@ -46,6 +47,7 @@ type Decision struct {
 	Allow   bool       `json:"allow"`             // true also when Answers are given
 	Comment string     `json:"comment,omitempty"` // why not, for the agent
 	Answers [][]string `json:"answers,omitempty"` // per question: labels, or free text
+	Offer   OfferKind  `json:"offer,omitempty"`   // taken up together with Allow
 }
 
 // Asked is a question as the CLIs' question tools spell it in JSON.

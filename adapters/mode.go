@@ -1,5 +1,10 @@
 package adapters
 
+import (
+	"slices"
+	"strings"
+)
+
 // A Mode is how much an agent may do unasked. The zero Mode leaves that to the bot, and to the CLI's own settings.
 type Mode string
 
@@ -12,3 +17,15 @@ const (
 
 // Modes lists the modes, the strictest first.
 func Modes() []Mode { return []Mode{ModePlan, ModeAsk, ModeEdits} }
+
+// CarriedBesides returns Carried, without the named flags and their values if a Mode replaces them.
+func (s LaunchSpec) CarriedBesides(modeFlags ...string) (args []string) {
+	for i := 0; i < len(s.Carried); i++ {
+		if name, _, joined := strings.Cut(s.Carried[i], "="); s.Mode == "" || !slices.Contains(modeFlags, name) {
+			args = append(args, s.Carried[i])
+		} else if !joined {
+			i++
+		}
+	}
+	return args
+}

@@ -52,6 +52,7 @@ func (a Adapter) Traits() adapters.Traits {
 	return adapters.Traits{
 		ID: a.ID, Name: a.Name, Binary: a.Command[0],
 		TypeAhead: true, InjectsContext: true, KeepsContext: true, ToolPolicy: true, Effort: true,
+		Efforts: []string{"low", "medium", "high", "xhigh", "max"}, Modes: adapters.Modes(), Models: []string{"sonnet", "opus", "haiku"},
 		Settle:         2 * time.Second,
 		ResumeFailures: []string{"No conversation found"},
 		PathVars:       []string{a.ConfigVar},
@@ -85,11 +86,18 @@ func (a Adapter) Launch(spec adapters.LaunchSpec) (adapters.Launch, error) {
 	if refused {
 		launch.Asks, launch.Caveat = true, texts.NoBypassAsRoot.With(a.Name)
 	}
+	carried := spec.CarriedBesides("--permission-mode")
 	if spec.Bypass && !refused {
 		add("--dangerously-skip-permissions")
-	} else if len(adapters.Flags(spec.Carried, "--permission-mode")) == 0 {
-		add("--permission-mode", saved.mode())
+	} else if len(adapters.Flags(carried, "--permission-mode")) == 0 {
+		modes := map[adapters.Mode]string{adapters.ModePlan: "plan", adapters.ModeAsk: manualMode, adapters.ModeEdits: editsMode}
+		add("--permission-mode", cmp.Or(modes[spec.Mode], saved.mode()))
 	}
+	if spec.Model == "" && spec.Reset && spec.Conversation != "" {
+		spec.Model = cmp.Or(spec.Env["ANTHROPIC_MODEL"], saved.model(), "default")
+	}
+	// Other CLIs have levels beyond ours, and this one would take any of them for its default.
+	spec.Effort = cmp.Or(map[string]string{"minimal": "low", "ultra": "max"}[spec.Effort], spec.Effort)
 	for _, option := range [][2]string{
 		{"--model", spec.Model}, {"--effort", spec.Effort},
 		{"--tools", strings.Join(toolNames(spec.Tools.Allow), ",")},
@@ -100,8 +108,10 @@ func (a Adapter) Launch(spec adapters.LaunchSpec) (adapters.Launch, error) {
 			add(option[0] + "=" + option[1])
 		}
 	}
-	add(spec.Carried...)
-	injected, err := inject(spec, launchSettings(spec, serversOff))
+	add(carried...)
+	added := launchSettings(spec, serversOff)
+	added["statusLine"] = saved.statusLine(spec)
+	injected, err := inject(spec, added)
 	add(injected...)
 	return launch, err
 }

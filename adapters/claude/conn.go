@@ -29,6 +29,7 @@ type hookCursor struct {
 	Prompt   string `json:"prompt,omitempty"`
 	Stopped  string `json:"stopped,omitempty"` // the last PromptID to end
 	Timers   bool   `json:"timers,omitempty"`  // that turn left prompts scheduled, which end with the process
+	Tally    tally  `json:"tally,omitzero"`
 }
 
 type conn struct {
@@ -39,6 +40,9 @@ type conn struct {
 	hooks      hookCursor
 	statusPath string
 	unwatch    []func()
+
+	read         json.RawMessage // the Reader's last cursor
+	figuresTimer *time.Timer
 
 	footer []string // when it was last seen
 
@@ -53,7 +57,7 @@ func (a Adapter) Open(instance adapters.Instance) (adapters.Conn, error) {
 	var from cursor
 	_ = json.Unmarshal(instance.Cursor, &from) // none yet
 	c := &conn{instance: instance, files: files{a.ConfigDir(instance.Env), instance.Dir}, hooks: from.Hooks}
-	instance.Cursor = from.Transcript
+	instance.Cursor, c.read = from.Transcript, from.Transcript
 	c.reader = adapters.NewReader(instance, adapters.Transcripts{
 		Parse: parse,
 		Locate: func(conversation string) string {
@@ -87,6 +91,9 @@ func (c *conn) watch(path string) {
 // Close implements adapters.Conn.
 func (c *conn) Close() {
 	c.reader.Close()
+	if c.figuresTimer != nil {
+		c.figuresTimer.Stop()
+	}
 	for _, stop := range c.unwatch {
 		stop()
 	}
@@ -108,12 +115,14 @@ func (c *conn) Read(ctx context.Context, want adapters.Want) (batch adapters.Bat
 	if err != nil {
 		return batch, err
 	}
-	if batch, err = c.reader.Read(ctx, want); err != nil {
-		return batch, err
+	if !c.awaitsFigures() || c.read == nil {
+		if batch, err = c.reader.Read(ctx, want); err != nil {
+			return batch, err
+		}
+		c.read = batch.Cursor
 	}
-	// The hooks are ahead of the transcript, so what they say comes last.
-	batch.Events, batch.More = append(batch.Events, hooked...), batch.More || moreHooks
-	batch.Cursor, err = json.Marshal(cursor{batch.Cursor, c.hooks})
+	batch.Events, batch.More = withFigures(batch.Events, hooked), batch.More || moreHooks
+	batch.Cursor, err = json.Marshal(cursor{c.read, c.hooks})
 	return batch, err
 }
 
@@ -133,6 +142,7 @@ func (c *conn) readHooks() (events []bridge.Event, more bool, err error) {
 		if projects := filepath.Dir(filepath.Dir(h.Transcript)); filepath.IsAbs(projects) && filepath.Base(projects) == "projects" && !c.instance.Confined() {
 			c.hooks.Config, c.files.config = filepath.Dir(projects), filepath.Dir(projects)
 		}
+		events = append(events, c.hooks.Tally.read(h)...)
 		switch h.Event {
 		case "SessionStart":
 			c.reader.Stated = append(c.reader.Stated, adapters.Statement{Conversation: h.Conversation, At: h.At})

@@ -45,10 +45,12 @@ func (c *conn) recognize(rows []string) (adapters.Dialog, []terminal.Key) {
 	if yes > 0 && has(rows, "do you want to") && (c.hooks.Path == "" || has(rows[:1], "· from the ")) {
 		tool, shown := strings.TrimSpace(rows[0]), adapters.UnknownDialog(rows[1:yes]).Detail
 		c.byKeys = adapters.DialogID(tool, shown)
-		return adapters.Dialog{ID: c.byKeys, Kind: adapters.Permission, Tool: tool, Detail: shown}, nil
+		return adapters.Dialog{ID: c.byKeys, Kind: adapters.Permission, Tool: tool, Detail: shown, Offers: shownOffers(rows[yes:])}, nil
 	}
 	if asked, found := c.requestFor(rows); found {
-		return asked.dialog(c.instance.EditDir()), nil
+		dialog := asked.dialog(c.instance.EditDir())
+		dialog.Offers = asked.offers(adapters.RealPath(c.instance.Dir))
+		return dialog, nil
 	}
 	return unknown, nil
 }
@@ -138,7 +140,7 @@ func (c *conn) Decide(ctx context.Context, pane terminal.Pane, dialog adapters.D
 	case c.drafting:
 		return texts.SessionIsBusy
 	case decision.Allow:
-		return pane.Type(ctx, "1")
+		return pane.Type(ctx, dialog.KeyFor(decision, "1"))
 	default:
 		return pane.Press(ctx, c.dismissal()...)
 	}
@@ -161,6 +163,9 @@ func (r request) verdict(dialog adapters.Dialog, decision adapters.Decision) map
 		return map[string]any{"behavior": "deny", "message": strings.TrimSpace("The user declined this in the chat. " + decision.Comment)}
 	}
 	verdict := map[string]any{"behavior": "allow"}
+	if offer, taken := dialog.Taken(decision); taken {
+		verdict["updatedPermissions"] = r.grants(offer.Kind)
+	}
 	if dialog.Kind == adapters.Permission {
 		return verdict
 	}

@@ -45,6 +45,9 @@ type hook struct {
 	Timers       []struct{}      `json:"session_crons,omitempty"`
 	Tool         string          `json:"tool_name,omitempty"`
 	Input        json.RawMessage `json:"tool_input,omitempty"`
+	Suggestions  []grant         `json:"permission_suggestions,omitempty"`
+	Source       string          `json:"source,omitempty"`  // of a SessionStart
+	Figures      *figures        `json:"figures,omitempty"` // of a statusEvent
 }
 
 func hookSettings(spec adapters.LaunchSpec) map[string]any {
@@ -64,6 +67,8 @@ func hookSettings(spec adapters.LaunchSpec) map[string]any {
 func HookMain(args []string) int {
 	if len(args) == 1 && filepath.IsAbs(args[0]) {
 		_ = runHook(args[0], os.Stdin, os.Stdout)
+	} else if len(args) == 2 && filepath.IsAbs(args[0]) && args[1] == statusEvent {
+		_ = runStatusLine(args[0], os.Stdin, os.Stdout)
 	}
 	return 0
 }
@@ -94,6 +99,10 @@ func runHook(runDir string, in io.Reader, out io.Writer) error {
 		header, _ := json.Marshal(hook{At: h.At})
 		return publish(path, fmt.Appendf(nil, "%s\n%s\n", header, line))
 	}
+	return appendLine(path, line)
+}
+
+func appendLine(path string, line []byte) error {
 	log, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return err

@@ -18,6 +18,8 @@ const manualMode = "manual"
 // settings are the members that concern us of one settings file, or of a project's entry in .claude.json.
 type settings struct {
 	Permissions struct{ DefaultMode string }
+	Model       string
+	StatusLine  map[string]any
 	AllServers  bool     `json:"enableAllProjectMcpServers"`
 	Enabled     []string `json:"enabledMcpjsonServers"`
 	Disabled    []string `json:"disabledMcpjsonServers"`
@@ -81,6 +83,9 @@ func (c choices) mode() string {
 	}
 	return manualMode
 }
+
+// model is the one that the user's files name, if any does.
+func (c choices) model() string { return cmp.Or(c.project[0].Model, c.project[1].Model, c.user.Model) }
 
 // undecidedServers are the project's MCP servers about which the CLI would ask at its start, and save the answer.
 func (c choices) undecidedServers() []string {

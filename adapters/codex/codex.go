@@ -29,6 +29,8 @@ func (Adapter) Traits() adapters.Traits {
 		InjectsContext: true,
 		KeepsContext:   true,
 		Effort:         true,
+		Efforts:        []string{"low", "medium", "high", "xhigh", "max", "ultra"},
+		Modes:          adapters.Modes(),
 		Settle:         5 * time.Second,
 		ResumeFailures: []string{"No saved session found"},
 		PathVars:       []string{"CODEX_HOME"},
@@ -51,21 +53,27 @@ func (Adapter) Launch(spec adapters.LaunchSpec) (adapters.Launch, error) {
 		"-c", "allow_login_shell=false", // /etc/profile would reset PATH and lose botmux; the environment is a login shell's already
 		"-c", "projects={"+quote(dir)+"={trust_level="+quote(saved.trust)+"}}")
 	if spec.Effort != "" {
-		args = append(args, "-c", "model_reasoning_effort="+quote(spec.Effort))
+		args = append(args, "-c", "model_reasoning_effort="+quote(spec.Effort), "-c", "plan_mode_reasoning_effort="+quote(spec.Effort))
+	}
+	if spec.Reset { // once a flag names the provider, a resumed conversation takes its model and effort from the configuration
+		args = append(args, "-c", "model_provider="+quote(cmp.Or(saved.Provider, "openai")))
 	}
 	if spec.Model != "" {
 		args = append(args, "--model="+spec.Model)
 	}
-	if spec.Bypass {
+	switch {
+	case spec.Bypass:
 		args = append(args, bypassFlag)
-	} else {
+	case spec.Mode != "":
+		args = append(args, saved.modeArgs(spec.Mode)...)
+	default:
 		args = append(args, saved.approvalArgs(spec)...)
 	}
-	args = append(args, spec.Carried...)
+	args = append(args, spec.CarriedBesides("-s", "--sandbox", "-a", "--ask-for-approval")...)
 	if spec.Instructions != "" { // the setting replaces the user's, so it repeats them
 		args = append(args, "-c", "developer_instructions="+quote(strings.TrimSpace(saved.Instructions+"\n\n"+spec.Instructions)))
 	}
-	return adapters.Launch{Args: args, Conversation: spec.Conversation}, nil
+	return adapters.Launch{Args: args, Conversation: spec.Conversation}, notePlanning(spec)
 }
 
 // ResumeCommand implements adapters.Adapter.

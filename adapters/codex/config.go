@@ -20,6 +20,7 @@ const (
 // config is what concerns us of Codex's configuration.
 type config struct {
 	Instructions string `toml:"developer_instructions"`
+	Provider     string `toml:"model_provider"`
 	Approval     any    `toml:"approval_policy"`
 	Sandbox      string `toml:"sandbox_mode"`
 	Permissions  string `toml:"default_permissions"`
@@ -102,9 +103,7 @@ func (c config) approvalArgs(spec adapters.LaunchSpec) (args []string) {
 		c.Approval = "on-request"
 	}
 	if len(values(spec.Carried, "-a", "--ask-for-approval")) == 0 {
-		var setting strings.Builder
-		_ = toml.NewEncoder(&setting).SetTablesInline(true).Encode(map[string]any{"approval_policy": c.Approval}) // it was read as TOML
-		args = []string{"-c", strings.TrimSpace(setting.String())}
+		args = []string{"-c", c.approvalSetting()}
 	}
 	switch {
 	case len(values(spec.Carried, "-s", "--sandbox")) > 0:
@@ -115,6 +114,12 @@ func (c config) approvalArgs(spec adapters.LaunchSpec) (args []string) {
 		return append(args, "--sandbox", cmp.Or(c.Sandbox, "read-only"))
 	}
 	return append(args, "--sandbox", cmp.Or(c.Sandbox, "workspace-write"))
+}
+
+func (c config) approvalSetting() string {
+	var setting strings.Builder
+	_ = toml.NewEncoder(&setting).SetTablesInline(true).Encode(map[string]any{"approval_policy": c.Approval}) // it was read as TOML
+	return strings.TrimSpace(setting.String())
 }
 
 // bindings are the keys of the keymap. The user's for an action replace its default.

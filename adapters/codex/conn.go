@@ -18,7 +18,8 @@ type conn struct {
 	*adapters.Reader
 	files     *rollouts
 	keys      adapters.Bindings
-	submitted string // the last slash command, until a message follows it
+	submitted string   // the last slash command, until a message follows it
+	allowed   []string // the commands that a person has allowed for good, which is for as long as this conn
 
 	refused string         // the token of the last prompt that the screen showed a hook to stop
 	unread  []bridge.Event // from the screen

@@ -31,6 +31,12 @@ func (c *conn) blocked(rows []string) adapters.Look {
 		look.Dialog, known = c.plan()
 	case adapters.Shows(menu, "1. Yes, proceed (y)"):
 		look.Dialog, known = c.permission(rows[:len(rows)-len(menu)])
+		if known {
+			look.Dialog.Offers = c.offers(look.Dialog, menu)
+		}
+		if look.Dialog.Language == "bash" && slices.Contains(c.allowed, look.Dialog.Detail) && adapters.Starting(pointer)(menu[0]) {
+			look.Auto = []terminal.Key{terminal.Enter}
+		}
 	case c.files.instance.Adopted:
 	case adapters.Shows(menu, "1. Update now"), adapters.Shows(menu, "1. Review hooks"):
 		look.Auto = []terminal.Key{terminal.Escape}
@@ -158,7 +164,10 @@ func (c *conn) Decide(ctx context.Context, pane terminal.Pane, dialog adapters.D
 	case !decision.Allow:
 		return pane.Press(ctx, terminal.Escape)
 	case dialog.Kind != adapters.Questions:
-		return pane.Type(ctx, "1")
+		if offer, taken := dialog.Taken(decision); taken && offer.Key == "" {
+			c.allowed = append(c.allowed, dialog.Detail)
+		}
+		return pane.Type(ctx, dialog.KeyFor(decision, "1"))
 	}
 	for i, question := range dialog.Questions {
 		err := adapters.AwaitScreen(ctx, pane, func(s terminal.Screen) bool { return shownQuestion(s.Lines) == i+1 })

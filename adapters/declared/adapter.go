@@ -26,9 +26,21 @@ func (a *adapter) Traits() adapters.Traits {
 		InjectsContext: len(a.InstructionsArgs) > 0,
 		NoTranscript:   a.Transcript == nil,
 		Unproven:       true,
+		Effort:         len(a.Efforts) > 0,
+		Efforts:        a.Efforts,
+		Modes:          a.modes(),
+		FixedModel:     len(a.ModelArgs) == 0,
 		Settle:         time.Second,
 		ResumeFailures: a.ResumeFailures,
 	}
+}
+
+// modes has ModeAsk also where that only takes leaving out the arguments that skip approvals.
+func (a *adapter) modes() []adapters.Mode {
+	return slices.DeleteFunc(adapters.Modes(), func(mode adapters.Mode) bool {
+		_, declared := a.ModeArgs[mode]
+		return !declared && (mode != adapters.ModeAsk || len(a.BypassArgs) == 0)
+	})
 }
 
 // fill returns args with the mark replaced, or nothing if there is no value.
@@ -49,16 +61,22 @@ func (a *adapter) Launch(spec adapters.LaunchSpec) (adapters.Launch, error) {
 	case spec.Conversation == "" && len(a.NewArgs) > 0:
 		launch.Conversation, choose = uuid.NewString(), a.NewArgs
 	}
+	if spec.Effort != "" && !slices.Contains(a.Efforts, spec.Effort) {
+		launch.Warn(texts.EffortIgnored.With(a.Name, spec.Effort))
+		spec.Effort = ""
+	}
 	launch.Args = slices.Concat(a.Args,
 		fill(choose, conversationMark, launch.Conversation),
 		fill(a.ModelArgs, modelMark, spec.Model),
+		fill(a.EffortArgs, effortMark, spec.Effort),
+		a.ModeArgs[spec.Mode],
 		fill(a.AttachmentsArgs, attachmentsMark, spec.Attachments),
 		fill(a.InstructionsArgs, instructionsMark, spec.Instructions))
 	if spec.Bypass {
 		launch.Args = append(launch.Args, a.BypassArgs...)
 	}
 	if spec.Model != "" && len(a.ModelArgs) == 0 {
-		launch.Caveat = texts.ModelIgnored.With(a.Name, spec.Model)
+		launch.Warn(texts.ModelIgnored.With(a.Name, spec.Model))
 	}
 	return launch, nil
 }
@@ -162,9 +180,9 @@ func (c *conn) Interrupt(ctx context.Context, pane terminal.Pane) error {
 	return pane.Press(ctx, c.Typing.Interrupt)
 }
 
-func (c *conn) Decide(ctx context.Context, pane terminal.Pane, _ adapters.Dialog, decision adapters.Decision) error {
+func (c *conn) Decide(ctx context.Context, pane terminal.Pane, dialog adapters.Dialog, decision adapters.Decision) error {
 	if decision.Allow {
-		return adapters.Steps(ctx, pane, c.Screen.Permission.Allow.step())
+		return adapters.Steps(ctx, pane, press(dialog.KeyFor(decision, string(c.Screen.Permission.Allow))).step())
 	}
 	return adapters.Steps(ctx, pane, c.Screen.Permission.Deny.step())
 }
@@ -175,7 +193,7 @@ func (c *conn) Handover(argv []string) (adapters.Handover, error) {
 	}
 	joined := func(args []string) string { return "\x00" + strings.Join(args, "\x00") + "\x00" }
 	bypass := len(c.BypassArgs) > 0 && strings.Contains(joined(argv), joined(c.BypassArgs))
-	known := slices.Concat(c.Args, c.NewArgs, c.ResumeArgs, c.ModelArgs, c.InstructionsArgs, c.AttachmentsArgs)
+	known := slices.Concat(c.Args, c.NewArgs, c.ResumeArgs, c.ModelArgs, c.EffortArgs, c.InstructionsArgs, c.AttachmentsArgs)
 	if bypass {
 		known = append(known, c.BypassArgs...)
 	}

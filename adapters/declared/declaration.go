@@ -24,26 +24,30 @@ import (
 const (
 	conversationMark = "{conversation}"
 	modelMark        = "{model}"
+	effortMark       = "{effort}"
 	instructionsMark = "{instructions}"
 	attachmentsMark  = "{attachments}"
 )
 
 type declaration struct {
-	Name             string            `json:"name"`
-	Command          string            `json:"command"`
-	Args             []string          `json:"args"`
-	NewArgs          []string          `json:"newArgs"`
-	ResumeArgs       []string          `json:"resumeArgs"`
-	ModelArgs        []string          `json:"modelArgs"`
-	BypassArgs       []string          `json:"bypassArgs"`
-	InstructionsArgs []string          `json:"instructionsArgs"`
-	AttachmentsArgs  []string          `json:"attachmentsArgs"`
-	Env              map[string]string `json:"env"`
-	ResumeFailures   []string          `json:"resumeFailures"`
-	Screen           screenRules       `json:"screen"`
-	Typing           typing            `json:"typing"`
-	Transcript       *transcript       `json:"transcript"`
-	Sandbox          *sandbox          `json:"sandbox"`
+	Name             string                     `json:"name"`
+	Command          string                     `json:"command"`
+	Args             []string                   `json:"args"`
+	NewArgs          []string                   `json:"newArgs"`
+	ResumeArgs       []string                   `json:"resumeArgs"`
+	ModelArgs        []string                   `json:"modelArgs"`
+	EffortArgs       []string                   `json:"effortArgs"`
+	Efforts          []string                   `json:"efforts"`
+	ModeArgs         map[adapters.Mode][]string `json:"modeArgs"`
+	BypassArgs       []string                   `json:"bypassArgs"`
+	InstructionsArgs []string                   `json:"instructionsArgs"`
+	AttachmentsArgs  []string                   `json:"attachmentsArgs"`
+	Env              map[string]string          `json:"env"`
+	ResumeFailures   []string                   `json:"resumeFailures"`
+	Screen           screenRules                `json:"screen"`
+	Typing           typing                     `json:"typing"`
+	Transcript       *transcript                `json:"transcript"`
+	Sandbox          *sandbox                   `json:"sandbox"`
 }
 
 type screenRules struct {
@@ -58,6 +62,12 @@ type screenRules struct {
 		Shows pattern `json:"shows"`
 		Allow press   `json:"allow"`
 		Deny  press   `json:"deny"`
+		// Offers are further choices, each of which must last only for the session.
+		Offers []struct {
+			Kind  adapters.OfferKind `json:"kind"`
+			Shows pattern            `json:"shows"`
+			Press press              `json:"press"`
+		} `json:"offers"`
 	} `json:"permission"`
 	Startup []struct {
 		Shows pattern      `json:"shows"`
@@ -182,6 +192,18 @@ func (d declaration) check() error {
 	marked("newArgs", d.NewArgs, conversationMark)
 	marked("resumeArgs", d.ResumeArgs, conversationMark)
 	marked("modelArgs", d.ModelArgs, modelMark)
+	marked("effortArgs", d.EffortArgs, effortMark)
+	need(len(d.Efforts) > 0 == (len(d.EffortArgs) > 0), `"effortArgs" and "efforts", the levels that it takes, need each other`)
+	for _, mode := range slices.Sorted(maps.Keys(d.ModeArgs)) {
+		need(slices.Contains(adapters.Modes(), mode), `"modeArgs" has %q, which is none of the modes %v`, mode, adapters.Modes())
+	}
+	for _, offer := range d.Screen.Permission.Offers {
+		need(offer.Kind == adapters.OfferAlways || offer.Kind == adapters.OfferEdits, `the "kind" of an offer must be "always" or "edits"`)
+		need(offer.Shows.Regexp != nil, `an offer needs "shows", the row of its choice`)
+		if len(offer.Press) != 1 {
+			key("screen.permission.offers.press", terminal.Key(offer.Press))
+		}
+	}
 	marked("instructionsArgs", d.InstructionsArgs, instructionsMark)
 	marked("attachmentsArgs", d.AttachmentsArgs, attachmentsMark)
 	key("typing.interrupt", d.Typing.Interrupt)

@@ -75,6 +75,12 @@ func (c *conn) dialog(rows []string) (look adapters.Look, blocked bool) {
 		// What led up to the request tells it from an earlier one in the same words.
 		id := adapters.DialogID(terminal.Filter(rows[:asking]), detail)
 		look.Dialog = adapters.Dialog{ID: id, Kind: adapters.Permission, Tool: c.Name, Detail: detail}
+		for _, offer := range c.Screen.Permission.Offers {
+			taken := slices.ContainsFunc(look.Dialog.Offers, func(o adapters.Offer) bool { return o.Kind == offer.Kind })
+			if !taken && slices.ContainsFunc(rows[asking:], offer.Shows.matches) {
+				look.Dialog.Offers = append(look.Dialog.Offers, adapters.Offer{Kind: offer.Kind, Key: string(offer.Press)})
+			}
+		}
 	}
 	return look, true
 }

@@ -40,10 +40,16 @@ func (c *conn) dialog(rows []string) adapters.Dialog {
 		}
 	case menu < 0:
 	case strings.HasSuffix(rows[menu], "1. Allow once"):
-		return c.permission(last.ID, pending, rows[:menu])
+		dialog := c.permission(last.ID, pending, rows[:menu])
+		dialog.Offers = offers(dialog, rows[:menu], rows[menu:])
+		return dialog
 	case adapters.Shows(rows, "Ready to start implementation?") && adapters.Shows(rows, "2. Yes, manually accept edits") && len(pending) == 1:
 		if plan, err := agentfile.ReadFile(c.planFile(pending[0].arguments().Plan)); err == nil {
-			return adapters.Dialog{ID: pending[0].ID, Kind: adapters.Plan, Detail: string(plan)}
+			dialog := adapters.Dialog{ID: pending[0].ID, Kind: adapters.Plan, Detail: string(plan)}
+			if key := adapters.MenuKey(rows[menu:], "Yes, automatically accept edits"); key != "" {
+				dialog.Offers = []adapters.Offer{{Kind: adapters.OfferEdits, Key: key}}
+			}
+			return dialog
 		}
 	}
 	return adapters.UnknownDialog(rows)
@@ -87,6 +93,26 @@ func (c *conn) permission(message string, pending []toolCall, body []string) ada
 	return dialog
 }
 
+// offers leave out the options for future sessions, which Gemini would save.
+func offers(dialog adapters.Dialog, body, menu []string) []adapters.Offer {
+	offer := adapters.Offer{Kind: adapters.OfferAlways, Key: adapters.MenuKey(menu, "Allow for this session", "Allow tool for this session")}
+	switch {
+	case offer.Key == "":
+		return nil
+	case adapters.Shows(body[max(0, len(body)-2):], "Apply this change?"):
+		offer.Kind = adapters.OfferEdits
+	case dialog.Language == "bash": // Gemini allows each of its programs, with any arguments
+		var programs []string
+		for _, part := range strings.FieldsFunc(dialog.Detail, func(r rune) bool { return strings.ContainsRune(";|&(`\n", r) }) {
+			if words := strings.Fields(part); len(words) > 0 && !slices.Contains(programs, words[0]+" *") {
+				programs = append(programs, words[0]+" *")
+			}
+		}
+		offer.Covers = strings.Join(programs, ", ")
+	}
+	return []adapters.Offer{offer}
+}
+
 func questions(call toolCall) adapters.Dialog {
 	var asked []adapters.Asked
 	for _, q := range call.arguments().Questions {
@@ -107,9 +133,9 @@ func (c *conn) Decide(ctx context.Context, pane terminal.Pane, dialog adapters.D
 	case !decision.Allow:
 		return pane.Press(ctx, terminal.Escape)
 	case dialog.Kind == adapters.Permission:
-		return pane.Type(ctx, "1")
+		return pane.Type(ctx, dialog.KeyFor(decision, "1"))
 	case dialog.Kind == adapters.Plan:
-		return pane.Type(ctx, "2") // edits still need their own approvals
+		return pane.Type(ctx, dialog.KeyFor(decision, "2")) // with which edits still need their own approvals
 	}
 	for i, question := range dialog.Questions {
 		if err := awaitInDialog(ctx, pane, question.Text); err != nil {

@@ -27,6 +27,7 @@ type Adapter struct{}
 func (Adapter) Traits() adapters.Traits {
 	return adapters.Traits{
 		ID: "gemini", Name: "Gemini CLI", Binary: "gemini",
+		Modes: adapters.Modes(), Models: []string{"auto", "pro", "flash", "flash-lite"},
 		Settle:         300 * time.Millisecond,
 		ResumeFailures: []string{"Error resuming session"},
 		PathVars:       []string{"GEMINI_CLI_HOME", "GEMINI_SANDBOX"},
@@ -70,7 +71,17 @@ func (a Adapter) Launch(spec adapters.LaunchSpec) (adapters.Launch, error) {
 	} else if spec.Bypass {
 		launch.Asks, launch.Caveat = true, texts.SettingsKeepApprovals.With(a.Traits().Name)
 	}
-	add(spec.Carried...)
+	if spec.Mode != "" {
+		modes := map[adapters.Mode]string{adapters.ModePlan: "plan", adapters.ModeAsk: "default", adapters.ModeEdits: "auto_edit"}
+		add("--approval-mode=" + modes[spec.Mode])
+	}
+	if !trusted && spec.Mode != "" && spec.Mode != adapters.ModeAsk {
+		launch.Warn(texts.ModeIgnored.With(a.Traits().Name))
+	}
+	if spec.Effort != "" {
+		launch.Warn(texts.EffortIgnored.With(a.Traits().Name, spec.Effort))
+	}
+	add(spec.CarriedBesides("--approval-mode")...)
 	return launch, err
 }
 

@@ -229,6 +229,9 @@ func (c *apiConn) Submit(ctx context.Context, pane terminal.Pane, submission ada
 	if provider, model, named := strings.Cut(c.api.Model, "/"); named {
 		prompt["model"] = object{"providerID": provider, "modelID": model}
 	}
+	if c.api.Variant != "" {
+		prompt["variant"] = c.api.Variant
+	}
 	c.behind, c.failure, c.idleSince = true, nil, time.Time{}
 	return c.api.post(ctx, sessionPath(c.conversation, "/prompt_async"), prompt)
 }

@@ -25,7 +25,8 @@ var errNotFound = errors.New("not found")
 type access struct {
 	Port     int    `json:"port"`
 	Password string `json:"password"`
-	Model    string `json:"model,omitempty"` // the API does not know of --model
+	Model    string `json:"model,omitempty"`   // without it, a conversation keeps the one that it has
+	Variant  string `json:"variant,omitempty"` // OpenCode's word for the effort
 }
 
 type client struct {

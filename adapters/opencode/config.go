@@ -36,8 +36,24 @@ func launchConfig(spec adapters.LaunchSpec) (string, error) {
 	if agent := adapters.Flags(spec.Carried, "--agent"); len(agent) > 0 {
 		config["default_agent"] = strings.TrimPrefix(agent[len(agent)-1], "--agent=") // the flag reaches only the TUI
 	}
+	if strings.Contains(spec.Model, "/") {
+		config["model"] = spec.Model // OpenCode would save a --model as the one that every terminal starts with
+	}
 	text, err := json.Marshal(config)
 	return string(text), err
+}
+
+// configuredModel is the one that the user's configuration names, if it does.
+func configuredModel(spec adapters.LaunchSpec) string {
+	given, _ := jsonfile.Parse([]byte(spec.Env[configVariable])) // launchConfig reports a mistake
+	var config struct{ Model string }
+	for _, layer := range append(configFiles(spec), given) {
+		_ = json.Unmarshal(layer.Raw, &config)
+	}
+	if strings.Contains(config.Model, "{") { // a reference to a variable or a file
+		return ""
+	}
+	return config.Model
 }
 
 // configFiles returns the user's configuration files, the weightiest last.
@@ -107,7 +123,11 @@ func addedPermissions(spec adapters.LaunchSpec, layers []jsonfile.Value) (added 
 		theirs = append(theirs, rulesIn(variable)...)
 	}
 	for _, tool := range []string{"bash", "edit", "webfetch"} {
-		if exceptions, open := theirs.concerning(tool); open && !spec.Bypass {
+		switch exceptions, open := theirs.concerning(tool); {
+		case tool == "edit" && spec.Mode == adapters.ModePlan: // any rule of the user's would outweigh the plan agent's own
+			added = append(added, rule("edit*", rules{rule("*", "deny"), rule("*opencode/plans/*.md", "allow")}.encode()))
+		case tool == "edit" && spec.Mode == adapters.ModeEdits:
+		case open && !spec.Bypass:
 			added = append(added, rule(tool+"*", append(rules{rule("*", "ask")}, exceptions...).encode()))
 		}
 	}

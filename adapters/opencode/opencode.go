@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 
 	"botmux/adapters"
@@ -34,11 +35,15 @@ type Adapter struct{}
 func (Adapter) Traits() adapters.Traits {
 	return adapters.Traits{
 		ID: "opencode", Name: "OpenCode", Binary: "opencode",
-		InjectsContext: true,
-		Direct:         true,
-		Settle:         10 * time.Second,
-		ResumeFailures: []string{"Session not found"},
-		PathVars:       []string{"XDG_DATA_HOME", "OPENCODE_DB", "XDG_CONFIG_HOME", "OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR", "OPENCODE_PERMISSION"},
+		InjectsContext:  true,
+		Direct:          true,
+		Effort:          true,
+		Efforts:         []string{"minimal", "low", "medium", "high", "xhigh", "max"},
+		Modes:           adapters.Modes(),
+		ProviderInModel: true,
+		Settle:          10 * time.Second,
+		ResumeFailures:  []string{"Session not found"},
+		PathVars:        []string{"XDG_DATA_HOME", "OPENCODE_DB", "XDG_CONFIG_HOME", "OPENCODE_CONFIG", "OPENCODE_CONFIG_DIR", "OPENCODE_PERMISSION"},
 	}
 }
 
@@ -48,7 +53,15 @@ func (Adapter) Launch(spec adapters.LaunchSpec) (adapters.Launch, error) {
 	if err != nil {
 		return adapters.Launch{}, fmt.Errorf("find a port for OpenCode: %w", err)
 	}
-	api := access{Port: listener.Addr().(*net.TCPAddr).Port, Password: rand.Text(), Model: spec.Model}
+	if spec.Model == "" && spec.Reset {
+		spec.Model = configuredModel(spec)
+	}
+	if spec.Mode == adapters.ModePlan {
+		spec.Carried = append(spec.CarriedBesides("--agent"), "--agent=plan")
+	} else if strings.HasSuffix(strings.Join(adapters.Flags(spec.Carried, "--agent"), "="), "=plan") {
+		spec.Carried = spec.CarriedBesides("--agent")
+	}
+	api := access{Port: listener.Addr().(*net.TCPAddr).Port, Password: rand.Text(), Model: spec.Model, Variant: spec.Effort}
 	config, configErr := launchConfig(spec)
 	record, _ := json.Marshal(api)
 	write := func(name, text string) error {
@@ -62,9 +75,6 @@ func (Adapter) Launch(spec adapters.LaunchSpec) (adapters.Launch, error) {
 	args := []string{"--hostname", "127.0.0.1", "--port", strconv.Itoa(api.Port)}
 	if spec.Conversation != "" {
 		args = append(args, "--session", spec.Conversation)
-	}
-	if spec.Model != "" {
-		args = append(args, "--model="+spec.Model)
 	}
 	if spec.Bypass {
 		args = append(args, "--auto")

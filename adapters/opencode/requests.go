@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/url"
+	"slices"
 	"strings"
 
 	"botmux/adapters"
@@ -14,6 +15,7 @@ type permission struct {
 	ID         string
 	Permission string
 	Patterns   []string
+	Always     []string // the patterns that the reply "always" allows, until the process ends
 	Metadata   map[string]any
 }
 
@@ -29,6 +31,12 @@ func (p permission) dialog() adapters.Dialog {
 		dialog.Detail, dialog.Language = command, "bash"
 	default:
 		dialog.Detail = cmp.Or(strings.Join(p.Patterns, "\n"), adapters.Subject(p.Metadata))
+	}
+	switch {
+	case p.Permission == "edit" && slices.Contains(p.Always, "*"):
+		dialog.Offers = []adapters.Offer{{Kind: adapters.OfferEdits}}
+	case len(p.Always) > 0:
+		dialog.Offers = []adapters.Offer{{Kind: adapters.OfferAlways, Covers: strings.Join(p.Always, ", ")}}
 	}
 	return dialog
 }
@@ -63,7 +71,11 @@ func (c *apiConn) Decide(ctx context.Context, _ terminal.Pane, dialog adapters.D
 	case dialog.Kind == adapters.Questions:
 		return c.api.post(ctx, "/question/"+id+"/reject", object{})
 	case decision.Allow:
-		return c.api.post(ctx, "/permission/"+id+"/reply", object{"reply": "once"})
+		reply := "once"
+		if _, taken := dialog.Taken(decision); taken {
+			reply = "always"
+		}
+		return c.api.post(ctx, "/permission/"+id+"/reply", object{"reply": reply})
 	}
 	return c.api.post(ctx, "/permission/"+id+"/reply", object{"reply": "reject", "message": decision.Comment})
 }

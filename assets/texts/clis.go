@@ -19,6 +19,14 @@ var (
 		Zh: "%s 没有选择模型的参数，设置的模型 %s 未生效。",
 		En: "%s has no argument that chooses a model, so the setting %s has no effect.",
 	}
+	EffortIgnored = Text{
+		Zh: "%s 没有 %s 这一档思考强度，该设置未生效。",
+		En: "%s has no effort level %s, so that setting has no effect.",
+	}
+	ModeIgnored = Text{
+		Zh: "%s 不信任这个目录，因此不能自动接受编辑或进入计划模式，每一步仍会先询问。",
+		En: "%s does not trust this directory, so it neither accepts edits nor plans, and asks before each step.",
+	}
 	CannotResume = Text{
 		Zh: "%s 无法恢复对话，接管会丢失上下文，因此没有接管。",
 		En: "%s cannot resume this conversation, so a takeover would lose it.",
@@ -62,4 +70,15 @@ var (
 		Zh: "%s 自己的设置不允许在这个目录跳过审批，所以操作仍需批准。",
 		En: "%s's own settings do not allow approvals to be skipped in this directory, so it still asks.",
 	}
+)
+
+// The ways to allow a request that spare later ones.
+var (
+	OfferAlways        = Text{Zh: "本会话总是允许", En: "Always allow in this session"}
+	OfferAlwaysCommand = Text{Zh: "本会话总是允许此命令", En: "Always allow this command"}
+	OfferAlwaysFiles   = Text{Zh: "本会话允许编辑这些文件", En: "Allow edits to these files"}
+	OfferEdits         = Text{Zh: "本会话允许编辑", En: "Allow edits for this session"}
+	OfferPlanEdits     = Text{Zh: "批准并允许编辑", En: "Approve and allow edits"}
+	OfferCovers        = Text{Zh: "%s：%s", En: "%s: %s"}
+	OfferIsForSession  = Text{Zh: "仅对本会话有效，不会写入你的设置。", En: "For this session only. Nothing is saved in your settings."}
 )

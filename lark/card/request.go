@@ -13,9 +13,13 @@ import (
 // FieldComment names the form field that says why a plan is denied.
 const FieldComment = "comment"
 
+// ArgOffer is the adapters.OfferKind that an ActionDecide takes up, if any.
+const ArgOffer = "offer"
+
 const (
 	detailSize = 14 << 10
 	maxComment = 1000
+	maxCovered = 400
 )
 
 // Request is the card of a dialog that waits for a person, or of how it ended.
@@ -111,12 +115,26 @@ func (s Session) controls(r session.Request) []Element {
 		return s.button(label, about(ActionDecide).With(ArgAllow, strconv.FormatBool(allow)), style)
 	}
 	deny := decide(texts.RequestDeny, false, Danger)
+	var offers []Button
+	var notes []string
+	for _, offer := range r.Dialog.Offers {
+		take := decide(offerLabel(r.Dialog, offer), true, "")
+		take.Action = take.Action.With(ArgOffer, string(offer.Kind))
+		if offers = append(offers, take); offer.Covers != "" {
+			notes = append(notes, s.covered(r.Dialog, offer))
+		}
+	}
+	if s.Info.Approvals == session.ApprovalsOff { // there is nothing to be spared
+		offers, notes = nil, nil
+	} else if len(offers) > 0 {
+		notes = append(notes, texts.OfferIsForSession.In(s.Lang))
+	}
 	switch r.Dialog.Kind {
 	case adapters.Permission:
-		return []Element{Buttons(decide(texts.RequestAllow, true, Primary), deny)}
+		return []Element{Buttons(decide(texts.RequestAllow, true, Primary), deny), Buttons(offers...), Note(strings.Join(notes, "\n"))}
 	case adapters.Plan:
 		comment := Input(FieldComment, texts.RequestComment.In(s.Lang), "")
-		return []Element{Form("plan", []Element{comment}, decide(texts.RequestApprove, true, Primary), deny)}
+		return []Element{Form("plan", []Element{comment}, decide(texts.RequestApprove, true, Primary), deny), Buttons(offers...)}
 	case adapters.Questions:
 		return Questions(r.Dialog.Questions, about(ActionAnswer), s.Lang)
 	case adapters.Draft:
@@ -125,6 +143,28 @@ func (s Session) controls(r session.Request) []Element {
 	default:
 		return []Element{Text(texts.RequestKeysHelp.In(s.Lang)), s.keys(r.Turn, r.Dialog.ID), Buttons(s.terminalButtons()...), s.LinkNote()}
 	}
+}
+
+func offerLabel(dialog adapters.Dialog, offer adapters.Offer) texts.Text {
+	switch {
+	case dialog.Kind == adapters.Plan:
+		return texts.OfferPlanEdits
+	case offer.Kind == adapters.OfferEdits:
+		return texts.OfferEdits
+	case dialog.Language == "bash":
+		return texts.OfferAlwaysCommand
+	case dialog.Language == "diff" && offer.Covers == "":
+		return texts.OfferAlwaysFiles
+	}
+	return texts.OfferAlways
+}
+
+// covered names an offer, and all that it allows.
+func (s Session) covered(dialog adapters.Dialog, offer adapters.Offer) string {
+	if offer.Covers == "" {
+		return offerLabel(dialog, offer).In(s.Lang)
+	}
+	return texts.OfferCovers.With(offerLabel(dialog, offer), Line(spelledOut(offer.Covers), maxCovered)).In(s.Lang)
 }
 
 func (s Session) addOutcome(c *Card, r session.Request) {
@@ -145,4 +185,7 @@ func (s Session) addOutcome(c *Card, r session.Request) {
 		outcome = texts.RequestCleared
 	}
 	c.Add(Mention(outcome.In(s.Lang), r.By.ID), Text(Line(r.Decision.Comment, maxComment)))
+	if offer, taken := r.Dialog.Taken(r.Decision); taken {
+		c.Add(Note(s.covered(r.Dialog, offer)))
+	}
 }
