@@ -138,7 +138,7 @@ func inject(spec adapters.LaunchSpec, added map[string]any) (args []string, err 
 		os.WriteFile(settings, content, 0o600),
 		os.WriteFile(prompt, []byte(spec.Instructions), 0o600),
 		os.Mkdir(filepath.Join(spec.RunDir, requestsDir), 0o700),
-		os.CopyFS(filepath.Join(plugin, "skills"), skills.FS()),
+		skills.Install(filepath.Join(plugin, "skills"), spec.Confined()),
 		os.Mkdir(filepath.Join(plugin, ".claude-plugin"), 0o700),
 		os.WriteFile(filepath.Join(plugin, ".claude-plugin", "plugin.json"), []byte(`{"name":"botmux"}`), 0o600),
 	)

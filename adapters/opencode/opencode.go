@@ -67,7 +67,7 @@ func (Adapter) Launch(spec adapters.LaunchSpec) (adapters.Launch, error) {
 	write := func(name, text string) error {
 		return os.WriteFile(filepath.Join(spec.RunDir, name), []byte(text), 0o600)
 	}
-	err = errors.Join(configErr, listener.Close(), os.CopyFS(filepath.Join(spec.RunDir, skillsDir), skills.FS()),
+	err = errors.Join(configErr, listener.Close(), skills.Install(filepath.Join(spec.RunDir, skillsDir), spec.Confined()),
 		write(accessFile, string(record)), write(conversationFile, spec.Conversation), write(instructionsFile, spec.Instructions))
 	if err != nil {
 		return adapters.Launch{}, err
