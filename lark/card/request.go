@@ -54,9 +54,15 @@ func Humans(origins ...bridge.Origin) []Person {
 	var people []Person
 	seen := map[string]bool{}
 	for _, origin := range origins {
-		if sender := origin.Sender; !sender.Bot && IsOpenID(sender.ID) && !seen[sender.ID] {
-			seen[sender.ID] = true
-			people = append(people, Person{OpenID: sender.ID})
+		ids := strings.Fields(origin.Notify)
+		if !origin.Sender.Bot {
+			ids = append([]string{origin.Sender.ID}, ids...)
+		}
+		for _, id := range ids {
+			if IsOpenID(id) && !seen[id] {
+				seen[id] = true
+				people = append(people, Person{OpenID: id})
+			}
 		}
 	}
 	return people
