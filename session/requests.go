@@ -127,8 +127,25 @@ func (c *core) retireRequest() { c.endRequest(Retired) }
 
 func (c *core) endRequest(outcome Outcome) {
 	if c.Request != nil {
-		c.Request.Outcome = outcome
+		if c.Request.Outcome = outcome; outcome == Decided {
+			c.followMode(c.Request.Dialog, c.Request.Decision)
+		}
 		c.emit(*c.Request)
 		c.Request = nil
+	}
+}
+
+// followMode notes the mode that an answer has put the CLI in, so that a relaunch does not take it back.
+func (c *core) followMode(dialog adapters.Dialog, decision adapters.Decision) {
+	was := c.info.Mode
+	if offer, _ := dialog.Taken(decision); offer.Kind == adapters.OfferEdits {
+		c.info.Mode = adapters.ModeEdits
+	} else if dialog.Kind == adapters.Plan && decision.Allow && was == adapters.ModePlan {
+		c.info.Mode = adapters.ModeAsk
+	}
+	if c.info.Next != nil && c.info.Next.Mode == was {
+		next := *c.info.Next // copies of the Info share it
+		next.Mode = c.info.Mode
+		c.info.Next = &next
 	}
 }

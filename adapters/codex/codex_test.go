@@ -108,7 +108,8 @@ func TestRequestsShowWhatIsAsked(t *testing.T) {
 		screen, transcript string
 		want               adapters.Dialog
 	}{
-		{"dialog-long-command", call(long), adapters.Dialog{Kind: adapters.Permission, Tool: "Shell", Detail: long, Language: "bash"}},
+		{"dialog-long-command", call(long), adapters.Dialog{Kind: adapters.Permission, Tool: "Shell", Detail: long, Language: "bash",
+			Offers: []adapters.Offer{{Kind: adapters.OfferAlways, Covers: long}}}},
 		{"plan", `{"payload":{"type":"item_completed","item":{"type":"Plan","text":"# Plan"}}}` + "\n", adapters.Dialog{Kind: adapters.Plan, Detail: "# Plan"}},
 		{"dialog-question", adaptertest.File(t, "question-blocking-plan-mode.jsonl"), adapters.Dialog{Kind: adapters.Questions, Questions: []adapters.Question{
 			{Text: "Which colour?", Options: []adapters.Option{{Label: "Red", Description: "Warm"}, {Label: "Blue", Description: "Cool"}}},

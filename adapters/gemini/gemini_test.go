@@ -102,10 +102,13 @@ func TestDialogsShowWhatIsAsked(t *testing.T) {
 		screen, records string
 		want            adapters.Dialog
 	}{
-		{"permission", asking("permission-denied"), adapters.Dialog{Kind: adapters.Permission, Tool: "Shell", Detail: "touch made.txt && echo tool-ok", Language: "bash"}},
-		{"edit", write, adapters.Dialog{Kind: adapters.Permission, Tool: "WriteFile", Detail: "--- /dev/null\n+++ a.txt\n@@ -0,0 +1,2 @@\n+one\n+two", Language: "diff"}},
+		{"permission", asking("permission-denied"), adapters.Dialog{Kind: adapters.Permission, Tool: "Shell", Detail: "touch made.txt && echo tool-ok", Language: "bash",
+			Offers: []adapters.Offer{{Kind: adapters.OfferAlways, Covers: "touch *, echo *", Key: "2"}}}},
+		{"edit", write, adapters.Dialog{Kind: adapters.Permission, Tool: "WriteFile", Detail: "--- /dev/null\n+++ a.txt\n@@ -0,0 +1,2 @@\n+one\n+two", Language: "diff",
+			Offers: []adapters.Offer{{Kind: adapters.OfferEdits, Key: "2"}}}},
 		{"permission", write, adapters.Dialog{Kind: adapters.Permission, Tool: "Shell", Detail: "? Shell  touch made.txt && echo tool-ok\n" +
-			"╭" + strings.Repeat("─", 24) + "╮\n│ touch made.txt && echo tool-ok\n╰" + strings.Repeat("─", 24) + "╯\nAllow execution of [Shell]?"}},
+			"╭" + strings.Repeat("─", 24) + "╮\n│ touch made.txt && echo tool-ok\n╰" + strings.Repeat("─", 24) + "╯\nAllow execution of [Shell]?",
+			Offers: []adapters.Offer{{Kind: adapters.OfferAlways, Key: "2"}}}},
 		{"question", asking("question"), adapters.Dialog{Kind: adapters.Questions, Questions: []adapters.Question{
 			{Text: "Which colour?", Options: []adapters.Option{{Label: "Red", Description: "warm"}, {Label: "Blue", Description: "cool"}}},
 		}}},
