@@ -2,6 +2,9 @@ package texts
 
 // Why a CLI cannot run in a sandbox, and what it is told there.
 var (
+	SandboxStopsGuests = Text{Zh: "沙箱无法启动，访客的每条消息都要等操作者放行。%s", En: "no sandbox can start, so each of a guest's messages waits for an operator. %s"}
+	SandboxStopsAll    = Text{Zh: "已设置 \"sandbox\"，但沙箱无法启动，所以任何会话都无法运行。%s", En: "\"sandbox\" is on, but none can start, so no session runs. %s"}
+
 	SandboxNeedsKey = Text{
 		Zh: "%[1]s 要在沙箱里运行，需要一个不必交给它的密钥或令牌。请获取一个（%[2]s），并填入这个机器人 env 中的 %[3]s。",
 		En: "To run in a sandbox, %[1]s needs a key or token that can be kept from it. Get one (%[2]s) and put it in this bot's env, as %[3]s.",

@@ -107,7 +107,7 @@ func newAgentDesk(t *testing.T) *agentDesk {
 	})
 	apps := &contacts.Apps{}
 	apps.Set(map[string]*contacts.App{d.claude.AppID: {Client: clients[d.claude.AppID]}, d.codex.AppID: {Client: clients[d.codex.AppID]}})
-	d.parts = agent.Feature.New(command.Env{DB: d.db, Outbox: out, Sessions: d, Bots: config.NewLive(bots), Apps: apps})
+	d.parts = agent.Feature.New(command.Env{Home: config.Home{Dir: t.TempDir()}, DB: d.db, Outbox: out, Sessions: d, Bots: config.NewLive(bots), Apps: apps})
 	d.home, _ = controltest.Serve(t, func(mux *control.Mux) { mux.Add(d.parts.Routes...) })
 	return d
 }

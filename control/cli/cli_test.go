@@ -81,7 +81,8 @@ func (r *running) String() string {
 
 func (o *owner) start(ctx context.Context, args ...string) *running {
 	r := &running{t: o.t, status: make(chan int, 1)}
-	app := &App{Stdin: strings.NewReader(o.stdin), Stdout: r, Stderr: r, Environ: o.env, Self: "/bin/false", Product: daemon.Product{Adapters: o.clis}}
+	self, _ := os.Executable()
+	app := &App{Stdin: strings.NewReader(o.stdin), Stdout: r, Stderr: r, Environ: o.env, Self: self, Product: daemon.Product{Adapters: o.clis}}
 	go func() { r.status <- Main(ctx, app, args) }()
 	return r
 }

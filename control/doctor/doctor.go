@@ -76,6 +76,7 @@ func (d *Doctor) Examine(ctx context.Context) {
 		d.directories(bot)
 		d.app(ctx, bot)
 	}
+	d.sandbox(ctx)
 	d.calls()
 }
 

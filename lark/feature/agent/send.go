@@ -17,6 +17,7 @@ import (
 	"botmux/lark/outbox"
 	"botmux/lark/topic"
 	"botmux/session"
+	"botmux/store"
 )
 
 const (
@@ -100,6 +101,11 @@ func (c *commands) send(ctx context.Context, r SendRequest) (SendResult, error) 
 	if place.Root == "" && !r.NoQuote {
 		if messages[0].Quote = r.Quote; r.Quote == "" && at.own && !r.TopLevel {
 			messages[0].Quote = s.asked
+		}
+	}
+	if s.confined {
+		if err := c.DB.Update(func(tx *store.Tx) error { return topic.NoteConfinedPost(tx, place) }); err != nil {
+			return SendResult{}, err
 		}
 	}
 	return c.deliver(ctx, s, place, messages, r.Text, at)
