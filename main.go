@@ -26,6 +26,7 @@ import (
 	"botmux/lark/feature/changes"
 	"botmux/lark/feature/relay"
 	"botmux/lark/feature/repos"
+	guests "botmux/lark/feature/sandbox"
 	"botmux/lark/feature/schedules"
 	"botmux/lark/feature/sessions"
 	"botmux/lark/feature/trial"
@@ -48,6 +49,7 @@ func features() []command.Feature {
 	return []command.Feature{
 		sessions.Feature,
 		access.Feature,
+		guests.Feature,
 		repos.Feature,
 		changes.Feature,
 		relay.Feature,

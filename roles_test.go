@@ -34,6 +34,7 @@ var allowed = map[string]string{
 	"/help": talkers, "/introduce": talkers, "/oncall status": talkers,
 	"/stop": concerned, "/screen": concerned, "/status": operators, "/restart": operators, "/close": operators, "/card": operators,
 	"/oncall bind": binders, "/oncall unbind": binders, "/grant": botOwner, "/revoke": botOwner,
+	"/sandbox": talkers, "/sandbox on": operators, "/sandbox off": operators, "sandbox_rule": operators,
 	"/repo": operators, "/cd": operators, "/adopt": operators, "/schedule": operators,
 	"/relay": operators, "/relay --create": operators, "/group": operators,
 	"/workflow run": operators, "/workflow cancel": operators, "/workflow list": operators,

@@ -32,7 +32,8 @@ type Step struct {
 	Tool   string    `json:"tool"`
 	Detail string    `json:"detail,omitempty"` // one line: the command, path or query
 	State  StepState `json:"state"`
-	// Ended is by the CLI's own record, if it has one. A file that was written later was not written by this step.
+	// Began and Ended are by the CLI's own record, if it has one. They tell which files this step cannot have written.
+	Began time.Time `json:"began,omitzero"`
 	Ended time.Time `json:"ended,omitzero"`
 }
 

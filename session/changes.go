@@ -44,6 +44,9 @@ func (e Edit) apply(c *core, now time.Time) (*order, error) {
 		return nil, nil
 	}
 	m.Title, m.Allowed = input.Title, false // an operator has not seen these words
+	if _, open := c.Petitions[m.TurnID()]; open {
+		c.endPetition(m.TurnID(), Petition{Outcome: Retired})
+	}
 	input.Origin, input.Token = m.Origin, m.Token
 	if c.edits == nil {
 		c.edits = map[string]storedInput{}

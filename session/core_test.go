@@ -27,6 +27,7 @@ func newBench(screen adapters.Look) *bench {
 // pass is the actor's loop for a while. The screen allows no write.
 func (b *bench) pass(d time.Duration) {
 	for end := b.now.Add(d); b.now.Before(end); {
+		b.arrange(b.now)
 		work := b.next(b.now)
 		b.conclude()
 		if work == nil {

@@ -14,14 +14,14 @@ import (
 // A Petition is a guest's message that waits for an operator, because the CLI cannot simply be confined for it.
 // It is recorded when it opens, again whenever its Obstacle changes, and last with an Outcome.
 type Petition struct {
-	ID       string        `json:"id"` // unique across sessions
-	Asked    bridge.Origin `json:"asked"`
-	Obstacle Obstacle      `json:"obstacle"`
-	Cause    texts.Text    `json:"cause,omitzero"`   // of NoSandbox, with the cure
-	Forced   bool          `json:"forced,omitempty"` // the bot confines every session, so it cannot be Allowed
-	Outcome  Outcome       `json:"outcome,omitempty"`
-	Verdict  Verdict       `json:"verdict,omitempty"` // if it was Decided
-	By       bridge.Sender `json:"by,omitzero"`
+	ID       string         `json:"id"` // unique across sessions
+	Message  bridge.Message `json:"message"`
+	Obstacle Obstacle       `json:"obstacle"`
+	Cause    texts.Text     `json:"cause,omitzero"`   // of NoSandbox, with the cure
+	Forced   bool           `json:"forced,omitempty"` // the bot confines every session, so it cannot be Allowed
+	Outcome  Outcome        `json:"outcome,omitempty"`
+	Verdict  Verdict        `json:"verdict,omitempty"` // if it was Decided
+	By       bridge.Sender  `json:"by,omitzero"`
 }
 
 func (Petition) output() {}
@@ -58,7 +58,7 @@ type Rule struct {
 type guests struct {
 	// Held are messages that are kept out of the queue, in order.
 	Held      []bridge.Message    `json:"held,omitempty"`
-	Petitions map[string]Petition `json:"petitions,omitempty"`
+	Petitions map[string]Petition `json:"petitions,omitempty"` // by ID
 	// Confining means that the session was confined for a guest, and has not been launched so yet.
 	Confining bool `json:"confining,omitempty"`
 	// Unconfinable is why that launch failed. It holds until the CLI ends, or an operator asks for another try.
@@ -83,15 +83,22 @@ func (c *core) unhold() {
 	slices.SortFunc(c.Queue.Messages[begun:], func(a, b bridge.Message) int { return cmp.Compare(a.Key, b.Key) })
 }
 
-func (c *core) untyped(m bridge.Message) bool { return m.Stage == bridge.Waiting && !m.Quiet }
+func (c *core) untyped(m bridge.Message) bool {
+	return !isSubmitted(m) && !m.Quiet && m.Token != typedBy(c.running).Token
+}
+
+// awaitsConfining reports a held message about which no operator has been asked.
+func (c *core) awaitsConfining(m bridge.Message) bool {
+	_, petitioned := c.Petitions[m.TurnID()]
+	return c.exposed(m) && !petitioned
+}
 
 // hold takes the exposed messages out of the queue. Later ones keep their place behind them, unless an operator has to be waited for.
 func (c *core) hold(now time.Time) {
 	c.unhold()
 	behind := false
 	c.Held = c.Queue.Remove(func(m bridge.Message) bool {
-		_, petitioned := c.Petitions[m.Token]
-		behind = behind || c.untyped(m) && c.exposed(m) && !petitioned
+		behind = behind || c.untyped(m) && c.awaitsConfining(m)
 		return c.untyped(m) && (behind || c.exposed(m))
 	})
 	for i := range c.Held {
@@ -109,12 +116,14 @@ func (c *core) arrange(now time.Time) {
 	}
 	c.hold(now)
 	c.reviewWorkspace()
-	if c.confineAll && !c.info.Confined && c.Process == nil && c.betweenTurns() {
+	if c.confineAll && !c.info.Confined && c.Process == nil && c.betweenTurns() && !c.closed() {
 		c.confine()
 	}
 	c.hold(now)
 	obstacle, ready := c.obstacleToConfining()
-	if ready && slices.ContainsFunc(c.Held, c.exposed) {
+	if !slices.ContainsFunc(c.Held, c.exposed) {
+		c.giveUpWork = false
+	} else if ready {
 		c.confine()
 	}
 	c.reviewPetitions(obstacle)
@@ -123,7 +132,6 @@ func (c *core) arrange(now time.Time) {
 
 // obstacleToConfining returns neither an obstacle nor ready while it is too early to tell.
 func (c *core) obstacleToConfining() (obstacle Obstacle, ready bool) {
-	running := c.Process != nil && c.Process.Ending == "" && c.Process.WasReady
 	switch {
 	case c.info.Adopted():
 		return IsAdopted, false
@@ -131,10 +139,12 @@ func (c *core) obstacleToConfining() (obstacle Obstacle, ready bool) {
 		return NoSandbox, false
 	case !c.betweenTurns() || !c.looked() || c.Queue.First(func(m bridge.Message) bool { return !m.Quiet }) != nil:
 		return "", false
-	case running && !c.giveUpWork && (c.busyBehind() || c.theirs || c.look.State != adapters.Ready):
-		return HasWork, false
+	case !c.runs() || c.giveUpWork || !c.busyBehind() && !c.theirs && c.look.State == adapters.Ready:
+		return "", true
+	case c.lookedAt.Sub(later(c.settledAt, c.stateSince)) < askAfterDraft: // the screen lags behind a turn's start and end
+		return "", false
 	}
-	return "", true
+	return HasWork, false
 }
 
 func (c *core) confine() {
@@ -146,13 +156,12 @@ func (c *core) confine() {
 // reviewPetitions keeps one Petition open for each message that obstacle is in the way of.
 func (c *core) reviewPetitions(obstacle Obstacle) {
 	for _, id := range slices.Sorted(maps.Keys(c.Petitions)) {
-		waits := slices.ContainsFunc(c.Held, func(m bridge.Message) bool { return m.Token == id && c.exposed(m) })
-		if !waits && (!c.Confining || c.Queue.Find(id) == nil) {
+		if !slices.ContainsFunc(c.Held, func(m bridge.Message) bool { return m.TurnID() == id && c.exposed(m) }) {
 			c.endPetition(id, Petition{Outcome: Retired})
 		}
 	}
 	for _, m := range c.Held {
-		p := Petition{ID: m.Token, Asked: m.Origin, Obstacle: obstacle, Cause: c.Unconfinable, Forced: c.confineAll}
+		p := Petition{ID: m.TurnID(), Message: m, Obstacle: obstacle, Cause: c.Unconfinable, Forced: c.confineAll}
 		if open := c.Petitions[p.ID]; obstacle == "" || !c.exposed(m) || open.Obstacle == p.Obstacle && open.Cause == p.Cause && open.Forced == p.Forced {
 			continue
 		}
@@ -169,20 +178,24 @@ func (c *core) endPetition(id string, end Petition) {
 	p.Outcome, p.Verdict, p.By = end.Outcome, end.Verdict, end.By
 	delete(c.Petitions, id)
 	c.emit(p)
+	for _, messages := range [][]bridge.Message{c.Held, c.Queue.Messages} {
+		if i := slices.IndexFunc(messages, func(m bridge.Message) bool { return m.TurnID() == id }); i >= 0 {
+			messages[i].Round++ // so that another Petition about it gets a card of its own
+		}
+	}
 }
 
 func (r Rule) apply(c *core, now time.Time) (*order, error) {
 	p, open := c.Petitions[r.Petition]
 	c.unhold()
-	m := c.Queue.Find(r.Petition)
+	m := c.Queue.Find(p.Message.Token)
 	switch {
 	case !open || m == nil || p.Obstacle != r.Obstacle || c.info.Confined:
 		return nil, texts.MovedOn
 	case r.Verdict == Confine:
 		c.giveUpWork, c.Unconfinable = p.Obstacle == HasWork, texts.Text{}
-		return nil, nil // the Petition ends once the CLI is confined
 	case r.Verdict == Deny:
-		c.giveUp(hasToken(r.Petition), Notice{Text: texts.GuestDenied}, now)
+		c.giveUp(hasToken(m.Token), Notice{Text: texts.GuestDenied}, now)
 	case r.Verdict != Allow || c.confineAll:
 		return nil, texts.SandboxIsForced
 	default:

@@ -2,6 +2,7 @@ package session
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"botmux/adapters"
@@ -141,7 +142,7 @@ func isSubmitted(m bridge.Message) bool { return m.Stage >= bridge.Entering }
 
 // pollAt is when the screen is next due by the clock alone, or zero for never.
 func (c *core) pollAt() time.Time {
-	busy := !c.Queue.Idle()
+	busy := !c.Queue.Idle() || c.info.Next != nil && !c.busyBehind() || slices.ContainsFunc(c.Held, c.awaitsConfining)
 	switch {
 	case !c.Process.WasReady && c.lookedAt.Sub(c.Process.Started) < launchRush:
 		return c.lookedAt.Add(pollLaunching)

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"botmux/assets/texts"
 	"botmux/bridge"
 	"botmux/terminal"
 )
@@ -25,6 +26,7 @@ type simCLI struct {
 	hooked       bool
 	stale        bool
 	dead         bool
+	confined     bool
 
 	folds     bool      // it shows a marker in place of a long paste
 	busyUntil time.Time // its turn does not end before
@@ -174,6 +176,7 @@ func (c *simCLI) takeUp(prompt string) {
 		return
 	}
 	c.received, c.stories[token].taken = append(c.received, token), prompt
+	c.stories[token].unconfined = !c.confined
 }
 
 func (c *simCLI) leaveInDoubt(text string) {
@@ -247,11 +250,14 @@ func (t *simTopic) launch(work launchJob) result {
 	conversation := t.core.info.Conversation
 	resumed := conversation != ""
 	if t.cli == nil || t.cli.launch != work.Number {
+		if t.core.Confining && t.fault(30) {
+			return result{Failure: failureOf(texts.SandboxNeedsPackage)}
+		}
 		if !resumed {
 			conversation = fmt.Sprint(t.name, work.Number)
 		}
 		t.cli = &simCLI{simTopic: t, launch: work.Number, conversation: conversation, status: conversation, hooked: t.chance(60), stale: t.chance(30), folds: t.chance(30)}
-		t.pasted.last = pasted{}
+		t.cli.confined, t.pasted.last = t.core.info.Confined, pasted{}
 	}
 	t.reader = nil
 	return result{Launched: &launched{Process: process{Started: t.now.Add(-launchRush), Resumed: resumed}, Conversation: t.cli.conversation}}

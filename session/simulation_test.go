@@ -5,6 +5,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -36,7 +37,7 @@ func TestEveryMessageIsSubmittedAtMostOnceAndSettledExactlyOnce(t *testing.T) {
 type bugs struct {
 	afterCrash func(*simTopic)
 	// Each of these takes out one mechanism.
-	queueDiesUnnoticed, refusalsUnread, screenBelieved, queueOutOfReach bool
+	queueDiesUnnoticed, refusalsUnread, screenBelieved, queueOutOfReach, guestsTrusted bool
 }
 
 func TestTheSimulationCatchesPlantedBugs(t *testing.T) {
@@ -58,6 +59,7 @@ func TestTheSimulationCatchesPlantedBugs(t *testing.T) {
 		"forgetting a paste that is on its way":    {bugs{afterCrash: func(t *simTopic) { t.pasted.last = pasted{} }}, "garbled"},
 		"overlooking a refusal":                    {bugs{refusalsUnread: true}, "not told why"},
 		"believing any text on the screen":         {bugs{refusalsUnread: true, screenBelieved: true}, "answers something else"},
+		"typing a guest's message unconfined":      {bugs{guestsTrusted: true}, "ran unconfined"},
 		"leaving a recall in the CLI's queue":      {bugs{queueOutOfReach: true}, "in good time"},
 	} {
 		caught := false
@@ -82,6 +84,7 @@ type simulation struct {
 	// gentle schedules harm only the daemon, so every message must get its answer.
 	gentle bool
 	remote bool // jobs and results travel as JSON, as if the driver were another process
+	shared bool // guests write too, and the sandbox may fail
 	calm   bool // no more faults: everything must now come to rest
 	bugs
 	trace []string
@@ -115,7 +118,9 @@ type story struct {
 	change    bridge.Change
 	// overdue means that the CLI kept it queued, with nothing in the way, for seconds after that change.
 	overdue bool
-	since   time.Time
+	// A guest's may be allowed by an operator, and overtaken while it waits for one.
+	allowed, petitioned, unconfined bool
+	since                           time.Time
 }
 
 type memoryNote struct{ last pasted }
@@ -133,7 +138,7 @@ func newSimulation(seed uint64) *simulation {
 	s := &simulation{
 		Rand: rand.New(rand.NewPCG(seed, 0)), now: time.Unix(1_800_000_000, 0), transcripts: map[string][]bridge.Event{},
 	}
-	s.gentle, s.remote = s.chance(40), seed%20 == 0
+	s.gentle, s.remote, s.shared = s.chance(40), seed%20 == 0, seed%4 == 1
 	traits := adapters.Traits{TypeAhead: s.chance(70), InjectsContext: true, Settle: 2 * time.Second}
 	for _, name := range []string{"A", "B"} {
 		topic := &simTopic{simulation: s, name: name, core: &core{traits: traits}, stories: map[string]*story{}}
@@ -193,6 +198,8 @@ func (t *simTopic) disturb() {
 		t.crash()
 	case roll < 65 && t.cli != nil:
 		t.cli.local()
+	case roll >= 86 && t.shared:
+		t.operate()
 	case t.gentle:
 	case roll < 70:
 		t.note("stop")
@@ -206,10 +213,29 @@ func (t *simTopic) disturb() {
 	}
 }
 
+// operate is an operator who rules on a guest's message, or changes the workspace.
+func (t *simTopic) operate() {
+	if len(t.core.Petitions) > 0 {
+		t.rule([]Verdict{Allow, Confine, Deny}[t.IntN(3)])
+	} else if !t.gentle {
+		change := []Reconfigure{func(w *Workspace) { w.Confined = false }, func(w *Workspace) { w.Model += "+" }}[t.IntN(2)]
+		t.core.command(change, func(error) {}, t.now)
+	}
+}
+
+func (t *simTopic) rule(verdict Verdict) {
+	p := t.core.Petitions[slices.Min(slices.Collect(maps.Keys(t.core.Petitions)))]
+	if verdict == Deny && t.gentle || verdict == Confine && p.Obstacle == HasWork {
+		verdict = Allow // the verdict has no way to tell work that was given up from work that was lost
+	}
+	t.stories[p.Message.Token].allowed = t.stories[p.Message.Token].allowed || verdict == Allow
+	t.core.command(Rule{Petition: p.ID, Obstacle: p.Obstacle, Verdict: verdict}, func(error) {}, t.now)
+}
+
 // change recalls or edits a message. The chat learns that it worked only once it is checkpointed.
 func (t *simTopic) change(m bridge.Message) {
 	story := t.stories[m.Token]
-	if story.change != "" || m.Command != "" || t.core.Queue.Find(m.Token) == nil {
+	if story.change != "" || m.Command != "" || !slices.ContainsFunc(slices.Concat(t.core.Queue.Messages, t.core.Held), hasToken(m.Token)) {
 		return
 	}
 	var command Command = Withdraw{Ref: m.Ref}
@@ -226,7 +252,7 @@ func (t *simTopic) submit(command string) {
 	n := len(t.submitted)
 	token := fmt.Sprintf("bmx-%saaaaaaa%c%c", strings.ToLower(t.name), 'a'+n/26, 'a'+n%26)
 	t.submitted = append(t.submitted, bridge.Message{
-		Origin: bridge.Origin{Ref: token, Title: token}, Token: token, Key: fmt.Sprintf("%04d", n), Command: command,
+		Origin: bridge.Origin{Ref: token, Title: token, Guest: t.shared && t.chance(30)}, Token: token, Key: fmt.Sprintf("%04d", n), Command: command,
 	})
 	t.stories[token] = &story{text: strings.Repeat("a line\n", t.IntN(2)*t.IntN(12)) + "the end", refusable: !t.gentle && t.chance(10)}
 	t.admit()
@@ -242,10 +268,13 @@ func (t *simTopic) help() bool {
 	if t.core.Halted {
 		t.core.command(Restart{}, func(error) {}, t.now)
 	}
+	if len(t.core.Petitions) > 0 {
+		t.rule(Allow)
+	}
 	if t.cli != nil {
 		t.cli.draft = false
 	}
-	return t.core.Queue.Idle() && t.core.running == nil && !t.core.filesDue && (t.cli == nil || t.cli.resting()) &&
+	return t.core.Queue.Idle() && len(t.core.Held) == 0 && t.core.info.Next == nil && t.core.running == nil && !t.core.filesDue && (t.cli == nil || t.cli.resting()) &&
 		(t.core.Process == nil || t.core.upToDate && !t.core.screenDue)
 }
 
@@ -268,9 +297,11 @@ func (t *simTopic) step() {
 		t.core.finish(r, t.now)
 	}
 	before := t.core.info
+	t.core.trustGuests = t.guestsTrusted
+	t.core.arrange(t.now)
 	work := t.core.next(t.now)
 	t.core.conclude()
-	if t.core.mustCommit(work) || before.Status != t.core.info.Status {
+	if t.core.mustCommit(work) || before.Status != t.core.info.Status || before.Workspace != t.core.info.Workspace {
 		if t.fault(3) {
 			t.crash() // or the disk refuses the checkpoint
 			return
@@ -287,6 +318,9 @@ func (t *simTopic) commit() {
 	t.checkpoint, _ = json.Marshal(simCheckpoint{t.core.state, t.core.info})
 	t.heard = append(t.heard, t.core.outputs...)
 	for _, out := range t.core.outputs {
+		if p, ok := out.(Petition); ok {
+			t.stories[p.Message.Token].petitioned = true
+		}
 		if view, ok := out.(View); ok {
 			t.note("card %s %s", view.Turn, view.Status)
 		} else {

@@ -18,7 +18,8 @@ func (t *simTopic) verify() error {
 			errs = append(errs, fmt.Errorf("%s %w", m.Token, err))
 		}
 	}
-	if !slices.IsSorted(t.received) || len(slices.Compact(slices.Clone(t.received))) != len(t.received) {
+	inLine := slices.DeleteFunc(slices.Clone(t.received), func(token string) bool { return t.stories[token].petitioned })
+	if !slices.IsSorted(inLine) || len(slices.Compact(slices.Sorted(slices.Values(t.received)))) != len(t.received) {
 		errs = append(errs, fmt.Errorf("the CLI took up %v: twice, or out of order", t.received))
 	}
 	return errors.Join(append(errs, t.garbled)...)
@@ -79,6 +80,8 @@ func (t *simTopic) verifyMessage(m bridge.Message, story *story) error {
 		return fmt.Errorf("was settled %d times", settled)
 	case len(notice.To) > 0 && !strings.Contains(notice.Words().En, m.Title):
 		return fmt.Errorf("was settled by %q, which does not name it", notice.Words().En)
+	case m.Guest && story.unconfined && !story.allowed:
+		return errors.New("is a guest's, and ran unconfined")
 	case m.Command != "":
 		return nil
 	case t.gentle && !answered:
@@ -101,6 +104,6 @@ func (t *simTopic) verifyMessage(m bridge.Message, story *story) error {
 
 func saysItDidNotRun(notice Notice, m bridge.Message) bool {
 	return slices.Contains([]texts.Text{
-		texts.Withdrawn, texts.PromptRefused, texts.NotTyped.With(m.Title), texts.NotSubmitted.With(m.Title, texts.SubmitKeyIgnored),
+		texts.Withdrawn, texts.GuestDenied, texts.PromptRefused, texts.NotTyped.With(m.Title), texts.NotSubmitted.With(m.Title, texts.SubmitKeyIgnored),
 	}, notice.Text)
 }

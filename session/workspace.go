@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"botmux/adapters"
 	"botmux/assets/texts"
 )
 
@@ -39,13 +40,19 @@ func (c *core) betweenTurns() bool {
 
 // busyBehind reports work of the CLI's that goes on between turns.
 func (c *core) busyBehind() bool {
-	return c.Process != nil && c.Process.Ending == "" && (c.look.Background || c.look.Jobs)
+	return c.runs() && (c.look.Background || c.look.Jobs)
 }
+
+// runs reports a CLI that has started, and that is not being ended.
+func (c *core) runs() bool { return c.Process != nil && c.Process.Ending == "" && c.Process.WasReady }
 
 // reviewWorkspace moves to the next Workspace as soon as it may.
 func (c *core) reviewWorkspace() {
 	if c.info.Next == nil || !c.betweenTurns() || !c.looked() {
 		return
+	}
+	if c.runs() && (c.theirs || c.look.State == adapters.Working && !c.look.Background) {
+		return // a person is at its terminal
 	}
 	if c.busyBehind() {
 		if len(c.Queue.Messages) == 0 {
@@ -58,7 +65,7 @@ func (c *core) reviewWorkspace() {
 
 // looked reports that the screen has been read since the last turn, if it can have anything to tell.
 func (c *core) looked() bool {
-	return c.Process == nil || c.Process.Ending != "" || !c.Process.WasReady || c.lookedAt.After(c.settledAt)
+	return !c.runs() || !c.lookedAt.IsZero() && !c.lookedAt.Before(c.settledAt)
 }
 
 func (c *core) moveTo(next Workspace) {

@@ -117,7 +117,7 @@ func (app *App) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return Exit(1, fmt.Errorf("%w (see --help)", err))
 	}
-	if app.Home, err = config.FindHome(app.Environ); err != nil {
+	if app.Home, err = app.findHome(command.Command()); err != nil {
 		return err
 	}
 	command.BindTo(ctx, (*context.Context)(nil))

@@ -43,6 +43,9 @@ func sessionTable(sessions []control.Session, width int) []string {
 		if s.Foreign != nil && s.Foreign.Adopted {
 			status += " (adopted)"
 		}
+		if s.Sandboxed {
+			status += " (sandboxed)"
+		}
 		approvals := cmp.Or(string(s.Approvals), "-")
 		rows = append(rows, []string{shortID(s), s.BotName, terminal.Typeable(s.Title), terminal.Typeable(s.Dir), pid, uptime, approvals, status})
 	}

@@ -7,6 +7,7 @@ import (
 
 	"botmux/adapters"
 	"botmux/assets/prompt"
+	"botmux/control"
 	"botmux/control/service"
 	"botmux/lark/api"
 	"botmux/session"
@@ -19,7 +20,7 @@ import (
 	"botmux/terminal/tmux"
 )
 
-func (d *daemon) newSessions(userTmux *tmux.Foreign) *session.Manager {
+func (d *daemon) newSessions(userTmux *tmux.Foreign, mux *control.Mux) *session.Manager {
 	backends := map[string]terminal.Backend{session.PTY: &pty.Backend{}}
 	ours, err := tmux.New(tmux.Config{Home: d.Home.Dir, Self: d.Self, Spawn: service.TmuxSpawner(d.Home, d.Self, d.log)})
 	if err != nil {
@@ -31,7 +32,7 @@ func (d *daemon) newSessions(userTmux *tmux.Foreign) *session.Manager {
 	return session.NewManager(session.Config{
 		DB: d.db, Profile: d.profile, Changed: func(info session.Info) { d.events.Publish(api.SessionChanged, info.ID) },
 		Machine: session.Machine{
-			Adapters: d.clis, Backends: backends, Log: d.log,
+			Adapters: d.clis, Backends: backends, Sandboxes: d.sandboxes(mux), Log: d.log,
 			Foreign: func(f session.Foreign) (terminal.Pane, error) {
 				return userTmux.Pane(f.Socket, f.Pane, process.ID{PID: f.PID, Started: f.Started})
 			},

@@ -30,7 +30,7 @@ func (d *daemon) wire(ctx context.Context, mux *control.Mux) (map[string]supervi
 		return nil, err
 	}
 	userTmux := &tmux.Foreign{Names: d.nameCLI}
-	d.sessions = d.newSessions(userTmux)
+	d.sessions = d.newSessions(userTmux, mux)
 	terminals, err := web.New(web.Config{DB: d.db, Sessions: viewedSessions{d}, URL: port.URL, Now: time.Now, Log: d.log})
 	if err != nil {
 		return nil, err

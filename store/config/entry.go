@@ -34,7 +34,7 @@ func vital() []string {
 	return []string{
 		"disableCliBypass", "larkAppId", "larkAppSecret", "restrictGrantCommands", "grantDefaultDurationMs",
 		"messageQuota", "defaultLimit", "quotaState", "limit", "used", "grantExpiryState", "expiresAt",
-		"sandbox", "sandboxPaths", "sandboxNetwork", "readOnly", "deny",
+		"sandbox", "sandboxPaths", "sandboxNetwork",
 	}
 }
 
@@ -116,6 +116,8 @@ func (e *entry) unknownKey(member jsonfile.Value, known []string) {
 	switch {
 	case isRenamed && !off:
 		e.errs = append(e.errs, member.Errorf("%q is no longer a setting; write %s instead", member.Key, instead))
+	case slices.Contains(known, "readWrite") && !off:
+		e.errs = append(e.errs, member.Errorf(`%q is not a setting; "sandboxPaths" has "readWrite", "readOnly" and "deny"`, member.Key))
 	case slices.Contains(vital(), meant) && (!off || meant == "sandboxNetwork"): // there, false is the strict value
 		e.errs = append(e.errs, member.Errorf("%q is not a setting; did you mean %q?", member.Key, meant))
 	case slices.Contains(unsupported(), meant), isRenamed:

@@ -89,6 +89,9 @@ func (a access) introduce(_ context.Context, call *command.Call) (texts.Text, er
 
 // caution says what it means to let somebody talk to this bot.
 func caution(bot config.Bot) texts.Text {
+	if bot.Sandbox || !bot.TrustGuests {
+		return talkIsConfined
+	}
 	if bot.DisableCLIBypass {
 		return talkWithApprovals
 	}

@@ -6,8 +6,12 @@ import "botmux/assets/texts"
 var (
 	onlyInGroups = texts.Text{Zh: "这个命令只能在群里使用。", En: "This command works only in a group."}
 	talkIsShell  = texts.Text{
-		Zh: "⚠️ 这个机器人不做操作审批：能和它对话的人，就能以运行 botmux 的系统用户身份在这台机器上执行任何命令。",
-		En: "⚠️ This bot skips approvals: whoever may talk to it can run any command on this machine as the user that runs botmux.",
+		Zh: "⚠️ 这个机器人信任访客（trustGuests），也不做操作审批：能和它对话的人，就能以运行 botmux 的系统用户身份在这台机器上执行任何命令。",
+		En: "⚠️ This bot trusts its guests (trustGuests) and skips approvals: whoever may talk to it can run any command on this machine as the user that runs botmux.",
+	}
+	talkIsConfined = texts.Text{
+		Zh: "🔒 访客的消息在沙箱中运行：可以读写所在话题的项目目录、使用模型额度，但碰不到这台机器上的其他文件和会话。",
+		En: "🔒 Guests' messages run in a sandbox. They can read and change their topic's directory and use the model, but reach no other files or sessions of this machine.",
 	}
 	talkWithApprovals = texts.Text{
 		Zh: "能和这个机器人对话的人，可以让它做 CLI 无需审批的事，例如读取文件；其余操作要由管理员批准。",
