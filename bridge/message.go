@@ -70,6 +70,8 @@ type Message struct {
 	Change Change `json:"change,omitempty"`
 	// Allowed means that an operator has let this guest's message run unconfined.
 	Allowed bool `json:"allowed,omitempty"`
+	// Cut means that a usage limit has cut its turn off, and that the model has not answered it since.
+	Cut bool `json:"cut,omitempty"`
 	// Note is what botmux tells the agent with it.
 	Note string `json:"note,omitempty"`
 }

@@ -40,6 +40,7 @@ type Session struct {
 	BotName      string            `json:"botName"`
 	Title        string            `json:"title"`
 	Dir          string            `json:"dir"`
+	Branch       string            `json:"branch"` // empty outside a repository, and once closed unless it had a worktree
 	Status       session.Status    `json:"status"`
 	Owner        bridge.Sender     `json:"owner,omitzero"`
 	CLI          string            `json:"cli,omitempty"`

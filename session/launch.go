@@ -169,6 +169,9 @@ func (d *driver) describe(ctx context.Context, p *preparation, dir string, job l
 	if traits.ID == d.Info.CLI {
 		spec.Conversation, spec.Cursor, spec.Carried = d.Info.Conversation, d.Cursor, job.Carried
 	}
+	if err := d.move(p.adapter, &spec, *cmp.Or(job.Last, &launcher{})); err != nil {
+		return nil, nil, err
+	}
 	box, err := d.cross(ctx, p, &spec, *cmp.Or(job.Last, &launcher{}))
 	if err != nil {
 		return nil, nil, err

@@ -16,8 +16,10 @@ import (
 	"botmux/lark/outbox"
 	"botmux/lark/topic"
 	"botmux/session"
+	"botmux/session/git"
 	"botmux/store"
 	"botmux/store/audit"
+	"botmux/store/config"
 )
 
 // sessionRoute makes a handler that acts on a session and answers with its new state.
@@ -68,6 +70,17 @@ func (s *Server) listSessions(_ context.Context, query control.SessionQuery) ([]
 			return err
 		})
 	})
+	branches := map[string]string{} // by directory
+	for i, row := range rows {
+		if row.Status != session.Closed {
+			if _, read := branches[row.Dir]; !read {
+				if branches[row.Dir] = ""; config.IsDir(row.Dir) { // which gives up on a file system that hangs
+					branches[row.Dir] = git.BranchAt(row.Dir)
+				}
+			}
+			rows[i].Branch = cmp.Or(branches[row.Dir], row.Branch)
+		}
+	}
 	slices.SortFunc(rows, func(a, b control.Session) int { return b.Created.Compare(a.Created) })
 	return rows, err
 }
@@ -80,6 +93,9 @@ func (s *Server) describeSession(tx *store.Tx, info session.Info) (control.Sessi
 		Owner: info.Owner, CLI: info.CLI, CLIName: info.CLIName, Backend: info.Backend, PID: info.PID, Foreign: info.Foreign,
 		Conversation: info.Conversation, Sandboxed: info.Confined, Waiting: info.Waiting, ChatID: place.Chat, RootID: place.Root,
 		Approvals: topic.Approvals(bot, info), Created: info.Created, Launched: info.Launched, LastActive: info.LastActive, Closed: info.Closed,
+	}
+	if worktree, own := topic.WorktreeOf(tx, info.Dir); own {
+		row.Branch = worktree.Branch
 	}
 	if info.Status != session.Closed {
 		row.TerminalURL = s.Terminals.ReadLink(info.ID)

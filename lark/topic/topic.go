@@ -49,6 +49,8 @@ type Topics struct {
 	// Undecided lists, by app and anchor, the places where prompts have begun or stopped waiting for a directory.
 	// The feature that asks people for one runs this queue, and calls Choose.
 	Undecided supervise.Queue[outbox.Place]
+	// Wishes lists, by anchor, the topics that wait for a worktree. The feature that makes those runs this queue.
+	Wishes supervise.Queue[WorktreeWish]
 
 	// Hooks are the features', and are all set before anything runs.
 	Hooks []Hooks
@@ -59,7 +61,11 @@ type Topics struct {
 
 // New returns Topics.
 func New(config Config) *Topics {
-	return &Topics{config: config, outbox: config.Outbox, Undecided: supervise.Queue[outbox.Place]{DB: config.DB, Bucket: "projects-scans", Log: config.Log}}
+	return &Topics{
+		config: config, outbox: config.Outbox,
+		Undecided: supervise.Queue[outbox.Place]{DB: config.DB, Bucket: "projects-scans", Log: config.Log},
+		Wishes:    supervise.Queue[WorktreeWish]{DB: config.DB, Bucket: worktreeWishes, Log: config.Log},
+	}
 }
 
 func (t *Topics) bot(app string) config.Bot {

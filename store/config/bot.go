@@ -46,6 +46,7 @@ type Bot struct {
 	// WorkingDir is the first of them, and the default directory.
 	WorkingDir        string   `json:"workingDir"`
 	WorkingDirs       []string `json:"workingDirs"`
+	NoRootNamed       bool     `json:"-"`                 // so the only root is the home directory
 	DefaultWorkingDir string   `json:"defaultWorkingDir"` // if set, there is no picker
 
 	AllowedUsers      []string            `json:"allowedUsers"`

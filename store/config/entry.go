@@ -178,7 +178,7 @@ func (e *entry) directories() {
 		b.WorkingDirs = tidy(e.home.splitDirs(b.WorkingDir), e.home.directory)
 	}
 	if len(b.WorkingDirs) == 0 {
-		b.WorkingDirs = []string{e.home.UserDir()}
+		b.WorkingDirs, b.NoRootNamed = []string{e.home.UserDir()}, true
 	}
 	b.WorkingDir = b.WorkingDirs[0]
 	b.DefaultWorkingDir = e.home.directory(b.DefaultWorkingDir)
