@@ -92,7 +92,7 @@ func New(t testing.TB) *Rig {
 		Attachments: filepath.Join(r.Home, "attachments"), RunDir: filepath.Join(r.Home, "run"), Env: []string{"BOTMUX_HOME=" + r.Home},
 		Sandboxes: session.Sandboxes{
 			Dir: filepath.Join(r.Home, "sandboxes"), Botmux: r.Home,
-			Socket: func(id string) string { return filepath.Join(r.Home, id[:8], "s") },
+			Socket: func(id string) string { return filepath.Join(r.Home, id[:min(8, len(id))], "s") },
 		},
 		Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
 	}}

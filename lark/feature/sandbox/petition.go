@@ -21,7 +21,6 @@ const (
 	actionRule  = "sandbox_rule"
 	argPetition = "petition"
 	argObstacle = "obstacle"
-	argVerdict  = "verdict"
 
 	// maxShown is how much of a message fits the card. Only a message that is shown whole can be allowed.
 	maxShown = 8 << 10
