@@ -21,12 +21,13 @@ type Message struct {
 	// Arrived orders the messages that were created in the same millisecond.
 	Arrived time.Time `json:"arrived,omitzero"`
 	// Sender has no name in an event. From a call, a bot's ID is its cli_ app id.
-	Sender   Person    `json:"sender"`
-	Type     string    `json:"type"`
-	Content  string    `json:"content"` // usually JSON; see Body
-	Mentions []Mention `json:"mentions,omitempty"`
-	Deleted  bool      `json:"deleted,omitempty"`
-	Edited   bool      `json:"edited,omitempty"` // only calls say so
+	Sender    Person    `json:"sender"`
+	SenderBot string    `json:"senderBot,omitempty"` // such a bot's open_id, if the call gives that too
+	Type      string    `json:"type"`
+	Content   string    `json:"content"` // usually JSON; see Body
+	Mentions  []Mention `json:"mentions,omitempty"`
+	Deleted   bool      `json:"deleted,omitempty"`
+	Edited    bool      `json:"edited,omitempty"` // only calls say so
 }
 
 // Mention is somebody whom a message names.
@@ -83,6 +84,7 @@ type restMessage struct {
 		ID   string `json:"id"`
 		Type string `json:"sender_type"`
 		Name string `json:"sender_name"`
+		Bot  string `json:"open_bot_id"`
 	} `json:"sender"`
 	Body struct {
 		Content string `json:"content"`
@@ -98,7 +100,7 @@ type restMessage struct {
 func (r restMessage) message() Message {
 	m := r.wireMessage.message()
 	m.Type, m.Content, m.Upper, m.Deleted, m.Edited = r.Type, r.Body.Content, r.Upper, r.Deleted, r.Updated
-	m.Sender = Person{ID: r.Sender.ID, Name: r.Sender.Name, Bot: isBot(r.Sender.Type)}
+	m.Sender, m.SenderBot = Person{ID: r.Sender.ID, Name: r.Sender.Name, Bot: isBot(r.Sender.Type)}, r.Sender.Bot
 	for _, at := range r.Mentions {
 		m.Mentions = append(m.Mentions, Mention{at.Key, Person{ID: at.ID, Name: at.Name, Bot: at.IDType == "app_id"}})
 	}

@@ -72,6 +72,21 @@ type Gaps struct {
 	Unsure        bool   // the API did not list both the events and the callbacks
 	Unpublished   bool
 	InReview      bool // a version waits for an admin, and may be what closes the gaps
+
+	granted []string
+}
+
+// ForListeners lists the scopes that are missing for hearing, without a mention, people's or other bots' messages in a group.
+// Only a bot with a message listener needs the latter, so it is not among the NeededScopes.
+func (g Gaps) ForListeners(people, bots bool) []Need {
+	var needs []Need
+	if people {
+		needs = append(needs, Need{Name: "im:message.group_msg", Or: []string{"im:message.group_msg:readonly"}})
+	}
+	if bots {
+		needs = append(needs, Need{Name: "im:message.group_msg.include_bot:read"})
+	}
+	return unmet(needs, g.granted)
 }
 
 // Publication says what keeps the app's settings from being in force, or "" if nothing does.
@@ -111,7 +126,7 @@ func (c *Client) Gaps(ctx context.Context) (Gaps, error) {
 			granted = append(granted, scope.Name)
 		}
 	}
-	gaps := Gaps{Scopes: unmet(NeededScopes(), granted), Unpublished: app.Published != nil && *app.Published == "", InReview: app.InReview != ""}
+	gaps := Gaps{Scopes: unmet(NeededScopes(), granted), Unpublished: app.Published != nil && *app.Published == "", InReview: app.InReview != "", granted: granted}
 	if app.Published != nil && !gaps.Unpublished {
 		events = c.publishedEvents(ctx, *app.Published)
 	}

@@ -119,8 +119,9 @@ type Payload struct {
 
 // Person is who started, decided or cancelled: a user's open_id, or only a Name such as "dashboard".
 type Person struct {
-	ID   string `json:"id,omitempty"`
-	Name string `json:"name,omitempty"`
+	ID    string `json:"id,omitempty"`
+	Name  string `json:"name,omitempty"`
+	Guest bool   `json:"guest,omitempty"` // such as a webhook; all that their run does is a guest's
 }
 
 func (p Person) String() string { return cmp.Or(p.Name, p.ID) }

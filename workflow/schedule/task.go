@@ -24,6 +24,7 @@ type Task struct {
 	Target Target        `json:"target"`
 	From   Target        `json:"from,omitzero"` // where it was made, if in another chat; that place hears of each run
 	Owner  bridge.Sender `json:"owner,omitzero"`
+	Guest  bool          `json:"guest,omitempty"` // a guest's workflow made it, so it runs as a guest's message does
 	Times  int           `json:"times,omitempty"` // the task is removed after this many Runs; 0 is never
 	Runs   int           `json:"runs,omitempty"`
 	Paused bool          `json:"paused,omitempty"`

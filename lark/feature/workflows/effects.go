@@ -12,6 +12,8 @@ import (
 	"botmux/bridge"
 	"botmux/lark"
 	"botmux/lark/card"
+	"botmux/lark/outbox"
+	"botmux/lark/topic"
 	"botmux/session/backoff"
 	"botmux/store"
 	"botmux/workflow"
@@ -47,6 +49,14 @@ func (w *workflows) Send(ctx context.Context, job workflow.Job, m workflow.Messa
 	if m.Type == "text" {
 		content, _ := json.Marshal(map[string]string{"text": card.Disarm(m.Content)})
 		out.Content = string(content)
+	}
+	if job.Owner.Guest && m.Type != "text" { // it can mention another of our bots, which must not take it for an operator's word
+		err = w.DB.Update(func(tx *store.Tx) error {
+			return errors.Join(topic.NoteConfinedPost(tx, outbox.Place{Chat: cmp.Or(m.Chat, job.Chat.ID)}), topic.NoteConfinedPost(tx, outbox.Place{Root: m.ReplyTo, Chat: job.Chat.ID}))
+		})
+		if err != nil {
+			return "", workflow.ProviderUnavailable.For(texts.Of(err))
+		}
 	}
 	for waits := 0; ; waits++ {
 		var sent lark.Message
@@ -96,7 +106,7 @@ func (w *workflows) Schedule(job workflow.Job, t workflow.Task) (string, error) 
 		return "", err
 	}
 	task := schedule.Task{
-		ID: schedule.IDFor(job.Key), Name: t.Name, Prompt: t.Prompt, Rule: t.Rule, Times: t.Times,
+		ID: schedule.IDFor(job.Key), Name: t.Name, Prompt: t.Prompt, Rule: t.Rule, Times: t.Times, Guest: job.Owner.Guest,
 		Target: schedule.Target{App: app, Chat: t.Chat, Root: t.Root, Dir: t.Dir, NewTopic: t.Deliver == "new-topic"},
 	}
 	if t.Scope == "chat" {
