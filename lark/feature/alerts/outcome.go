@@ -44,7 +44,7 @@ func (a *alerts) hear(tx *store.Tx, info session.Info, out session.Output) error
 		if out.Outcome != "" {
 			why = texts.Text{}
 		}
-		return eachDelivery([]bridge.Origin{out.Asked}, func(id string) error {
+		return eachDelivery([]bridge.Origin{out.Message.Origin}, func(id string) error {
 			return a.amend(tx, id, func(d *Delivery) {
 				if out.Outcome == "" || d.Note == whyPetition.En {
 					d.become(d.State, why)
