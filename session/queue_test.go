@@ -38,10 +38,7 @@ func queueBehindATurn(t *testing.T, rig *sessiontest.Rig, chat *sessiontest.Chat
 
 func TestWhatACLIHadOnlyQueuedRunsInOrderHoweverItEnds(t *testing.T) {
 	for name, end := range map[string]func(*sessiontest.Rig, *sessiontest.Chat){
-		"restart": func(_ *sessiontest.Rig, chat *sessiontest.Chat) { chat.Do(session.Restart{}) },
-		"cd": func(rig *sessiontest.Rig, chat *sessiontest.Chat) {
-			chat.Do(session.Reconfigure(func(w *session.Workspace) { w.Dir = rig.Home }))
-		},
+		"restart":   func(_ *sessiontest.Rig, chat *sessiontest.Chat) { chat.Do(session.Restart{}) },
 		"kill":      func(_ *sessiontest.Rig, chat *sessiontest.Chat) { _ = syscall.Kill(chat.Info().PID, syscall.SIGKILL) },
 		"lost tmux": func(rig *sessiontest.Rig, _ *sessiontest.Chat) { rig.Tmux.Run(t, "kill-server") },
 	} {
@@ -55,6 +52,18 @@ func TestWhatACLIHadOnlyQueuedRunsInOrderHoweverItEnds(t *testing.T) {
 			expect(t, "the answers", chat.Answer(queued[0])+" "+chat.Answer(queued[1]), "second third")
 		})
 	}
+}
+
+func TestAChangeOfWorkspaceCutsNothingOffAndAppliesToTheNextMessage(t *testing.T) {
+	rig, chat := start(t, "")
+	running, queued := queueBehindATurn(t, rig, chat, "[[say second]]")
+	elsewhere := t.TempDir()
+	chat.Do(session.Reconfigure(func(w *session.Workspace) { w.Dir = elsewhere }))
+	after := chat.Say("[[run pwd]]")
+	expect(t, "the directory during the turn", chat.Info().Dir, rig.Dir)
+	rig.Model.Release("turn")
+	expect(t, "the answers", chat.Answer(running)+" "+chat.Answer(queued[0]), "first second")
+	expectIn(t, chat.Answer(after), elsewhere)
 }
 
 func TestARecallAnEditAndARevocationReachTheCLIsOwnQueue(t *testing.T) {

@@ -44,11 +44,6 @@ func (w shared) probe() string {
 
 const outside, inside = "ran-2-outside", "ran-2-inside"
 
-func (w shared) petition(under sim.Message, button texts.Text) sim.Message {
-	w.T.Helper()
-	return w.Wait(sim.Under(under), sim.WithButton(button.En))
-}
-
 func TestAGuestConfinesAnOperatorsTopicUntilAnOperatorEndsThat(t *testing.T) {
 	w := newShared(t, nil)
 	opened := w.Ask(w.Ann, w.probe(), outside)
@@ -112,8 +107,7 @@ func TestWithoutASandboxEachOfAGuestsMessagesWaitsForAnOperator(t *testing.T) {
 	obstacle := filepath.Join(w.Rig.Dir, ".mcp.json") // a guarded path that is a link refuses the launch
 	w.Must(os.Symlink(w.secret, obstacle))
 	opened := w.Say(w.Bob, w.Topics, w.probe())
-	first := w.petition(opened, allowButton)
-	w.Contains(first.String(), ".mcp.json", "echo ran-")
+	first := w.Wait(sim.Under(opened), sim.WithButton(allowButton.En), sim.Containing("mcp.json"), sim.Containing("-inside]]"))
 	w.Refused(w.Click(w.Bob, first, allowButton.En), texts.NeedsOperator)
 	w.Follow(w.Ann, opened, "@Claude [[run echo not-$((1+1))-held]]", "not-2-held")
 	w.Click(w.Ann, first, allowButton.En)
