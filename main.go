@@ -50,6 +50,7 @@ func features() []command.Feature {
 		sessions.Feature,
 		access.Feature,
 		guests.Feature,
+		guests.Hosts,
 		repos.Feature,
 		changes.Feature,
 		relay.Feature,

@@ -49,6 +49,8 @@ type Session struct {
 	Backend      string            `json:"backend,omitempty"`
 	PID          int               `json:"pid,omitempty"`
 	Approvals    session.Approvals `json:"approvals,omitempty"` // of the running CLI, or else of the next; empty if adopted or closed
+	Model        string            `json:"model"`               // empty while nobody has chosen one and the CLI has not told its own
+	Effort       string            `json:"effort"`              // likewise
 	Sandboxed    bool              `json:"sandboxed"`
 	Foreign      *session.Foreign  `json:"foreign,omitempty"`
 	Waiting      int               `json:"waiting,omitempty"`

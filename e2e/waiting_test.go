@@ -34,8 +34,10 @@ func TestOneOfTheMessagesThatThePickerMergedCanStillBeRecalledOrEdited(t *testin
 	w.start()
 	topic := w.open("first")
 	picker := w.repoPicker(topic)
-	recalled, edited := w.reply(topic, "regretted"), w.reply(topic, "[[say mistaken]]")
-	w.WaitN(2, sim.Under(topic), sim.Containing(repos.ProjectHeld.Zh))
+	recalled := w.reply(topic, "regretted")
+	w.Wait(sim.After(recalled), sim.Containing(repos.ProjectHeld.Zh)) // messages that come together share one such notice
+	edited := w.reply(topic, "[[say mistaken]]")
+	w.Wait(sim.After(edited), sim.Containing(repos.ProjectHeld.Zh))
 	w.Choose(w.ann, picker, "api")
 	dialog := w.Wait(sim.Under(topic), isRequestCard, sim.WithButton("Enter"))
 	must(t, w.Recall(recalled.ID))

@@ -149,6 +149,7 @@ func (a *actor) learnCLI() {
 	if profile, err := a.manager.Profile(c.info.Bot); err == nil {
 		c.suspendAfter, c.maxLive, c.mustAsk = profile.SuspendAfter, profile.MaxLive, profile.KeepApprovals
 		c.confineAll, c.trustGuests = profile.ConfineAll, profile.TrustGuests
+		c.figuresInAnswers = profile.FiguresInAnswers
 		c.screenDue = c.screenDue || c.tooLoose()
 	}
 	if adapter, err := a.manager.Adapters().Find(c.info.CLI); err == nil {

@@ -35,6 +35,9 @@ type Answer struct {
 	Prompt string // what was typed there, if known
 	// Verbatim means terminal output and not Markdown.
 	Verbatim bool
+	// Tokens and Figures are as in the turn's last View, if the Profile has FiguresInAnswers.
+	Tokens  int
+	Figures Figures
 }
 
 // Notice is a word from botmux itself, such as why a message has no answer.
@@ -74,6 +77,7 @@ type View struct {
 	Started  time.Time
 	Finished time.Time
 	Tokens   int // in the model's context; 0 if unknown
+	Figures  Figures
 }
 
 // Request is a dialog that waits for a person. It is recorded when it opens,

@@ -16,17 +16,18 @@ type core struct {
 	info Info
 
 	// What follows is not checkpointed: a restart learns it again.
-	traits       adapters.Traits
-	suspendAfter time.Duration
-	maxLive      int
-	mustAsk      bool // the bot has approvals on
-	confineAll   bool
-	trustGuests  bool
-	giveUpWork   bool // an operator would rather have the CLI confined
-	hooked       hooked
-	settledAt    time.Time // of the last turn
-	watched      bool
-	inLine       int // see View.InLine
+	traits           adapters.Traits
+	suspendAfter     time.Duration
+	maxLive          int
+	mustAsk          bool // the bot has approvals on
+	confineAll       bool
+	trustGuests      bool
+	giveUpWork       bool // an operator would rather have the CLI confined
+	hooked           hooked
+	settledAt        time.Time // of the last turn
+	figuresInAnswers bool
+	watched          bool
+	inLine           int // see View.InLine
 	sight
 	running job       // at most one, so the pane has one writer
 	retryAt time.Time // of any job, after one has failed
@@ -104,6 +105,7 @@ func (c *core) conclude() {
 	c.showTurn()
 	c.info.Status = c.status()
 	c.info.Waiting = c.waiting()
+	c.info.Gauge = c.Queue.Gauge
 	if in := c.Queue.InTurn(); len(in) > 0 && !in[0].Quiet {
 		c.info.Asked = in[len(in)-1].Origin
 	}

@@ -39,6 +39,10 @@ type Workspace struct {
 	Effort string `json:"effort,omitempty"` // applies where the adapter's Traits say so
 	// Mode, if set, says what the CLI asks about, whatever the Profile does.
 	Mode adapters.Mode `json:"mode,omitempty"`
+	// Reset: one of these three was taken back, so the conversation must not keep what it last had.
+	Reset bool `json:"reset,omitempty"`
+	// Revision is raised to have the CLI relaunched although all else is as it was.
+	Revision int `json:"revision,omitempty"`
 	// Confined: the CLI runs in a sandbox, or not at all.
 	Confined bool `json:"confined,omitempty"`
 }
@@ -66,6 +70,7 @@ type Info struct {
 	Backend       string        `json:"backend,omitempty"`
 	PID           int           `json:"pid,omitempty"`
 	Approvals     Approvals     `json:"approvals,omitempty"` // of the running CLI; empty if none runs, or botmux did not start it
+	Gauge         bridge.Gauge  `json:"gauge,omitzero"`      // as its CLI last told it
 	Waiting       int           `json:"waiting,omitempty"`   // messages that no turn has taken up yet
 	Asked         bridge.Origin `json:"asked,omitzero"`      // the message that the CLI worked on last
 	Created       time.Time     `json:"created"`

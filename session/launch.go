@@ -162,7 +162,7 @@ func (d *driver) describe(ctx context.Context, p *preparation, dir string, job l
 	how.Dir, how.RealDir = d.Info.Dir, adapters.RealPath(d.Info.Dir)
 	spec := adapters.LaunchSpec{
 		Dir: d.Info.Dir, Model: cmp.Or(d.Info.Model, p.profile.Model), Effort: cmp.Or(d.Info.Effort, p.profile.Effort),
-		Tools: d.Info.Tools, Mode: d.Info.Mode,
+		Tools: d.Info.Tools, Mode: d.Info.Mode, Reset: d.Info.Reset,
 		Bypass:       !p.profile.KeepApprovals && !d.Info.KeepApprovals && d.Info.Mode == "",
 		Instructions: instructions(d.Info, p.profile, traits), Env: env, RunDir: dir, Self: d.Self, Attachments: d.filesDir(d.Info.ID),
 	}
@@ -205,7 +205,7 @@ func (d *driver) describe(ctx context.Context, p *preparation, dir string, job l
 	}
 	return &launched{
 		Process: started, CLI: traits.ID, Conversation: cmp.Or(launch.Conversation, spec.Conversation),
-		Backend: p.backend, Caveats: p.caveats, Startup: p.profile.StartupCommands, Approvals: approvals, Launcher: how,
+		Backend: p.backend, Caveats: p.caveats, Startup: startupCommands(p.profile.StartupCommands, d.Info.Workspace), Approvals: approvals, Launcher: how,
 	}, argv, nil
 }
 

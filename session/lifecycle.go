@@ -39,7 +39,7 @@ func (c *core) launchDone(job launchJob, r result, now time.Time) {
 	if !started.Process.Resumed {
 		c.forgetConversation()
 	}
-	c.Process, c.Revive, c.sight = &started.Process, false, sight{}
+	c.Process, c.Revive, c.sight, c.Queue.Gauge = &started.Process, false, sight{}, bridge.Gauge{}
 	c.info.CLI, c.info.Conversation = started.CLI, started.Conversation
 	c.info.Backend, c.info.PID, c.info.Launched = started.Backend, started.PID, started.Process.Started
 	c.info.LastActive, c.info.Approvals, c.Launcher = now, started.Approvals, &started.Launcher

@@ -77,7 +77,9 @@ func (c *core) apply(event bridge.Event, now time.Time) {
 	case bridge.Prompt:
 		c.Used, c.Blind, c.info.LastActive = true, false, now
 	case bridge.Early:
-		c.Used = true
+		if c.Used = true; c.figuresInAnswers {
+			return
+		}
 	case bridge.Rotated:
 		if c.info.Conversation != "" {
 			c.Used, c.Briefed, c.Taken = false, false, false

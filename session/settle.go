@@ -26,6 +26,10 @@ func (c *core) settle(s bridge.Settlement, now time.Time) {
 		s.Ending = bridge.Stopped // a CLI that is stopped before its first token records nothing
 	}
 	out, status := outcome(s)
+	if answer, is := out.(Answer); is && c.figuresInAnswers {
+		answer.Tokens, answer.Figures = c.Queue.Tokens, c.figures()
+		out = answer
+	}
 	if out != nil && !slices.ContainsFunc(s.Messages, isQuiet) {
 		c.emit(out)
 	}

@@ -41,13 +41,13 @@ func (c *core) liveView() (view View, found bool) {
 }
 
 func (c *core) pendingView(m bridge.Message) View {
-	return View{Turn: m.TurnID(), Title: m.Title, Asked: m.Origin, Started: m.Since, Tokens: c.Queue.Tokens}
+	return View{Turn: m.TurnID(), Title: m.Title, Asked: m.Origin, Started: m.Since, Tokens: c.Queue.Tokens, Figures: c.figures()}
 }
 
 func (c *core) turnView(turn *bridge.Turn, messages []bridge.Message, text string) View {
 	view := View{
 		Turn: turn.ID, Title: cmp.Or(turn.Prompt, c.info.Title), Local: turn.Local, Text: text,
-		Steps: slices.Clone(turn.Steps), Earlier: turn.Earlier, Started: turn.Started, Tokens: c.Queue.Tokens,
+		Steps: slices.Clone(turn.Steps), Earlier: turn.Earlier, Started: turn.Started, Tokens: c.Queue.Tokens, Figures: c.figures(),
 	}
 	if len(messages) > 0 && !turn.Local {
 		view.Title, view.Asked = messages[0].Title, messages[0].Origin
@@ -63,6 +63,7 @@ func (c *core) showTurn() {
 	}
 	if view.Turn == c.shown.Turn {
 		view.Started = c.shown.Started
+		c.shown.Figures = view.Figures // they are not worth a frame of their own
 	}
 	switch {
 	case c.Cards[view.Turn] != view.Status:
@@ -97,5 +98,5 @@ func (c *core) latestView() View {
 	if c.shown.Turn != "" {
 		return c.shown
 	}
-	return View{Title: c.info.Title, Status: Ready, Asked: c.info.Asked, Tokens: c.Queue.Tokens}
+	return View{Title: c.info.Title, Status: Ready, Asked: c.info.Asked, Tokens: c.Queue.Tokens, Figures: c.figures()}
 }

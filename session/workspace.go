@@ -6,6 +6,7 @@ import (
 
 	"botmux/adapters"
 	"botmux/assets/texts"
+	"botmux/bridge"
 )
 
 // Reconfigure changes the session's Workspace, and stops its CLI so that the next message resumes the conversation in the
@@ -69,6 +70,9 @@ func (c *core) looked() bool {
 }
 
 func (c *core) moveTo(next Workspace) {
+	if next.Model != c.info.Model || next.Effort != c.info.Effort {
+		c.Queue.Gauge = bridge.Gauge{}
+	}
 	c.info.Workspace, c.info.Next, c.hooked.mayLaunch = next, nil, false
 	c.Confining = c.Confining && next.Confined
 	if c.Process != nil && c.Process.Ending == "" {

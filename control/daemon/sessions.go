@@ -69,7 +69,7 @@ func profileOf(bot config.Bot) session.Profile {
 	return session.Profile{
 		CLI: bot.CLI, Path: bot.CLIPath, Wrapper: bot.WrapperCLI, Shell: bot.LaunchShell, Model: bot.Model, Env: bot.Env,
 		KeepApprovals: bot.DisableCLIBypass, Backend: bot.Backend, StartupCommands: bot.StartupCommands,
-		MaxLive: bot.MaxLiveWorkers, SuspendAfter: bot.SuspendAfter(), Effort: bot.Effort,
+		MaxLive: bot.MaxLiveWorkers, SuspendAfter: bot.SuspendAfter(), Effort: bot.Effort, FiguresInAnswers: bot.ShowsUsage(config.UsageInAnswer),
 		ConfineAll: bot.Sandbox, TrustGuests: bot.TrustGuests, Sandbox: sandboxOf(bot),
 	}
 }

@@ -26,6 +26,7 @@ type Config struct {
 type Server struct {
 	Config
 	cliProblems atomic.Pointer[map[string]error] // by app; nil until the first check
+	sandboxes   sandboxCheck
 	recheck     chan struct{}
 }
 

@@ -97,6 +97,7 @@ func (s *Server) describeSession(tx *store.Tx, info session.Info) (control.Sessi
 	if worktree, own := topic.WorktreeOf(tx, info.Dir); own {
 		row.Branch = worktree.Branch
 	}
+	row.Model, row.Effort = topic.ModelOf(bot, info)
 	if info.Status != session.Closed {
 		row.TerminalURL = s.Terminals.ReadLink(info.ID)
 	}

@@ -47,6 +47,7 @@ func (s *Server) status(context.Context, api.None) (control.Status, error) {
 			s.describeLink(row)
 			s.describeStranded(row)
 			s.describeCLI(row)
+			s.sandboxes.describe(s, row)
 		}
 	}
 	return status, err
@@ -185,6 +186,7 @@ func (s *Server) CheckCLIs(ctx context.Context) error {
 				s.Log.Error("cannot start its CLI", "bot", bot.Name, "error", err)
 			}
 		}
+		s.sandboxes.run(ctx, s)
 		if s.cliProblems.Store(&problems); before == nil || !maps.EqualFunc(*before, problems, func(a, b error) bool { return (a == nil) == (b == nil) }) {
 			s.Events.Publish(api.BotChanged, "")
 		}

@@ -19,8 +19,9 @@ type Reply struct {
 	Markdown string
 	Verbatim bool // show Markdown as plain text, wrapped
 	// Embeds that Markdown does not place follow it: images at its end, people in the footer.
-	Embeds Embeds
-	Brand  string // Markdown for the footer
+	Embeds  Embeds
+	Brand   string // Markdown for the footer
+	Figures string // plain text for the footer
 }
 
 // Page is one card of a Reply.
@@ -89,7 +90,7 @@ func (r Reply) footer(people []Person) Element {
 	for _, person := range people {
 		mentions = append(mentions, at(person.OpenID))
 	}
-	parts := []string{grey(Safe(Head(r.Brand, maxBrand))), strings.Join(mentions, " ")}
+	parts := []string{grey(Safe(Head(r.Brand, maxBrand))), grey(Escape(r.Figures)), strings.Join(mentions, " ")}
 	return small(strings.Join(slices.DeleteFunc(parts, func(s string) bool { return s == "" }), " · "))
 }
 

@@ -3,6 +3,7 @@
 package topic
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -94,8 +95,17 @@ func Approvals(bot config.Bot, info session.Info) session.Approvals {
 		return ""
 	case info.Approvals != "" || info.PID != 0:
 		return info.Approvals
-	case bot.DisableCLIBypass || info.KeepApprovals:
+	case bot.DisableCLIBypass || info.KeepApprovals || info.Mode != "":
 		return session.ApprovalsOn
 	}
 	return session.ApprovalsOff
+}
+
+// ModelOf returns the model and the effort of a session's next message: the topic's own, or its bot's, or else what its CLI has told.
+func ModelOf(bot config.Bot, info session.Info) (model, effort string) {
+	if info.Adopted() || cmp.Or(info.CLI, bot.CLI) != bot.CLI {
+		bot = config.Bot{}
+	}
+	chosen := info.Coming()
+	return cmp.Or(chosen.Model, bot.Model, info.Gauge.Model), cmp.Or(chosen.Effort, bot.Effort, info.Gauge.Effort)
 }

@@ -73,7 +73,8 @@ type Bot struct {
 	Lang                 texts.Lang `json:"lang" oneof:"zh en"`
 	BrandLabel           *string    `json:"brandLabel"` // nil: botmux's own; empty: none
 	DisableStreamingCard bool       `json:"disableStreamingCard"`
-	UsageDisplay         string     `json:"usageDisplay" oneof:"streaming footer off"`
+	UsageDisplay         string     `json:"usageDisplay" oneof:"streaming footer off"` // see ShowsUsage
+	UsageInFooter        *bool      `json:"showUsageInCardFooter"`                     // false is Node's older way to say "off"
 	NoCardChats          []string   `json:"noCardChats"`
 	DisableTerminalTurns bool       `json:"disableTerminalTurns"` // do not post what was typed in the terminal
 
@@ -152,6 +153,18 @@ func (b Bot) ConsoleURL() string {
 		return "https://open.larksuite.com"
 	}
 	return "https://open.feishu.cn"
+}
+
+// Values of Bot.UsageDisplay.
+const (
+	UsageOnCard   = "streaming"
+	UsageInAnswer = "footer"
+)
+
+// ShowsUsage reports whether the model, its context and the cost are shown at that place.
+func (b Bot) ShowsUsage(where string) bool {
+	turnedOff := b.UsageInFooter != nil && !*b.UsageInFooter && b.UsageDisplay != UsageInAnswer
+	return cmp.Or(b.UsageDisplay, UsageOnCard) == where && !turnedOff
 }
 
 // SuspendAfter is how long a CLI may idle before it is suspended; 0 is for ever.
