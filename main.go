@@ -22,6 +22,7 @@ import (
 	"botmux/lark/feature/access"
 	"botmux/lark/feature/adopt"
 	"botmux/lark/feature/agent"
+	"botmux/lark/feature/alerts"
 	"botmux/lark/feature/audit"
 	"botmux/lark/feature/changes"
 	"botmux/lark/feature/relay"
@@ -56,6 +57,7 @@ func features() []command.Feature {
 		relay.Feature,
 		schedules.Feature,
 		workflows.Feature,
+		alerts.Feature,
 		adopt.Feature,
 		agent.Feature,
 		audit.Feature,

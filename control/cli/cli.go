@@ -29,7 +29,7 @@ type commands struct {
 	Setup      setupCommand      `cmd:"" group:"begin" help:"Add, change or remove a bot."`
 	Doctor     doctorCommand     `cmd:"" group:"begin" help:"Check the installation, and say how to mend it."`
 	Restore    restoreCommand    `cmd:"" group:"begin" help:"Put a damaged or lost database back from its copy."`
-	Import     importCommand     `cmd:"" group:"begin" help:"Bring sessions and schedules over from botmux for Node."`
+	Import     importCommand     `cmd:"" group:"begin" help:"Bring sessions, schedules and webhooks over from botmux for Node."`
 	Completion completionCommand `cmd:"" group:"begin" help:"Print the script that completes commands in a shell."`
 
 	Start      startCommand      `cmd:"" group:"service" help:"Start the daemon in the background."`
@@ -51,6 +51,8 @@ type commands struct {
 
 	Schedule scheduleCommand `cmd:"" group:"automation" help:"Run a prompt later, or regularly."`
 	Workflow workflowCommand `cmd:"" group:"automation" help:"Check, run and watch workflows."`
+	Trigger  triggerCommand  `cmd:"" group:"automation" help:"Open a topic with a prompt, from a script."`
+	Webhook  webhookCommand  `cmd:"" group:"automation" help:"Let alerts and CI open topics."`
 
 	Send        sendCommand        `cmd:"" group:"agent" help:"Post text, images, files or mentions to the session's chat."`
 	History     historyCommand     `cmd:"" group:"agent" help:"Print the conversation's newest messages."`

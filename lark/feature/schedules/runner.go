@@ -157,7 +157,7 @@ func input(task schedule.Task) session.Input {
 		title = topic.Title(task.Prompt)
 	}
 	return session.Input{
-		Origin: bridge.Origin{Title: title, Sender: task.Owner},
+		Origin: bridge.Origin{Title: title, Sender: task.Owner, Guest: task.Guest},
 		Via:    session.ViaSchedule,
 		// One without an owner was added on this machine. Any other has the trust that its owner has now.
 		Vouched: task.Owner.ID == "",
