@@ -53,6 +53,16 @@ function speakers() {
   );
 }
 
+let firing = false;
+
+/** @param {boolean} resolved */
+const sendAlert = (resolved) =>
+  attempt(async () => {
+    const { chat } = await call("api/alert", { resolved });
+    firing = !resolved;
+    go({ chat, topic: chat === state.chat ? state.topic : "" });
+  });
+
 function daemon() {
   const { cli, mode, accounts } = state.world;
   const online = state.connected && accounts.every((a) => !a.bot || a.online);
@@ -77,6 +87,17 @@ function daemon() {
       },
       icon("zap"),
       t("让它崩溃一次", "Crash it"),
+    ),
+    h(
+      "div",
+      { class: "row" },
+      h(
+        "button",
+        { class: "button", disabled: !online, title: t("扮演 Alertmanager。再按一次，同一张卡片上计数", "Plays Alertmanager. Press it again, and the same card counts up"), onclick: () => sendAlert(false) },
+        icon("pulse"),
+        t("触发告警", "Fire an alert"),
+      ),
+      firing && h("button", { class: "button", disabled: !online, onclick: () => sendAlert(true) }, t("恢复", "Resolve")),
     ),
   );
 }

@@ -82,3 +82,13 @@ var (
 		Script: Text{"[[say 到点了，喝口水吧。]]", "[[say Time to stand up and stretch.]]"},
 	}
 )
+
+// DemoAlert is what the demo's alert says, and the prompt of its webhook.
+var DemoAlert = DemoIdea{
+	About:  Text{"最近 5 分钟，12% 的问候没有名字：“Hello, !”", "In the last 5 minutes, 12% of greetings had no name: “Hello, !”"},
+	Prompt: Text{"查明这条告警的原因，先不要改动", "Find the cause of this alert, and change nothing yet"},
+	Script: Text{
+		"[[slow 60ms]] [[say **原因**：调用方没传名字时，`greet.sh` 第 2 行直接输出了空的 `$1`。\n\n**建议**：改成 `${1:-world}`。需要我改的话，在这里回复。]]",
+		"[[slow 60ms]] [[say **Cause**: when a caller gives no name, line 2 of `greet.sh` prints the empty `$1`.\n\n**Suggestion**: make it `${1:-world}`. Reply here if I should.]]",
+	},
+}

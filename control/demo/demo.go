@@ -50,6 +50,9 @@ type demo struct {
 	apiURL   string
 	daemon   *daemonProcess
 
+	alerting sync.Mutex
+	hook     demoWebhook
+
 	mu          sync.Mutex
 	lang        texts.Lang
 	langChanged chan struct{}

@@ -50,6 +50,7 @@ func (d *demo) routes() http.Handler {
 	mux.Handle("GET /files/{message}/{key}", d.download)
 	mux.Handle("GET /dashboard", d.openDashboard)
 	mux.Add(api.Route[actRequest, sim.Toast]("POST /api/act").Handler(d.act))
+	mux.Add(api.Route[alertRequest, alertPlace]("POST /api/alert").Handler(d.alert))
 	mux.Add(api.Route[recallRequest, api.None]("POST /api/recall").Handler(func(_ context.Context, r recallRequest) (api.None, error) {
 		return api.None{}, plainly(d.tenant.Recall(r.Message))
 	}))

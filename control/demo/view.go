@@ -192,7 +192,7 @@ func (d *demo) ideas(lang texts.Lang) []ideaView {
 // cues give the mock model something sensible to do for each idea.
 func cues() map[string]string {
 	scripts := map[string]string{}
-	for _, cue := range []texts.DemoIdea{texts.DemoTour, texts.DemoApproval, texts.DemoQuestion, texts.DemoHandOff, texts.DemoReview, texts.DemoReminder} {
+	for _, cue := range []texts.DemoIdea{texts.DemoTour, texts.DemoApproval, texts.DemoQuestion, texts.DemoHandOff, texts.DemoReview, texts.DemoReminder, texts.DemoAlert} {
 		scripts[cue.Prompt.Zh], scripts[cue.Prompt.En] = cue.Script.Zh, cue.Script.En
 	}
 	return scripts
