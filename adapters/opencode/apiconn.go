@@ -39,6 +39,7 @@ type apiConn struct {
 
 	conversation string // ahead of the history's until the next Read
 	shown        bool   // the TUI has shown it
+	here         bool   // it works in this process's directory
 	behind       bool   // there are messages to read
 	idleSince    time.Time
 	failure      *failure
@@ -84,6 +85,15 @@ func (c *apiConn) enter(conversation string) error {
 	}
 	c.conversation, c.shown, c.behind = conversation, false, true
 	return nil
+}
+
+// arrive brings the conversation here, once.
+func (c *apiConn) arrive(ctx context.Context) (err error) {
+	if !c.here {
+		err = c.bringHere(ctx)
+		c.here = err == nil
+	}
+	return err
 }
 
 // Look implements adapters.Conn.
@@ -134,6 +144,9 @@ func (c *apiConn) read(ctx context.Context, heard news) (events []bridge.Event, 
 		if refusal.conversation == c.conversation && !c.history.Open {
 			events = append(events, bridge.Event{Kind: bridge.Refused, Text: refusal.text})
 		}
+	}
+	if err := c.arrive(ctx); err != nil {
+		return events, err
 	}
 	since, err := c.followTerminal(ctx, heard.prompt)
 	if err != nil {
@@ -207,6 +220,9 @@ func (c *apiConn) latest(ctx context.Context) ([]message, error) {
 
 // Submit leaves a person's draft alone, and sends nothing that the conversation already holds.
 func (c *apiConn) Submit(ctx context.Context, pane terminal.Pane, submission adapters.Submission) error {
+	if err := c.arrive(ctx); err != nil {
+		return err
+	}
 	if !submission.Direct {
 		return c.common.Submit(ctx, pane, submission)
 	}
