@@ -38,22 +38,25 @@ func builtIn(t testing.TB, id string) adapters.Adapter {
 func TestBadDeclarationIsLeftOutAloneAndSaysWhy(t *testing.T) {
 	const sound = `"command": "x", "screen": {"ready": ">"}`
 	for declaration, cause := range map[string]string{
-		`{"screen": {"ready": ">"}}`:                                          `"command" must name the program`,
-		`{"command": "x"}`:                                                    `"screen.ready" must say`,
-		`{"command": "x", "screen": {"ready": "("}}`:                          "missing closing )",
-		`{"command": "x", "screen": {"busy": "a", "done": "b"}}`:              `"screen.done" has no effect`,
-		`{` + sound + `, "typing": {"enterDelayMs": "600"}}`:                  `"typing.enterDelayMs" must be a whole number`,
-		`{` + sound + `, "args": "--fast"}`:                                   `"args" must be a list`,
-		`{"command": "x", "screen": {"ready": 1}}`:                            `"screen.ready" must be a text`,
-		`{` + sound + `, "transcript": {"records": [{"when": {"a": true}}]}}`: `must be a text`,
-		`{` + sound + `, "transcript": true}`:                                 `"transcript" must be an object`,
-		`"x"`:                                                                 `it must be an object`,
-		`{` + sound + `, "resumeArg": []}`:                                    `unknown field "resumeArg"`,
-		`{` + sound + `, "resumeArgs": ["--continue"]}`:                       `"resumeArgs" must hold {conversation}`,
-		`{` + sound + `, "typing": {"newline": "enter"}}`:                     `cannot be "enter"`,
-		`{` + sound + `, "typing": {"clear": "C-c"}}`:                         "none of the keys [enter",
-		`{` + sound + `, "transcript": {"paths": ["~/log"]}}`:                 `"transcript.paths" must hold {conversation}`,
-		`{` + sound + `, "transcript": {"records": [{"event":"x"}]}}`:         `the event "x" is none of [prompt`,
+		`{"screen": {"ready": ">"}}`:                                                 `"command" must name the program`,
+		`{"command": "x"}`:                                                           `"screen.ready" must say`,
+		`{"command": "x", "screen": {"ready": "("}}`:                                 "missing closing )",
+		`{"command": "x", "screen": {"busy": "a", "done": "b"}}`:                     `"screen.done" has no effect`,
+		`{` + sound + `, "typing": {"enterDelayMs": "600"}}`:                         `"typing.enterDelayMs" must be a whole number`,
+		`{` + sound + `, "args": "--fast"}`:                                          `"args" must be a list`,
+		`{"command": "x", "screen": {"ready": 1}}`:                                   `"screen.ready" must be a text`,
+		`{` + sound + `, "transcript": {"records": [{"when": {"a": true}}]}}`:        `must be a text`,
+		`{` + sound + `, "transcript": true}`:                                        `"transcript" must be an object`,
+		`"x"`:                                                                        `it must be an object`,
+		`{` + sound + `, "resumeArg": []}`:                                           `unknown field "resumeArg"`,
+		`{` + sound + `, "resumeArgs": ["--continue"]}`:                              `"resumeArgs" must hold {conversation}`,
+		`{` + sound + `, "effortArgs": ["-e", "{effort}"]}`:                          `need each other`,
+		`{` + sound + `, "modeArgs": {"yolo": []}}`:                                  `none of the modes [plan`,
+		`{"command": "x", "screen": {"ready": ">", "permission": {"offers": [{}]}}}`: `must be "always" or "edits"`,
+		`{` + sound + `, "typing": {"newline": "enter"}}`:                            `cannot be "enter"`,
+		`{` + sound + `, "typing": {"clear": "C-c"}}`:                                "none of the keys [enter",
+		`{` + sound + `, "transcript": {"paths": ["~/log"]}}`:                        `"transcript.paths" must hold {conversation}`,
+		`{` + sound + `, "transcript": {"records": [{"event":"x"}]}}`:                `the event "x" is none of [prompt`,
 	} {
 		set, err := Load(map[string]json.RawMessage{"bad": []byte(declaration), "good": []byte("{" + sound + "}")})
 		if !slices.Equal(set.IDs(), []string{"good"}) || err == nil || !strings.Contains(err.Error(), cause) || !strings.Contains(err.Error(), `"bad"`) {
@@ -75,6 +78,20 @@ func TestBuiltInCLIsAreLaunchedWithTheirOwnArguments(t *testing.T) {
 	}
 	if launch, err := builtIn(t, "aiden").Launch(adapters.LaunchSpec{Model: "big"}); err != nil || len(launch.Args) > 0 || !strings.Contains(launch.Caveat.En, "big") {
 		t.Errorf("a model that cannot be chosen must be mentioned: %+v, %v", launch, err)
+	}
+}
+
+func TestADeclarationPassesOnTheEffortsAndModesThatItNames(t *testing.T) {
+	set, err := Load(map[string]json.RawMessage{"x": []byte(`{"command": "x", "screen": {"ready": ">"}, "bypassArgs": ["-y"],
+		"effortArgs": ["-e={effort}"], "efforts": ["low"], "modeArgs": {"plan": ["--plan"]}}`)})
+	if err != nil || !slices.Equal(set[0].Traits().Modes, []adapters.Mode{adapters.ModePlan, adapters.ModeAsk}) {
+		t.Fatal(err, set)
+	}
+	for effort, want := range map[string]string{"low": "-e=low --plan", "max": "--plan"} {
+		launch, _ := set[0].Launch(adapters.LaunchSpec{Effort: effort, Mode: adapters.ModePlan})
+		if strings.Join(launch.Args, " ") != want || strings.Contains(launch.Caveat.En, "no effort level") != (effort == "max") {
+			t.Errorf("%+v", launch)
+		}
 	}
 }
 
