@@ -25,6 +25,7 @@ import (
 	"botmux/lark/feature/alerts"
 	"botmux/lark/feature/audit"
 	"botmux/lark/feature/changes"
+	"botmux/lark/feature/model"
 	"botmux/lark/feature/relay"
 	"botmux/lark/feature/repos"
 	guests "botmux/lark/feature/sandbox"
@@ -49,6 +50,7 @@ func builtIn(self string) adapters.Set {
 func features() []command.Feature {
 	return []command.Feature{
 		sessions.Feature,
+		model.Feature,
 		access.Feature,
 		guests.Feature,
 		guests.Hosts,
