@@ -1,11 +1,14 @@
 package topic
 
 import (
+	"context"
 	"path/filepath"
 	"time"
 
 	"github.com/google/uuid"
+	"golang.org/x/text/width"
 
+	"botmux/assets/texts"
 	"botmux/lark/outbox"
 	"botmux/session/git"
 	"botmux/store"
@@ -42,6 +45,7 @@ type Worktree struct {
 	Title  string        `json:"title"`
 	Stage  WorktreeStage `json:"stage"`
 	Made   time.Time     `json:"made"`
+	Notes  []texts.Text  `json:"notes,omitempty"` // on its card
 	// Discard is set once an operator has agreed to the git.Loss that has this token.
 	Discard string `json:"discard,omitempty"`
 }
@@ -66,6 +70,12 @@ func WorktreeOf(tx *store.Tx, dir string) (Worktree, bool) {
 	return Worktree{}, false
 }
 
+// ReadBranch returns the branch that a person has typed, perhaps in quotes or with a Chinese input method.
+func ReadBranch(ctx context.Context, typed string) (string, error) {
+	name := width.Fold.String(config.PlainPath(typed))
+	return name, git.CheckBranch(ctx, name)
+}
+
 // WorktreeWish asks for a worktree.
 type WorktreeWish struct {
 	Place  outbox.Place `json:"place"`            // set by WantWorktree
@@ -82,5 +92,5 @@ type WorktreeWish struct {
 // Until they can, no CLI of theirs is launched.
 func (t *Topics) WantWorktree(tx *store.Tx, place outbox.Place, wish WorktreeWish) error {
 	wish.Place, wish.ID = place, uuid.NewString()
-	return worktreeWishes.Put(tx, place.Anchor(), wish)
+	return t.Wishes.Add(tx, place.Anchor(), wish)
 }

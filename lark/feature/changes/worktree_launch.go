@@ -1,0 +1,148 @@
+package changes
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"botmux/assets/texts"
+	"botmux/bridge"
+	"botmux/lark/outbox"
+	"botmux/lark/topic"
+	"botmux/session"
+	"botmux/session/git"
+	"botmux/store"
+	"botmux/store/config"
+)
+
+// beforeLaunch returns the worktree that a session is to move into, if any, and has whichever it works in ready.
+func (w *worktrees) beforeLaunch(ctx context.Context, info session.Info) (dir string, err error) {
+	var place outbox.Place
+	var placed bool
+	if err = w.DB.View(func(tx *store.Tx) (err error) { place, placed, err = topic.PlaceOf(tx, info.ID); return err }); err != nil {
+		return "", err
+	}
+	if placed {
+		if err = errors.Join(w.wishIfSet(info, place), w.isolate(ctx, place.Anchor())); err == nil {
+			dir, err = w.destination(info, place)
+		}
+	}
+	if dir != "" {
+		info.Dir = dir
+	}
+	if tree, own := w.worktreeOf(info.Dir); own && err == nil {
+		if !placed {
+			place = tree.Place
+		}
+		err = w.ready(ctx, tree.Repo.Dir, place)
+	}
+	return dir, err
+}
+
+// wishIfSet asks for a worktree for a new topic, if its bot gives each one.
+func (w *worktrees) wishIfSet(info session.Info, place outbox.Place) error {
+	bot, _ := w.Bots.Bot(info.Bot)
+	if !topic.Isolates(bot, info.Dir) || !info.Launched.IsZero() || info.Conversation != "" || git.Top(info.Dir) == "" {
+		return nil
+	}
+	return w.DB.Update(func(tx *store.Tx) error {
+		if isolations.Has(tx, place.Anchor()) || w.Topics.Wishes.Bucket.Has(tx, place.Anchor()) {
+			return nil
+		}
+		for _, other := range sessionsAt(tx, place) { // a second bot works where the first does
+			if _, own := topic.WorktreeOf(tx, other.Coming().Dir); own || !other.Launched.IsZero() && other.Dir == info.Dir {
+				return nil
+			}
+		}
+		return w.Topics.WantWorktree(tx, place, topic.WorktreeWish{Dir: info.Dir, Title: info.Title})
+	})
+}
+
+// destination is where a session moves that has not run since its topic got a worktree, or "".
+func (w *worktrees) destination(info session.Info, place outbox.Place) (dir string, err error) {
+	var plan isolation
+	var shared []topic.Worktree
+	err = w.DB.View(func(tx *store.Tx) error {
+		plan, _, _ = isolations.Get(tx, place.Anchor())
+		for _, other := range sessionsAt(tx, place) {
+			if tree, own := topic.WorktreeOf(tx, other.Coming().Dir); own && other.ID != info.ID {
+				shared = append(shared, tree)
+			}
+		}
+		return nil
+	})
+	switch fresh := info.Launched.IsZero(); {
+	case plan.failed() && fresh:
+		return "", wtUndecided
+	case info.Launched.Before(plan.Made):
+		return counterpart(info.Dir, plan.Leaving, plan.Spot.Dir), err
+	case fresh && len(shared) > 0:
+		return counterpart(info.Dir, shared[0].Source, shared[0].Repo.Dir), err
+	}
+	return "", err
+}
+
+// ready returns once the worktree at dir is there and set up. One that was removed is made again, at the same path.
+func (w *worktrees) ready(ctx context.Context, dir string, place outbox.Place) error {
+	return w.using.do(ctx, dir, func() error {
+		tree, _, err := topic.Worktrees.Load(w.DB, dir)
+		if err == nil && (tree.Stage == topic.WorktreeRemoved || !config.IsDir(dir)) {
+			tree.Place = place
+			err = w.remake(ctx, tree)
+		}
+		if err != nil {
+			return err
+		}
+		return w.setUp(ctx, dir)
+	})
+}
+
+func (w *worktrees) remake(ctx context.Context, tree topic.Worktree) error {
+	// Until it is whole it counts as removed, also if it was deleted by hand.
+	tree.Stage, tree.Discard = topic.WorktreeRemoved, ""
+	if err := w.DB.Update(func(tx *store.Tx) error { return putWorktree(tx, tree) }); err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, gitLimit, gitTookTooLong)
+	defer cancel()
+	made, err := w.guard(ctx, tree.Place.App, tree.Origin).AddWorktree(ctx, git.Place{Dir: tree.Repo.Dir, Branch: tree.Branch})
+	if err != nil {
+		return wtNotRemade.With(tree.Repo.Dir, texts.Of(err))
+	}
+	tree.Repo, tree.Stale, tree.Made = made.Repo, made.Stale, time.Now()
+	return w.DB.Update(func(tx *store.Tx) error {
+		// What the sessions have found out about the old one may no longer hold, such as where its git directory is.
+		var err error
+		for _, key := range checkouts.Keys(tx, "") {
+			if old, _, _ := checkouts.Get(tx, key); old.Dir == tree.Repo.Dir {
+				now := stored(tree.Repo)
+				now.Store = old.Store
+				err = errors.Join(err, checkouts.Put(tx, key, now))
+			}
+		}
+		return errors.Join(err, w.announce(tx, tree, wtRemade))
+	})
+}
+
+// briefings holds, by session, the worktree of which its agent was last told.
+const briefings = store.Bucket[briefing]("worktree-briefings")
+
+type briefing struct {
+	Made  time.Time `json:"made"`  // of the worktree
+	Token string    `json:"token"` // of the message that says so
+}
+
+// whereabouts tells an agent once where it works. The paths in its conversation would lead it back to the shared checkout.
+func (w *worktrees) whereabouts(info session.Info, m bridge.Message) string {
+	tree, own := w.worktreeOf(info.Dir)
+	if !own || m.Command != "" {
+		return ""
+	}
+	if told, _, _ := briefings.Load(w.DB, info.ID); told.Made.Equal(tree.Made) && told.Token != m.Token {
+		return ""
+	}
+	_ = briefings.Save(w.DB, info.ID, briefing{tree.Made, m.Token}) // or else it is told again
+	return fmt.Sprintf("You work in %s, a git worktree of %s on the branch %s. Read and edit files only in this worktree, "+
+		"whatever paths came up earlier, and look at a file again before you rely on it.\n", info.Dir, tree.Source, tree.Branch)
+}
