@@ -8,15 +8,18 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"golang.org/x/text/width"
 
+	"botmux/adapters"
 	"botmux/assets/texts"
 	"botmux/lark/card"
 	"botmux/lark/command"
 	"botmux/lark/outbox"
 	"botmux/lark/topic"
 	"botmux/session"
+	"botmux/session/git"
 	"botmux/store"
 	"botmux/store/config"
 	"botmux/workflow/schedule"
@@ -38,7 +41,7 @@ func clicked(tx *store.Tx, call *command.Call) (picker, error) {
 		return picker{}, cmp.Or[error](err, texts.CardOutOfDate)
 	}
 	last, _, err := listings.Get(tx, store.Key(o.Place.App, o.Place.Chat))
-	return picker{o, last.Listing, card.ReadBrowsing(call.Action, call.Click.Form), call.Bot}, err
+	return picker{o, last.Listing, card.ReadBrowsing(call.Action, call.Click.Form), call.Bot, call.Action.Args[argWorktree] != ""}, err
 }
 
 func (r *repos) browse(_ context.Context, call *command.Call) (texts.Text, error) {
@@ -62,25 +65,39 @@ func (r *repos) pick(ctx context.Context, call *command.Call) (reply texts.Text,
 		}
 		return err
 	})
-	dir := call.Bot.WorkingDir
-	i := slices.IndexFunc(view.Repos, func(repo Repo) bool { return optionValue(repo) == call.Click.Option })
+	to, option := choice{dir: call.Bot.WorkingDir}, cmp.Or(call.Click.Option, call.Action.Args[argRepo])
+	i := slices.IndexFunc(view.Repos, func(repo Repo) bool { return optionValue(repo) == option })
 	switch {
 	case err != nil:
 		return reply, err
 	case present.ID != view.Session && !holding:
 		return reply, texts.CardOutOfDate
 	case present.ID != view.Session && present.ID != "": // a session was opened while the messages waited, and gets them
-		dir = present.Dir
+		to.dir = present.Dir
 	case i >= 0:
-		dir = view.Repos[i].Path
-	case call.Click.Option != "":
+		to = choice{dir: view.Repos[i].Path, worktree: view.isolating}
+		if call.Guest && !call.Bot.TrustGuests {
+			// Judged again, and kept without its links, since an agent may have planted one since the scan.
+			if to.dir = adapters.RealPath(to.dir); !r.guestRule(call.Bot)(to.dir) {
+				return reply, projectNotForGuests
+			}
+		}
+	case option != "":
 		return reply, projectNotListed
 	}
-	return reply, r.choose(ctx, call, view.Place, view.Session, dir)
+	return reply, r.choose(ctx, call, view.Place, view.Session, to)
 }
 
-// choose ends the session at place, if one is named, so that the next works in dir.
-func (r *repos) choose(ctx context.Context, call *command.Call, place outbox.Place, ending, dir string) error {
+// A choice is where the next session is to work.
+type choice struct {
+	dir      string
+	worktree bool   // in a new one that is made from dir
+	branch   string // of that worktree, if it was named
+}
+
+// choose ends the session at place, if one is named, so that the next works as chosen.
+func (r *repos) choose(ctx context.Context, call *command.Call, place outbox.Place, ending string, to choice) error {
+	dir := to.dir
 	if !config.IsDir(dir) {
 		return texts.NoSuchDirectory.With(dir)
 	}
@@ -95,11 +112,17 @@ func (r *repos) choose(ctx context.Context, call *command.Call, place outbox.Pla
 				return err
 			}
 		}
-		notice := projectChosenForNext
-		if topic.HasHeld(tx, place) {
-			notice = projectChosen
+		held, err := topic.Held(tx, place)
+		notice, wish := projectChosenForNext, topic.WorktreeWish{Dir: dir, Branch: to.branch}
+		if len(held) > 0 {
+			notice, wish.Title = projectChosen, cmp.Or(held[0].Title, held[0].Text)
 		}
-		return errors.Join(topic.Vacate(tx, ending), r.Outbox.Say(tx, place, notice.With(dir)), r.settle(tx, place, dir), redirect(tx, place, dir))
+		if to.worktree { // whose card says where it is
+			err = errors.Join(err, r.Topics.WantWorktree(tx, place, wish))
+		} else {
+			err = errors.Join(err, r.Outbox.Say(tx, place, notice.With(dir)))
+		}
+		return errors.Join(err, topic.Vacate(tx, ending), r.settle(tx, place, dir), redirect(tx, place, dir))
 	})
 }
 
@@ -110,33 +133,45 @@ func redirect(tx *store.Tx, place outbox.Place, dir string) error {
 }
 
 func (r *repos) repo(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
-	var last lastListing
 	var waiting bool
 	err = r.DB.View(func(tx *store.Tx) error {
 		o, offered, err := offers.Get(tx, topic.Key(call.Place))
-		if err != nil {
-			return err
-		}
 		waiting = call.Session.ID == "" && (offered && o.Session == "" || topic.HasHeld(tx, call.Place))
-		last, _, err = listings.Get(tx, store.Key(call.Place.App, call.Place.Chat))
 		return err
 	})
 	dir := call.Bot.WorkingDir
-	switch n, notNumber := strconv.Atoi(width.Fold.String(call.Args)); {
+	switch {
 	case err != nil:
-	case call.Args == "" && !waiting:
-		return r.showPicker(ctx, call)
-	case notNumber == nil && 1 <= n && n <= len(last.Repos):
-		dir = last.Repos[n-1].Path
-	case notNumber == nil && r.locate(call.Args, call.Bot.WorkingDirs) == "":
-		err = projectNoSuchNumber.With(n)
 	case call.Args != "":
-		dir, err = r.find(ctx, call)
+		dir, err = r.find(ctx, call, call.Args)
+	case !waiting:
+		return r.showPicker(ctx, call)
 	}
 	if err != nil {
 		return reply, err
 	}
-	return reply, r.choose(ctx, call, call.Place, call.Session.ID, dir)
+	return reply, r.choose(ctx, call, call.Place, call.Session.ID, choice{dir: dir})
+}
+
+// repoInWorktree is /repo wt. Its last word is a branch unless all the words name a directory.
+func (r *repos) repoInWorktree(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
+	if call.Args == "" {
+		return reply, repoWtNeedsName
+	}
+	to := choice{worktree: true}
+	to.dir, err = r.find(ctx, call, call.Args)
+	if i := strings.LastIndexFunc(call.Args, unicode.IsSpace); err != nil && i >= 0 {
+		if to.dir, err = r.find(ctx, call, strings.TrimSpace(call.Args[:i])); err == nil {
+			to.branch, err = topic.ReadBranch(ctx, call.Args[i:])
+		}
+	}
+	if err != nil {
+		return reply, err
+	}
+	if git.Top(to.dir) == "" {
+		return reply, projectNoRepository.With(to.dir)
+	}
+	return reply, r.choose(ctx, call, call.Place, call.Session.ID, to)
 }
 
 func (r *repos) showPicker(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
@@ -147,19 +182,29 @@ func (r *repos) showPicker(ctx context.Context, call *command.Call) (reply texts
 	if len(listing.Repos) == 0 {
 		return projectNoneFound.With(strings.Join(call.Bot.WorkingDirs, ", ")), nil
 	}
-	return reply, call.Commit(func(tx *store.Tx) error {
-		return r.offer(tx, call.Bot, offer{Place: call.Place, Session: call.Session.ID, Current: call.Session.Dir}, listing)
-	})
+	o := offer{Place: call.Place, Session: call.Session.ID, Current: call.Session.Dir, InUse: r.checkoutsInUse(call.Bot, call.Place, listing)}
+	return reply, call.Commit(func(tx *store.Tx) error { return r.offer(tx, call.Bot, o, listing) })
 }
 
-// find reads /repo's argument as a path, or else as a repository's name.
-func (r *repos) find(ctx context.Context, call *command.Call) (string, error) {
-	if dir := r.locate(call.Args, call.Bot.WorkingDirs); dir != "" {
-		return dir, nil
+// find reads what was typed as a number in the chat's last list, else as a path, else as a repository's name.
+func (r *repos) find(ctx context.Context, call *command.Call, typed string) (string, error) {
+	n, notNumber := strconv.Atoi(width.Fold.String(typed))
+	if notNumber == nil {
+		last, _, err := listings.Load(r.DB, store.Key(call.Place.App, call.Place.Chat))
+		if err != nil {
+			return "", err
+		} else if 1 <= n && n <= len(last.Repos) {
+			return last.Repos[n-1].Path, nil
+		}
 	}
-	name := strings.TrimSuffix(config.PlainPath(call.Args), "/")
-	if filepath.IsAbs(r.Home.Expand(name)) {
-		return "", texts.NoSuchDirectory.With(call.Args)
+	name := strings.TrimSuffix(config.PlainPath(typed), "/")
+	switch dir := r.locate(typed, call.Bot.WorkingDirs); {
+	case dir != "":
+		return dir, nil
+	case notNumber == nil:
+		return "", projectNoSuchNumber.With(n)
+	case filepath.IsAbs(r.Home.Expand(name)):
+		return "", texts.NoSuchDirectory.With(typed)
 	}
 	listing, err := r.scan(ctx, call.Bot)
 	var paths []string
@@ -173,9 +218,9 @@ func (r *repos) find(ctx context.Context, call *command.Call) (string, error) {
 	case err != nil:
 		return "", err
 	case len(paths) == 0:
-		return "", projectNoSuchName.With(call.Args)
+		return "", projectNoSuchName.With(typed)
 	case len(paths) > 1:
-		return "", projectAmbiguous.With(call.Args, strings.Join(paths[:min(len(paths), mostListed)], "\n"))
+		return "", projectAmbiguous.With(typed, strings.Join(paths[:min(len(paths), mostListed)], "\n"))
 	}
 	return paths[0], nil
 }
@@ -200,7 +245,7 @@ func (r *repos) cd(ctx context.Context, call *command.Call) (reply texts.Text, e
 	case dir == "":
 		return reply, texts.NoSuchDirectory.With(call.Args)
 	case call.Session.ID == "":
-		return reply, r.choose(ctx, call, call.Place, "", dir)
+		return reply, r.choose(ctx, call, call.Place, "", choice{dir: dir})
 	default:
 		// Take the command out of the inbox first: repeated after a crash, a relative path would be applied twice.
 		if err := call.Commit(func(*store.Tx) error { return nil }); err != nil {

@@ -5,10 +5,12 @@ import (
 	"encoding/hex"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"botmux/assets/texts"
 	"botmux/lark/card"
+	"botmux/lark/topic"
 	"botmux/store/config"
 )
 
@@ -16,8 +18,10 @@ const (
 	actionPick   = "repo_pick" // an option, or else the default directory
 	actionBrowse = "repo_browse"
 
-	argAnchor = "anchor"
-	argOffer  = "offer"
+	argAnchor   = "anchor"
+	argOffer    = "offer"
+	argRepo     = "repo" // of a button, in place of an option
+	argWorktree = "worktree"
 
 	// pageSize keeps a page of long Chinese names within a card's size.
 	pageSize  = 50
@@ -29,7 +33,8 @@ type picker struct {
 	offer
 	Listing
 	card.Browsing
-	bot config.Bot
+	bot       config.Bot
+	isolating bool // a choice gets a new worktree
 }
 
 // optionValue names a repository whatever its number becomes in a later listing.
@@ -39,7 +44,49 @@ func optionValue(repo Repo) string {
 }
 
 func (p picker) action(name string) card.Action {
-	return card.Action{Name: name}.With(argAnchor, p.Place.Anchor()).With(argOffer, p.ID)
+	action := card.Action{Name: name}.With(argAnchor, p.Place.Anchor()).With(argOffer, p.ID)
+	if p.isolating {
+		return action.With(argWorktree, "1")
+	}
+	return action
+}
+
+// in returns the same view, for choosing a new worktree or the checkout itself.
+func (p picker) in(worktree bool) picker {
+	p.isolating = worktree
+	return p
+}
+
+// apart offers, ahead of all else, a worktree for each checkout in which another topic works.
+func (p picker) apart() (elements []card.Element) {
+	const most = 3
+	lang := p.bot.Lang
+	for _, used := range p.InUse {
+		i := slices.IndexFunc(p.Repos, func(repo Repo) bool { return repo.Path == used.Path })
+		if i < 0 || !p.lists(p.Repos[i]) || len(elements) == 2*most {
+			continue
+		}
+		name := card.Line(p.Repos[i].Name(), nameShown)
+		elements = append(elements, card.Text(projectInUse.With(name, used.user()).In(lang)), card.Buttons(card.Button{
+			Label: projectWorktreeOf.With(name).In(lang), Style: card.Primary, Action: p.in(true).action(actionPick).With(argRepo, optionValue(p.Repos[i])),
+		}))
+	}
+	return elements
+}
+
+// buttons take the default directory, and change between the two kinds of choice.
+func (p picker) buttons(style card.Style) card.Element {
+	lang := p.bot.Lang
+	other := card.Button{Label: projectInWorktree.In(lang), Action: p.Keep(p.in(!p.isolating).action(actionBrowse))}
+	if p.isolating {
+		other.Label = projectInCheckout.In(lang)
+		return card.Buttons(other)
+	}
+	standard := card.Button{Label: projectUseDefault.In(lang), Style: style, Action: p.action(actionPick)}
+	if topic.Isolates(p.bot, "") {
+		return card.Buttons(standard)
+	}
+	return card.Buttons(standard, other)
 }
 
 func (p picker) card() card.Card {
@@ -49,7 +96,14 @@ func (p picker) card() card.Card {
 		c.Color = card.Orange
 		c.Add(card.Text(projectSwitchWarning.With(p.Current).In(lang)))
 	}
-	options := p.options()
+	options, hint, style := p.options(), projectPickHint, card.Primary
+	if p.isolating {
+		hint = projectWorktreeHint
+		c.Add(card.Text(projectWorktreeWhy.In(lang)))
+	} else if apart := p.apart(); len(apart) > 0 {
+		style = ""
+		c.Add(apart...)
+	}
 	from, until := p.Window(len(options), pageSize)
 	if len(p.Repos) > pageSize {
 		c.Add(p.SearchBox(p.action(actionBrowse), projectSearchHint.In(lang), lang))
@@ -57,10 +111,10 @@ func (p picker) card() card.Card {
 	if len(options) == 0 {
 		c.Add(card.Text(texts.NothingMatches.With(p.Query).In(lang)))
 	} else {
-		c.Add(card.Select{Placeholder: projectPickHint.In(lang), Options: options[from:until], Action: p.action(actionPick)}.Element())
+		c.Add(card.Select{Placeholder: hint.In(lang), Options: options[from:until], Action: p.action(actionPick)}.Element())
 	}
 	c.Add(p.Pager(p.action(actionBrowse), len(options), pageSize, lang)...)
-	c.Add(card.Buttons(card.Button{Label: projectUseDefault.In(lang), Style: card.Primary, Action: p.action(actionPick)}))
+	c.Add(p.buttons(style))
 	if p.Partial {
 		c.Add(card.Note(projectPartial.In(lang)))
 	}
@@ -74,7 +128,7 @@ func (p picker) options() (options []card.Option) {
 		namesakes[repo.Name()]++
 	}
 	for i, repo := range p.Repos {
-		if !p.Matches(repo.Path, repo.Branch) {
+		if !p.lists(repo) || !p.Matches(repo.Path, repo.Branch) {
 			continue
 		}
 		name := repo.Name()
@@ -90,6 +144,9 @@ func (p picker) options() (options []card.Option) {
 		}
 		if repo.Path == p.Current {
 			label = append(label, projectCurrent.In(p.bot.Lang))
+		}
+		if slices.ContainsFunc(p.InUse, func(used inUse) bool { return used.Path == repo.Path }) && !p.isolating {
+			label = append(label, projectUsedMark.In(p.bot.Lang))
 		}
 		options = append(options, card.Option{Label: strings.Join(label, " "), Value: optionValue(repo)})
 	}

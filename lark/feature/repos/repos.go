@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -32,6 +33,7 @@ func newParts(env command.Env) command.Parts {
 		Prune: env.InTransaction(r.prune),
 		Commands: []command.Command{
 			{Name: "/repo", Usage: repoUsage, Help: repoHelp, Right: route.Operate, Run: r.repo},
+			{Name: "/repo wt", Usage: repoWtUsage, Help: repoWtHelp, Right: route.Operate, Run: r.repoInWorktree},
 			{Name: "/cd", Usage: cdUsage, Help: cdHelp, Right: route.Operate, Run: r.cd},
 		},
 		Buttons: []command.Button{
@@ -58,7 +60,11 @@ type offer struct {
 	Session string       `json:"session,omitempty"` // which a choice would end
 	Current string       `json:"current,omitempty"` // that session's directory
 	Created time.Time    `json:"created"`
+	Guest   bool         `json:"guest,omitempty"` // the opener is one, so only what guests may choose is listed
+	InUse   []inUse      `json:"inUse,omitempty"`
 }
+
+func (o offer) lists(repo Repo) bool { return repo.ForGuests || !o.Guest }
 
 func (o offer) cardKey() string { return store.Key("projects", o.ID) }
 
@@ -75,7 +81,7 @@ type repos struct {
 
 // scan shares one walk among the topics that open together.
 func (r *repos) scan(ctx context.Context, bot config.Bot) (Listing, error) {
-	listing, err, _ := r.scanning.Do(store.Key(bot.WorkingDirs...), func() (any, error) {
+	listing, err, _ := r.scanning.Do(store.Key(append([]string{bot.AppID}, bot.WorkingDirs...)...), func() (any, error) {
 		for _, root := range bot.WorkingDirs {
 			if !config.IsDir(root) {
 				return Listing{}, projectNoRoot.With(root)
@@ -83,7 +89,9 @@ func (r *repos) scan(ctx context.Context, bot config.Bot) (Listing, error) {
 		}
 		ctx, cancel := context.WithTimeout(ctx, scanLimit)
 		defer cancel()
-		return Scan(ctx, bot.WorkingDirs), nil
+		listing := Scan(ctx, bot.WorkingDirs)
+		r.markForGuests(bot, listing)
+		return listing, nil
 	})
 	return listing.(Listing), cmp.Or(err, ctx.Err())
 }
@@ -126,11 +134,17 @@ func (r *repos) offerTo(ctx context.Context, key string, place outbox.Place) err
 		})
 	}
 	if problem == nil {
+		o := offer{Place: place, InUse: r.checkoutsInUse(bot, place, listing)}
 		problem = finish(func(tx *store.Tx) error {
-			if len(listing.Repos) == 0 {
+			inputs, err := topic.Held(tx, place)
+			if err != nil {
+				return err
+			}
+			o.Opener, o.Guest = inputs[0].Sender.ID, inputs[0].Guest && !bot.TrustGuests
+			if !slices.ContainsFunc(listing.Repos, o.lists) {
 				return r.settle(tx, place, bot.WorkingDir)
 			}
-			return r.offer(tx, bot, offer{Place: place}, listing)
+			return r.offer(tx, bot, o, listing)
 		})
 	}
 	if problem == nil {
@@ -144,13 +158,6 @@ func (r *repos) offerTo(ctx context.Context, key string, place outbox.Place) err
 
 // offer posts a picker, in place of any other there.
 func (r *repos) offer(tx *store.Tx, bot config.Bot, o offer, listing Listing) error {
-	inputs, err := topic.Held(tx, o.Place)
-	if err != nil {
-		return err
-	}
-	if len(inputs) > 0 && o.Session == "" {
-		o.Opener = inputs[0].Sender.ID
-	}
 	o.ID, o.Created = uuid.NewString(), time.Now()
 	return errors.Join(
 		r.retract(tx, o.Place, projectPickerOver),

@@ -20,6 +20,10 @@ type Repo struct {
 	Path     string `json:"path"`
 	Branch   string `json:"branch,omitempty"`
 	Worktree bool   `json:"worktree,omitempty"`
+	// ForGuests says that a guest may choose it. Scan leaves that to its caller.
+	ForGuests bool `json:"forGuests,omitempty"`
+
+	real string // Path without its links; not stored
 }
 
 // Name is what people call it.
@@ -123,7 +127,7 @@ func (s *scan) add(repo Repo) (added bool) {
 	if err != nil || s.seen[path] {
 		return false
 	}
-	s.seen[path] = true
+	s.seen[path], repo.real = true, path
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.repos = append(s.repos, repo)
