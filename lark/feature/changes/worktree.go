@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"botmux/bridge"
+	"botmux/lark/api"
 	"botmux/lark/command"
 	"botmux/lark/outbox"
 	"botmux/lark/route"
@@ -59,7 +60,9 @@ func (c *changes) withWorktrees(parts *command.Parts) {
 		command.Button{Name: actionMergeAnew, Right: route.Operate, Closed: true, Run: w.proposeAnew},
 		command.Button{Name: actionMergeResolve, Right: route.Operate, Run: w.handOver},
 	)
-	parts.Routes = append(parts.Routes, ListWorktrees.Handler(w.list))
+	parts.Routes = append(parts.Routes, ListWorktrees.Handler(func(ctx context.Context, _ api.None) ([]Worktree, error) {
+		return Worktrees(ctx, c.DB.View)
+	}))
 	parts.Work["new worktrees"] = func(ctx context.Context) error { return c.Topics.Wishes.Run(ctx, w.grant) }
 	parts.Work["closed worktrees"] = func(ctx context.Context) error { return w.closings.Run(ctx, w.tidy) }
 	parts.Work["merges and pushes"] = func(ctx context.Context) error {
@@ -124,8 +127,9 @@ func (w *worktrees) worktreeHere(call *command.Call) (tree topic.Worktree, found
 	return tree, found
 }
 
-func putWorktree(tx *store.Tx, tree topic.Worktree) error {
+func (w *worktrees) put(tx *store.Tx, tree topic.Worktree) error {
 	tree.Repo, tree.Origin = stored(tree.Repo), stored(tree.Origin)
+	tx.OnCommit(func() { w.Events.Publish(worktreeChanged, tree.Repo.Dir) })
 	return topic.Worktrees.Put(tx, tree.Repo.Dir, tree)
 }
 

@@ -130,12 +130,12 @@ func (w *worktrees) remove(ctx context.Context, tree leftWorktree) func(*store.T
 		}
 		switch {
 		case err != nil:
-			return errors.Join(putWorktree(tx, tree.Worktree), w.Outbox.Say(tx, tree.Place, wtNotRemoved.With(dir, texts.Of(err))))
+			return errors.Join(w.put(tx, tree.Worktree), w.Outbox.Say(tx, tree.Place, wtNotRemoved.With(dir, texts.Of(err))))
 		case !loss.None():
-			return errors.Join(putWorktree(tx, tree.Worktree), w.Outbox.SetCard(tx, key, tree.Place, keptCard(tree.Worktree, loss, bot.Lang)))
+			return errors.Join(w.put(tx, tree.Worktree), w.Outbox.SetCard(tx, key, tree.Place, keptCard(tree.Worktree, loss, bot.Lang)))
 		}
 		tree.Stage = topic.WorktreeRemoved
-		return errors.Join(putWorktree(tx, tree.Worktree), w.Outbox.RetireCard(tx, key, wtIsGone.With(dir)), w.Outbox.Say(tx, tree.Place, said))
+		return errors.Join(w.put(tx, tree.Worktree), w.Outbox.RetireCard(tx, key, wtIsGone.With(dir)), w.Outbox.Say(tx, tree.Place, said))
 	}
 }
 
@@ -261,7 +261,7 @@ func (w *worktrees) discard(ctx context.Context, call *command.Call) (reply text
 		return call.Commit(func(tx *store.Tx) error {
 			tree, _, err := topic.Worktrees.Get(tx, dir)
 			tree.Discard = args["token"]
-			return errors.Join(err, putWorktree(tx, tree), w.lookAgain(tx, dir), w.Outbox.RetireCard(tx, discardCardKey(args["card"]), discardAgreed))
+			return errors.Join(err, w.put(tx, tree), w.lookAgain(tx, dir), w.Outbox.RetireCard(tx, discardCardKey(args["card"]), discardAgreed))
 		})
 	})
 }

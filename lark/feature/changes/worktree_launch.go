@@ -101,7 +101,7 @@ func (w *worktrees) ready(ctx context.Context, dir string, place outbox.Place) e
 func (w *worktrees) remake(ctx context.Context, tree topic.Worktree) error {
 	// Until it is whole it counts as removed, also if it was deleted by hand.
 	tree.Stage, tree.Discard = topic.WorktreeRemoved, ""
-	if err := w.DB.Update(func(tx *store.Tx) error { return putWorktree(tx, tree) }); err != nil {
+	if err := w.DB.Update(func(tx *store.Tx) error { return w.put(tx, tree) }); err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, gitLimit, gitTookTooLong)

@@ -13,7 +13,9 @@ import (
 )
 
 // ListWorktrees gives the worktrees that are on the disk, the newest first.
-const ListWorktrees = api.Route[struct{}, []Worktree]("GET /api/worktrees")
+const ListWorktrees = api.Route[api.None, []Worktree]("GET /api/worktrees")
+
+const worktreeChanged api.Subject = "worktree"
 
 // Worktree is a topic's worktree as people see it.
 type Worktree struct {
@@ -30,10 +32,11 @@ type Worktree struct {
 // countLimit is shared among the worktrees, so that one huge node_modules leaves time for the others.
 const countLimit = 3 * time.Second
 
-func (w *worktrees) list(ctx context.Context, _ struct{}) ([]Worktree, error) {
+// Worktrees answers ListWorktrees from the database that view reads. doctor calls it when no daemon runs.
+func Worktrees(ctx context.Context, view func(func(*store.Tx) error) error) ([]Worktree, error) {
 	var trees []topic.Worktree
 	used := map[string]bool{}
-	err := w.DB.View(func(tx *store.Tx) (err error) {
+	err := view(func(tx *store.Tx) (err error) {
 		if trees, err = topic.Worktrees.Values(tx, ""); err != nil || len(trees) == 0 {
 			return err
 		}

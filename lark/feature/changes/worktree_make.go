@@ -165,7 +165,7 @@ func (w *worktrees) make(ctx context.Context, plan *isolation) error {
 	plan.Made = tree.Made
 	return w.DB.Update(func(tx *store.Tx) error {
 		if !w.isWished(tx, *plan) {
-			return errors.Join(putWorktree(tx, tree), w.lookAgain(tx, tree.Repo.Dir))
+			return errors.Join(w.put(tx, tree), w.lookAgain(tx, tree.Repo.Dir))
 		}
 		var notes []texts.Text
 		for _, info := range sessionsAt(tx, plan.Place) {

@@ -35,7 +35,7 @@ func (w *worktrees) announce(tx *store.Tx, tree topic.Worktree, notes ...texts.T
 	if tree.Stage = topic.WorktreeReady; setupCommand(bot) != "" {
 		tree.Stage, c = topic.WorktreeMade, setupCard(tree, bot.Lang, card.Blue, wtSettingUp, "")
 	}
-	return errors.Join(putWorktree(tx, tree), w.Outbox.SetCard(tx, worktreeCardKey(tree), tree.Place, c))
+	return errors.Join(w.put(tx, tree), w.Outbox.SetCard(tx, worktreeCardKey(tree), tree.Place, c))
 }
 
 func setupCommand(bot config.Bot) string {
@@ -95,7 +95,7 @@ func (w *worktrees) setUp(ctx context.Context, dir string) error {
 	return w.DB.Update(func(tx *store.Tx) error {
 		now, _, err := topic.Worktrees.Get(tx, dir)
 		now.Stage = topic.WorktreeReady
-		return errors.Join(err, putWorktree(tx, now),
+		return errors.Join(err, w.put(tx, now),
 			w.Outbox.FinishCard(tx, worktreeCardKey(tree), tree.Place, setupCard(tree, bot.Lang, color, state, output.String())))
 	})
 }
