@@ -8,10 +8,11 @@ import (
 
 // Request is one call of the model, whatever its protocol.
 type Request struct {
-	At    time.Time // when it arrived
-	Done  time.Time // when its reply ended; zero until then
-	Model string
-	Key   string // with which it signed in
+	At      time.Time // when it arrived
+	Done    time.Time // when its reply ended; zero until then
+	Refused bool      // it got an error in place of a reply
+	Model   string
+	Key     string // with which it signed in
 	// Prompt is the user's latest text, without what the CLI added around it.
 	Prompt string
 	// Results are those of the tool calls since Prompt: none at the start of a turn.

@@ -23,7 +23,7 @@ type directive struct{ verb, argument string }
 func (d directive) callsTool() bool { return d.verb == "run" || d.verb == "ask" || d.verb == "tool" }
 
 func parseScript(prompt string) []directive {
-	verbs := []string{"say", "echo", "empty", "slow", "wait", "fail", "run", "ask", "tool"}
+	verbs := []string{"say", "echo", "empty", "slow", "wait", "fail", "limit", "run", "ask", "tool"}
 	var script []directive
 	for {
 		_, rest, opened := strings.Cut(prompt, "[[")
@@ -84,10 +84,13 @@ func (s *Server) play(ctx context.Context, p protocol, r *Request, out reply) (s
 				return 0
 			}
 		case "fail":
-			if code, _ := strconv.Atoi(d.argument); code >= 400 && code < 600 {
-				return code
+			if status := s.fails(r, d.argument); status != 0 {
+				return status
 			}
-			return http.StatusBadRequest
+		case "limit":
+			if s.runsOut(r, d.argument) {
+				return http.StatusTooManyRequests
+			}
 		default:
 			out.end(toolCall(p, r, d))
 			return 0
@@ -156,13 +159,17 @@ const (
 		"- `[[run touch hello.txt && ls -l]]` runs a command\n" +
 		"- `[[ask Which colour? | Red | Blue]]` asks you a question\n" +
 		"- `[[slow 1s]]` answers slowly, so that you can stop it\n" +
-		"- `[[fail 400]]` makes the model fail"
+		"- `[[fail 400 1]]` makes the model fail once, so that you can try again\n" +
+		"- `[[fail 500 2]]` makes the CLI retry twice\n" +
+		"- `[[limit 1m]]` uses up the account's allowance for a minute"
 	introZh = "我是跑在本机的**模拟模型**，不会思考。其余都是真的：你的消息进了终端里的 CLI，这条就是它的回答。\n\n" +
 		"发送下面任意一条，看看更多效果：\n\n" +
 		"- `[[run touch 你好.txt && ls -l]]` 执行一条命令\n" +
 		"- `[[ask 选哪个颜色？ | 红色 | 蓝色]]` 向你提问\n" +
 		"- `慢一点 [[slow 1s]]` 慢慢回答，方便你试试停止\n" +
-		"- `[[fail 400]]` 让模型报错"
+		"- `[[fail 400 1]]` 让模型报错一次，方便你试试重试\n" +
+		"- `[[fail 500 2]]` 让 CLI 自己重试两次\n" +
+		"- `[[limit 1m]]` 让账号的额度用完一分钟"
 )
 
 // slowCount is how far a slow answer counts.

@@ -9,6 +9,8 @@
 //	[[slow]], [[slow 1s]]  pause between the words that follow
 //	[[wait GATE]]          stall until Release(GATE)
 //	[[fail 400]]           refuse the request with this status
+//	[[fail 500 2]]         refuse it only the first two times
+//	[[limit 1m]]           refuse it, and all others for that long, as at a usage limit; its next try then passes
 //	[[run COMMAND]]        call the CLI's shell tool
 //	[[ask Q | A | B]]      call the CLI's question tool, with options A and B
 //	[[tool NAME JSON]]     call any tool
@@ -55,6 +57,8 @@ type Server struct {
 	mu       sync.Mutex
 	requests []*Request
 	released map[string]bool
+	struck   map[string]int // how often each script has been refused
+	limited  time.Time
 	changed  chan struct{} // closed and replaced whenever the above change
 }
 
@@ -68,6 +72,7 @@ func Start(options Options) (*Server, error) {
 		URL:      "http://" + listener.Addr().String(),
 		options:  options,
 		released: map[string]bool{},
+		struck:   map[string]int{},
 		changed:  make(chan struct{}),
 	}
 	mux := http.NewServeMux()
@@ -166,10 +171,18 @@ func (s *Server) handler(p protocol) http.HandlerFunc {
 		s.update(func() {
 			s.requests = append(s.requests[max(0, len(s.requests)-maxRecorded+1):], request)
 		})
-		if status := s.play(r.Context(), p, request, out); status != 0 {
+		status := http.StatusTooManyRequests
+		if _, limited := s.limitedUntil(); !limited {
+			reportQuota(w.Header(), usedPercent, time.Now().Truncate(time.Hour).Add(3*time.Hour))
+			status = s.play(r.Context(), p, request, out)
+		}
+		if until, limited := s.limitedUntil(); limited && status != 0 {
+			refuseAtLimit(w, p, until)
+		} else if status != 0 {
+			clear(w.Header())
 			refuse(w, status, "the mock model was told to fail")
 		}
-		s.update(func() { request.Done = time.Now() })
+		s.update(func() { request.Done, request.Refused = time.Now(), status != 0 })
 	}
 }
 
