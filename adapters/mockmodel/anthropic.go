@@ -12,6 +12,7 @@ func (anthropic) parse(_ string, body []byte, r *Request) error {
 	var in struct {
 		Model    string
 		Stream   bool
+		Output   struct{ Effort string } `json:"output_config"`
 		System   content
 		Messages []message
 		Tools    []struct{ Name string }
@@ -19,7 +20,7 @@ func (anthropic) parse(_ string, body []byte, r *Request) error {
 	if err := json.Unmarshal(body, &in); err != nil {
 		return err
 	}
-	r.Model, r.stream = in.Model, in.Stream
+	r.Model, r.Effort, r.stream = in.Model, in.Output.Effort, in.Stream
 	r.add(System, in.System.String())
 	for _, m := range in.Messages {
 		r.addMessage(m)
@@ -42,7 +43,7 @@ func (anthropic) ask(_ *Request, question object) *call {
 func (anthropic) reply(w *wire, r *Request) reply {
 	return &anthropicReply{w: w, stream: r.stream, message: object{
 		"id": newID("msg_"), "type": "message", "role": "assistant", "model": r.Model, "content": []object{},
-		"usage": object{"input_tokens": inputTokens, "output_tokens": outputTokens},
+		"usage": object{"input_tokens": InputTokens, "output_tokens": OutputTokens},
 	}}
 }
 

@@ -13,13 +13,14 @@ func (completions) parse(_ string, body []byte, r *Request) error {
 	var in struct {
 		Model    string
 		Stream   bool
+		Effort   string `json:"reasoning_effort"`
 		Messages []message
 		Tools    []struct{ Function struct{ Name string } }
 	}
 	if err := json.Unmarshal(body, &in); err != nil {
 		return err
 	}
-	r.Model, r.stream = in.Model, in.Stream
+	r.Model, r.Effort, r.stream = in.Model, in.Effort, in.Stream
 	for _, m := range in.Messages {
 		r.addMessage(m)
 	}
@@ -84,7 +85,7 @@ func (o *completionsReply) end(c *call) {
 	}
 	last := o.envelope(choice)
 	last["usage"] = object{
-		"prompt_tokens": inputTokens, "completion_tokens": outputTokens, "total_tokens": inputTokens + outputTokens,
+		"prompt_tokens": InputTokens, "completion_tokens": OutputTokens, "total_tokens": InputTokens + OutputTokens,
 	}
 	if !o.r.stream {
 		rest["content"], choice["message"] = o.said.String(), rest

@@ -93,7 +93,7 @@ func (g *geminiReply) end(c *call) {
 	last := candidate(parts...)
 	last["finishReason"] = "STOP"
 	response := object{"candidates": []object{last}, "usageMetadata": object{
-		"promptTokenCount": inputTokens, "candidatesTokenCount": outputTokens, "totalTokenCount": inputTokens + outputTokens,
+		"promptTokenCount": InputTokens, "candidatesTokenCount": OutputTokens, "totalTokenCount": InputTokens + OutputTokens,
 	}}
 	if g.stream {
 		g.w.data(encode(response))

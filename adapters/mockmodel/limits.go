@@ -94,7 +94,7 @@ func refuseAtLimit(w http.ResponseWriter, p protocol, until time.Time) {
 	case gemini:
 		reason = object{
 			"code": http.StatusTooManyRequests, "status": "RESOURCE_EXHAUSTED",
-			"message": "You have exhausted your capacity on this model. Your quota will reset after " + left.String() + ".",
+			"message": "You have used up your quota on this model. Your quota will reset after " + left.String() + ".",
 			"details": []object{
 				{"@type": "type.googleapis.com/google.rpc.ErrorInfo", "reason": "QUOTA_EXHAUSTED", "domain": "cloudcode-pa.googleapis.com"},
 				{"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": fmt.Sprint(left.Seconds(), "s")},

@@ -10,8 +10,8 @@ import (
 
 // Every reply claims this usage, which is far from any CLI's compaction limit.
 const (
-	inputTokens  = 1200
-	outputTokens = 34
+	InputTokens  = 1200
+	OutputTokens = 34
 )
 
 // A protocol is one vendor's wire format, and the tools of the CLIs that use it.

@@ -12,6 +12,7 @@ type Request struct {
 	Done    time.Time // when its reply ended; zero until then
 	Refused bool      // it got an error in place of a reply
 	Model   string
+	Effort  string // empty if none was asked for
 	Key     string // with which it signed in
 	// Prompt is the user's latest text, without what the CLI added around it.
 	Prompt string
@@ -72,6 +73,6 @@ func injected(text string) bool {
 	text = strings.TrimSpace(text)
 	return slices.ContainsFunc([]string{
 		"<system-reminder>", "<environment_context>", "<session_context>", "<hook_context>",
-		"<turn_aborted>", "[Request interrupted", "System: ",
+		"<turn_aborted>", "[Request interrupted", "System: ", "Your claude.ai usage limit has reset",
 	}, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }

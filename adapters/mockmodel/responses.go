@@ -19,6 +19,7 @@ func (responses) parse(_ string, body []byte, r *Request) error {
 	var in struct {
 		Model        string
 		Instructions string
+		Reasoning    struct{ Effort string }
 		Tools        []responsesTool
 		Input        []struct {
 			message
@@ -31,7 +32,7 @@ func (responses) parse(_ string, body []byte, r *Request) error {
 	if err := json.Unmarshal(body, &in); err != nil {
 		return err
 	}
-	r.Model = in.Model
+	r.Model, r.Effort = in.Model, in.Reasoning.Effort
 	r.add(System, in.Instructions)
 	for _, item := range in.Input {
 		in.Tools = append(in.Tools, item.Tools...)
@@ -128,6 +129,6 @@ func (o *responsesReply) end(c *call) {
 		o.w.event("response.output_item.done", object{"item": item})
 	}
 	o.w.event("response.completed", object{"response": object{"id": o.id, "usage": object{
-		"input_tokens": inputTokens, "output_tokens": outputTokens, "total_tokens": inputTokens + outputTokens,
+		"input_tokens": InputTokens, "output_tokens": OutputTokens, "total_tokens": InputTokens + OutputTokens,
 	}}})
 }
