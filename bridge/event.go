@@ -45,6 +45,8 @@ const (
 	// Refused: the user's own hook has turned down the prompt in ID, or else the latest one. Text is the reason, if known.
 	Refused Kind = "refused"
 	Woke    Kind = "woke" // the CLI begins a turn that nobody sent
+	// Continued: the CLI takes up by itself the work that a usage limit had cut off.
+	Continued Kind = "continued"
 
 	Delta      Kind = "delta"       // Text is more of what is streaming; for display only
 	Said       Kind = "said"        // Text is a finished block: the answer, unless a tool call follows

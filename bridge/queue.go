@@ -31,6 +31,7 @@ type Settlement struct {
 	Text     string
 	Turn     *Turn // nil if the messages never began one
 	Messages []Message
+	Limit    *Limit // of a turn that Failed at a usage limit
 }
 
 // Ending is the kind of a Settlement.
@@ -55,7 +56,7 @@ func (q *Queue) Apply(e Event, now time.Time) []Settlement {
 	if e.Tokens > 0 {
 		q.Tokens = e.Tokens
 	}
-	q.read(e)
+	q.Read(e)
 	q.noteRetry(e)
 	switch e.Kind {
 	case Prompt:
@@ -79,6 +80,8 @@ func (q *Queue) Apply(e Event, now time.Time) []Settlement {
 		if q.Turn == nil {
 			q.open(nil, now)
 		}
+	case Continued:
+		q.continueCut(now)
 	case Delta:
 		if q.Turn != nil || len(q.Messages) > 0 && q.Messages[0].Stage >= Entering {
 			q.Stream = tail(q.Stream+e.Text, maxShown)
@@ -106,10 +109,40 @@ func (q *Queue) Apply(e Event, now time.Time) []Settlement {
 		return q.Close(Stopped, "")
 	case Failure:
 		q.working(now)
-		return q.Close(Failed, e.Text)
+		return q.fail(e)
 	case Usage, Retrying, Compacted, Rotated:
 	}
 	return nil
+}
+
+func (q *Queue) fail(e Event) []Settlement {
+	settled := q.Close(Failed, e.Text)
+	settled[0].Limit = e.Limit
+	return settled
+}
+
+// Keep takes back the messages of a turn that a usage limit has cut off, ahead of those that are still to be typed.
+// Each gets a new token, or the transcript's record of this try would pass for the next.
+func (q *Queue) Keep(messages []Message) {
+	at := slices.IndexFunc(q.Messages, func(m Message) bool { return !m.Cut })
+	if at < 0 {
+		at = len(q.Messages)
+	}
+	for i, m := range messages {
+		m.Requeue()
+		m.Token, m.Cut, m.Ahead = NewToken(), true, false
+		q.Messages = slices.Insert(q.Messages, at+i, m)
+	}
+}
+
+// continueCut makes the turn that the CLI has begun by itself that of the messages that were kept.
+func (q *Queue) continueCut(now time.Time) {
+	for _, m := range q.Messages {
+		if m.Cut && m.Stage == Waiting {
+			q.Begin(m.Token, now)
+		}
+	}
+	q.working(now)
 }
 
 // noteRetry keeps the turn's Retry until the model is heard from again.

@@ -54,7 +54,7 @@ func (t *Turn) call(e Event) {
 	}
 	t.demoteReply()
 	line, _, _ := strings.Cut(strings.TrimSpace(e.Text), "\n")
-	t.Steps = append(t.Steps, Step{ID: e.ID, Tool: e.Tool, Detail: Shorten(line, maxDetail), State: StepRunning})
+	t.Steps = append(t.Steps, Step{ID: e.ID, Tool: e.Tool, Detail: Shorten(line, maxDetail), State: StepRunning, Began: e.At})
 	if len(t.Steps) > maxSteps {
 		t.Steps = slices.Delete(t.Steps, 0, 1)
 		t.Earlier++
@@ -63,7 +63,7 @@ func (t *Turn) call(e Event) {
 
 func (t *Turn) result(e Event) {
 	if step := t.step(e.ID); step != nil {
-		step.State = StepDone
+		step.State, step.Ended = StepDone, e.At
 		if e.Failed {
 			step.State = StepFailed
 		}

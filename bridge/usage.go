@@ -25,6 +25,9 @@ func (s Spend) Plus(more Spend) Spend {
 	return Spend{s.Input + more.Input, s.Cached + more.Cached, s.Output + more.Output, s.Cost + more.Cost}
 }
 
+// Tokens counts every kind.
+func (s Spend) Tokens() int { return s.Input + s.Cached + s.Output }
+
 // beyond returns by how much s exceeds an earlier account of the same call.
 func (s Spend) beyond(was Spend) Spend {
 	return Spend{max(0, s.Input-was.Input), max(0, s.Cached-was.Cached), max(0, s.Output-was.Output), max(0, s.Cost-was.Cost)}
@@ -56,7 +59,7 @@ type Limit struct {
 type Meter struct {
 	Gauge Gauge   `json:"gauge,omitzero"`
 	Cost  float64 `json:"cost,omitempty"` // of this conversation so far
-	// Unbilled and Quotas are news, which the caller takes away.
+	// Unbilled is news, which the caller takes away.
 	Unbilled Spend  `json:"unbilled,omitzero"`
 	Quotas   Quotas `json:"quotas,omitzero"`
 	// Call is the model call that was counted last, and Counted is what it has been counted for.
@@ -64,9 +67,10 @@ type Meter struct {
 	Counted Spend  `json:"counted,omitzero"`
 }
 
-func (m *Meter) read(e Event) {
+// Read takes in one event.
+func (m *Meter) Read(e Event) {
 	if e.Kind == Rotated {
-		m.Cost = 0
+		m.Cost, m.Call = 0, ""
 	}
 	m.Gauge = Gauge{cmp.Or(e.Gauge.Model, m.Gauge.Model), cmp.Or(e.Gauge.Effort, m.Gauge.Effort), cmp.Or(e.Gauge.Window, m.Gauge.Window)}
 	if e.Quotas != (Quotas{}) {

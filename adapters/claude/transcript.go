@@ -18,11 +18,14 @@ type record struct {
 	Timestamp                time.Time
 	Content                  content
 	PromptSource, RowSource  string
+	Effort                   string
+	APIError                 string
+	QuotaLimits              struct{ ResetsAt int64 }
 	Origin                   origin
 	Message                  struct {
-		Model   string
-		Content content
-		Usage   struct {
+		ID, Model string
+		Content   content
+		Usage     struct {
 			Input   int `json:"input_tokens"`
 			Created int `json:"cache_creation_input_tokens"`
 			Read    int `json:"cache_read_input_tokens"`
@@ -117,6 +120,8 @@ func (r record) user() (events []bridge.Event) {
 	text := r.Message.Content.text()
 	typed := r.Origin.Kind == "human"
 	switch {
+	case r.Origin.Kind == "auto-continuation":
+		return one(bridge.Continued, "")
 	case len(events) > 0 || r.IsMeta || r.IsCompactSummary:
 		return events
 	case !r.Origin.human() || !typed && strings.HasPrefix(text, "<task-notification>"):
@@ -139,22 +144,37 @@ func (r record) user() (events []bridge.Event) {
 
 func (r record) assistant() (events []bridge.Event) {
 	if r.IsAPIErrorMessage {
-		return one(bridge.Failure, r.Message.Content.text())
+		return []bridge.Event{{Kind: bridge.Failure, Text: r.Message.Content.text(), Limit: r.limit()}}
 	}
 	if r.Message.Model == "<synthetic>" {
 		return nil // filler with which a resumed CLI closes a turn that was cut off
 	}
-	usage := r.Message.Usage
-	tokens := usage.Input + usage.Created + usage.Read + usage.Output
 	for _, b := range r.Message.Content {
 		switch b.Type {
 		case "text":
-			events = append(events, bridge.Event{Kind: bridge.Said, Text: b.Text, Tokens: tokens})
+			events = append(events, bridge.Event{Kind: bridge.Said, Text: b.Text})
 		case "tool_use":
-			events = append(events, bridge.Event{Kind: bridge.ToolCall, ID: b.ID, Tool: b.Name, Text: parseInput(b.Input).summary(), Tokens: tokens})
+			events = append(events, bridge.Event{Kind: bridge.ToolCall, ID: b.ID, Tool: b.Name, Text: parseInput(b.Input).summary()})
 		}
 	}
-	return events
+	return append(events, r.usage())
+}
+
+// usage is the same on each of the records that one reply's blocks become.
+func (r record) usage() bridge.Event {
+	used := r.Message.Usage
+	spent := bridge.Spend{Input: used.Input + used.Created, Cached: used.Read, Output: used.Output}
+	return bridge.Event{
+		Kind: bridge.Usage, Tokens: spent.Tokens(), Spent: spent, Call: r.Message.ID, Gauge: bridge.Gauge{Model: r.Message.Model, Effort: r.Effort},
+	}
+}
+
+// limit is nil also for a spending cap, which names no reset and is not lifted by waiting.
+func (r record) limit() *bridge.Limit {
+	if r.APIError != "usage_limit_reached" || r.QuotaLimits.ResetsAt == 0 {
+		return nil
+	}
+	return &bridge.Limit{Resets: time.Unix(r.QuotaLimits.ResetsAt, 0)}
 }
 
 func (r record) queue() []bridge.Event {

@@ -28,12 +28,12 @@ type payload struct {
 		Text    string
 		Content []struct{ Text string }
 	}
-	Error *struct{ Message string }
-	Info  struct {
-		Last struct {
-			Total int `json:"total_tokens"`
-		} `json:"last_token_usage"`
+	Error *struct {
+		Message string
+		Info    any `json:"codex_error_info"`
 	}
+	Model, Effort string // of a turn's context
+	counts
 
 	// Of a tool's call and its output.
 	CallID    string `json:"call_id"`
@@ -48,7 +48,10 @@ func parse(line []byte) []bridge.Event {
 	if json.Unmarshal(line, &r) != nil {
 		return nil
 	}
-	e := r.Payload.event()
+	e := r.Payload.event(r.Timestamp)
+	if r.Type == "turn_context" {
+		e = bridge.Event{Kind: bridge.Usage, Gauge: bridge.Gauge{Model: r.Payload.Model, Effort: r.Payload.Effort}}
+	}
 	if e.Kind == "" {
 		return nil
 	}
@@ -56,7 +59,7 @@ func parse(line []byte) []bridge.Event {
 	return []bridge.Event{e}
 }
 
-func (p payload) event() bridge.Event {
+func (p payload) event(at time.Time) bridge.Event {
 	switch p.Type {
 	case "item_completed":
 		return p.item()
@@ -68,10 +71,13 @@ func (p payload) event() bridge.Event {
 		failed := bytes.Contains(start, []byte(`"Script failed`)) || bytes.Contains(start, []byte(`"aborted by user`))
 		return bridge.Event{Kind: bridge.ToolResult, ID: p.CallID, Failed: failed}
 	case "token_count":
-		return bridge.Event{Kind: bridge.Usage, Tokens: p.Info.Last.Total}
+		return p.usage()
 	case "turn_aborted":
 		return bridge.Event{Kind: bridge.Interrupted}
 	case "task_complete":
+		if p.Error != nil && p.Error.Info == "usage_limit_exceeded" {
+			return bridge.Event{Kind: bridge.Failure, Text: p.Error.Message, Limit: &bridge.Limit{Resets: statedReset(p.Error.Message, at)}}
+		}
 		if p.Error != nil {
 			return bridge.Event{Kind: bridge.Failure, Text: adapters.Reason(p.Error.Message)}
 		}
@@ -101,13 +107,20 @@ func (p payload) item() bridge.Event {
 	return bridge.Event{}
 }
 
-// joinSteers turns a turn's further prompts, sent with Enter in the terminal, into part of it.
-func joinSteers(e *bridge.Event, turn *string) bool {
-	if e.Kind == bridge.Prompt {
-		if e.ID != "" && e.ID == *turn {
+// joinSteers turns a turn's further prompts, sent with Enter in the terminal, into part of it. It also gives a
+// limit the exact time of the quota that ran out in that turn. The mark is the turn's id, and that time.
+func joinSteers(e *bridge.Event, mark *string) bool {
+	turn, resets, _ := strings.Cut(*mark, " ")
+	switch exhausted := exhaustedUntil(e.Quotas); {
+	case e.Kind == bridge.Prompt:
+		if e.ID != "" && e.ID == turn {
 			e.Kind = bridge.Joined
 		}
-		*turn = e.ID
+		*mark = e.ID
+	case !exhausted.IsZero():
+		*mark = turn + " " + exhausted.Format(time.RFC3339)
+	case e.Limit != nil && resets != "":
+		e.Limit.Resets, _ = time.Parse(time.RFC3339, resets)
 	}
 	return true
 }

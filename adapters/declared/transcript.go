@@ -15,9 +15,12 @@ import (
 	"botmux/bridge"
 )
 
+// limit is a rule's name for a Failure that a usage limit has caused.
+const limit bridge.Kind = "limit"
+
 var eventKinds = []bridge.Kind{
 	bridge.Prompt, bridge.Said, bridge.ToolCall, bridge.ToolResult, bridge.Usage,
-	bridge.End, bridge.Interrupted, bridge.Failure, bridge.Compacted,
+	bridge.End, bridge.Interrupted, bridge.Failure, bridge.Compacted, bridge.Retrying, limit,
 }
 
 // A transcript is a file with one JSON value per line, and the rules that find events in a line.
@@ -38,6 +41,18 @@ type rule struct {
 	ID     field      `json:"id"`
 	Tool   field      `json:"tool"`
 	Tokens field      `json:"tokens"`
+
+	Model  field `json:"model"`
+	Effort field `json:"effort"`
+	Window field `json:"window"`
+	// Input includes Cached, as most providers count it.
+	Input  field `json:"input"`
+	Cached field `json:"cached"`
+	Output field `json:"output"`
+	Cost   field `json:"cost"`
+
+	Attempt field `json:"attempt"`
+	Resets  field `json:"resets"`
 }
 
 // A field is keys joined by dots. It passes through lists, and so may have several values.
@@ -100,6 +115,23 @@ func (f field) text(value any) string {
 	return text.String()
 }
 
+func (f field) count(value any) int {
+	n, _ := strconv.Atoi(f.text(value))
+	return n
+}
+
+// moment reads an RFC 3339 time, or a Unix time in seconds or milliseconds. It is zero for anything else.
+func (f field) moment(value any) time.Time {
+	switch n := int64(f.count(value)); {
+	case n > 1e11:
+		return time.UnixMilli(n)
+	case n > 0:
+		return time.Unix(n, 0)
+	}
+	at, _ := time.Parse(time.RFC3339, f.text(value))
+	return at
+}
+
 func (t *transcript) yields(kind bridge.Kind) bool {
 	return slices.ContainsFunc(t.Records, func(r rule) bool { return r.Event == kind })
 }
@@ -126,11 +158,22 @@ func (t *transcript) parse(line []byte) (events []bridge.Event) {
 
 func (r rule) event(item any) (e bridge.Event, found bool) {
 	e = bridge.Event{Kind: r.Event, Text: r.Text.text(item), ID: r.ID.text(item), Tool: r.Tool.text(item)}
-	e.Tokens, _ = strconv.Atoi(r.Tokens.text(item))
+	e.Tokens, e.Gauge = r.Tokens.count(item), bridge.Gauge{Model: r.Model.text(item), Effort: r.Effort.text(item), Window: r.Window.count(item)}
+	e.Spent = bridge.Spend{Input: r.Input.count(item) - r.Cached.count(item), Cached: r.Cached.count(item), Output: r.Output.count(item)}
+	_ = json.Unmarshal([]byte(r.Cost.text(item)), &e.Spent.Cost) // unlike ParseFloat, it takes no NaN
 	if r.Remove.Regexp != nil {
 		e.Text = r.Remove.ReplaceAllString(e.Text, "")
 	}
 	e.Text = strings.TrimSpace(e.Text)
+	switch e.Kind {
+	case bridge.Usage:
+		e.Call = e.ID
+	case bridge.Retrying:
+		e.Retry = bridge.Retry{Attempt: r.Attempt.count(item), Cause: cmp.Or(e.Text, "…")}
+	case limit:
+		e.Kind, e.Limit = bridge.Failure, &bridge.Limit{Resets: r.Resets.moment(item)}
+	default:
+	}
 	empty := (e.Kind == bridge.Prompt || e.Kind == bridge.Said) && e.Text == "" || e.Kind == bridge.ToolCall && e.Tool == ""
 	return e, !empty && r.Where.hold(item)
 }

@@ -26,7 +26,8 @@ type record struct {
 	Type           string
 	Content        content
 	DisplayContent content // the prompt as typed, if files were added to it
-	Tokens         struct{ Total int }
+	Model          string
+	Tokens         struct{ Input, Cached, Output, Thoughts, Tool, Total int }
 	ToolCalls      []toolCall
 	Patch          *struct{} `json:"$patch"`
 }
@@ -87,9 +88,9 @@ func (r record) events() []bridge.Event {
 	case "user":
 		return prompt(cmp.Or(r.DisplayContent.typed(), r.Content.typed()))
 	case "gemini":
-		return r.reply()
+		return append(r.reply(), r.usage()...)
 	case "error":
-		return []bridge.Event{{Kind: bridge.Failure, Text: adapters.Reason(r.Content.spoken)}}
+		return []bridge.Event{{Kind: bridge.Failure, Text: adapters.Reason(r.Content.spoken), Limit: limitIn(r.Content.spoken, r.Timestamp)}}
 	case "warning":
 		if reason, is := strings.CutPrefix(r.Content.spoken, "Agent execution blocked: "); is {
 			return []bridge.Event{{Kind: bridge.Refused, Text: reason}}
@@ -119,7 +120,7 @@ func prompt(text string) []bridge.Event {
 // reply gives a model call's text first, and its tools each time that the record is replaced.
 func (r record) reply() (events []bridge.Event) {
 	if len(r.ToolCalls) == 0 && r.Content.spoken != "" {
-		return []bridge.Event{{Kind: bridge.Said, ID: r.ID, Text: r.Content.spoken, Tokens: r.Tokens.Total}}
+		return []bridge.Event{{Kind: bridge.Said, ID: r.ID, Text: r.Content.spoken}}
 	}
 	for _, call := range r.ToolCalls {
 		if !call.pending() { // may follow the turn's end, when a ToolCall would begin another
@@ -130,10 +131,21 @@ func (r record) reply() (events []bridge.Event) {
 		_ = json.Unmarshal(call.Args, &arguments) // the step then has no detail
 		events = append(events, bridge.Event{
 			Kind: bridge.ToolCall, ID: call.ID, Tool: cmp.Or(call.DisplayName, call.Name),
-			Text: adapters.Subject(arguments), Tokens: r.Tokens.Total,
+			Text: adapters.Subject(arguments),
 		})
 	}
 	return events
+}
+
+func (r record) usage() []bridge.Event {
+	used := r.Tokens
+	if used.Total == 0 {
+		return nil
+	}
+	return []bridge.Event{{
+		Kind: bridge.Usage, Tokens: used.Total, Call: r.ID, Gauge: bridge.Gauge{Model: r.Model},
+		Spent: bridge.Spend{Input: used.Input - used.Cached + used.Tool, Cached: used.Cached, Output: used.Output + used.Thoughts},
+	}}
 }
 
 // refine drops what Gemini records a second time: a text whose token count came late,
@@ -141,6 +153,8 @@ func (r record) reply() (events []bridge.Event) {
 func (c *conn) refine(e *bridge.Event, mark *string) bool {
 	summarized, err := time.Parse(time.RFC3339Nano, *mark)
 	switch {
+	case e.Kind == bridge.Usage:
+		return err != nil || e.At.Sub(summarized) >= replayWithin
 	case e.Kind == rewritten:
 		*mark = ""
 		return false

@@ -18,26 +18,40 @@ type message struct {
 }
 
 type info struct {
-	ID        string
-	SessionID string
-	Role      string
-	Time      struct{ Created, Completed int64 }
-	Finish    string
-	Summary   any // true for the reply that compacts the conversation
-	Tokens    struct{ Total int }
-	Error     *failure
+	ID               string
+	SessionID        string
+	Role             string
+	Time             struct{ Created, Completed int64 }
+	Finish           string
+	Summary          any // true for the reply that compacts the conversation
+	ModelID, Variant string
+	Cost             float64
+	Tokens           struct {
+		Total, Input, Output, Reasoning int
+		Cache                           struct{ Read, Write int }
+	}
+	Error *failure
+}
+
+// usage is told once, when the reply is finished.
+func (i info) usage() bridge.Event {
+	used := i.Tokens
+	return bridge.Event{
+		Kind: bridge.Usage, Tokens: used.Total, Call: i.ID, Gauge: bridge.Gauge{Model: i.ModelID, Effort: i.Variant},
+		Spent: bridge.Spend{Input: used.Input + used.Cache.Write, Cached: used.Cache.Read, Output: used.Output + used.Reasoning, Cost: i.Cost},
+	}
 }
 
 type failure struct {
 	Name string
-	Data struct{ Message string }
+	Data struct{ Message, ResponseBody string }
 }
 
 func (f failure) event() bridge.Event {
 	if f.Name == "MessageAbortedError" {
 		return bridge.Event{Kind: bridge.Interrupted}
 	}
-	return bridge.Event{Kind: bridge.Failure, Text: adapters.Reason(cmp.Or(f.Data.Message, f.Name))}
+	return bridge.Event{Kind: bridge.Failure, Text: adapters.Reason(cmp.Or(f.Data.Message, f.Name)), Limit: f.limit()}
 }
 
 // refusal is the reason of a plugin of the user's that threw at a prompt, without the stack that follows it.
@@ -143,17 +157,18 @@ func (h *history) reply(m message, overtaken bool) (events []bridge.Event, finis
 	if !compacts {
 		events = h.parts(m.Parts, finished)
 	}
-	switch {
-	case !finished:
+	if !finished {
 		return events, false
+	}
+	switch events = append(events, m.Info.usage()); {
 	case m.Info.Error != nil && m.Info.Error.Name != "ContextOverflowError": // which is compacted away
 		return append(events, h.end(m.Info.Error.event())), true
 	case compacts:
-		return []bridge.Event{{Kind: bridge.Compacted}}, true
+		return append(events, bridge.Event{Kind: bridge.Compacted}), true
 	case m.Info.Finish == "" || m.Info.Finish == "tool-calls" || slices.ContainsFunc(m.Parts, isTool):
-		return append(events, bridge.Event{Kind: bridge.Usage, Tokens: m.Info.Tokens.Total}), true
+		return events, true
 	}
-	return append(events, h.end(bridge.Event{Kind: bridge.End, Tokens: m.Info.Tokens.Total})), true
+	return append(events, h.end(bridge.Event{Kind: bridge.End})), true
 }
 
 func isTool(p part) bool { return p.Type == "tool" }

@@ -92,6 +92,8 @@ func (c *cli) take(key string) bool {
 		return c.submit(text)
 	case (key == keyEscape || key == keyCtrlC) && c.cancel != nil:
 		c.cancel()
+	case key == keyEscape:
+		c.callOff()
 	case key == keyCtrlC:
 		c.draft = ""
 	case key == keyUp && len(c.queue) > 0:

@@ -23,6 +23,7 @@ type cli struct {
 	sync.Mutex
 	records
 	view
+	limits
 
 	faults       map[string]string
 	model        string
@@ -99,7 +100,8 @@ func (c *cli) configure(args []string) (conversation string, resume bool, err er
 	settings, prompt := flags.String("settings", "", ""), flags.String("append-system-prompt-file", "", "")
 	flags.BoolVar(&c.bypass, "dangerously-skip-permissions", false, "")
 	flags.StringVar(&c.modelName, "model", "mock", "")
-	for _, ignored := range []string{"permission-mode", "plugin-dir", "effort", "tools", "allowedTools", "disallowedTools"} {
+	flags.StringVar(&c.effort, "effort", "", "")
+	for _, ignored := range []string{"permission-mode", "plugin-dir", "tools", "allowedTools", "disallowedTools"} {
 		flags.String(ignored, "", "")
 	}
 	if err := flags.Parse(args); err != nil {
@@ -108,9 +110,11 @@ func (c *cli) configure(args []string) (conversation string, resume bool, err er
 	instructions, _ := os.ReadFile(*prompt)
 	c.instructions, c.hooks = string(instructions), map[string]string{}
 	var file struct {
-		Hooks map[string][]struct{ Hooks []struct{ Command string } }
+		StatusLine struct{ Command string }
+		Hooks      map[string][]struct{ Hooks []struct{ Command string } }
 	}
 	if content, err := os.ReadFile(*settings); err == nil && c.faults["no-hooks"] == "" && json.Unmarshal(content, &file) == nil {
+		c.hooks[statusLine] = file.StatusLine.Command
 		for event, entries := range file.Hooks {
 			c.hooks[event] = entries[0].Hooks[0].Command
 		}

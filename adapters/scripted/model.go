@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -31,7 +30,7 @@ type block struct {
 // ask streams the model's next reply onto the screen, and to the display hook line by line.
 func (c *cli) ask(ctx context.Context) (text string, call *block, err error) {
 	body, err := json.Marshal(object{
-		"model": c.modelName, "stream": true, "system": c.instructions, "messages": c.history,
+		"model": c.modelName, "output_config": object{"effort": c.effort}, "stream": true, "system": c.instructions, "messages": c.history,
 		"tools": []object{{"name": "Bash"}, {"name": "AskUserQuestion"}},
 	})
 	if err != nil {
@@ -72,7 +71,7 @@ func stream(ctx context.Context, url string, body []byte, onText func(string)) (
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
 		reason, _ := io.ReadAll(response.Body)
-		return nil, fmt.Errorf("%d %s", response.StatusCode, bytes.TrimSpace(reason))
+		return nil, refusalOf(response, reason)
 	}
 	lines := bufio.NewScanner(response.Body)
 	lines.Buffer(nil, 16<<20)

@@ -19,9 +19,10 @@ type object = map[string]any
 
 // records is what the CLI tells the outside: its transcript, its status file and its hooks.
 type records struct {
-	conversation, promptID, modelName string
-	started, since                    time.Time
-	status                            string // as last written
+	conversation, promptID string
+	modelName, effort      string
+	started, since         time.Time
+	status                 string // as last written
 }
 
 func config() string {
@@ -35,7 +36,9 @@ func transcript(conversation string) (path string, found bool) {
 
 func (c *cli) switchTo(conversation string, resume bool) error {
 	c.history = nil
+	source := "startup"
 	if resume {
+		source = "resume"
 		path, _ := transcript(conversation)
 		content, err := os.ReadFile(path)
 		if err != nil {
@@ -50,7 +53,8 @@ func (c *cli) switchTo(conversation string, resume bool) error {
 	}
 	c.conversation, c.since = conversation, time.Now()
 	c.writeStatus()
-	c.hook(context.Background(), "SessionStart", object{})
+	c.hook(context.Background(), "SessionStart", object{"source": source})
+	c.tellFigures(context.Background())
 	return nil
 }
 

@@ -9,12 +9,15 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+
+	"botmux/adapters/mockmodel"
 )
 
 // begin starts one turn for all the prompts.
 func (c *cli) begin(prompts []string, source string) {
 	ctx, cancel := context.WithCancel(context.Background())
 	c.cancel, c.promptID = cancel, uuid.NewString()
+	c.callOff()
 	go func() {
 		c.Lock()
 		defer c.Unlock()
@@ -42,16 +45,14 @@ func (c *cli) turn(ctx context.Context, prompts []string, source string) {
 		c.say("user", block{Type: "text", Text: prompt}, object{"origin": object{"kind": "human"}, "promptSource": source})
 	}
 	for first := true; ; first = false {
-		text, call, err := c.ask(ctx)
+		text, call, err := c.askPatiently(ctx)
 		c.streaming = ""
 		switch {
-		case ctx.Err() != nil && first && text == "":
+		case ctx.Err() != nil && first && text == "" && len(prompts) > 0:
 			c.draft = prompts[len(prompts)-1] + c.draft // stopped before the first token: no marker
 			return
 		case err != nil && ctx.Err() == nil:
-			failure := message{"assistant", []block{{Type: "text", Text: "API Error: " + err.Error()}}}
-			c.record(object{"type": "assistant", "isApiErrorMessage": true, "message": failure})
-			c.print(answerMark + failure.Content[0].Text)
+			c.fail(err)
 			return
 		case text != "":
 			c.print(answerMark + text)
@@ -66,6 +67,7 @@ func (c *cli) turn(ctx context.Context, prompts []string, source string) {
 		}
 		if call == nil {
 			c.hook(ctx, "Stop", object{"last_assistant_message": text})
+			c.tellFigures(ctx)
 			c.record(object{"type": "system", "subtype": "turn_duration"})
 			return
 		}
@@ -81,7 +83,10 @@ func (c *cli) turn(ctx context.Context, prompts []string, source string) {
 func (c *cli) say(role string, content block, record object) {
 	c.history = append(c.history, message{role, []block{content}})
 	record["type"] = role
-	record["message"] = object{"role": role, "content": []block{content}, "usage": object{"input_tokens": 100 * len(c.history)}}
+	said := object{"role": role, "content": []block{content}}
+	if record["message"] = said; role == "assistant" {
+		said["id"], said["model"], said["usage"] = c.call, c.modelName, object{"input_tokens": mockmodel.InputTokens, "output_tokens": mockmodel.OutputTokens}
+	}
 	c.record(record)
 	c.guise.record(c.conversation, role, content)
 }

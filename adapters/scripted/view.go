@@ -105,6 +105,9 @@ func (c *cli) draw() {
 	}
 	rule := strings.Repeat("─", width)
 	bottom := []string{"", rule}
+	if c.retrying != "" {
+		bottom = slices.Concat([]string{""}, wrap(c.retrying, width, height), bottom)
+	}
 	cursor := 0
 	if c.dialog != nil {
 		for _, row := range c.dialog.rows {
@@ -140,6 +143,9 @@ func (c *cli) footer() string {
 	}
 	if c.cancel != nil {
 		footer += " · esc to interrupt"
+	}
+	if c.goingOn != nil {
+		footer = "  Continuing automatically · esc to cancel"
 	}
 	return footer
 }

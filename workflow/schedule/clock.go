@@ -104,6 +104,9 @@ func (s *Scheduler) fireDue(ctx context.Context) (time.Duration, error) {
 	return 0, nil
 }
 
+// ErrWaiting is Fire's word that the last run has yet to begin. That run stands for this one too, so nobody is told.
+var ErrWaiting = texts.TaskWaitsForLimit
+
 // settle advances a due task and, in the same transaction, fires it or says why not.
 func (s *Scheduler) settle(due Task, now time.Time) error {
 	id, hindrance := due.ID, s.runner.Ready(due)
@@ -131,6 +134,10 @@ func (s *Scheduler) settle(due Task, now time.Time) error {
 		return nil
 	}
 	return s.whileDue(id, now, func(tx *store.Tx, task Task) error {
+		if errors.Is(failure, ErrWaiting) {
+			task.Next = task.Rule.Next(now)
+			return s.save(tx, task)
+		}
 		return s.passOver(tx, task, now, failed(now, failure), texts.TaskFailed.With(task.Name, id, texts.Of(failure)))
 	})
 }
