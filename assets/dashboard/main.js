@@ -9,6 +9,7 @@ import { overview } from "./overview.js";
 import { run } from "./run.js";
 import { schedules } from "./schedules.js";
 import { sessions } from "./sessions.js";
+import { usage } from "./usage.js";
 import { frame } from "./widgets.js";
 import { workflows } from "./workflows.js";
 
@@ -18,7 +19,7 @@ import { workflows } from "./workflows.js";
 const pace = 400;
 
 /** @type {Record<string, Page<any>>} */
-const pages = { overview, sessions, schedules, workflows, groups, audit, health, run };
+const pages = { overview, sessions, schedules, workflows, groups, usage, audit, health, run };
 const aside = /** @type {HTMLElement} */ (document.querySelector("aside"));
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 

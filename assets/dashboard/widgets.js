@@ -86,6 +86,7 @@ const statuses = {
   starting: ["yellow", "启动中", "Starting"],
   working: ["blue", "工作中", "Working"],
   needs_input: ["orange", "等待输入", "Needs input"],
+  limited: ["yellow", "等待额度", "Waiting for quota"],
   ready: ["green", "就绪", "Ready"],
   asleep: ["purple", "休眠", "Asleep"],
   closed: ["grey", "已关闭", "Closed"],

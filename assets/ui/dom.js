@@ -178,6 +178,7 @@ export const outward = (href) => ({ href, target: "_blank", rel: "noreferrer" })
 
 const icons = {
   back: "m15 5-7 7 7 7",
+  chart: "M4 4v16h16M8.5 16v-4m4.5 4V8m4.5 8v-6",
   chat: "M21 12a8 8 0 0 1-11.7 7.1L4 20.5l1.4-4.8A8 8 0 1 1 21 12z",
   clip: "m20 11.5-8.2 8.2a5 5 0 0 1-7.1-7.1l8.5-8.5a3.4 3.4 0 0 1 4.8 4.8l-8.5 8.5a1.7 1.7 0 0 1-2.4-2.4L15 7",
   clock: "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18zm0 4.5V12l3 2",
