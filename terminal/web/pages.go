@@ -20,6 +20,19 @@ type Visitor struct {
 	Operator string // empty unless they may write
 }
 
+var pageLinkIsVoid = texts.Text{
+	Zh: "这个链接无效、已过期，或已在另一个浏览器里用过。请回到话题里的卡片重新获取。",
+	En: "This link is not valid, has expired, or has been used in another browser. Get a new one from the card in the topic.",
+}
+
+// reword keeps a Page's refusal from naming the terminal's buttons.
+func (p pass) reword(reason texts.Text) texts.Text {
+	if p.page != "" && (reason == texts.LinkInvalid || reason == texts.LinkSpent || reason == texts.LinkExpired) {
+		return pageLinkIsVoid
+	}
+	return reason
+}
+
 // AddPage serves page under Path, the session's id and name. Its part "access" is taken, and works as the terminal's.
 func (t *Terminals) AddPage(name string, page Page) { t.pages.Store(name, page) }
 

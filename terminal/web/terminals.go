@@ -115,7 +115,7 @@ func (t *Terminals) guard(serve func(http.ResponseWriter, *http.Request, visit) 
 			err = serve(w, r, v)
 		}
 		if reason, refused := errors.AsType[texts.Text](err); refused {
-			refuse(w, reason)
+			refuse(w, v.pass.reword(reason))
 		} else if err != nil {
 			t.Log.Error("the web terminal failed", "session", v.pass.session, "error", err)
 			http.Error(w, "botmux failed: see its log", http.StatusInternalServerError)

@@ -1,0 +1,137 @@
+package changes
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"botmux/assets/texts"
+	"botmux/lark/card"
+	"botmux/lark/sim"
+	"botmux/session/git"
+)
+
+func TestATurnEndsWithItsFiguresAndDiffShowsThem(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t).start()
+	w.write("b.txt", "staged\n")
+	w.git("add", "b.txt")
+	w.write("mine.txt", "the user's\n")
+	state := func() string {
+		index, _ := os.ReadFile(filepath.Join(w.dir, ".git", "index"))
+		return string(index) + w.git("log", "--all", "--format=%H") + w.git("stash", "list") + w.git("count-objects")
+	}
+	before := state()
+
+	th, first := w.begin("[[say hello]]")
+	w.lacks(first.Text, "Turn 1", "Undo")
+	second := th.turn(`printf 'one\n2\nthree\n' >a.txt; echo '<at id=all></at>' >说明.md; echo x >out.log`)
+	w.Contains(second.Text, "Turn 2 · 2 files +2 −1")
+	w.write("mine.txt", "between the turns\n")
+	th.turn(`mv b.txt c.txt; printf '\0\1' >pic.bin`)
+
+	one := th.press(second, "Diff", "The changes of turn 2")
+	w.Contains(one.Text, "2 - two", "2 + 2", "说明.md")
+	w.lacks(one.Text, "c.txt", "out.log")
+	whole := th.ask("/diff", wholeTitle.En)
+	w.Contains(whole.Text, "4 files", "→ c.txt", "binary", "2 + 2")
+	if w.lacks(whole.Text, "mine.txt"); len(whole.Mentions) > 0 || len(w.Messages(sim.OfType("file"))) > 0 {
+		t.Errorf("a short diff came with a mention or a file: %s", w.Dump())
+	}
+	th.ask("/diff 第３轮", "pic.bin")
+	th.ask("/diff 1", turnChangedNothing.With(1).En)
+	th.ask("/diff 9", noSuchTurn.With(9, 3).En)
+	th.ask("/diff --stat", "is not a turn")
+	if state() != before {
+		t.Error("the user's index, log, stash or objects changed")
+	}
+
+	w.git("gc", "-q", "--prune=now")
+	running := th.stalled("seq 2000 >long.txt", "g")
+	long := th.ask("/diff 4", seePatch.En)
+	patch := w.Wait(sim.After(long), sim.OfType("file")).Resources[0]
+	if patch.Name != "turn-4.patch" || !strings.HasSuffix(string(patch.Data), "+1999\n+2000\n") {
+		t.Errorf("the patch %s has %d bytes", patch.Name, len(patch.Data))
+	}
+	th.ask("/undo", agentIsBusy.En)
+	w.Rig.Model.Release("g")
+	th.finished(running)
+
+	th.close()
+	w.Eventually("the snapshots to go", func() bool {
+		left, _ := os.ReadDir(w.Set.Home.Path("data", "snapshots"))
+		return len(left) == 0
+	})
+}
+
+func TestOutsideARepositoryNothingIsKept(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Must(os.RemoveAll(filepath.Join(w.dir, ".git")))
+	th, first := w.start().begin("[[run echo x >a.txt]]")
+	w.lacks(first.Text, "Turn 1", "snapshot")
+	for _, command := range []string{"/diff", "/diff 1", "/undo", "/redo", "/commit x"} {
+		th.ask(command, git.NotARepository.En)
+	}
+	w.Ask(w.Ann, "@Claude /undo", noSessionHere.En)
+	_, kept, _ := histories.Load(w.Rig.DB, th.id)
+	if _, err := os.Stat(w.Set.Home.Path("data", "snapshots")); err == nil || kept {
+		t.Error("something was stored")
+	}
+}
+
+// holdSnapshots makes the session's snapshots wait, as a huge repository would.
+func (th *thread) holdSnapshots() (release func()) {
+	vaults, _ := filepath.Glob(th.Set.Home.Path("data", "snapshots", th.id, "*", "ready"))
+	vault, err := os.Open(filepath.Dir(vaults[0]))
+	th.Must(err)
+	th.Must(syscall.Flock(int(vault.Fd()), syscall.LOCK_EX))
+	return func() { th.Must(vault.Close()) }
+}
+
+func TestASlowSnapshotHoldsUpNeitherTheAnswerNorThePrompt(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t).start()
+	th, _ := w.begin("[[say hello]]")
+	prompt := th.stalled("echo 1 >a.txt", "g")
+	release := th.holdSnapshots()
+	w.Rig.Model.Release("g")
+	w.Wait(sim.After(prompt), sim.Mentioning(w.Ann))
+	release()
+	w.Contains(th.finished(prompt).Text, "Turn 2 · 1 file")
+	for _, call := range w.Calls() {
+		if strings.Contains(call.Body, texts.CardReady.En+" ·") && strings.Contains(call.Body, "echo 1") && !strings.Contains(call.Body, "Turn 2") {
+			t.Errorf("the finished card was first sent without its line: %s", call.Body)
+		}
+	}
+
+	release = th.holdSnapshots()
+	w.Contains(th.turn("echo 2 >b.txt").Text, git.TooSlow.En)
+	release()
+	th.ask("/diff", turnsMissing.With("3").En)
+	th.ask("/undo", "Turn 3 has no snapshot")
+	th.ask("/undo", turnUndone.With(2).En)
+	w.holds("a.txt", "one\ntwo\nthree\n", "b.txt", "2\n")
+}
+
+func TestAnyChangeFitsACard(t *testing.T) {
+	for _, shape := range []struct{ files, lines, width int }{{1, 1, 1}, {1, 300, 330}, {12, 25, 10}, {13, 1, 1}, {1000, 1, 330}} {
+		var files []git.File
+		for n := range shape.files {
+			hunk := git.Hunk{}
+			for i := 1; i <= shape.lines; i++ {
+				hunk.Lines = append(hunk.Lines, git.Line{Old: i * (i % 2), New: i * (1 - i%2), Text: strings.Repeat("字", shape.width)})
+			}
+			name := fmt.Sprint(strings.Repeat("目录/", shape.width), n)
+			files = append(files, git.File{Path: name, OldPath: name + "_", Added: 1, Hunks: []git.Hunk{hunk}})
+		}
+		drawn := layOut(files, len(files), texts.Zh, 12<<10)
+		all := card.Card{Body: drawn.Body}
+		if all.Size() > 12<<10 || all.Elements() > diffElements || drawn.Whole != (shape.files*shape.lines == 1) {
+			t.Errorf("%+v: %d bytes, %d elements, whole: %v", shape, all.Size(), all.Elements(), drawn.Whole)
+		}
+	}
+}
