@@ -27,6 +27,14 @@ func (p payload) patch() (patch string, found bool) {
 	return patch, found
 }
 
+// patchedFiles lists the files that a patch names.
+func patchedFiles(patch string) (names []string) {
+	for _, match := range regexp.MustCompile(`(?m)^\*\*\* (?:\w+ File|Move to): (.+)$`).FindAllStringSubmatch(patch, -1) {
+		names = append(names, match[1])
+	}
+	return names
+}
+
 // patchDiff turns a patch, which has no line numbers, into a unified diff of the files in dir.
 func patchDiff(dir, patch string) (diff string, placed bool) {
 	var diffs []string

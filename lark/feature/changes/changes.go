@@ -21,11 +21,7 @@ import (
 var Feature = command.Feature{Settings: Settings{}, New: newParts}
 
 // Settings are the feature's fields of bots.json.
-type Settings struct {
-	Worktree      bool   `json:"worktree"`
-	WorktreeSetup string `json:"worktreeSetup"`
-	AutoWorktree  bool   `json:"defaultWorkingDirAutoWorktree"` // Node's name for Worktree
-}
+type Settings = topic.WorktreeSettings
 
 // The actions of the buttons.
 const (
@@ -77,7 +73,7 @@ func newParts(env command.Env) command.Parts {
 				return c.commits.Run(ctx, func(ctx context.Context, id string, _ commitOrder) error { return c.finishCommit(ctx, id) })
 			},
 		},
-		Session: session.Hooks{Hear: c.hear, BeforePrompt: c.beforePrompt},
+		Session: session.Hooks{Hear: c.hear, BeforeLaunch: c.beforeLaunch, BeforePrompt: c.beforePrompt},
 		Topic:   topic.Hooks{Ending: c.turnLine},
 		Prune:   c.prune,
 		Forget:  forget,
@@ -87,6 +83,14 @@ func newParts(env command.Env) command.Parts {
 }
 
 func (c *changes) addWorktrees(*command.Parts) {}
+
+// beforeLaunch has the first snapshot taken while the CLI starts.
+func (c *changes) beforeLaunch(_ context.Context, info session.Info) (dir string, err error) {
+	if info.Audience == topic.Audience {
+		c.warm(info)
+	}
+	return "", nil
+}
 
 func (c *changes) beforePrompt(ctx context.Context, info session.Info, m bridge.Message) string {
 	if info.Audience != topic.Audience || m.Quiet {

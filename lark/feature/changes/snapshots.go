@@ -113,11 +113,9 @@ func (c *changes) warm(info session.Info) {
 	})
 }
 
-// heardView follows a turn's card, from the CLI's start to the turn's end.
+// heardView notices the turns that no prompt began, and the end of every turn.
 func (c *changes) heardView(tx *store.Tx, info session.Info, view session.View) error {
 	switch {
-	case view.Status == session.Starting:
-		tx.OnCommit(func() { c.warm(info) })
 	case view.Status.Busy() && view.Asked == bridge.Origin{}: // typed in the terminal, or begun by the CLI itself
 		if h, _, _ := histories.Get(tx, info.ID); h.opening(view.Turn) == nil {
 			tx.OnCommit(func() { c.spawn(func(ctx context.Context) { c.beginUnasked(ctx, info, view.Turn) }) })
