@@ -26,6 +26,15 @@ type Confinable interface {
 	Carry(conversation string, from, to map[string]string) error
 }
 
+// A Porter is a Confinable whose conversations are no files that Carry could copy. Its CLI exports and imports them.
+type Porter interface {
+	// ExportArgs have the CLI print a conversation, and ImportArgs have it take one from a file.
+	ExportArgs(conversation string) []string
+	ImportArgs(file string) []string
+	// Vet returns what may be imported of an export, which a confined agent could have written.
+	Vet(conversation string, exported []byte) ([]byte, error)
+}
+
 // ConfineSpec is what an adapter is told about a sandbox.
 type ConfineSpec struct {
 	Dir         string

@@ -76,7 +76,7 @@ func (d *driver) confinedDir(env shellenv.Env) (string, error) {
 
 // cross takes a launch to the side of the sandbox on which the session now is. It returns nil if that is outside.
 func (d *driver) cross(ctx context.Context, p *preparation, spec *adapters.LaunchSpec, last launcher) (box *sandbox.Box, err error) {
-	outside := spec.Env
+	outside := *spec
 	if d.Info.Confined {
 		// The agent of a folder above could have put a link to anywhere in the directory's place.
 		if now := adapters.RealPath(d.Info.Dir); last.Dir == d.Info.Dir && last.RealDir != now {
@@ -85,7 +85,7 @@ func (d *driver) cross(ctx context.Context, p *preparation, spec *adapters.Launc
 		box, err = d.confine(ctx, p, spec)
 	}
 	if err == nil && spec.Conversation != "" && last.Confined != d.Info.Confined {
-		err = d.carry(p.adapter, spec, outside)
+		err = d.carry(ctx, *p, spec, outside, box)
 	}
 	return box, err
 }
@@ -122,28 +122,6 @@ func (d *driver) confine(ctx context.Context, p *preparation, spec *adapters.Lau
 	}
 	spec.Dir, spec.Env, spec.RunDir, spec.Instructions = dir, box.Env, box.RunDir, prompt.Confined(spec.Instructions)
 	return box, nil
-}
-
-// carry takes the conversation into the sandbox or out of it. outside is the environment of a CLI that is not confined.
-func (d *driver) carry(adapter adapters.Adapter, spec *adapters.LaunchSpec, outside shellenv.Env) error {
-	dir, err := d.confinedDir(outside)
-	if err != nil {
-		return err
-	}
-	from, to := map[string]string(outside), map[string]string{"HOME": sandbox.Home(d.sandboxDir(d.Info.ID)), "PWD": dir}
-	if !d.Info.Confined {
-		from, to = to, from
-	}
-	// A confined agent can choose its conversation's id, which must not be a path or a pattern.
-	plain := strings.Trim(strings.ToLower(spec.Conversation), "abcdefghijklmnopqrstuvwxyz0123456789-_") == ""
-	err = adapters.ErrNoConversation
-	if cli, can := adapter.(adapters.Confinable); can && plain {
-		err = cli.Carry(spec.Conversation, from, to)
-	}
-	if spec.Cursor = nil; errors.Is(err, adapters.ErrNoConversation) {
-		spec.Conversation, err = "", nil
-	}
-	return err
 }
 
 // attend serves a confined CLI's socket, and passes its questions about hosts on, until the CLI is released.

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"botmux/adapters"
@@ -30,8 +31,41 @@ func (Adapter) ProjectFiles() (names, fragile []string) {
 	return nil, []string{".opencode", "opencode.json", "opencode.jsonc"}
 }
 
-// Carry implements adapters.Confinable. All conversations share one database, which cannot be handed over.
+// Carry implements adapters.Confinable. All conversations share one database, so they go by adapters.Porter.
 func (Adapter) Carry(_ string, _, _ map[string]string) error { return adapters.ErrNoConversation }
+
+// ExportArgs implements adapters.Porter.
+func (Adapter) ExportArgs(conversation string) []string {
+	return []string{"export", "--pure", conversation}
+}
+
+// ImportArgs implements adapters.Porter.
+func (Adapter) ImportArgs(file string) []string { return []string{"import", "--pure", file} }
+
+// Vet implements adapters.Porter. An export may touch no other conversation, and brings no permissions or share with it.
+func (Adapter) Vet(conversation string, exported []byte) ([]byte, error) {
+	var export struct {
+		Info     object `json:"info"`
+		Messages []struct {
+			Info  map[string]json.RawMessage   `json:"info"`
+			Parts []map[string]json.RawMessage `json:"parts"`
+		} `json:"messages"`
+	}
+	if err := json.Unmarshal(exported, &export); err != nil || export.Info["id"] != conversation {
+		return nil, cmp.Or(err, adapters.ErrNoConversation)
+	}
+	for _, name := range []string{"permission", "share", "parentID", "revert"} {
+		delete(export.Info, name)
+	}
+	for _, message := range export.Messages {
+		for _, record := range append(message.Parts, message.Info) {
+			if string(record["sessionID"]) != strconv.Quote(conversation) {
+				return nil, adapters.ErrNoConversation
+			}
+		}
+	}
+	return json.Marshal(export)
+}
 
 // Confine implements adapters.Confinable. It offers the providers that have a key, or need none. One with a login is left out.
 func (a Adapter) Confine(spec adapters.ConfineSpec) (adapters.Confinement, error) {

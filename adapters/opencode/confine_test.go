@@ -33,3 +33,15 @@ func TestKeysStayOutsideAndALoginIsNotOffered(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestAnExportBringsNothingButItsOwnConversation(t *testing.T) {
+	const sound = `{"info":{"id":"ses_a","permission":[{"action":"allow"}]},"messages":[{"info":{"sessionID":"ses_a"},"parts":[{"sessionID":"ses_a"}]}]}`
+	if vetted, err := (Adapter{}).Vet("ses_a", []byte(sound)); err != nil || strings.Contains(string(vetted), "allow") || !strings.Contains(string(vetted), "parts") {
+		t.Errorf("%s, %v", vetted, err)
+	}
+	for _, place := range []string{`"id":`, `"info":{"sessionID":`, `"parts":[{"sessionID":`} {
+		if vetted, err := (Adapter{}).Vet("ses_a", []byte(strings.Replace(sound, place+`"ses_a"`, place+`"ses_b"`, 1))); err == nil {
+			t.Errorf("took %s", vetted)
+		}
+	}
+}

@@ -222,21 +222,19 @@ func TestAConversationGoesIntoTheSandboxAndOut(t *testing.T) {
 		tr.Run()
 		chat := tr.Open()
 		tr.exchange(t, chat, "apple")
-		carries := tr.id() != "opencode"
 		for _, step := range []struct {
 			command    session.Command
 			last, word string
-			remembers  bool
 		}{
-			{session.Reconfigure(func(w *session.Workspace) { w.Confined = true }), "apple", "banana", carries},
-			{session.Restart{}, "banana", "cherry", true},
-			{session.Reconfigure(func(w *session.Workspace) { w.Confined = false }), "cherry", "damson", carries},
+			{session.Reconfigure(func(w *session.Workspace) { w.Confined = true }), "apple", "banana"},
+			{session.Restart{}, "banana", "cherry"},
+			{session.Reconfigure(func(w *session.Workspace) { w.Confined = false }), "cherry", "damson"},
 		} {
 			told := len(sessiontest.Heard[session.Notice](chat))
 			chat.Do(step.command)
 			remembers := tr.exchange(t, chat, step.word).Contains(step.last)
 			warned := slices.ContainsFunc(sessiontest.Heard[session.Notice](chat)[told:], func(n session.Notice) bool { return n.Text == texts.ContextLost })
-			if remembers != step.remembers || warned == remembers {
+			if !remembers || warned {
 				t.Errorf("at %s, it remembers: %t; the topic was warned: %t", step.word, remembers, warned)
 			}
 		}
