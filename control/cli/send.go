@@ -36,7 +36,7 @@ type sendCommand struct {
 
 // shieldText keeps a message such as "- one" from being read as a flag. No flag's name has a space in it.
 func shieldText(args []string) []string {
-	if args[0] != "send" {
+	if args[0] != "send" && args[0] != "trigger" {
 		return args
 	}
 	args = slices.Clone(args)
