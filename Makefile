@@ -14,6 +14,7 @@ test: lint simulate
 
 # The same, with every scenario on every real CLI. The two 100 MB floods measure memory, which the race detector would multiply.
 test-full: lint simulate
+	@.ci/tools full
 	$(WITH_TOOLS) BOTMUX_TEST_FULL=1 $(GO_TEST) -timeout 90m ./...
 	$(WITH_TOOLS) BOTMUX_TEST_FULL=1 go test -count=1 -run '$(FLOOD)' ./terminal/web ./e2e
 
