@@ -29,8 +29,11 @@ func (s sessions) decide(ctx context.Context, call *command.Call) (texts.Text, e
 	if err != nil {
 		return texts.Text{}, err
 	}
-	decision := adapters.Decision{Allow: call.Action.Args[card.ArgAllow] == "true"}
+	decision := adapters.Decision{Allow: call.Action.Args[card.ArgAllow] == "true", Offer: adapters.OfferKind(call.Action.Args[card.ArgOffer])}
 	call.Deed = audit.Deed{Action: "approve", Subject: request.Dialog.Tool}
+	if offer, taken := request.Dialog.Taken(decision); taken {
+		call.Deed.Subject += " (" + string(offer.Kind) + ")"
+	}
 	if !decision.Allow {
 		call.Deed.Action = "deny"
 		decision.Comment = strings.TrimSpace(strings.Join(call.Click.Form[card.FieldComment], ""))
