@@ -63,11 +63,8 @@ func (Adapter) Fork(parent string, from map[string]string, spec *adapters.Launch
 	if path == "" {
 		return adapters.ErrNoConversation
 	}
-	if target.all(); target.dir == "" {
-		target.dir = filepath.Join(target.home, "tmp", "botmux-"+id, "chats")
-		if err := target.register(); err != nil {
-			return err
-		}
+	if err := target.create(); err != nil {
+		return err
 	}
 	// A resume makes a short-lived file that is named after its minute, and locate must find the copy to be the older.
 	name := time.Now().UTC().Add(-time.Minute).Format("session-2006-01-02T15-04-") + id[:8] + ".jsonl"

@@ -76,17 +76,15 @@ func (c *apiConn) fork(ctx context.Context) error {
 	if err != nil {
 		return nil // this is no fork
 	}
-	var session struct{ ID, Directory string }
+	var session struct{ ID string }
 	if err := c.api.call(ctx, http.MethodPost, sessionPath(string(parent), "/fork"), object{}, &session); err != nil {
 		return err
 	}
-	// A conversation's tools run in the directory that is stored with it, which so far is the parent's.
-	if dir := adapters.RealPath(c.instance.Dir); session.Directory != dir {
-		move := object{"sessionID": session.ID, "destination": object{"directory": dir}, "moveChanges": false}
-		if err := c.api.post(ctx, "/experimental/control-plane/move-session", move); err != nil {
-			return err
-		}
+	c.conversation = session.ID
+	if err := c.bringHere(ctx); err != nil { // so far it has the parent's directory, in which nothing may run
+		c.conversation = ""
+		return err
 	}
 	c.history.Since = time.Now().UnixMilli() // whatever the parent has said since the launch is history too
-	return errors.Join(c.enter(session.ID), agentfile.Remove(note), c.api.post(ctx, "/tui/select-session", object{"sessionID": session.ID}))
+	return errors.Join(c.enter(c.conversation), agentfile.Remove(note))
 }
