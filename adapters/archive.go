@@ -43,9 +43,16 @@ type Forker interface {
 	// CanFork is false where that depends on a declaration, which lacks it.
 	CanFork() bool
 	// Fork amends spec, which names no conversation yet, so that its launch begins with the parent's history.
-	// The parent lies where the CLI keeps it in from, whose PWD is its directory, and stays as it is.
-	// Fork returns ErrNoConversation if the parent is gone.
-	Fork(parent string, from map[string]string, spec *LaunchSpec) error
+	// The parent stays as it is. Fork returns ErrNoConversation if it is gone.
+	Fork(parent Parent, spec *LaunchSpec) error
+}
+
+// Parent is a conversation that is being forked.
+type Parent struct {
+	ID  string
+	Env map[string]string // of its CLI, with its directory in PWD
+	// Until is when the fork was asked for. Later turns are left out, where the CLI allows that.
+	Until time.Time
 }
 
 // A StoredFile is a transcript that has not been read yet.
@@ -142,8 +149,8 @@ func LastTextAfter(data []byte, mark string) (text string) {
 	return text
 }
 
-// CopyAs copies a transcript's whole lines to another file, in which the conversation has another id.
-func CopyAs(path, id, newPath, newID string) error {
+// CopyAs copies the parent's transcript from path to another file, in which the conversation has another id.
+func (p Parent) CopyAs(path, newPath, newID string, parse func([]byte) []bridge.Event) error {
 	file, err := agentfile.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return ErrNoConversation
@@ -156,13 +163,16 @@ func CopyAs(path, id, newPath, newID string) error {
 		return err
 	}
 	// Only the id as a whole value changes. In a path, it still leads to the files that the parent has saved.
-	old, renamed := []byte(`"`+id+`"`), []byte(`"`+newID+`"`)
+	old, renamed := []byte(`"`+p.ID+`"`), []byte(`"`+newID+`"`)
+	later := func(e bridge.Event) bool {
+		return (e.Kind == bridge.Prompt || e.Kind == bridge.Enqueued) && !p.Until.IsZero() && e.At.After(p.Until)
+	}
 	copied, copier := io.Pipe()
 	defer copied.Close()
 	go func() {
 		lines := bufio.NewScanner(io.LimitReader(file, info.Size()))
 		lines.Buffer(nil, longestRecord)
-		for lines.Scan() {
+		for lines.Scan() && !slices.ContainsFunc(parse(lines.Bytes()), later) {
 			if json.Valid(lines.Bytes()) { // the CLI may be in the middle of writing the last
 				_, _ = copier.Write(append(bytes.ReplaceAll(lines.Bytes(), old, renamed), '\n')) // the reader knows why it stopped
 			}

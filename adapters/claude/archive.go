@@ -84,15 +84,15 @@ func (Adapter) CanFork() bool { return true }
 
 // Fork implements adapters.Forker. It makes the copy at once: --fork-session would make
 // it with the first prompt, and until then a restart would lose it.
-func (a Adapter) Fork(parent string, from map[string]string, spec *adapters.LaunchSpec) error {
-	path, _ := files{a.ConfigDir(from), from["PWD"]}.transcript(parent)
+func (a Adapter) Fork(parent adapters.Parent, spec *adapters.LaunchSpec) error {
+	path, _ := files{a.ConfigDir(parent.Env), parent.Env["PWD"]}.transcript(parent.ID)
 	id, project := uuid.NewString(), files{a.ConfigDir(spec.Env), spec.Dir}.project()
 	// The CLI shortens a very long folder's name in a way of its own, and finds a conversation in any folder.
 	const longestName = 200
 	if len(filepath.Base(project)) > longestName {
 		project = filepath.Join(filepath.Dir(project), filepath.Base(filepath.Dir(path)))
 	}
-	if err := adapters.CopyAs(path, parent, filepath.Join(project, id+".jsonl"), id); err != nil {
+	if err := parent.CopyAs(path, filepath.Join(project, id+".jsonl"), id, parse); err != nil {
 		return err
 	}
 	spec.Conversation = id

@@ -80,13 +80,13 @@ func (Adapter) CanFork() bool { return true }
 
 // Fork implements adapters.Forker. It copies the rollout: one made by `codex fork`
 // only points into its parent's, and so could not be taken into a sandbox.
-func (Adapter) Fork(parent string, from map[string]string, spec *adapters.LaunchSpec) error {
+func (Adapter) Fork(parent adapters.Parent, spec *adapters.LaunchSpec) error {
 	id, err := uuid.NewV7()
 	if err != nil {
 		return err
 	}
 	name := time.Now().Format("2006/01/02/rollout-2006-01-02T15-04-05-") + id.String() + ".jsonl"
-	if err := adapters.CopyAs(locate(home(from), parent), parent, filepath.Join(home(spec.Env), "sessions", name), id.String()); err != nil {
+	if err := parent.CopyAs(locate(home(parent.Env), parent.ID), filepath.Join(home(spec.Env), "sessions", name), id.String(), parse); err != nil {
 		return err
 	}
 	spec.Conversation = id.String()

@@ -58,8 +58,8 @@ func firstPrompt(records []byte) (prompt string) {
 func (Adapter) CanFork() bool { return true }
 
 // Fork implements adapters.Forker. Gemini has no way of its own, but resumes a copy that lies among a directory's chats.
-func (Adapter) Fork(parent string, from map[string]string, spec *adapters.LaunchSpec) error {
-	id, path, target := uuid.NewString(), chatsOf(from, from["PWD"]).locate(parent), chatsOf(spec.Env, spec.Dir)
+func (Adapter) Fork(parent adapters.Parent, spec *adapters.LaunchSpec) error {
+	id, path, target := uuid.NewString(), chatsOf(parent.Env, parent.Env["PWD"]).locate(parent.ID), chatsOf(spec.Env, spec.Dir)
 	if path == "" {
 		return adapters.ErrNoConversation
 	}
@@ -68,7 +68,7 @@ func (Adapter) Fork(parent string, from map[string]string, spec *adapters.Launch
 	}
 	// A resume makes a short-lived file that is named after its minute, and locate must find the copy to be the older.
 	name := time.Now().UTC().Add(-time.Minute).Format("session-2006-01-02T15-04-") + id[:8] + ".jsonl"
-	if err := adapters.CopyAs(path, parent, filepath.Join(target.dir, name), id); err != nil {
+	if err := parent.CopyAs(path, filepath.Join(target.dir, name), id, parse); err != nil {
 		return err
 	}
 	spec.Conversation = id

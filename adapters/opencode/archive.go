@@ -50,8 +50,8 @@ func (Adapter) CanFork() bool { return true }
 
 // Fork implements adapters.Forker. A sandbox's database holds only its own session's conversations, and so may
 // be copied to another sandbox. The user's holds all of theirs, and is neither shown to a sandbox nor replaced.
-func (Adapter) Fork(parent string, from map[string]string, spec *adapters.LaunchSpec) error {
-	source, target := database(from), database(spec.Env)
+func (Adapter) Fork(parent adapters.Parent, spec *adapters.LaunchSpec) error {
+	source, target := database(parent.Env), database(spec.Env)
 	if source != target {
 		if !agentfile.Owned(source) || !agentfile.Owned(target) {
 			return adapters.ErrNoConversation
@@ -63,7 +63,8 @@ func (Adapter) Fork(parent string, from map[string]string, spec *adapters.Launch
 			}
 		}
 	}
-	return os.WriteFile(filepath.Join(spec.RunDir, parentFile), []byte(parent), 0o600)
+	parent.Env = nil // it has secrets
+	return os.WriteFile(filepath.Join(spec.RunDir, parentFile), adapters.JSON(parent), 0o600)
 }
 
 // fork makes the conversation that Fork has asked for, if it has.
@@ -72,12 +73,25 @@ func (c *apiConn) fork(ctx context.Context) error {
 	if c.conversation != "" {
 		return nil
 	}
-	parent, err := agentfile.ReadFile(note)
-	if err != nil {
+	parent := adapters.FirstRecord[adapters.Parent](note)
+	if parent.ID == "" {
 		return nil // this is no fork
 	}
+	const lookBack = "200" // messages
+	var latest []struct{ Info info }
+	if err := c.api.get(ctx, sessionPath(parent.ID, "/message?limit="+lookBack), &latest); errors.Is(err, errNotFound) {
+		return agentfile.Remove(note) // it has been deleted since
+	} else if err != nil {
+		return err
+	}
+	cut := object{}
+	for _, m := range slices.Backward(latest) {
+		if m.Info.Role == "user" && !parent.Until.IsZero() && m.Info.Time.Created > parent.Until.UnixMilli() {
+			cut["messageID"] = m.Info.ID // the first that the fork leaves out
+		}
+	}
 	var session struct{ ID string }
-	if err := c.api.call(ctx, http.MethodPost, sessionPath(string(parent), "/fork"), object{}, &session); err != nil {
+	if err := c.api.call(ctx, http.MethodPost, sessionPath(parent.ID, "/fork"), cut, &session); err != nil {
 		return err
 	}
 	c.conversation = session.ID

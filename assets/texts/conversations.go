@@ -17,5 +17,8 @@ var (
 	NotYourMessage  = Text{"只有发送者和管理员可以丢弃这条消息。", "Only its sender or an operator may drop this message."}
 )
 
-// CannotList refuses to search a CLI's stored conversations.
-var CannotList = Text{"botmux 无法列出 %s 保存的对话。", "botmux cannot list the conversations that %s has stored."}
+// Stored conversations.
+var (
+	ConversationIsOpen = Text{"这段对话正在会话「%s」里进行，不能同时打开两次。可以在那里用 /fork 分叉。", "This conversation goes on in the session “%s”, and is never opened twice. /fork there opens a copy."}
+	CannotList         = Text{"botmux 无法列出 %s 保存的对话。", "botmux cannot list the conversations that %s has stored."}
+)
