@@ -28,6 +28,7 @@ type Session struct {
 	Lang        texts.Lang
 	Zone        *time.Location // of the times on it; nil is UTC
 	TerminalURL string         // the read-only link; empty if there is no web terminal
+	NoFigures   bool           // the footer leaves out the model, its context and the cost
 }
 
 // Live is the card of the newest turn.
@@ -226,8 +227,8 @@ func (s Session) footer(view session.View) Element {
 	default:
 		facts = append(facts, "⏱ "+Duration(view.Finished.Sub(view.Started)))
 	}
-	if view.Tokens > 0 {
-		facts = append(facts, texts.CardTokens.With(thousands(view.Tokens)).In(s.Lang))
+	if figures := Figures(view.Figures, view.Tokens, s.Lang); figures != "" && !s.NoFigures {
+		facts = append(facts, figures)
 	}
 	if view.Waiting > 0 && view.Status.Busy() {
 		facts = append(facts, texts.CardWaiting.With(view.Waiting).In(s.Lang))
