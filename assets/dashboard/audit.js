@@ -15,6 +15,9 @@ const ways = {
   dashboard: ["控制台", "Dashboard"],
   schedule: ["定时任务", "Schedule"],
   workflow: ["工作流", "Workflow"],
+  webhook: ["Webhook", "Webhook"],
+  listener: ["群消息监听", "Message listener"],
+  trigger: ["脚本", "Script"],
 };
 
 /** @type {Record<string, [string, string]>} any other action is shown as the command that it is */
@@ -47,6 +50,13 @@ const deeds = {
   "workflow gate": ["审批工作流", "Decided a gate"],
   "workflow approve": ["批准工作流", "Approved a gate"],
   "workflow reject": ["驳回工作流", "Rejected a gate"],
+  trigger: ["用脚本开话题", "Opened a topic by script"],
+  investigate: ["调查风暴中的告警", "Had a storm's alert investigated"],
+  webhooks: ["添加 webhook", "Added a webhook"],
+  "webhooks edit": ["修改 webhook", "Edited a webhook"],
+  "webhooks rotate": ["更换 webhook 密钥", "Rotated a webhook"],
+  "webhooks test": ["测试 webhook", "Tested a webhook"],
+  "webhooks remove": ["删除 webhook", "Removed a webhook"],
   group: ["建群", "Created a group"],
   "group bots": ["拉机器人进群", "Added a bot"],
   "group leave": ["让机器人退群", "Removed a bot"],

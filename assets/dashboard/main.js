@@ -2,6 +2,7 @@
 
 import { h, icon, iconButton, ignoreDoubleClicks, patch } from "../ui/dom.js";
 import { listen, otherLang, preferredLang, setLang, t, themeButton } from "../ui/page.js";
+import { alerts } from "./alerts.js";
 import { audit } from "./audit.js";
 import { groups } from "./groups.js";
 import { health } from "./health.js";
@@ -19,7 +20,7 @@ import { workflows } from "./workflows.js";
 const pace = 400;
 
 /** @type {Record<string, Page<any>>} */
-const pages = { overview, sessions, schedules, workflows, groups, usage, audit, health, run };
+const pages = { overview, sessions, schedules, workflows, alerts, groups, usage, audit, health, run };
 const aside = /** @type {HTMLElement} */ (document.querySelector("aside"));
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 
