@@ -44,7 +44,7 @@ const (
 	Returned Kind = "returned" // Text has left that queue without running
 	// Refused: the user's own hook has turned down the prompt in ID, or else the latest one. Text is the reason, if known.
 	Refused Kind = "refused"
-	Woke    Kind = "woke" // the CLI begins a turn that nobody sent
+	Woke    Kind = "woke" // the CLI begins a turn that nobody sent; ID, if set, is the task that it is about, and Text how that ended
 	// Continued: the CLI takes up by itself the work that a usage limit had cut off.
 	Continued Kind = "continued"
 

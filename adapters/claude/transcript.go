@@ -125,7 +125,7 @@ func (r record) user() (events []bridge.Event) {
 	case len(events) > 0 || r.IsMeta || r.IsCompactSummary:
 		return events
 	case !r.Origin.human() || !typed && strings.HasPrefix(text, "<task-notification>"):
-		return one(bridge.Woke, "")
+		return []bridge.Event{{Kind: bridge.Woke, ID: inside(text, "task-id"), Text: inside(text, "summary")}}
 	case typed:
 	case strings.HasPrefix(text, "[Request interrupted by user"):
 		return one(bridge.Interrupted, "")

@@ -126,6 +126,9 @@ func joinSteers(e *bridge.Event, mark *string) bool {
 }
 
 func (p payload) describe() (tool, detail string) {
+	if patch, found := p.patch(); found {
+		return "Edit", strings.Join(patchedFiles(patch), ", ")
+	}
 	if commands := p.commands(); len(commands) > 0 {
 		return "Shell", commands[0]
 	}

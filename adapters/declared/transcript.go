@@ -25,9 +25,10 @@ var eventKinds = []bridge.Kind{
 
 // A transcript is a file with one JSON value per line, and the rules that find events in a line.
 type transcript struct {
-	Paths   []string `json:"paths"`
-	Time    field    `json:"time"`
-	Records []rule   `json:"records"`
+	Paths     []string `json:"paths"`
+	Time      field    `json:"time"`
+	Directory field    `json:"directory"`
+	Records   []rule   `json:"records"`
 }
 
 type rule struct {

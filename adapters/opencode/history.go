@@ -132,7 +132,7 @@ func (h *history) take(messages []message) (events []bridge.Event) {
 func (h *history) prompt(m message, overtaken bool) (events []bridge.Event, finished bool) {
 	text := m.typed()
 	if text == "" {
-		return nil, len(m.Parts) > 0 || overtaken
+		return m.report(), len(m.Parts) > 0 || overtaken
 	}
 	kind := bridge.Prompt
 	if h.Open {
