@@ -26,6 +26,8 @@ type Look struct {
 	Background bool
 	// Jobs means that the CLI is idle, but has shells or timers that would end with it.
 	Jobs bool
+	// Tasks are those shells, agents and timers. While a turn runs, none may also mean that the CLI does not tell.
+	Tasks []Task
 	// Retry is what the screen says of a call that the CLI is making again.
 	Retry bridge.Retry
 	// Continues means that the CLI waits for a usage limit to reset, and will then go on by itself.

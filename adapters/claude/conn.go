@@ -15,8 +15,9 @@ import (
 
 // cursor is how far the transcript and the hook log have been read.
 type cursor struct {
-	Transcript json.RawMessage `json:"transcript"` // the Reader's
-	Hooks      hookCursor      `json:"hooks,omitzero"`
+	Transcript json.RawMessage     `json:"transcript"` // the Reader's
+	Hooks      hookCursor          `json:"hooks,omitzero"`
+	Subagents  map[string]subagent `json:"subagents,omitempty"` // by file
 }
 
 type hookCursor struct {
@@ -29,7 +30,9 @@ type hookCursor struct {
 	Prompt   string `json:"prompt,omitempty"`
 	Stopped  string `json:"stopped,omitempty"` // the last PromptID to end
 	Timers   bool   `json:"timers,omitempty"`  // that turn left prompts scheduled, which end with the process
-	Tally    tally  `json:"tally,omitzero"`
+
+	Tasks []adapters.Task `json:"tasks,omitempty"` // all that it left running
+	Tally tally           `json:"tally,omitzero"`
 }
 
 type conn struct {
@@ -38,6 +41,7 @@ type conn struct {
 	files      files
 	reader     *adapters.Reader
 	hooks      hookCursor
+	subagents  map[string]subagent
 	statusPath string
 	unwatch    []func()
 
@@ -56,7 +60,7 @@ type conn struct {
 func (a Adapter) Open(instance adapters.Instance) (adapters.Conn, error) {
 	var from cursor
 	_ = json.Unmarshal(instance.Cursor, &from) // none yet
-	c := &conn{instance: instance, files: files{a.ConfigDir(instance.Env), instance.Dir}, hooks: from.Hooks}
+	c := &conn{instance: instance, files: files{a.ConfigDir(instance.Env), instance.Dir}, hooks: from.Hooks, subagents: from.Subagents}
 	instance.Cursor, c.read = from.Transcript, from.Transcript
 	c.reader = adapters.NewReader(instance, adapters.Transcripts{
 		Parse: parse,
@@ -121,8 +125,8 @@ func (c *conn) Read(ctx context.Context, want adapters.Want) (batch adapters.Bat
 		}
 		c.read = batch.Cursor
 	}
-	batch.Events, batch.More = withFigures(batch.Events, hooked), batch.More || moreHooks
-	batch.Cursor, err = json.Marshal(cursor{c.read, c.hooks})
+	batch.Events, batch.More = withFigures(c.withSubagents(batch.Events), hooked), batch.More || moreHooks
+	batch.Cursor, err = json.Marshal(cursor{c.read, c.hooks, c.subagents})
 	return batch, err
 }
 
@@ -160,7 +164,7 @@ func (c *conn) readHooks() (events []bridge.Event, more bool, err error) {
 			}
 		case "Stop":
 			deltas.Reset()
-			c.hooks.Timers = len(h.Timers) > 0
+			c.hooks.Timers, c.hooks.Tasks = len(h.Timers) > 0, leftRunning(h.Tasks, h.Timers)
 			if c.hooks.Stopped = h.PromptID; h.PromptID != "" && h.PromptID == c.hooks.PromptID {
 				events = append(events, bridge.Event{Kind: bridge.Early, ID: c.hooks.Prompt, Text: h.Answer})
 			}

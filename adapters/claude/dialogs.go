@@ -40,6 +40,9 @@ func (c *conn) recognize(rows []string) (adapters.Dialog, []terminal.Key) {
 	if len(rows) > 0 && has(rows[:1], "try the new fullscreen renderer?", "make auto mode your default permission mode?") {
 		return unknown, c.dismissal() // an offer to change the user's settings
 	}
+	if isLimitMenu(rows) {
+		return unknown, c.dismissal()
+	}
 	// With no hook, as in an adopted pane or for a subagent, the screen is all that there is to show.
 	yes := adapters.LastRow(rows, isPlainYes)
 	if yes > 0 && has(rows, "do you want to") && (c.hooks.Path == "" || has(rows[:1], "· from the ")) {

@@ -42,7 +42,8 @@ type hook struct {
 	Index        int             `json:"index,omitempty"`
 	Delta        string          `json:"delta,omitempty"`
 	Answer       string          `json:"last_assistant_message,omitempty"`
-	Timers       []struct{}      `json:"session_crons,omitempty"`
+	Timers       []hookTask      `json:"session_crons,omitempty"`
+	Tasks        []hookTask      `json:"background_tasks,omitempty"`
 	Tool         string          `json:"tool_name,omitempty"`
 	Input        json.RawMessage `json:"tool_input,omitempty"`
 	Suggestions  []grant         `json:"permission_suggestions,omitempty"`

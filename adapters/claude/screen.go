@@ -88,6 +88,7 @@ func (c *conn) Look(screen terminal.Screen, now time.Time) adapters.Look {
 	parts, state := cut(screen), c.status().Status
 	look := adapters.Look{Draft: parts.draft, Background: state == "busy", Jobs: state == "shell" || c.hooks.Timers}
 	rows := parts.dialog()
+	look.Retry, look.Continues = parts.retry(), parts.continues()
 	switch {
 	case state == "waiting",
 		parts.hasBox && has(rows[max(0, len(rows)-1):], "send or clear your message to answer"),
@@ -104,7 +105,7 @@ func (c *conn) Look(screen terminal.Screen, now time.Time) adapters.Look {
 	default:
 		look.State = adapters.Ready
 	}
-	c.footer = parts.footer
+	c.footer, look.Tasks = parts.footer, background(c.hooks.Tasks, parts, state)
 	c.dropRequests(now)
 	if c.hooks.Path == "" || screen.History {
 		look.Output = output(parts.above)

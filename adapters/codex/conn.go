@@ -21,6 +21,8 @@ type conn struct {
 	submitted string   // the last slash command, until a message follows it
 	allowed   []string // the commands that a person has allowed for good, which is for as long as this conn
 
+	terminals terminals
+
 	refused string         // the token of the last prompt that the screen showed a hook to stop
 	unread  []bridge.Event // from the screen
 }

@@ -33,12 +33,14 @@ func (c *conn) Look(screen terminal.Screen, _ time.Time) adapters.Look {
 	look.Folded = adapters.IsFold(look.Draft, "[Pasted Content ")
 	switch first, _ := utf8.DecodeRuneInString(screen.Title); {
 	case first >= '⠀' && first <= '⣿' || adapters.Shows(rows[end:], "esc to interrupt"):
-		look.State = adapters.Working
+		look.State, look.Retry = adapters.Working, retryIn(rows[:top])
 	case inSideThread(rows):
 		asked := max(0, adapters.LastRow(rows[:top], adapters.Starting(pointer)))
 		return adapters.Look{State: adapters.Blocked, Dialog: adapters.UnknownDialog(slices.Concat(rows[asked:top], rows[len(rows)-1:]))}
 	default:
 		c.noteRefusal(rows[:top])
+		look.Tasks = c.terminals.read(rows[:top], c.Position)
+		look.Jobs = len(look.Tasks) > 0
 	}
 	return look
 }

@@ -67,6 +67,7 @@ func (a *adapter) Launch(spec adapters.LaunchSpec) (adapters.Launch, error) {
 	}
 	launch.Args = slices.Concat(a.Args,
 		fill(choose, conversationMark, launch.Conversation),
+		spec.Carried, // from Fork
 		fill(a.ModelArgs, modelMark, spec.Model),
 		fill(a.EffortArgs, effortMark, spec.Effort),
 		a.ModeArgs[spec.Mode],

@@ -35,6 +35,7 @@ type declaration struct {
 	Args             []string                   `json:"args"`
 	NewArgs          []string                   `json:"newArgs"`
 	ResumeArgs       []string                   `json:"resumeArgs"`
+	ForkArgs         []string                   `json:"forkArgs"`
 	ModelArgs        []string                   `json:"modelArgs"`
 	EffortArgs       []string                   `json:"effortArgs"`
 	Efforts          []string                   `json:"efforts"`
@@ -53,7 +54,9 @@ type declaration struct {
 type screenRules struct {
 	Ready       pattern `json:"ready"`
 	Busy        pattern `json:"busy"`
+	Retry       pattern `json:"retry"`
 	Done        pattern `json:"done"`
+	Background  pattern `json:"background"`
 	Dialog      pattern `json:"dialog"`
 	Prompt      pattern `json:"prompt"`
 	Placeholder pattern `json:"placeholder"`
@@ -191,6 +194,7 @@ func (d declaration) check() error {
 	need(d.Screen.Done.Regexp == nil || d.Screen.Busy.Regexp == nil, `"screen.done" has no effect beside "screen.busy"`)
 	marked("newArgs", d.NewArgs, conversationMark)
 	marked("resumeArgs", d.ResumeArgs, conversationMark)
+	marked("forkArgs", d.ForkArgs, conversationMark)
 	marked("modelArgs", d.ModelArgs, modelMark)
 	marked("effortArgs", d.EffortArgs, effortMark)
 	need(len(d.Efforts) > 0 == (len(d.EffortArgs) > 0), `"effortArgs" and "efforts", the levels that it takes, need each other`)

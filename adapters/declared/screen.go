@@ -40,6 +40,15 @@ func (c *conn) Look(screen terminal.Screen, now time.Time) adapters.Look {
 	}
 	look := adapters.Look{Draft: draft, Folded: draft != "" && c.Screen.Folded.FindString(draft) == draft, Output: c.output(rows[:top])}
 	status := lastRows(rows, statusRows)
+	if counted := c.Screen.Background.Regexp; counted != nil {
+		look.Tasks = adapters.PadTasks(nil, adapters.CountTasks(strings.Split(status, "\n"), counted), adapters.Task{})
+		look.Jobs = len(look.Tasks) > 0
+	}
+	if c.Screen.Retry.matches(status) {
+		words := c.Screen.Retry.FindString(status)
+		look.Retry = adapters.Attempts(words)
+		look.Retry.Cause = bridge.Shorten(strings.TrimSpace(words), 200)
+	}
 	ready := draft != "" || c.Screen.Ready.matches(status)
 	switch {
 	case c.Screen.Busy.matches(status):

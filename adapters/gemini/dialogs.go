@@ -59,7 +59,7 @@ func (c *conn) dialog(rows []string) adapters.Dialog {
 func startupKeys(rows []string) []terminal.Key {
 	switch {
 	case !slices.Contains(rows, "New Agents Discovered"):
-		return nil
+		return limitKeys(rows)
 	case adapters.Shows(rows, "● 2. Do not enable"):
 		return []terminal.Key{terminal.Enter}
 	}

@@ -117,6 +117,7 @@ type conn struct {
 	token    string    // of the last message submitted
 	taken    bool      // a prompt has been recorded since, so a hook that blocks is not refusing one
 	loaded   bool
+	shells   shells
 	yolo     bool // as the input box last showed
 }
 

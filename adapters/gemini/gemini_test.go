@@ -70,7 +70,7 @@ func TestWhatIsRecordedASecondTimeIsNoNews(t *testing.T) {
 {"id":"3","type":"gemini","content":"hi","tokens":null}
 {"id":"3","type":"gemini","content":"hi","tokens":{"total":5}}
 `)
-	if want := []bridge.Event{{Kind: bridge.Compacted}, {Kind: bridge.Prompt, Text: "a new prompt"}, {Kind: bridge.Said, ID: "3", Text: "hi"}}; !cmp.Equal(want, events) {
+	if want := []bridge.Event{{Kind: bridge.Compacted}, {Kind: bridge.Prompt, Text: "a new prompt"}, {Kind: bridge.Said, ID: "3", Text: "hi"}, {Kind: bridge.Usage, Tokens: 5, Call: "3"}}; !cmp.Equal(want, events) {
 		t.Error(cmp.Diff(want, events))
 	}
 }
@@ -81,7 +81,7 @@ func TestScreensAreReadAsAPersonWould(t *testing.T) {
 		"idle-after-tool":    {State: adapters.Ready, Output: "I will run a command.\n\nThe tool has finished."},
 		"working":            {State: adapters.Working, Output: "a b"},
 		"working-with-queue": {State: adapters.Working, Output: "word0 word1 word2 word3 word4 word5"},
-		"retry-429":          {State: adapters.Working},
+		"retry-429":          {State: adapters.Working, Retry: bridge.Retry{Attempt: 3, Of: 10, Cause: "Rate limit reached."}},
 		"enter-swallowed":    {State: adapters.Ready, Draft: "delay 0.05\n   第二行", Output: `ANSWER bytes=20 head="delay 0.05\\n第二行"`},
 	} {
 		conn, _ := read(t, "")

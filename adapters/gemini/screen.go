@@ -40,8 +40,10 @@ func (c *conn) Look(screen terminal.Screen, now time.Time) adapters.Look {
 
 		Background: now.Sub(c.asked) < drawPatience,
 	}
+	look.Tasks = c.shells.read(c, above)
+	look.Jobs = len(look.Tasks) > 0
 	if adapters.Starting("✦", "⏲")(screen.Title) || adapters.Shows(above[max(0, len(above)-5):], "(esc to cancel") {
-		look.State = adapters.Working
+		look.State, look.Retry = adapters.Working, retryIn(above[max(0, len(above)-5):])
 	}
 	return look
 }

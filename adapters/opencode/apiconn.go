@@ -43,6 +43,7 @@ type apiConn struct {
 	behind       bool   // there are messages to read
 	idleSince    time.Time
 	failure      *failure
+	tasks        []adapters.Task // as the last Read between turns found them
 }
 
 func connect(base common) (adapters.Conn, error) {
@@ -113,7 +114,8 @@ func (c *apiConn) Look(screen terminal.Screen, _ time.Time) adapters.Look {
 		_ = c.enter("") // /new, of which no event tells; the next look tries again
 	}
 	c.shown = c.shown || view.State == adapters.Ready && !view.home
-	view.Output = ""
+	view.Tasks, view.Jobs = c.tasks, len(c.tasks) > 0
+	view.Output, view.Retry = "", bridge.Retry{} // the API tells both in full
 	return view.Look
 }
 
@@ -131,6 +133,9 @@ func (c *apiConn) Read(ctx context.Context, _ adapters.Want) (adapters.Batch, er
 }
 
 func (c *apiConn) read(ctx context.Context, heard news) (events []bridge.Event, err error) {
+	if err := c.fork(ctx); err != nil {
+		return nil, err
+	}
 	c.behind = c.behind || heard.changed
 	if heard.failure != nil {
 		c.failure = heard.failure
@@ -155,9 +160,9 @@ func (c *apiConn) read(ctx context.Context, heard news) (events []bridge.Event, 
 	if c.conversation != c.history.Conversation {
 		events = append(events, c.history.move(c.conversation, since))
 	}
-	stalled, err := c.stalled(ctx)
+	stalled, retrying, err := c.stalled(ctx)
 	if err != nil || c.conversation == "" || !c.behind && !stalled {
-		return events, err
+		return append(events, retrying...), err
 	}
 	messages, err := c.latest(ctx)
 	if err != nil {
@@ -172,6 +177,9 @@ func (c *apiConn) read(ctx context.Context, heard news) (events []bridge.Event, 
 		taken = append(taken, c.history.end(c.failure.event()))
 	case stalled: // after a refused permission, or a stop between two tries
 		taken = append(taken, c.history.end(bridge.Event{Kind: bridge.Interrupted}))
+	}
+	if !c.history.Open {
+		c.tasks = c.background(ctx)
 	}
 	if !c.history.Open && len(taken) > 0 {
 		c.failure = nil
@@ -191,20 +199,22 @@ func (c *apiConn) followTerminal(ctx context.Context, prompt info) (since int64,
 	return prompt.Time.Created, c.enter(prompt.SessionID)
 }
 
-// stalled reports a turn that has ended with no message to say so.
-func (c *apiConn) stalled(ctx context.Context) (bool, error) {
+// stalled reports a turn that has ended with no message to say so, and what there is to tell of one that is held up.
+func (c *apiConn) stalled(ctx context.Context) (stalled bool, retrying []bridge.Event, err error) {
 	if !c.history.Open || c.behind {
-		return false, nil
+		return false, nil, nil
 	}
 	var busy map[string]json.RawMessage
 	if err := c.api.get(ctx, "/session/status", &busy); err != nil || busy[c.conversation] != nil {
-		c.idleSince = time.Time{}
-		return false, err
+		if c.idleSince = (time.Time{}); err == nil {
+			retrying, err = c.retrying(ctx, busy[c.conversation])
+		}
+		return false, retrying, err
 	}
 	if c.idleSince.IsZero() {
 		c.idleSince = time.Now()
 	}
-	return time.Since(c.idleSince) > stalledAfter, nil
+	return time.Since(c.idleSince) > stalledAfter, nil, nil
 }
 
 // latest returns enough of the last messages to cover all that are news.
@@ -225,6 +235,9 @@ func (c *apiConn) Submit(ctx context.Context, pane terminal.Pane, submission ada
 	}
 	if !submission.Direct {
 		return c.common.Submit(ctx, pane, submission)
+	}
+	if err := c.fork(ctx); err != nil {
+		return err
 	}
 	if c.conversation == "" {
 		var session struct{ ID string }

@@ -45,7 +45,7 @@ func read(screen []string) view {
 	v := view{above: rows[:top], home: adapters.Shows(screen[:top], "█▀▀█ █▀▀█ █▀▀█ █▀▀▄"), offered: offered(rows[:top])}
 	v.State, v.Output = adapters.Ready, output(rows[:top])
 	if adapters.Shows(screen[bottom:], "esc interrupt") || adapters.Shows(screen[bottom:], "again to interrupt") {
-		v.State = adapters.Working
+		v.State, v.Retry = adapters.Working, retryIn(screen[bottom:])
 	}
 	draft := strings.TrimSpace(strings.ReplaceAll("\n"+strings.Join(rows[top:bottom-1], "\n"), "\n"+bar, "\n"))
 	if !v.home || !strings.HasPrefix(draft, "Ask anything") {
