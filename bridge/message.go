@@ -20,6 +20,7 @@ type Origin struct {
 	Ref    string `json:"ref,omitempty"` // the submitter's own id for the message
 	Title  string `json:"title,omitempty"`
 	Sender Sender `json:"sender,omitzero"`
+	Task   string `json:"task,omitempty"` // the scheduled task that it is a run of
 	// Guest means that no operator stands behind it.
 	Guest bool `json:"guest,omitempty"`
 	// Notify has the ids of further people whom the answer is for, separated by spaces so that Origins stay comparable.
@@ -83,6 +84,7 @@ type Change string
 const (
 	Recalled Change = "recalled"
 	Edited   Change = "edited"
+	Dropped  Change = "dropped" // by its button on a card
 	Revoked  Change = "revoked" // its sender may no longer talk
 )
 

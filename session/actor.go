@@ -148,6 +148,7 @@ func (a *actor) learnCLI() {
 	c := &a.core
 	if profile, err := a.manager.Profile(c.info.Bot); err == nil {
 		c.suspendAfter, c.maxLive, c.mustAsk = profile.SuspendAfter, profile.MaxLive, profile.KeepApprovals
+		c.account, c.botModel = profile.Account(c.info.CLI), profile.Model
 		c.confineAll, c.trustGuests = profile.ConfineAll, profile.TrustGuests
 		c.figuresInAnswers = profile.FiguresInAnswers
 		c.screenDue = c.screenDue || c.tooLoose()
@@ -170,6 +171,7 @@ func (a *actor) admit() error {
 			}
 			a.core.info.Closed, a.stored = info.Closed, info // it may have been reopened
 		}
+		a.core.learnLimit(tx)
 		a.core.admit(unadmitted(tx, a.id, a.core.Admitted), time.Now())
 		return nil
 	})
@@ -284,7 +286,7 @@ func (a *actor) target(work job) (at target, err error) {
 			if at.Input, found, _ = inputs.Load(a.manager.DB, key); !found {
 				return at, errInputLost
 			}
-			at.Input.Context = withNote(at.Input.Context, typedBy(work).Note)
+			at.Input.Token, at.Input.Context = typedBy(work).Token, withNote(at.Input.Context, noteOn(typedBy(work)))
 		}
 	}
 	return at, nil
@@ -334,7 +336,7 @@ func (a *actor) update(fn func(*store.Tx) error) error {
 
 func (a *actor) checkpoint(tx *store.Tx, records []func(*store.Tx) error) error {
 	c := &a.core
-	errs := []error{states.Put(tx, a.id, c.state)}
+	errs := []error{states.Put(tx, a.id, c.state), a.shareLimit(tx)}
 	// Once a session is stored as closed, its Info belongs to Reopen and Prune.
 	if a.stored.Closed.IsZero() {
 		errs = append(errs, infos.Put(tx, a.id, c.info))

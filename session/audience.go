@@ -46,6 +46,8 @@ type Notice struct {
 	Detail string // verbatim: the CLI's error or last output
 	Failed bool
 	To     []bridge.Origin // the messages that it settles, if any
+	// Again is the Token of the first message in the Settled that follows, if trying those again could help.
+	Again string
 	// Kept means that no CLI could be started, and that messages wait until a person asks again.
 	Kept bool
 }
@@ -78,6 +80,8 @@ type View struct {
 	Finished time.Time
 	Tokens   int // in the model's context; 0 if unknown
 	Figures  Figures
+	// Retry is set while the CLI is making a failed call to its model again.
+	Retry bridge.Retry
 }
 
 // Request is a dialog that waits for a person. It is recorded when it opens,

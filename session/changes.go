@@ -43,7 +43,7 @@ func (e Edit) apply(c *core, now time.Time) (*order, error) {
 		c.notify(texts.EditedTooLate.With(input.Title))
 		return nil, nil
 	}
-	m.Title, m.Allowed = input.Title, false // an operator has not seen these words
+	m.Title, m.Cut, m.Allowed = input.Title, false, false // an operator has not seen these words
 	if _, open := c.Petitions[m.TurnID()]; open {
 		c.endPetition(m.TurnID(), Petition{Outcome: Retired})
 	}

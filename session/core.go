@@ -28,6 +28,7 @@ type core struct {
 	figuresInAnswers bool
 	watched          bool
 	inLine           int // see View.InLine
+	accounting
 	sight
 	running job       // at most one, so the pane has one writer
 	retryAt time.Time // of any job, after one has failed
@@ -57,6 +58,8 @@ type effects struct {
 	edits   map[string]storedInput // by key
 	replies []func()               // to run once the checkpoint is on disk
 	frame   *View
+	// limitChanged: the account's other sessions have yet to hear of it.
+	limitChanged bool
 }
 
 func (c *core) emit(out Output) { c.outputs = append(c.outputs, out) }
@@ -117,6 +120,8 @@ func (c *core) status() Status {
 		return Closed
 	case c.Damaged:
 		return Failed
+	case c.Pause != nil && c.Queue.Turn == nil && c.Request == nil:
+		return Limited
 	case c.Process == nil && !c.wantsProcess():
 		return Asleep
 	case c.Request != nil:
@@ -139,7 +144,7 @@ func (c *core) waiting() (count int) {
 }
 
 func (c *core) wantsProcess() bool {
-	return c.Launching || !c.closed() && !c.Halted && (c.Revive || len(c.Queue.Messages) > 0)
+	return c.Launching || !c.closed() && !c.Halted && (c.Revive || len(c.Queue.Messages) > 0 && !c.resting())
 }
 
 // dormant reports that the session needs no actor until somebody addresses it.
@@ -147,7 +152,7 @@ func (c *core) dormant() bool {
 	if c.Damaged {
 		return c.Process.Ending == ""
 	}
-	return c.Process == nil && !c.wantsProcess() && c.running == nil && len(c.orders) == 0
+	return c.Process == nil && !c.wantsProcess() && c.running == nil && len(c.orders) == 0 && c.Pause == nil
 }
 
 // idle reports that stopping the CLI now would lose nothing.
@@ -180,5 +185,5 @@ func hasToken(token string) func(bridge.Message) bool {
 // mustCommit reports whether the state has to be on disk before the effects are let out and work begins.
 func (c *core) mustCommit(work job) bool {
 	_, onlyReads := work.(observeJob)
-	return work != nil && !onlyReads && !isHook(work) || len(c.outputs)+len(c.settled)+len(c.replies) > 0 || c.dormant()
+	return work != nil && !onlyReads && !isHook(work) || len(c.outputs)+len(c.settled)+len(c.replies) > 0 || c.limitChanged || c.dormant()
 }

@@ -67,6 +67,8 @@ func (d *driver) do(ctx context.Context, work job, at target) (r result) {
 		err = d.unqueue(ctx)
 	case interruptJob:
 		err = d.interrupt(ctx)
+	case callOffJob:
+		err = d.callOff(ctx)
 	case pressJob:
 		err = d.press(ctx, work)
 	case decideJob:

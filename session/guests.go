@@ -128,6 +128,7 @@ func (c *core) arrange(now time.Time) {
 	}
 	c.reviewPetitions(obstacle)
 	c.hold(now)
+	c.reviewPause(now)
 }
 
 // obstacleToConfining returns neither an obstacle nor ready while it is too early to tell.

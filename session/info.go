@@ -101,6 +101,7 @@ const (
 	Starting   Status = "starting"
 	Working    Status = "working"
 	NeedsInput Status = "needs_input"
+	Limited    Status = "limited" // its messages wait for a usage limit to reset
 	Ready      Status = "ready"
 	Failed     Status = "failed"
 	Stopped    Status = "stopped"

@@ -87,6 +87,7 @@ func (c *core) apply(event bridge.Event, now time.Time) {
 		c.info.Conversation = event.ID
 	case bridge.Said, bridge.ToolCall:
 		c.Legible = true
+		c.heardModel(now)
 	case bridge.Compacted, bridge.Refused, bridge.Returned: // the prompt that is gone may have had our instructions
 		c.Briefed = false
 	case bridge.ToolResult:
@@ -97,6 +98,7 @@ func (c *core) apply(event bridge.Event, now time.Time) {
 	for _, settlement := range c.Queue.Apply(event, now) {
 		c.settle(settlement, now)
 	}
+	c.reviewPayer()
 	c.reviewChanges(now)
 }
 

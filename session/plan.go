@@ -80,6 +80,9 @@ func (c *core) chooseWrite(now time.Time) job {
 	case c.mayInterrupt(now):
 		c.Stop.Pressed = now
 		return interruptJob{}
+	case c.mustCallOff():
+		c.CallOffs--
+		return callOffJob{}
 	case len(c.look.Auto) > 0 && !c.info.Adopted():
 		return pressJob{Dialog: c.look.Dialog.ID, Keys: c.look.Auto}
 	case next != nil && next.Stage < bridge.Entering && c.mayPaste(next):
@@ -99,7 +102,7 @@ func (c *core) mayPaste(m *bridge.Message) bool {
 	if c.tooLoose() || c.exposed(*m) || c.info.Next != nil && !m.Quiet {
 		return false // it is for the next CLI
 	}
-	if c.Stop != nil || c.draftBlocks(m) || c.Queue.First(unrecorded) != nil || c.Queue.First(isChanged) != nil {
+	if c.Stop != nil || c.waitsForLimit(m) || c.draftBlocks(m) || c.Queue.First(unrecorded) != nil || c.Queue.First(isChanged) != nil {
 		return false
 	}
 	if c.typesAhead(m) {
@@ -143,11 +146,14 @@ func isSubmitted(m bridge.Message) bool { return m.Stage >= bridge.Entering }
 // pollAt is when the screen is next due by the clock alone, or zero for never.
 func (c *core) pollAt() time.Time {
 	busy := !c.Queue.Idle() || c.info.Next != nil && !c.busyBehind() || slices.ContainsFunc(c.Held, c.awaitsConfining)
+	due, atLimit := c.pollAtLimit()
 	switch {
 	case !c.Process.WasReady && c.lookedAt.Sub(c.Process.Started) < launchRush:
 		return c.lookedAt.Add(pollLaunching)
 	case c.Request != nil && c.Stop == nil:
 		return nextBeat(c.lookedAt, pollBlocked)
+	case atLimit:
+		return due
 	case c.Stop != nil || c.Queue.Turn != nil && c.look.State == adapters.Ready && !c.look.Background:
 		return c.lookedAt.Add(pollEnding)
 	case busy || c.look.State == adapters.Working:
@@ -172,6 +178,8 @@ func (c *core) deadline(now time.Time) time.Time {
 		return time.Time{}
 	case now.Before(c.retryAt):
 		return c.retryAt
+	case c.Process == nil && c.Pause != nil:
+		return c.Pause.Limit.end()
 	case c.Process == nil || c.Damaged:
 		return time.Time{}
 	}

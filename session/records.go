@@ -65,6 +65,7 @@ type state struct {
 	Stop     *stopOrder        `json:"stop,omitempty"`
 
 	guests
+	pausing
 	Releasing bool `json:"releasing,omitempty"` // it was closed, and its CLI may still run
 
 	Launcher *launcher `json:"launcher,omitempty"`

@@ -50,6 +50,8 @@ func (c *core) finish(r result, now time.Time) {
 	case unqueueJob:
 		c.unqueued = c.unqueued && !errors.Is(r.err(), errNotNow)
 		c.wrote(now, writePause)
+	case callOffJob:
+		c.wrote(now, pressAgain)
 	case interruptJob:
 		if errors.Is(r.err(), errNotNow) && c.Stop != nil {
 			c.Stop.Pressed = time.Time{}

@@ -17,6 +17,9 @@ func (c *core) settleAll(settlements []bridge.Settlement, now time.Time) {
 
 // settle says how a turn ended. The words go first, since they matter more than the card.
 func (c *core) settle(s bridge.Settlement, now time.Time) {
+	if s.Limit != nil && c.hitLimit(s, now) {
+		return
+	}
 	stats.Settled(s, now)
 	if s.Ending == bridge.Foretold {
 		c.emit(Answer{Turn: s.Messages[0].TurnID(), Text: s.Text, To: bridge.Origins(s.Messages)})
@@ -53,7 +56,7 @@ func outcome(s bridge.Settlement) (Output, Status) {
 		}
 		return notice(texts.CommandDone.With(s.Messages[0].Command)), Ready
 	case bridge.Failed:
-		return Notice{Text: texts.TurnFailed, Detail: s.Text, Failed: true, To: to}, Failed
+		return Notice{Text: texts.TurnFailed, Detail: s.Text, Failed: true, To: to, Again: again(s.Messages)}, Failed
 	case bridge.Declined:
 		return Notice{Text: texts.PromptRefused, Detail: s.Text, Failed: true, To: to}, Failed
 	case bridge.Stopped:
@@ -65,6 +68,14 @@ func outcome(s bridge.Settlement) (Output, Status) {
 	default:
 		return nil, Ready
 	}
+}
+
+// again names messages that have failed, for a person who wants them tried again.
+func again(messages []bridge.Message) string {
+	if len(messages) == 0 {
+		return ""
+	}
+	return messages[0].Token
 }
 
 // owed reports whether somebody is still waiting to hear about m.
@@ -89,7 +100,7 @@ func (c *core) dismiss(turn *bridge.Turn, messages []bridge.Message, notice Noti
 	notice.To = bridge.Origins(slices.DeleteFunc(slices.Clone(messages), func(m bridge.Message) bool { return !owed(m) }))
 	if len(notice.To) > 0 || turn != nil && len(messages) == 0 {
 		if status = Stopped; notice.Failed {
-			status = Failed
+			status, notice.Again = Failed, again(messages)
 		}
 		if len(notice.To) > 0 || notice.Failed {
 			c.emit(notice)
@@ -103,6 +114,7 @@ func (c *core) release(turn *bridge.Turn, messages []bridge.Message, status Stat
 	if turn == nil && len(messages) == 0 {
 		return
 	}
+	c.bill()
 	if turn != nil {
 		c.endCard(c.turnView(turn, messages, turn.Narration), status, now)
 		if c.Request != nil && c.Request.Turn == turn.ID {

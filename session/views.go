@@ -26,9 +26,11 @@ func (c *core) liveView() (view View, found bool) {
 	head := c.Queue.First(func(m bridge.Message) bool { return !m.Quiet })
 	in := c.Queue.InTurn()
 	switch turn := c.Queue.Turn; {
+	case turn != nil && c.hidesTurn(turn), turn == nil && c.Pause != nil:
+		return View{}, false
 	case turn != nil && !slices.ContainsFunc(in, isQuiet):
 		view = c.turnView(turn, in, cmp.Or(strings.TrimSpace(c.Queue.Stream), c.look.Output, turn.Shown()))
-		view.Waiting = c.waiting()
+		view.Waiting, view.Retry = c.waiting(), cmp.Or(c.look.Retry, turn.Retry)
 	case head != nil && !c.Halted:
 		view = c.pendingView(*head)
 		view.Text, view.Waiting = strings.TrimSpace(c.Queue.Stream), c.waiting()-1

@@ -44,7 +44,7 @@ func writeMetrics(w io.Writer, status control.Status, sessions []session.Info) {
 	}
 
 	inStatus := func(s session.Status) *metrics.Gauge { return gauge("botmux_sessions" + label("status", string(s))) }
-	for _, s := range []session.Status{session.Starting, session.Working, session.NeedsInput, session.Ready, session.Asleep, session.Failed, session.Closed} {
+	for _, s := range []session.Status{session.Starting, session.Working, session.NeedsInput, session.Limited, session.Ready, session.Asleep, session.Failed, session.Closed} {
 		inStatus(s).Set(0)
 	}
 	waiting := gauge("botmux_messages_waiting")

@@ -64,7 +64,7 @@ func (t *Topics) draw(info session.Info, out session.Output) recorder {
 	case session.Answer:
 		return t.reply(answer(t.bot(info.Bot), out), out.To)
 	case session.Notice:
-		return t.reply(notice(t.bot(info.Bot).Lang, out), out.To)
+		return t.reply(notice(t.bot(info.Bot).Lang, info.ID, out), out.To)
 	case session.Request:
 		return t.request(info, info.Bot, out)
 	case session.Ended:
@@ -103,7 +103,7 @@ func answer(settings config.Bot, said session.Answer) []outbox.Message {
 	return outbox.Markdown(reply)
 }
 
-func notice(lang texts.Lang, said session.Notice) []outbox.Message {
+func notice(lang texts.Lang, id string, said session.Notice) []outbox.Message {
 	words, detailed := said.Words().In(lang), strings.TrimSpace(said.Detail) != ""
 	if !said.Failed && !detailed {
 		return []outbox.Message{outbox.Text(words)}
@@ -116,6 +116,10 @@ func notice(lang texts.Lang, said session.Notice) []outbox.Message {
 		reply.Title, reply.Color, reply.Embeds.People = texts.CardFailure.In(lang), card.Red, card.Humans(said.To...)
 	}
 	messages := outbox.Markdown(reply)
+	if last := messages[len(messages)-1].Card; said.Again != "" && last != nil {
+		action := card.Action{Name: card.ActionRetry, Session: id}.With(card.ArgTurn, said.Again)
+		last.Add(card.Buttons(card.Button{Label: texts.CardRetry.In(lang), Style: card.Primary, Action: action}))
+	}
 	messages[0].Text = strings.Replace(messages[0].Text, card.Escape(words), words, 1)
 	return messages
 }

@@ -181,11 +181,17 @@ func (c *Chat) Notice(ref string) session.Notice {
 // Streamed waits until a running turn's view shows text.
 func (c *Chat) Streamed(text string) {
 	c.t.Helper()
-	c.Until("streamed text "+text, func() bool {
+	c.Shown("streamed text "+text, func(v session.View) bool { return v.Status.Busy() && strings.Contains(v.Text, text) })
+}
+
+// Shown waits for a view, or a frame, that matches.
+func (c *Chat) Shown(what string, match func(session.View) bool) {
+	c.t.Helper()
+	c.Until(what, func() bool {
 		views := Heard[session.View](c)
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		return slices.ContainsFunc(append(views, c.frames...), func(v session.View) bool { return v.Status.Busy() && strings.Contains(v.Text, text) })
+		return slices.ContainsFunc(append(views, c.frames...), match)
 	})
 }
 

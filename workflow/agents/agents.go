@@ -188,7 +188,7 @@ func (a *Agents) record(tx *store.Tx, info session.Info, out session.Output) err
 			failure = noAnswer(out)
 		}
 	case session.View:
-		if !out.Status.Busy() && out.Asked.Ref == attempt { // any words came before it
+		if !out.Status.Busy() && out.Status != session.Limited && out.Asked.Ref == attempt { // any words came before it
 			failure = workflow.OutputSchemaViolation.For(texts.StepNoAnswer)
 		}
 	case session.Ended:

@@ -120,6 +120,9 @@ func (r *runner) Fire(tx *store.Tx, task schedule.Task) error {
 	if err := contacts.Reachable(tx, bot.AppID, task.Target.Chat); err != nil {
 		return err
 	}
+	if waitsForLimit(tx, task) {
+		return schedule.ErrWaiting
+	}
 	if err := r.tellMaker(tx, task, taskFiringElsewhere.With(task.Name, task.ID)); err != nil {
 		return err
 	}
@@ -157,7 +160,7 @@ func input(task schedule.Task) session.Input {
 		title = topic.Title(task.Prompt)
 	}
 	return session.Input{
-		Origin: bridge.Origin{Title: title, Sender: task.Owner, Guest: task.Guest},
+		Origin: bridge.Origin{Title: title, Sender: task.Owner, Guest: task.Guest, Task: task.ID},
 		Via:    session.ViaSchedule,
 		// One without an owner was added on this machine. Any other has the trust that its owner has now.
 		Vouched: task.Owner.ID == "",
@@ -180,7 +183,7 @@ func (r *runner) open(ctx context.Context, key string, o opening) error {
 			if was.Root != "" && was.Root != place.Root && !task.Target.NewTopic { // its topic is gone
 				err = schedule.Move(tx, was, topic.TargetAt(place))
 			}
-			return errors.Join(err, openings.Delete(tx, key))
+			return errors.Join(err, openings.Delete(tx, key), lastOpened.Put(tx, task.ID, place))
 		})
 	}
 	if failure == nil || ctx.Err() != nil || lark.Retryable(failure) {

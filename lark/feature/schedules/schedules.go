@@ -3,6 +3,8 @@ package schedules
 
 import (
 	"context"
+	"errors"
+	"time"
 
 	"botmux/lark/api"
 	"botmux/lark/command"
@@ -28,7 +30,7 @@ func newParts(env command.Env) command.Parts {
 			"scheduled sessions": func(ctx context.Context) error { return r.openings.Run(ctx, r.open) },
 			"lost firings":       func(ctx context.Context) error { return env.Outbox.Lost.Run(ctx, r.noteLost) },
 		},
-		Prune: env.InTransaction(schedule.Prune),
+		Prune: env.InTransaction(func(tx *store.Tx, now time.Time) error { return errors.Join(schedule.Prune(tx, now), pruneOpened(tx)) }),
 	}
 }
 
