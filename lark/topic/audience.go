@@ -34,7 +34,7 @@ func (t *Topics) Cards(info session.Info) card.Session { return t.cards(info, in
 
 func (t *Topics) cards(info session.Info, app string) card.Session {
 	settings := t.bot(app)
-	s := card.Session{Info: info, Lang: settings.Lang, Zone: settings.Zone}
+	s := card.Session{Info: info, Lang: settings.Lang, Zone: settings.Zone, NoFigures: !settings.ShowsUsage(config.UsageOnCard)}
 	if t.config.TerminalURL != nil {
 		s.TerminalURL = t.config.TerminalURL(info.ID)
 	}
@@ -91,6 +91,7 @@ func (t *Topics) reply(messages []outbox.Message, to []bridge.Origin) recorder {
 
 func answer(settings config.Bot, said session.Answer) []outbox.Message {
 	reply := card.Reply{Markdown: said.Text, Brand: Brand(settings), Embeds: card.Embeds{People: card.Humans(said.To...)}}
+	reply.Figures = card.Figures(said.Figures, said.Tokens, settings.Lang)
 	if said.Verbatim {
 		reply.Markdown = card.Fence("", said.Text)
 	}
