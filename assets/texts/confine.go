@@ -2,7 +2,7 @@ package texts
 
 // Why a CLI cannot run in a sandbox, and what it is told there.
 var (
-	SandboxStopsGuests = Text{Zh: "沙箱无法启动，访客的每条消息都要等操作者放行。%s", En: "no sandbox can start, so each of a guest's messages waits for an operator. %s"}
+	SandboxStopsGuests = Text{Zh: "沙箱无法启动，访客的每条消息都要等管理员放行。%s", En: "no sandbox can start, so each of a guest's messages waits for an operator. %s"}
 	SandboxStopsAll    = Text{Zh: "已设置 \"sandbox\"，但沙箱无法启动，所以任何会话都无法运行。%s", En: "\"sandbox\" is on, but none can start, so no session runs. %s"}
 
 	SandboxNeedsKey = Text{

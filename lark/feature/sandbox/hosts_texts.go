@@ -6,7 +6,7 @@ import "botmux/assets/texts"
 var (
 	hostTitle        = texts.Text{Zh: "沙箱请求访问网络", En: "The sandbox asks to reach a host"}
 	hostSummary      = texts.Text{Zh: "沙箱请求访问 %s", En: "The sandbox asks to reach %s"}
-	hostAsk          = texts.Text{Zh: "{@} 允许访问这个主机吗？只有操作者可以决定。", En: "{@} May it reach this host? Only an operator can decide."}
+	hostAsk          = texts.Text{Zh: "{@} 允许访问这个主机吗？只有管理员可以决定。", En: "{@} May it reach this host? Only an operator can decide."}
 	hostAllowButton  = texts.Text{Zh: "本会话允许", En: "This session"}
 	hostAlwaysButton = texts.Text{Zh: "始终允许", En: "Always"}
 	hostDenyButton   = texts.Text{Zh: "拒绝", En: "Deny"}
