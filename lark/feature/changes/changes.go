@@ -78,11 +78,9 @@ func newParts(env command.Env) command.Parts {
 		Prune:   c.prune,
 		Forget:  forget,
 	}
-	c.addWorktrees(&parts)
+	c.withWorktrees(&parts)
 	return parts
 }
-
-func (c *changes) addWorktrees(*command.Parts) {}
 
 // beforeLaunch has the first snapshot taken while the CLI starts.
 func (c *changes) beforeLaunch(_ context.Context, info session.Info) (dir string, err error) {
