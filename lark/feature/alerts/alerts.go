@@ -21,7 +21,7 @@ import (
 )
 
 // Feature is this package, for the list in main.go.
-var Feature = command.Feature{Settings: Settings{}, New: newParts}
+var Feature = command.Feature{Settings: Settings{}, New: func(env command.Env) command.Parts { return newAlerts(env).parts() }}
 
 type alerts struct {
 	command.Env
@@ -30,12 +30,15 @@ type alerts struct {
 	meters   meters
 }
 
-func newParts(env command.Env) command.Parts {
-	a := &alerts{
+func newAlerts(env command.Env) *alerts {
+	return &alerts{
 		Env:      env,
 		openings: supervise.Queue[job]{DB: env.DB, Bucket: "alerts-openings", Log: env.Log},
 		redraws:  supervise.Queue[outbox.Place]{DB: env.DB, Bucket: "alerts-redraws", Log: env.Log},
 	}
+}
+
+func (a *alerts) parts() command.Parts {
 	receive := http.HandlerFunc(a.receive)
 	return command.Parts{
 		Routes: []api.Handler{

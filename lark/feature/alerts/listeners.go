@@ -30,6 +30,11 @@ type Listener struct {
 	SenderPolicy  SenderPolicy  `json:"senderPolicy"`
 	MessagePolicy MessagePolicy `json:"messagePolicy"`
 	ContentPolicy ContentPolicy `json:"contentPolicy"`
+	// ReplyPolicy is only read: the answer is always in the message's own topic.
+	ReplyPolicy struct {
+		Mode        string `json:"mode"`
+		SessionMode string `json:"sessionMode"`
+	} `json:"replyPolicy"`
 
 	Mention        []string `json:"mention"`
 	Investigations int      `json:"investigations"`
@@ -50,6 +55,7 @@ type SenderPolicy struct {
 // MessagePolicy says which types of message count. By default: text, post and interactive, which is a card.
 type MessagePolicy struct {
 	Types []string `json:"includeMsgTypes"`
+	Scope string   `json:"scope" oneof:"top_level"`
 }
 
 // ContentPolicy says which words a message must have.
