@@ -22,7 +22,7 @@ func (w *world) reply(topic sim.Message, text string) sim.Message {
 
 // isReply picks a bot's answers and notices: unlike the cards of turns and requests, they have no state in a title.
 func isReply(m sim.Message) bool {
-	return sim.FromBot(m) && (m.Card == nil || len(m.Card.Controls) == 0 && !isTurnCard(m) && !isRequestCard(m))
+	return sim.FromBot(m) && (m.Card == nil || (len(m.Card.Controls) == 0 || sim.Titled("出错了")(m)) && !isTurnCard(m) && !isRequestCard(m))
 }
 
 // isRequestCard picks the card of an approval or a question, open or not.
@@ -35,7 +35,7 @@ func isTurnCard(m sim.Message) bool {
 	return m.Card != nil && slices.ContainsFunc(turnStates, func(state string) bool { return strings.Contains(m.Card.Title, state) })
 }
 
-var turnStates = []string{"启动中", "工作中", "就绪", "等待输入", "失败", "已停止"}
+var turnStates = []string{"启动中", "工作中", "就绪", "等待输入", "失败", "已停止", "重试中", "等待额度"}
 
 // answer waits for the answer or notice in a topic that holds text.
 func (w *world) answer(topic sim.Message, text string) sim.Message {
