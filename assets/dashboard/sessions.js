@@ -20,7 +20,7 @@ const cliOf = (s) => s.cliName ?? s.cli ?? "";
 
 /** @param {Session} s */
 function passes(s) {
-  const words = [s.id, s.title, s.dir, s.owner?.name, s.botName, cliOf(s)].join(" ").toLowerCase();
+  const words = [s.id, s.title, s.dir, s.branch, s.model, s.owner?.name, s.botName, cliOf(s)].join(" ").toLowerCase();
   const status = filter.status === "open" ? s.status !== "closed" : !filter.status || s.status === filter.status;
   const matches = filter.text.toLowerCase().split(/\s+/).every((word) => words.includes(word));
   return status && matches && (!filter.cli || cliOf(s) === filter.cli) && (!filter.adopted || s.foreign?.adopted);
@@ -71,10 +71,16 @@ export function sessionTable(list, { pickable = false, filtered = false } = {}) 
         "div",
         { class: "row" },
         pickable && s.status !== "closed" && checkbox(t("选择", "Select"), picked.has(s.id), () => picked.delete(s.id) || picked.add(s.id)),
-        lines(s.title || s.id.slice(0, 8), s.id.slice(0, 8), s.owner?.name, s.dir),
+        lines(s.title || s.id.slice(0, 8), s.id.slice(0, 8), s.owner?.name, s.branch, s.dir),
       ),
-      h("div", { class: "row" }, badge(s.status), s.foreign?.adopted && h("span", { class: "badge grey" }, t("接入", "Adopted"))),
-      lines(s.botName, cliOf(s), s.approvals && (s.approvals === "on" ? t("需要审批", "asks first") : t("跳过审批", "skips approvals"))),
+      h(
+        "div",
+        { class: "row" },
+        badge(s.status),
+        s.foreign?.adopted && h("span", { class: "badge grey" }, t("接入", "Adopted")),
+        s.sandboxed && h("span", { class: "badge grey" }, t("沙箱", "Sandboxed")),
+      ),
+      lines(s.botName, cliOf(s), s.model, s.approvals && (s.approvals === "on" ? t("需要审批", "asks first") : t("跳过审批", "skips approvals"))),
       moment(s.lastActive),
       buttons(s),
     ],
