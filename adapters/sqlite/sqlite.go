@@ -1,5 +1,9 @@
 // Package sqlite reads the rows of one table of an SQLite database, with its write-ahead log.
 // It takes no lock and writes nothing, so it cannot disturb the CLI that owns the database.
+//
+// It exists because nothing else lists OpenCode's conversations within a second. `opencode db`
+// took 1.1 s of processor time to return one row; its API needs a running process; the one
+// small Go reader, alicebob/sqlittle, refuses a database with a write-ahead log; and the others are all of SQLite.
 package sqlite
 
 import (

@@ -3,6 +3,9 @@ package card
 import (
 	"strconv"
 	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
 
 	"botmux/assets/texts"
 )
@@ -11,7 +14,8 @@ const (
 	argQuery   = "query"
 	argPage    = "page"
 	fieldQuery = "query"
-	maxQuery   = 100
+	// MaxQuery is how much of a query counts.
+	MaxQuery = 100
 )
 
 // Browsing is where a reader is in a list that is too long for one card. It travels in the card's actions.
@@ -23,7 +27,7 @@ type Browsing struct {
 // ReadBrowsing returns where a click leads. form is the callback's form_value.
 func ReadBrowsing(action Action, form map[string][]string) Browsing {
 	page, _ := strconv.Atoi(action.Args[argPage])
-	return Browsing{Query: Line(action.Args[argQuery]+strings.Join(form[fieldQuery], " "), maxQuery), Page: page}
+	return Browsing{Query: Line(action.Args[argQuery]+strings.Join(form[fieldQuery], " "), MaxQuery), Page: page}
 }
 
 // Keep returns an action that leads back here.
@@ -33,13 +37,20 @@ func (b Browsing) Keep(action Action) Action {
 
 // Matches reports whether every word of the query is somewhere in an item's fields.
 func (b Browsing) Matches(fields ...string) bool {
-	all := strings.ToLower(strings.Join(fields, " "))
-	for word := range strings.FieldsSeq(strings.ToLower(b.Query)) {
+	all := strings.ToLower(norm.NFKC.String(strings.Join(fields, " ")))
+	for _, word := range Words(b.Query) {
 		if !strings.Contains(all, word) {
 			return false
 		}
 	}
 	return true
+}
+
+// Words are those of a query, in lower case and plain letters. Quotes and commas only part them.
+func Words(query string) []string {
+	return strings.FieldsFunc(strings.ToLower(norm.NFKC.String(query)), func(r rune) bool {
+		return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) || strings.ContainsRune("\"'`“”‘’「」,、", r)
+	})
 }
 
 // Window returns which of total items are on the page, or on the nearest page that exists.

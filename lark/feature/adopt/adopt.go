@@ -36,6 +36,7 @@ func newParts(env command.Env) command.Parts {
 		Commands: []command.Command{{Name: "/adopt", Usage: adoptUsage, Help: adoptHelp, Right: route.Operate, Run: a.command}},
 		Buttons: []command.Button{
 			{Name: actionPick, Right: route.Operate, Run: a.picked},
+			{Name: card.ActionAdopt, Right: route.Operate, Run: a.process},
 			{Name: card.ActionDisconnect, Right: route.Operate, Run: a.disconnect},
 			{Name: card.ActionTakeOver, Right: route.Operate, Run: a.takeOver},
 		},

@@ -27,7 +27,11 @@ var (
 		Zh: "找不到窗格「%s」。地址的格式是 会话:窗口.窗格，例如 0:2.0；只发送 /adopt 可以从列表里选。",
 		En: "There is no pane “%s”. An address is session:window.pane, such as 0:2.0; /adopt alone offers a list.",
 	}
-	adoptNoCLIInPane  = texts.Text{Zh: "窗格 %s 的前台没有 botmux 认识的 CLI。", En: "No CLI that botmux knows runs in the foreground of pane %s."}
+	adoptNoCLIInPane = texts.Text{Zh: "窗格 %s 的前台没有 botmux 认识的 CLI。", En: "No CLI that botmux knows runs in the foreground of pane %s."}
+	adoptNotInTmux   = texts.Text{
+		Zh: "这个 CLI 不在你的 tmux 里，或者已经退出，无法接入。可以分叉它，或者在那里退出后重新发送 /resume。",
+		En: "That CLI is not in your tmux, or has ended, so it cannot be adopted. Fork it, or quit it and send /resume again.",
+	}
 	adoptCLIGone      = texts.Text{Zh: "那个 CLI 已经退出了，请重新发送 /adopt。", En: "That CLI has exited. Send /adopt again."}
 	adoptTaken        = texts.Text{Zh: "窗格 %s 已经接入了另一个话题，请先在那边断开。", En: "Pane %s is adopted in another topic. Disconnect it there first."}
 	adoptOtherSession = texts.Text{
