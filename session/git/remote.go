@@ -19,6 +19,16 @@ func (j *job) addresses() (fetch, push string) {
 	return fetch, cmp.Or(j.setting("remote."+j.Remote+".pushurl"), fetch)
 }
 
+// WithRemote notices a remote that was added or renamed since [Open], unless a confined agent could have done that.
+func (r Repo) WithRemote(ctx context.Context) Repo {
+	if !r.Confined {
+		if now, err := Open(ctx, r.Dir, r.Store); err == nil && now.CommonDir == r.CommonDir {
+			r.Remote, r.RemotePin = now.Remote, now.RemotePin
+		}
+	}
+	return r
+}
+
 // network returns the way to reach the remote, and the name that it has there. A confined
 // checkout has the address that it had when it was opened, and the user's global credentials.
 func (j *job) network() (runner, string) {

@@ -58,6 +58,9 @@ func (p proposal) ending(color card.Color, more ...card.Element) card.Card {
 // branchHere returns the checkout whose branch a topic lands, and that branch's target if it is known.
 // A topic that is closed may still land the worktree that it has kept.
 func (w *worktrees) branchHere(ctx context.Context, call *command.Call) (repo git.Repo, target string, err error) {
+	if err := w.finishCommit(ctx, call.Session.ID); err != nil {
+		return repo, "", err
+	}
 	tree, own := w.worktreeHere(call)
 	switch open := call.Session.ID != ""; {
 	case own && (!open || within(call.Session.Coming().Dir, tree.Repo.Dir)):
@@ -107,15 +110,15 @@ func (w *worktrees) propose(ctx context.Context, call *command.Call) (reply text
 }
 
 func (w *worktrees) proposeAnew(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
-	p, err := w.clicked(ctx, call)
+	p, err := w.clicked(call)
 	if err != nil {
 		return reply, err
 	}
-	return reply, w.show(ctx, call, p.Repo, p.Target)
+	return reply, w.show(ctx, call, w.guard(ctx, call.Bot.AppID, p.Repo), p.Target)
 }
 
-// clicked returns the proposal of a click, with its Repo ready for use, and gives the call its Place.
-func (w *worktrees) clicked(ctx context.Context, call *command.Call) (proposal, error) {
+// clicked returns the proposal of a click, and gives the call its Place.
+func (w *worktrees) clicked(call *command.Call) (proposal, error) {
 	p, found, err := proposals.Load(w.DB, call.Action.Args["proposal"])
 	if !found {
 		return p, cmp.Or[error](err, texts.CardOutOfDate)
@@ -128,7 +131,7 @@ func (w *worktrees) clicked(ctx context.Context, call *command.Call) (proposal, 
 	} else if own {
 		p.Repo = tree.Repo
 	}
-	p.Repo = w.guard(ctx, call.Bot.AppID, p.Repo)
+	p.Repo = w.distrusted(p.Repo)
 	return p, nil
 }
 
@@ -144,8 +147,8 @@ func (w *worktrees) show(ctx context.Context, call *command.Call, repo git.Repo,
 	p.Card.Title = mergeTitle.With(p.Branch, p.Target).In(lang)
 	p.Card.Add(listUnder(mergeCommits, subjects(p.Commits), 15, lang), listUnder(landUncommitted, p.Uncommitted, 5, lang))
 	var patch []outbox.Message
-	c := p.ending(card.Red, listUnder(mergeConflicts, p.Conflicts, 15, lang), card.Text(mergeConflictAdvice.In(lang)), p.button(mergeResolve, actionMergeResolve, lang))
-	if p.Change.To != "" {
+	mergeable := p.Change.To != ""
+	if mergeable {
 		const forTheRest = 4 << 10 // buttons, and the words of a refusal
 		diff, err := drawDiff(ctx, repo, p.Change, lang, card.MaxSize-p.Card.Size()-forTheRest)
 		if err != nil {
@@ -156,9 +159,19 @@ func (w *worktrees) show(ctx context.Context, call *command.Call, repo git.Repo,
 		}
 		p.Card.Subtitle = figures(p.Change).In(lang)
 		p.Card.Add(slices.Concat([]card.Element{card.Rule()}, diff.Body)...)
-		c = p.ending(card.Blue, p.button(mergeNow, actionMerge, lang))
 	}
 	return call.Commit(func(tx *store.Tx) (err error) {
+		c := p.ending(card.Blue, p.button(mergeNow, actionMerge, lang))
+		if !mergeable {
+			p.Card.Add(listUnder(mergeConflicts, p.Conflicts, 15, lang))
+			c = p.ending(card.Red, card.Text(mergeConflictAdvice.In(lang)), p.button(mergeResolve, actionMergeResolve, lang))
+		} else if p.Session != "" && isOpen(call.Session) { // a page goes with its session
+			buttons, note, err := w.pageButtons(tx, call, p.Repo, p.Change, mergeTitle.With(p.Branch, p.Target))
+			if err != nil {
+				return err
+			}
+			c.Add(card.Buttons(buttons...), note)
+		}
 		if err = errors.Join(proposals.Put(tx, p.ID, p), w.Outbox.SetCard(tx, p.cardKey(), p.Place, c)); len(patch) > 0 {
 			err = errors.Join(err, w.Outbox.Post(tx, p.Place, patch...))
 		}
@@ -167,18 +180,12 @@ func (w *worktrees) show(ctx context.Context, call *command.Call, repo git.Repo,
 }
 
 // merge is the card's button. It stores the intent, and land carries it out.
-func (w *worktrees) merge(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
-	p, err := w.clicked(ctx, call)
+func (w *worktrees) merge(_ context.Context, call *command.Call) (reply texts.Text, err error) {
+	p, err := w.clicked(call)
 	if err == nil {
 		err = w.mayLand(p.Repo)
 	}
-	if err == nil && !p.Lagging {
-		err = p.stillHolds(ctx)
-	}
-	lang := call.Bot.Lang
-	if errors.Is(err, git.Moved) {
-		return reply, errors.Join(mergeMoved, w.DB.Update(func(tx *store.Tx) error { return w.outdate(tx, p, call.Place, lang) }))
-	} else if err != nil {
+	if err != nil {
 		return reply, err
 	}
 	call.Deed.Subject = p.Branch + " → " + p.Target
@@ -186,25 +193,18 @@ func (w *worktrees) merge(ctx context.Context, call *command.Call) (reply texts.
 		if !proposals.Has(tx, p.ID) {
 			return texts.CardOutOfDate
 		}
-		return errors.Join(w.begin(tx, landing{Repo: p.Repo, Place: call.Place, Proposal: p.ID}),
-			w.Outbox.SetCard(tx, p.cardKey(), p.Place, p.ending(card.Blue, card.Text(mergeUnderWay.In(lang)))))
+		return errors.Join(w.begin(tx, landing{Repo: p.Repo, Place: call.Place, Proposal: p.ID, Checked: p.Lagging}),
+			w.Outbox.SetCard(tx, p.cardKey(), p.Place, p.ending(card.Blue, card.Text(call.Say(mergeUnderWay)))))
 	})
 }
 
 // stillHolds returns git.Moved unless a new card would show the same.
-func (p proposal) stillHolds(ctx context.Context) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, gitLimit, gitTookTooLong)
-	defer cancel()
-	now, err := p.Repo.Propose(ctx, p.Target)
+func (p proposal) stillHolds(ctx context.Context, repo git.Repo) error {
+	now, err := repo.Propose(ctx, p.Target)
 	if err == nil && (now.Branch != p.Branch || now.Head != p.Head || now.TargetHead != p.TargetHead || !slices.Equal(now.Uncommitted, p.Uncommitted)) {
 		return git.Moved
 	}
 	return err
-}
-
-func (w *worktrees) outdate(tx *store.Tx, p proposal, place outbox.Place, lang texts.Lang) error {
-	c := p.ending(card.Grey, card.Text(mergeMoved.In(lang)), p.button(mergeLookAgain, actionMergeAnew, lang))
-	return errors.Join(w.Outbox.FinishCard(tx, p.cardKey(), p.Place, c), w.Outbox.Say(tx, place, mergeMoved))
 }
 
 // mergeNow runs git, and returns what stores the outcome.
@@ -213,11 +213,23 @@ func (w *worktrees) mergeNow(ctx context.Context, l landing, lang texts.Lang) fu
 	if !found {
 		return func(tx *store.Tx) error { return w.Outbox.Say(tx, l.Place, mergeUnknown) }
 	}
-	merged, err := l.Repo.Merge(ctx, p.Proposal)
+	var merged git.Merged
+	var err error
+	if !l.Checked {
+		if err = p.stillHolds(ctx, l.Repo); err == nil {
+			checked := l
+			checked.Repo, checked.Checked = stored(l.Repo), true
+			err = w.landings.Bucket.Save(w.DB, l.Repo.Dir, checked)
+		}
+	}
+	if err == nil {
+		merged, err = l.Repo.Merge(ctx, p.Proposal)
+	}
 	return func(tx *store.Tx) error {
 		switch {
 		case errors.Is(err, git.Moved) && merged.ID == "":
-			return w.outdate(tx, p, l.Place, lang)
+			c := p.ending(card.Grey, card.Text(mergeMoved.In(lang)), p.button(mergeLookAgain, actionMergeAnew, lang))
+			return errors.Join(w.Outbox.FinishCard(tx, p.cardKey(), p.Place, c), w.Outbox.Say(tx, l.Place, mergeMoved))
 		case err != nil: // the button stays, for when the cause is gone
 			said := mergeRefused.With(texts.Of(err))
 			if p.Lagging = merged.ID != ""; p.Lagging {
@@ -237,8 +249,8 @@ func (w *worktrees) mergeNow(ctx context.Context, l landing, lang texts.Lang) fu
 }
 
 // handOver asks the agent to resolve a conflict, on its own branch.
-func (w *worktrees) handOver(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
-	p, err := w.clicked(ctx, call)
+func (w *worktrees) handOver(_ context.Context, call *command.Call) (reply texts.Text, err error) {
+	p, err := w.clicked(call)
 	if err != nil {
 		return reply, err
 	} else if call.Session.ID == "" {
@@ -249,7 +261,7 @@ func (w *worktrees) handOver(ctx context.Context, call *command.Call) (reply tex
 		Origin: bridge.Origin{Ref: "merge-" + p.ID, Title: mergeResolveTitle.In(lang), Sender: bridge.Sender{ID: call.Sender.ID, Name: call.Sender.Name}},
 		Text:   mergeResolvePrompt.With(fmt.Sprintf("%q", p.Target), fmt.Sprintf("%q", p.Branch)).In(lang),
 	}
-	c := p.ending(card.Grey, listUnder(mergeConflicts, p.Conflicts, 15, lang), card.Text(mergeHandedOver.In(lang)), p.button(mergeLookAgain, actionMergeAnew, lang))
+	c := p.ending(card.Grey, card.Text(mergeHandedOver.In(lang)), p.button(mergeLookAgain, actionMergeAnew, lang))
 	return reply, call.Commit(func(tx *store.Tx) error {
 		return errors.Join(w.Topics.Enter(tx, call.Place, "", input), w.Outbox.FinishCard(tx, p.cardKey(), p.Place, c))
 	})

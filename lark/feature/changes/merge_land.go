@@ -17,6 +17,7 @@ type landing struct {
 	Place outbox.Place `json:"place"`
 
 	Proposal string `json:"proposal,omitempty"` // of a merge
+	Checked  bool   `json:"checked,omitempty"`  // it was still as shown. From then on, a change may be the merge's own doing
 
 	Push  git.Outgoing `json:"push,omitzero"`
 	Title string       `json:"title,omitempty"` // of the push's request
@@ -47,7 +48,7 @@ func (w *worktrees) begin(tx *store.Tx, l landing) error {
 
 // land carries out the landing of the checkout at dir, if it has one.
 func (w *worktrees) land(ctx context.Context, dir string) error {
-	return w.landing.do(ctx, dir, func() error {
+	return w.holding(ctx, landingLock+dir, func() error {
 		l, found, err := w.landings.Bucket.Load(w.DB, dir)
 		if !found {
 			return err

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
 	"time"
 
 	"botmux/bridge"
@@ -25,12 +24,14 @@ type worktrees struct {
 	*changes
 	closings supervise.Queue[string]  // by directory; the value tells one request from the next
 	landings supervise.Queue[landing] // by directory
-
-	// Where one is taken inside another, it is in this order.
-	isolating keyLocks // by anchor
-	using     keyLocks // by directory, while it is set up or removed
-	landing   keyLocks // by directory
 }
+
+// The names of locks begin with these. Where one is taken inside another, it is in this order.
+const (
+	isolatingLock = "isolating " // and an anchor
+	worktreeLock  = "worktree "  // and its directory, while it is set up or removed
+	landingLock   = "landing "   // and a checkout's directory
+)
 
 const (
 	// gitLimit ends a hook, a fetch or a push that hangs, since it holds a lock on the repository.
@@ -87,7 +88,9 @@ func (w *worktrees) addHooks(parts *command.Parts) {
 	parts.Session.Hear = func(tx *store.Tx, info session.Info, out session.Output) error {
 		return errors.Join(other.Session.Hear(tx, info, out), w.hearClosing(tx, info, out))
 	}
-	parts.Forget = func(tx *store.Tx, id string) error { return errors.Join(other.Forget(tx, id), briefings.Delete(tx, id)) }
+	parts.Forget = func(tx *store.Tx, id string) error {
+		return errors.Join(other.Forget(tx, id), briefings.Delete(tx, id), leaving.Delete(tx, id))
+	}
 	parts.Prune = func(now time.Time) error { return errors.Join(other.Prune(now), w.prune(now)) }
 }
 
@@ -97,7 +100,7 @@ func (w *worktrees) folder() string { return w.Home.Path("data", "worktrees") }
 // guard is guarded for a bot, where there may be no session.
 func (w *worktrees) guard(ctx context.Context, app string, repo git.Repo) git.Repo {
 	repo.Store = w.folder()
-	return w.guarded(ctx, session.Info{Spec: session.Spec{Bot: app}}, repo)
+	return w.guarded(ctx, session.Info{Spec: session.Spec{Bot: app}}, repo).WithRemote(ctx)
 }
 
 // stored leaves out what guard works out afresh each time.
@@ -179,23 +182,12 @@ func (w *worktrees) prune(now time.Time) error {
 	})
 }
 
-// keyLocks is a mutex for each key, which takes no room while it is free.
-type keyLocks struct{ held sync.Map }
-
-// do runs work while it holds the key, unless ctx ends first.
-func (l *keyLocks) do(ctx context.Context, key string, work func() error) error {
-	mine := make(chan struct{})
-	for {
-		holder, taken := l.held.LoadOrStore(key, mine)
-		if !taken {
-			defer close(mine)
-			defer l.held.Delete(key)
-			return work()
-		}
-		select {
-		case <-holder.(chan struct{}):
-		case <-ctx.Done():
-			return ctx.Err()
-		}
+// holding runs work under a lock.
+func (w *worktrees) holding(ctx context.Context, name string, work func() error) error {
+	unlock, err := w.locks.lock(ctx, name)
+	defer unlock()
+	if err != nil {
+		return err
 	}
+	return work()
 }

@@ -21,6 +21,9 @@ import (
 )
 
 const (
+	// leaving lists the closed sessions whose CLI may still run in a worktree.
+	leaving = store.Bucket[struct{}]("worktree-leaving")
+
 	actionDiscardAsk = "discard_ask"
 	actionDiscard    = "discard"
 	actionDiscardNot = "discard_not"
@@ -31,24 +34,32 @@ func (w *worktrees) hearClosing(tx *store.Tx, info session.Info, out session.Out
 	switch out.(type) {
 	case session.Released:
 		if tree, own := topic.WorktreeOf(tx, info.Coming().Dir); own {
-			return w.lookAgain(tx, tree.Repo.Dir)
+			return errors.Join(leaving.Delete(tx, info.ID), w.lookAgain(tx, tree.Repo.Dir))
 		}
 	case session.Ended:
-		place, placed, _ := topic.PlaceOf(tx, info.ID)
-		if !placed || slices.ContainsFunc(sessionsAt(tx, place), func(other session.Info) bool { return other.ID != info.ID }) {
-			return nil
+		if _, own := topic.WorktreeOf(tx, info.Coming().Dir); own {
+			return errors.Join(leaving.Put(tx, info.ID, struct{}{}), w.endIsolation(tx, info))
 		}
-		plan, found, _ := isolations.Get(tx, place.Anchor())
-		err := errors.Join(w.Topics.Wishes.Bucket.Delete(tx, place.Anchor()), isolations.Delete(tx, place.Anchor()))
-		if found && plan.failed() {
-			return errors.Join(err, w.Outbox.RetireCard(tx, plan.cardKey(), texts.CardOutOfDate))
-		}
-		if !plan.Made.IsZero() && !within(info.Coming().Dir, plan.Spot.Dir) { // it has left by /cd
-			return errors.Join(err, w.lookAgain(tx, plan.Spot.Dir))
-		}
-		return err
+		return w.endIsolation(tx, info)
 	}
 	return nil
+}
+
+// endIsolation forgets a topic's wish with its last session, so that the next one starts afresh.
+func (w *worktrees) endIsolation(tx *store.Tx, info session.Info) error {
+	place, placed, _ := topic.PlaceOf(tx, info.ID)
+	if !placed || slices.ContainsFunc(sessionsAt(tx, place), func(other session.Info) bool { return other.ID != info.ID }) {
+		return nil
+	}
+	plan, found, _ := isolations.Get(tx, place.Anchor())
+	err := errors.Join(w.Topics.Wishes.Bucket.Delete(tx, place.Anchor()), isolations.Delete(tx, place.Anchor()))
+	if found && plan.failed() {
+		return errors.Join(err, w.Outbox.RetireCard(tx, plan.cardKey(), texts.CardOutOfDate))
+	}
+	if !plan.Made.IsZero() && !within(info.Coming().Dir, plan.Spot.Dir) { // it has left by /cd
+		return errors.Join(err, w.lookAgain(tx, plan.Spot.Dir))
+	}
+	return err
 }
 
 // lookAgain has the worktree at dir removed if it is no longer needed.
@@ -58,13 +69,16 @@ func (w *worktrees) lookAgain(tx *store.Tx, dir string) error {
 
 // tidy removes a worktree in which no session works, if that loses nothing or was agreed to. The topic is told either way.
 func (w *worktrees) tidy(ctx context.Context, dir, request string) error {
-	return w.using.do(ctx, dir, func() error {
+	return w.holding(ctx, worktreeLock+dir, func() error {
 		if err := w.land(ctx, dir); err != nil { // a merge that a kill cut short still needs the worktree
 			return err
 		}
 		tree, unused, err := w.abandoned(dir)
 		var report func(*store.Tx) error
-		if unused {
+		if unused && tree.session != "" {
+			err = w.finishCommit(ctx, tree.session)
+		}
+		if unused && err == nil {
 			report = w.remove(ctx, tree)
 		}
 		if err = cmp.Or(err, ctx.Err()); err != nil {
@@ -85,7 +99,8 @@ func (w *worktrees) tidy(ctx context.Context, dir, request string) error {
 // A leftWorktree has the Place of the last session that worked in it.
 type leftWorktree struct {
 	topic.Worktree
-	since time.Time // when that was closed
+	session string
+	since   time.Time // when that was closed
 }
 
 func (w *worktrees) abandoned(dir string) (tree leftWorktree, unused bool, err error) {
@@ -94,9 +109,9 @@ func (w *worktrees) abandoned(dir string) (tree leftWorktree, unused bool, err e
 		unused = unused && tree.Stage != topic.WorktreeRemoved
 		users, err := sessionsIn(tx, dir)
 		for _, info := range users {
-			unused = unused && !isOpen(info) && info.PID == 0
+			unused = unused && !isOpen(info) && !leaving.Has(tx, info.ID)
 			if place, placed, _ := topic.PlaceOf(tx, info.ID); placed && info.Closed.After(tree.since) {
-				tree.Place, tree.since = place, info.Closed
+				tree.Place, tree.session, tree.since = place, info.ID, info.Closed
 			}
 		}
 		return err
@@ -252,7 +267,7 @@ func (w *worktrees) discard(ctx context.Context, call *command.Call) (reply text
 		return reply, err
 	}
 	// The agreement is stored after the close, so that a crash between the two leaves none to be acted on days later.
-	return reply, w.using.do(ctx, dir, func() error {
+	return reply, w.holding(ctx, worktreeLock+dir, func() error {
 		for _, info := range users {
 			if err := w.Sessions.Do(ctx, info.ID, call.Closing()); err != nil && !errors.Is(err, session.ErrClosed) {
 				return err

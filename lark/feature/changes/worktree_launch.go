@@ -85,7 +85,7 @@ func (w *worktrees) destination(info session.Info, place outbox.Place) (dir stri
 
 // ready returns once the worktree at dir is there and set up. One that was removed is made again, at the same path.
 func (w *worktrees) ready(ctx context.Context, dir string, place outbox.Place) error {
-	return w.using.do(ctx, dir, func() error {
+	return w.holding(ctx, worktreeLock+dir, func() error {
 		tree, _, err := topic.Worktrees.Load(w.DB, dir)
 		if err == nil && (tree.Stage == topic.WorktreeRemoved || !config.IsDir(dir)) {
 			tree.Place = place

@@ -99,12 +99,12 @@ func (w *worktrees) grant(ctx context.Context, anchor string, _ topic.WorktreeWi
 	if plan.Made.IsZero() {
 		return err
 	}
-	return w.using.do(ctx, plan.Spot.Dir, func() error { return w.setUp(ctx, plan.Spot.Dir) })
+	return w.holding(ctx, worktreeLock+plan.Spot.Dir, func() error { return w.setUp(ctx, plan.Spot.Dir) })
 }
 
 // isolate makes the worktree that a topic is waiting for, if any, and moves its sessions. It tells the topic if it cannot.
 func (w *worktrees) isolate(ctx context.Context, anchor string) error {
-	return w.isolating.do(ctx, anchor, func() error {
+	return w.holding(ctx, isolatingLock+anchor, func() error {
 		wish, pending, err := w.Topics.Wishes.Bucket.Load(w.DB, anchor)
 		if !pending {
 			return err

@@ -59,7 +59,7 @@ func setupCard(tree topic.Worktree, lang texts.Lang, color card.Color, state tex
 	return c
 }
 
-// setUp runs worktreeSetup in a worktree that has yet to see it through. It needs the lock in using.
+// setUp runs worktreeSetup in a worktree that has yet to see it through. It needs the worktreeLock.
 // A command that fails holds nothing up: its card says so, and the agent can be asked to mend it.
 func (w *worktrees) setUp(ctx context.Context, dir string) error {
 	tree, _, err := topic.Worktrees.Load(w.DB, dir)

@@ -105,6 +105,6 @@ var (
 	prShow    = texts.Text{Zh: "查看请求", En: "Show the request"}
 	prOpenOne = texts.Text{Zh: "发起请求", En: "Open a request"}
 	prNoLink  = texts.Text{Zh: "这个远程没有网页地址，所以没有发起请求的链接。", En: "This remote has no web address, so there is no link to open a request."}
-	prRefused = texts.Text{Zh: "没有推送。%s", En: "Nothing was pushed. %s"}
+	prRefused = texts.Text{Zh: "推送没有成功：%s", En: "The push failed: %s"}
 	prUnknown = texts.Text{Zh: "推送 10 分钟还没有结束，已被中止，远程可能收到了也可能没有。再发一次 /pr 即可，不会重复推送。", En: "The push had not ended after 10 minutes and was stopped, so the remote may or may not have it. Send /pr again: nothing is pushed twice."}
 )
