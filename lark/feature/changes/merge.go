@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/google/uuid"
@@ -38,13 +39,14 @@ type proposal struct {
 	Place   outbox.Place `json:"place"`
 	Card    card.Card    `json:"card"` // without its buttons
 	Shown   time.Time    `json:"shown"`
+	Tries   int          `json:"tries,omitempty"`   // so that another try is not taken for a double click
 	Lagging bool         `json:"lagging,omitempty"` // it is merged, but the files of the target's checkout have yet to follow
 }
 
 func (p proposal) cardKey() string { return store.Key("merge", p.ID) }
 
 func (p proposal) button(label texts.Text, name string, lang texts.Lang) card.Element {
-	action := card.Action{Name: name, Session: p.Session}.With("proposal", p.ID)
+	action := card.Action{Name: name, Session: p.Session}.With("proposal", p.ID).With("try", strconv.Itoa(p.Tries))
 	return card.Buttons(card.Button{Label: label.In(lang), Style: card.Primary, Action: action})
 }
 
@@ -231,6 +233,7 @@ func (w *worktrees) mergeNow(ctx context.Context, l landing, lang texts.Lang) fu
 			c := p.ending(card.Grey, card.Text(mergeMoved.In(lang)), p.button(mergeLookAgain, actionMergeAnew, lang))
 			return errors.Join(w.Outbox.FinishCard(tx, p.cardKey(), p.Place, c), w.Outbox.Say(tx, l.Place, mergeMoved))
 		case err != nil: // the button stays, for when the cause is gone
+			p.Tries++
 			said := mergeRefused.With(texts.Of(err))
 			if p.Lagging = merged.ID != ""; p.Lagging {
 				said = texts.Of(err)
