@@ -73,12 +73,17 @@ func (s Session) Moved(view session.View) Card {
 
 func (s Session) turn(view session.View) Card {
 	state, color := look(view.Status)
+	retry := retryWords(view)
+	if retry != (texts.Text{}) {
+		state, color = texts.CardRetrying, Yellow
+	}
 	c := Card{Title: state.In(s.Lang) + " · " + s.cliName(), Subtitle: Line(view.Title, maxTitle), Color: color}
 	if view.Local {
 		c.Subtitle = strings.TrimSpace(texts.CardLocalTurn.In(s.Lang) + " " + c.Subtitle)
 	}
 	c.Summary = strings.TrimSpace(state.In(s.Lang) + " " + c.Subtitle)
 
+	c.Add(Text(retry.In(s.Lang)))
 	if view.InLine > 0 {
 		c.Add(Text(texts.CardInLine.With(view.InLine).In(s.Lang)))
 	}
@@ -100,6 +105,8 @@ func look(status session.Status) (texts.Text, Color) {
 		return texts.CardWorking, Blue
 	case session.NeedsInput:
 		return texts.CardNeedsInput, Orange
+	case session.Limited:
+		return texts.CardLimited, Yellow
 	case session.Failed:
 		return texts.CardFailed, Red
 	case session.Stopped, session.Closed:

@@ -79,6 +79,8 @@ func state(info session.Info) texts.Text {
 	switch {
 	case info.Status == session.NeedsInput:
 		return statusNeedsInput
+	case info.Status == session.Limited:
+		return texts.CardLimited
 	case info.Status.Busy():
 		return statusRunning
 	case info.Status == session.Asleep:
