@@ -54,6 +54,7 @@ type Session struct {
 	Sandboxed    bool              `json:"sandboxed"`
 	Foreign      *session.Foreign  `json:"foreign,omitempty"`
 	Waiting      int               `json:"waiting,omitempty"`
+	Background   []session.Task    `json:"background,omitempty"`
 	ChatID       string            `json:"chatId,omitempty"`
 	RootID       string            `json:"rootMessageId,omitempty"`
 	TerminalURL  string            `json:"terminalUrl,omitempty"` // read-only; empty once closed

@@ -148,7 +148,7 @@ func (a *actor) learnCLI() {
 	c := &a.core
 	if profile, err := a.manager.Profile(c.info.Bot); err == nil {
 		c.suspendAfter, c.maxLive, c.mustAsk = profile.SuspendAfter, profile.MaxLive, profile.KeepApprovals
-		c.account, c.botModel = profile.Account(c.info.CLI), profile.Model
+		a.learnAccount(profile)
 		c.confineAll, c.trustGuests = profile.ConfineAll, profile.TrustGuests
 		c.figuresInAnswers = profile.FiguresInAnswers
 		c.screenDue = c.screenDue || c.tooLoose()

@@ -35,6 +35,7 @@ type Answer struct {
 	Prompt string // what was typed there, if known
 	// Verbatim means terminal output and not Markdown.
 	Verbatim bool
+	After    *Task // the background task that it reports on, if any
 	// Tokens and Figures are as in the turn's last View, if the Profile has FiguresInAnswers.
 	Tokens  int
 	Figures Figures
@@ -49,7 +50,8 @@ type Notice struct {
 	// Again is the Token of the first message in the Settled that follows, if trying those again could help.
 	Again string
 	// Kept means that no CLI could be started, and that messages wait until a person asks again.
-	Kept bool
+	Kept  bool
+	After *Task // as in an Answer
 }
 
 // Words is the Text, and the title of each message that it settles and does not name itself.
@@ -82,6 +84,10 @@ type View struct {
 	Figures  Figures
 	// Retry is set while the CLI is making a failed call to its model again.
 	Retry bridge.Retry
+
+	Queued     []Queued // the messages behind this turn
+	Background []Task
+	After      *Task // as in an Answer
 }
 
 // Request is a dialog that waits for a person. It is recorded when it opens,

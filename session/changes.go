@@ -92,10 +92,13 @@ func (c *core) reviewChanges(now time.Time) {
 		}
 	}
 	c.giveUp(func(m bridge.Message) bool { return m.Change == bridge.Recalled && unsent(m) }, Notice{Text: texts.Withdrawn}, now)
+	c.giveUp(func(m bridge.Message) bool { return m.Change == bridge.Dropped && unsent(m) }, Notice{Text: texts.MessageDropped}, now)
 	c.giveUp(func(m bridge.Message) bool { return m.Change == bridge.Revoked && unsent(m) }, Notice{Text: texts.SenderRevoked}, now)
 }
 
-var tooLate = map[bridge.Change]texts.Text{bridge.Recalled: texts.RecalledTooLate, bridge.Edited: texts.EditedTooLate}
+var tooLate = map[bridge.Change]texts.Text{
+	bridge.Recalled: texts.RecalledTooLate, bridge.Edited: texts.EditedTooLate, bridge.Dropped: texts.DroppedTooLate,
+}
 
 // mustUnqueue reports whether the CLI's own queue has something that must not run, and can be emptied now.
 // That gives back every prompt in it, so a person's own would be lost.

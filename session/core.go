@@ -105,6 +105,9 @@ func (c *core) conclude() {
 		c.Releasing = false
 		c.emit(Released{})
 	}
+	if c.info.Conversation != "" {
+		c.info.Fork = nil
+	}
 	c.showTurn()
 	c.info.Status = c.status()
 	c.info.Waiting = c.waiting()

@@ -19,6 +19,8 @@ type Hooks struct {
 	BeforeLaunch func(ctx context.Context, info Info) (dir string, err error)
 	// BeforePrompt holds up the typing of m, and may be repeated. Its note is plain text, which the agent gets with m.
 	BeforePrompt func(ctx context.Context, info Info, m bridge.Message) (note string)
+	// CapsGuests has a guest's message typed only between turns, so that BeforePrompt knows what the last one has used.
+	CapsGuests func(info Info) bool
 }
 
 // The jobs that run the Hooks. They stay in the daemon, and never reach a driver.

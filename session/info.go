@@ -28,6 +28,9 @@ type Spec struct {
 	// CLI replaces the Profile's, and Conversation is one of its to go on with. Both then follow the session.
 	CLI          string `json:"cli,omitempty"`
 	Conversation string `json:"conversation,omitempty"`
+	// Unbriefed means that the Conversation or Fork began outside botmux, without our instructions.
+	Unbriefed bool  `json:"unbriefed,omitempty"`
+	Fork      *Fork `json:"fork,omitempty"`
 	// Foreign is set while the CLI runs in a pane that botmux did not start.
 	Foreign *Foreign `json:"foreign,omitempty"`
 }
@@ -72,7 +75,8 @@ type Info struct {
 	Approvals     Approvals     `json:"approvals,omitempty"` // of the running CLI; empty if none runs, or botmux did not start it
 	Gauge         bridge.Gauge  `json:"gauge,omitzero"`      // as its CLI last told it
 	Waiting       int           `json:"waiting,omitempty"`   // messages that no turn has taken up yet
-	Asked         bridge.Origin `json:"asked,omitzero"`      // the message that the CLI worked on last
+	Background    []Task        `json:"background,omitempty"`
+	Asked         bridge.Origin `json:"asked,omitzero"` // the message that the CLI worked on last
 	Created       time.Time     `json:"created"`
 	Launched      time.Time     `json:"launched,omitzero"`
 	LastActive    time.Time     `json:"lastActive"`

@@ -172,7 +172,12 @@ func (d *driver) describe(ctx context.Context, p *preparation, dir string, job l
 	if err := d.move(p.adapter, &spec, *cmp.Or(job.Last, &launcher{})); err != nil {
 		return nil, nil, err
 	}
+	outside := spec.Env
 	box, err := d.cross(ctx, p, &spec, *cmp.Or(job.Last, &launcher{}))
+	if err != nil {
+		return nil, nil, err
+	}
+	forked, err := d.fork(p.adapter, &spec, outside, *cmp.Or(job.Last, &launcher{}))
 	if err != nil {
 		return nil, nil, err
 	}
@@ -184,7 +189,7 @@ func (d *driver) describe(ctx context.Context, p *preparation, dir string, job l
 	if err != nil {
 		return nil, nil, err
 	}
-	started := process{Dir: spec.Dir, RunDir: spec.RunDir, Started: time.Now(), Resumed: spec.Conversation != ""}
+	started := process{Dir: spec.Dir, RunDir: spec.RunDir, Started: time.Now(), Resumed: spec.Conversation != "" || forked}
 	argv := slices.Concat(p.argv, launch.Args)
 	if box == nil {
 		p.env.Add(launch.Env)

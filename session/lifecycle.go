@@ -80,6 +80,7 @@ func (c *core) processEnded(end processEnd, now time.Time) {
 	cause := endCause(ended.Ending, end.Exit)
 	wasBusy := c.cutOff(cause, end.Output, now)
 	c.dropOrders()
+	c.setTasks(nil, nil)
 	c.Process, c.sight, c.awaitingEnter = nil, sight{}, ""
 	if adopted && ended.Ending != toTakeOver {
 		if !c.closed() {

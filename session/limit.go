@@ -79,9 +79,10 @@ type CancelPause struct {
 
 // pausing is the part of the checkpoint that concerns usage and its limits.
 type pausing struct {
-	Payer  bridge.Origin `json:"payer,omitzero"`
-	Pause  *Pause        `json:"pause,omitempty"`
-	Pauses int           `json:"pauses,omitempty"`
+	Account string        `json:"account,omitempty"` // a running CLI keeps the one that it was launched with
+	Payer   bridge.Origin `json:"payer,omitzero"`
+	Pause   *Pause        `json:"pause,omitempty"`
+	Pauses  int           `json:"pauses,omitempty"`
 	// PausedModel is the model that was chosen when the Pause began. With another, the session tries at once.
 	PausedModel string `json:"pausedModel,omitempty"`
 	// Passed is the Since of a limit that this session may try its luck with.
@@ -93,9 +94,10 @@ type pausing struct {
 
 // accounting is what the core knows of its account. It is not checkpointed.
 type accounting struct {
-	account, botModel string
-	limit             Limit
-	continuesAt       time.Time // when the screen last said that the CLI will go on by itself
+	botModel    string
+	capsGuests  bool
+	limit       Limit
+	continuesAt time.Time // when the screen last said that the CLI will go on by itself
 }
 
 // callOffJob keeps a CLI from going on by itself after a limit.
@@ -115,10 +117,20 @@ func (p Profile) Account(cli string) string {
 	return fmt.Sprintf("%s-%x", cli, sum[:4])
 }
 
+func (a *actor) learnAccount(profile Profile) {
+	c := &a.core
+	c.botModel = profile.Model
+	c.capsGuests = slices.ContainsFunc(a.manager.hooks, func(h Hooks) bool { return h.CapsGuests != nil && h.CapsGuests(c.info) })
+	if account := profile.Account(c.info.CLI); account != c.Account && (c.Process == nil || c.Account == "") {
+		c.Account = account
+		terminal.Nudge(a.inbox.inputs) // so that its limit is read
+	}
+}
+
 // learnLimit reads what other sessions have found out about the account.
 func (c *core) learnLimit(tx *store.Tx) {
 	if !c.limitChanged {
-		c.limit, _, _ = Limits.Get(tx, c.account) // after damage, the next call finds it out again
+		c.limit, _, _ = Limits.Get(tx, c.Account) // after damage, the next call finds it out again
 	}
 }
 
@@ -129,7 +141,7 @@ func (a *actor) shareLimit(tx *store.Tx) error {
 		return nil
 	}
 	tx.OnCommit(a.manager.nudgeAll)
-	return Limits.Put(tx, c.account, c.limit)
+	return Limits.Put(tx, c.Account, c.limit)
 }
 
 func (m *Manager) nudgeAll() {
@@ -163,7 +175,8 @@ func (c *core) hitLimit(s bridge.Settlement, now time.Time) (kept bool) {
 	if stopped {
 		c.CallOffs = maxCallOffs
 	}
-	if stopped || len(s.Messages) == 0 || slices.ContainsFunc(s.Messages, func(m bridge.Message) bool { return !owed(m) }) {
+	// The topic has been told already if a Pause is on.
+	if stopped || len(s.Messages) == 0 && c.Pause == nil || slices.ContainsFunc(s.Messages, func(m bridge.Message) bool { return !owed(m) }) {
 		return false
 	}
 	c.endCard(c.turnView(s.Turn, s.Messages, s.Turn.Narration), Limited, now)
@@ -181,8 +194,11 @@ func (c *core) hitLimit(s bridge.Settlement, now time.Time) (kept bool) {
 // heardModel takes in that the model has answered, which ends a limit that began before this turn.
 func (c *core) heardModel(now time.Time) {
 	for i := range c.Queue.Messages {
-		m := &c.Queue.Messages[i]
-		m.Cut = m.Cut && m.Stage != bridge.Running
+		if m := &c.Queue.Messages[i]; m.Cut && m.Stage == bridge.Running {
+			if m.Cut, c.HasCut = false, false; c.Pause != nil {
+				c.endPause(WentOn)
+			}
+		}
 	}
 	turn := c.Queue.Turn
 	if c.limit.Holds(now) && turn != nil && turn.Started.After(c.limit.Since) && cmp.Or(c.info.Model, c.botModel) == c.limit.Model {

@@ -99,10 +99,12 @@ func (c *core) apply(event bridge.Event, now time.Time) {
 		c.settle(settlement, now)
 	}
 	c.reviewPayer()
+	c.noteReport(event)
 	c.reviewChanges(now)
 }
 
 func (c *core) see(o observation) {
+	c.seeTasks(*o.Look, o.At)
 	if o.Look.State != c.look.State || c.stateSince.IsZero() {
 		c.stateSince = o.At
 	}

@@ -115,7 +115,7 @@ func (c *core) mayPaste(m *bridge.Message) bool {
 // typesAhead is false for and behind a slash command, which may change the conversation or open a dialog,
 // and for a message that the CLI has not taken at the first try.
 func (c *core) typesAhead(m *bridge.Message) bool {
-	return c.traits.TypeAhead && !c.blind() && m.Command == "" && !c.Queue.Commanding() && c.failing != m.Token
+	return c.traits.TypeAhead && !c.blind() && m.Command == "" && !c.Queue.Commanding() && c.failing != m.Token && (!m.Guest || !c.capsGuests)
 }
 
 // draftBlocks reports whether a person's text is in the way of m.

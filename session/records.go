@@ -68,6 +68,8 @@ type state struct {
 	pausing
 	Releasing bool `json:"releasing,omitempty"` // it was closed, and its CLI may still run
 
+	Tasks taskState `json:"background,omitzero"`
+
 	Launcher *launcher `json:"launcher,omitempty"`
 	// Damaged means that the state before this one has been set aside. All that can follow is a close.
 	Damaged bool `json:"damaged,omitempty"`

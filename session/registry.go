@@ -22,6 +22,9 @@ const titleLength = 50
 
 // Create stores a new session. It starts no CLI; a Foreign one is picked up at once.
 func (m *Manager) Create(tx *store.Tx, spec Spec) (Info, error) {
+	if err := refuseTwin(tx, spec); err != nil {
+		return Info{}, err
+	}
 	now := time.Now()
 	return m.Import(tx, Info{ID: uuid.NewString(), Spec: spec, Created: now, LastActive: now})
 }
@@ -44,6 +47,9 @@ func (m *Manager) Import(tx *store.Tx, info Info) (Info, error) {
 		describeCLI(&info, adapter)
 	}
 	first := state{Used: info.Conversation != ""}
+	if err := first.inherit(tx, info.Spec); err != nil {
+		return Info{}, err
+	}
 	if !info.Closed.IsZero() {
 		info.Status, info.Foreign = Closed, nil
 	}
@@ -97,6 +103,9 @@ func (m *Manager) Reopen(tx *store.Tx, id string) error {
 		return ErrAdopted
 	case info.Audience == "":
 		return ErrNotFound // nothing is left of it but its id
+	}
+	if err := refuseTwin(tx, info.Spec); err != nil {
+		return err
 	}
 	info.ClosedBy = texts.Text{}
 	info.Status, info.Closed, info.PID, info.LastActive = Asleep, time.Time{}, 0, time.Now()

@@ -34,7 +34,7 @@ func (c *core) settle(s bridge.Settlement, now time.Time) {
 		out = answer
 	}
 	if out != nil && !slices.ContainsFunc(s.Messages, isQuiet) {
-		c.emit(out)
+		c.emit(naming(out, c.reportedIn(s.Turn)))
 	}
 	c.release(s.Turn, s.Messages, status, now)
 }

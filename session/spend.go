@@ -1,6 +1,11 @@
 package session
 
-import "botmux/bridge"
+import (
+	"time"
+
+	"botmux/assets/texts"
+	"botmux/bridge"
+)
 
 // Spent is what the CLI has used since the last Spent. It follows a turn, or comes between two.
 type Spent struct {
@@ -13,11 +18,22 @@ type Spent struct {
 
 func (Spent) output() {}
 
+// Refuse settles a message that has yet to be typed with a notice. BeforePrompt may send it.
+type Refuse struct {
+	Token string
+	Why   texts.Text
+}
+
+func (r Refuse) apply(c *core, now time.Time) (*order, error) {
+	c.giveUp(func(m bridge.Message) bool { return m.Token == r.Token && c.untyped(m) }, Notice{Text: r.Why}, now)
+	return nil, nil
+}
+
 // bill reports what has been used. A CLI may tell a turn's cost only after its end, and a turn that
 // it begins by itself goes on with somebody's work, so both count for the message that came last.
 func (c *core) bill() {
 	if c.Queue.Unbilled != (bridge.Spend{}) {
-		c.emit(Spent{Spend: c.Queue.Unbilled, By: c.Payer, Account: c.account, Quotas: c.Queue.Quotas})
+		c.emit(Spent{Spend: c.Queue.Unbilled, By: c.Payer, Account: c.Account, Quotas: c.Queue.Quotas})
 		c.Queue.Unbilled = bridge.Spend{}
 	}
 }

@@ -38,7 +38,7 @@ func (c *core) liveView() (view View, found bool) {
 	default:
 		return View{}, false
 	}
-	view.Status = c.status()
+	view.Status, view.Queued, view.Background = c.status(), c.behind(view.Turn), c.info.Background
 	return view, view.Status.Busy()
 }
 
@@ -54,7 +54,7 @@ func (c *core) turnView(turn *bridge.Turn, messages []bridge.Message, text strin
 	if len(messages) > 0 && !turn.Local {
 		view.Title, view.Asked = messages[0].Title, messages[0].Origin
 	}
-	return view
+	return c.withReport(view, turn)
 }
 
 // showTurn records the live view when its status is new, and otherwise offers it as a frame.
@@ -90,7 +90,8 @@ func (c *core) endCard(view View, status Status, now time.Time) {
 	if view.Turn == c.shown.Turn {
 		view.Started = c.shown.Started
 	}
-	view.Status, view.Finished = status, now
+	view.Status, view.Finished, view.Background = status, now, c.info.Background
+	c.keepCard(view)
 	c.emit(view)
 	c.shown, c.frame = view, nil
 }

@@ -46,6 +46,9 @@ func sessionTable(sessions []control.Session, width int) []string {
 		if s.Sandboxed {
 			status += " (sandboxed)"
 		}
+		if len(s.Background) > 0 {
+			status += " (" + strconv.Itoa(len(s.Background)) + " in background)"
+		}
 		approvals := cmp.Or(string(s.Approvals), "-")
 		rows = append(rows, []string{shortID(s), s.BotName, terminal.Typeable(s.Title), terminal.Typeable(s.Dir), pid, uptime, approvals, status})
 	}

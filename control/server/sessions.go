@@ -93,6 +93,7 @@ func (s *Server) describeSession(tx *store.Tx, info session.Info) (control.Sessi
 		Owner: info.Owner, CLI: info.CLI, CLIName: info.CLIName, Backend: info.Backend, PID: info.PID, Foreign: info.Foreign,
 		Conversation: info.Conversation, Sandboxed: info.Confined, Waiting: info.Waiting, ChatID: place.Chat, RootID: place.Root,
 		Approvals: topic.Approvals(bot, info), Created: info.Created, Launched: info.Launched, LastActive: info.LastActive, Closed: info.Closed,
+		Background: info.Background,
 	}
 	if worktree, own := topic.WorktreeOf(tx, info.Dir); own {
 		row.Branch = worktree.Branch

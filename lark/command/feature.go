@@ -71,6 +71,7 @@ type Sessions interface {
 	Do(ctx context.Context, id string, command session.Command) error
 	View(ctx context.Context, id string) (session.View, error)
 	Watch(ctx context.Context, id string) (pane terminal.Pane, release func(), err error)
+	Conversations(ctx context.Context, bot string, search session.Search) ([]session.Stored, error)
 	Check(bot string) (argv, env []string, err error)
 	CheckConfined(ctx context.Context, bot string) error
 	Sandboxed(ctx context.Context, bot string) (prefix []string, err error)
