@@ -123,6 +123,7 @@ func TestTriggerPrintsTheAnswerAndExitsWithTheTurnsResult(t *testing.T) {
 	expect(t, "prompts", w.submissions("all is well"), 1)
 
 	id := w.sessions()[0].ID[:8]
+	expect(t, "an answer that the agent also sent", w.botmux("trigger", "--session", id, "--wait", "[[run botmux send twice]] [[say twice]]"), "twice\n")
 	_, complaint, status := w.try("trigger", "--session", id, "--wait", "[[fail 400]]")
 	expect(t, "the status after "+complaint, status, 1)
 	_, _, status = w.try("trigger", "--session", id, "--wait", "--timeout", "200ms", "[[wait never]]")

@@ -27,12 +27,13 @@ type alerts struct {
 	command.Env
 	openings supervise.Queue[job]
 	redraws  supervise.Queue[outbox.Place] // the storms whose cards are out of date
+	intake   intake
 	meters   meters
 }
 
 func newAlerts(env command.Env) *alerts {
 	return &alerts{
-		Env:      env,
+		Env: env, intake: intake{turn: make(chan struct{}, 1)},
 		openings: supervise.Queue[job]{DB: env.DB, Bucket: "alerts-openings", Log: env.Log},
 		redraws:  supervise.Queue[outbox.Place]{DB: env.DB, Bucket: "alerts-redraws", Log: env.Log},
 	}

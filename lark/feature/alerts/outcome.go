@@ -27,9 +27,7 @@ const (
 func (a *alerts) hear(tx *store.Tx, info session.Info, out session.Output) error {
 	switch out := out.(type) {
 	case session.Answer:
-		return eachDelivery(out.To, func(id string) error {
-			return errors.Join(answers.Put(tx, id, out.Text), a.amend(tx, id, func(d *Delivery) { d.Answer = card.Line(out.Text, maxExcerpt) }))
-		})
+		return eachDelivery(out.To, func(id string) error { return a.answer(tx, id, out.Text) })
 	case session.Notice:
 		why := out.Text
 		if detail := strings.TrimSpace(out.Detail); detail != "" {
@@ -52,11 +50,19 @@ func (a *alerts) hear(tx *store.Tx, info session.Info, out session.Output) error
 			})
 		})
 	case session.Settled:
-		return eachDelivery(bridge.Origins(out.Messages), func(id string) error {
-			return a.amend(tx, id, func(d *Delivery) { d.end(out.Status) })
+		return eachDelivery(bridge.Origins(out.Messages), func(id string) (err error) {
+			// A final text that the agent has also sent itself is not posted again, but a script still waits for it.
+			if out.Turn != nil && out.Status == session.Ready && !answers.Has(tx, id) && strings.TrimSpace(out.Turn.Answer()) != bridge.NothingToSend {
+				err = a.answer(tx, id, out.Turn.Answer())
+			}
+			return errors.Join(err, a.amend(tx, id, func(d *Delivery) { d.end(out.Status) }))
 		})
 	}
 	return nil
+}
+
+func (a *alerts) answer(tx *store.Tx, id, text string) error {
+	return errors.Join(answers.Put(tx, id, text), a.amend(tx, id, func(d *Delivery) { d.Answer = card.Line(text, maxExcerpt) }))
 }
 
 func (d *Delivery) end(status session.Status) {

@@ -176,19 +176,11 @@ func (a *alerts) accept(ctx context.Context, h record, r request) (d Delivery, e
 	case in.Place.Root == "" && e.Branch != "" && h.Workflow == "":
 		a.routeToOwner(ctx, h, e, &in)
 	}
-	err = a.DB.UpdateFirst(func(tx *store.Tx) error {
-		if d, err = a.admit(tx, in, time.Now()); err == nil && r.DryRun {
-			return errDryRun
-		}
-		return err
-	})
-	if errors.Is(err, errDryRun) {
-		return d, nil
+	if r.DryRun {
+		return a.rehearse(in)
 	}
-	return d, err
+	return a.store(in)
 }
-
-var errDryRun = errors.New("dry run")
 
 func digest(parts ...string) string {
 	sum := sha256.Sum256([]byte(encodeJSON(parts)))
