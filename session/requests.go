@@ -67,7 +67,7 @@ func (c *core) asksBetweenTurns(now time.Time) bool {
 func (c *core) obstacle(now time.Time) (dialog adapters.Dialog, due bool) {
 	lasted := now.Sub(c.stateSince)
 	next := c.Queue.First(func(m bridge.Message) bool { return m.Stage < bridge.Entered })
-	if next == nil || next.Stage == bridge.Entering || !c.draftBlocks(next) {
+	if next == nil || next.Stage == bridge.Entering || c.waitsForLimit(next) || !c.draftBlocks(next) {
 		c.draftSince = time.Time{}
 	} else if c.draftSince.IsZero() {
 		c.draftSince = now
