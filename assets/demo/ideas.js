@@ -2,9 +2,9 @@
 
 import { h } from "../ui/dom.js";
 import { t } from "../ui/page.js";
-import { hasTopics, others, state } from "./state.js";
+import { account, hasTopics, others, state } from "./state.js";
 
-/** @import { Chat } from "./state.js" */
+/** @import { Chat, Message } from "./state.js" */
 
 /** @param {Chat} chat */
 function suggestions(chat) {
@@ -20,6 +20,20 @@ function suggestions(chat) {
  */
 export const ideas = (chat, say) =>
   suggestions(chat).map((idea) => h("button", { title: idea.about, "data-key": idea.message, onclick: () => say(idea.message) }, `${idea.emoji} ${idea.title}`));
+
+/**
+ * The next step of the idea that opened a topic, if it has steps.
+ * @param {Chat} chat
+ * @param {Message[]} messages of the topic
+ * @param {(text: string) => unknown} say
+ */
+export function nextStep(chat, messages, say) {
+  const walk = suggestions(chat).find((idea) => idea.then && messages[0].text.endsWith(idea.prompt));
+  const said = messages.filter((m) => !account(m.sender).bot);
+  const step = walk?.then?.find(({ prompt }) => !said.some((m) => m.text.endsWith(prompt)));
+  const message = walk && step && walk.message.replace(walk.prompt, step.prompt);
+  return message && h("button", { "data-key": message, onclick: () => say(message) }, `${step.emoji} ${step.title}`);
+}
 
 /** @param {Chat} chat */
 function introduction(chat) {

@@ -3,7 +3,7 @@
 import { fill, h, iconButton, ignoreDoubleClicks, patch } from "../ui/dom.js";
 import { listen, setLang, t } from "../ui/page.js";
 import { Composer } from "./composer.js";
-import { ideas, welcome } from "./ideas.js";
+import { ideas, nextStep, welcome } from "./ideas.js";
 import { line, topicTile } from "./message.js";
 import { arrive, go, phone, record, up } from "./navigate.js";
 import { chatKind, sidebar } from "./sidebar.js";
@@ -96,6 +96,7 @@ function drawTopic(chat, messages) {
     h("div", { class: "grow" }, h("h2", {}, t("话题", "Topic")), h("small", { class: "clip-text" }, t("一个话题，一个 CLI 会话", "One topic, one CLI session"))),
     iconButton("close", t("关闭", "Close"), up),
   );
+  patch(topicPane.extras, nextStep(chat, messages, (text) => topicPane.composer.say(text)));
   topicPane.composer.aim(chat, state.topic, t("回复话题，或输入 /help", "Reply, or type /help"));
   topicPane.show(state.topic, messages.map((m) => line(m)));
 }

@@ -37,9 +37,15 @@ func makeProjects(ctx context.Context, root string) error {
 			}
 		}
 		// Without git all else still works. The bare environment keeps out GIT_DIR and the user's templates.
-		git := exec.CommandContext(ctx, "git", "init", "--quiet", "--initial-branch=main", dir)
-		git.Env = []string{"PATH=" + os.Getenv("PATH")}
-		_ = git.Run()
+		for _, args := range [][]string{
+			{"init", "--quiet", "--initial-branch=main"}, {"config", "user.name", "Alice"}, {"config", "user.email", "alice@example.com"},
+			{"config", "commit.gpgSign", "false"}, {"add", "."}, {"commit", "--quiet", "--message=Start the project"},
+		} {
+			git := exec.CommandContext(ctx, "git", args...)
+			if git.Dir, git.Env = dir, []string{"PATH=" + os.Getenv("PATH")}; git.Run() != nil {
+				break
+			}
+		}
 	}
 	return nil
 }

@@ -20,11 +20,12 @@ type (
 		Chats    []chatView    `json:"chats"`
 	}
 	ideaView struct {
-		Emoji  string   `json:"emoji"`
-		Title  string   `json:"title"`
-		About  string   `json:"about"`
-		Prompt string   `json:"prompt"`
-		Only   sim.Mode `json:"only,omitempty"`
+		Emoji  string     `json:"emoji"`
+		Title  string     `json:"title"`
+		About  string     `json:"about"`
+		Prompt string     `json:"prompt"`
+		Only   sim.Mode   `json:"only,omitempty"`
+		Then   []ideaView `json:"then,omitempty"` // its steps, in the topic that it opens
 	}
 	accountView struct {
 		ID       string `json:"id"`
@@ -182,17 +183,17 @@ func (d *demo) ideas(lang texts.Lang) []ideaView {
 	}
 	oncall := texts.DemoOncall
 	oncall.Prompt = oncall.Prompt.With(d.project())
-	return []ideaView{
+	return append([]ideaView{
 		view("💬", texts.DemoTour, ""), view("🔐", texts.DemoApproval, ""), view("🙋", texts.DemoQuestion, ""),
 		view("🤝", texts.DemoHandOff, sim.TopicGroup), view("📟", oncall, sim.Group),
 		view("⏰", texts.DemoSchedule, ""), view("🧭", texts.DemoWorkflow, ""),
-	}
+	}, walkViews(lang)...)
 }
 
 // cues give the mock model something sensible to do for each idea.
 func cues() map[string]string {
 	scripts := map[string]string{}
-	for _, cue := range []texts.DemoIdea{texts.DemoTour, texts.DemoApproval, texts.DemoQuestion, texts.DemoHandOff, texts.DemoReview, texts.DemoReminder, texts.DemoAlert} {
+	for _, cue := range []texts.DemoIdea{texts.DemoTour, texts.DemoApproval, texts.DemoQuestion, texts.DemoHandOff, texts.DemoFix, texts.DemoShout, texts.DemoReview, texts.DemoReminder, texts.DemoAlert} {
 		scripts[cue.Prompt.Zh], scripts[cue.Prompt.En] = cue.Script.Zh, cue.Script.En
 	}
 	return scripts
