@@ -77,6 +77,7 @@ func (d *Doctor) Examine(ctx context.Context) {
 		d.app(ctx, bot)
 	}
 	d.sandbox(ctx)
+	d.worktrees(ctx)
 	d.calls()
 }
 
