@@ -15,9 +15,6 @@ import (
 //go:embed */SKILL.md
 var files embed.FS
 
-// FS has one folder per skill, each with its SKILL.md.
-func FS() fs.FS { return files }
-
 // Install writes a folder for each skill into dir. A confined agent is not taught what it cannot do.
 func Install(dir string, confined bool) error {
 	names, err := fs.Glob(files, "*/SKILL.md")
