@@ -71,6 +71,7 @@ import { call } from "../ui/page.js";
 /** @typedef {{eventId: string, timestamp: number, type: string, payload: {nodeId?: string, error?: Failure, comment?: string, reason?: string}}} RunEvent */
 /** @typedef {{chatId: string, name: string, link: string, bots: {larkAppId: string, name: string, oncallDir?: string}[]}} Group */
 /** @typedef {{at: string, via: string, who?: string, whoName?: string, action: string, subject?: string, chatId?: string, sessionId?: string}} AuditEntry */
+/** @typedef {{dir: string, branch: string, title: string, made: string, kept: boolean, bytes: number, atLeast?: boolean}} Worktree */
 
 /** @param {string} path */
 const list = async (path) => (await call(path)) ?? [];
@@ -81,6 +82,8 @@ export const getStatus = () => call("api/status");
 export const getBots = () => list("api/bots");
 /** @type {(closedToo?: boolean) => Promise<Session[]>} */
 export const getSessions = (closedToo) => list(closedToo ? "api/sessions" : "api/sessions?only=open");
+/** @type {() => Promise<Worktree[]>} */
+export const getWorktrees = () => list("api/worktrees");
 /** @type {() => Promise<Task[]>} */
 export const getTasks = () => list("api/schedules");
 /** @type {() => Promise<AuditEntry[]>} */

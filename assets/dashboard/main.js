@@ -13,6 +13,7 @@ import { sessions } from "./sessions.js";
 import { usage } from "./usage.js";
 import { frame } from "./widgets.js";
 import { workflows } from "./workflows.js";
+import { worktrees } from "./worktrees.js";
 
 /** @import { Page } from "./widgets.js" */
 
@@ -20,7 +21,7 @@ import { workflows } from "./workflows.js";
 const pace = 400;
 
 /** @type {Record<string, Page<any>>} */
-const pages = { overview, sessions, schedules, workflows, alerts, groups, usage, audit, health, run };
+const pages = { overview, sessions, worktrees, schedules, workflows, alerts, groups, usage, audit, health, run };
 const aside = /** @type {HTMLElement} */ (document.querySelector("aside"));
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 
