@@ -32,6 +32,7 @@ type cli struct {
 	guise        *Guise
 	hooks        map[string]string // commands by event
 
+	shells  shells
 	queue   []string
 	cancel  context.CancelFunc // of the running turn
 	pasted  bool

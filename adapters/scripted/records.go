@@ -63,6 +63,7 @@ func (c *cli) record(r object) {
 		return
 	}
 	r["timestamp"] = time.Now().UTC().Format("2006-01-02T15:04:05.000Z")
+	r["cwd"], _ = os.Getwd()
 	line, _ := json.Marshal(r)
 	path, _ := transcript(c.conversation)
 	appendTo(path, append(line, '\n'))
@@ -91,6 +92,8 @@ func (c *cli) writeStatus() {
 		status["status"] = "waiting"
 	case c.cancel != nil:
 		status["status"] = "busy"
+	case len(c.shells.running) > 0:
+		status["status"] = "shell"
 	}
 	if c.started.IsZero() {
 		c.started = time.Now()

@@ -28,8 +28,17 @@ func (c *cli) begin(prompts []string, source string) {
 			c.queue = nil
 			c.begin(queued, "queued")
 		}
-		c.draw()
+		c.report()
 	}()
+}
+
+// report begins a turn about a background command that has ended, once no other runs.
+func (c *cli) report() {
+	if ended := c.shells.ended; c.cancel == nil && len(ended) > 0 {
+		c.shells.ended = ended[1:]
+		c.begin(ended[:1], "system")
+	}
+	c.draw()
 }
 
 func (c *cli) turn(ctx context.Context, prompts []string, source string) {
@@ -42,7 +51,11 @@ func (c *cli) turn(ctx context.Context, prompts []string, source string) {
 		if command, ok := strings.CutPrefix(prompt, "!"); ok {
 			c.shell(ctx, command) // as the real one does, without asking
 		}
-		c.say("user", block{Type: "text", Text: prompt}, object{"origin": object{"kind": "human"}, "promptSource": source})
+		kind := "human"
+		if source == "system" && strings.HasPrefix(prompt, "<task-notification>") {
+			kind = "task-notification"
+		}
+		c.say("user", block{Type: "text", Text: prompt}, object{"origin": object{"kind": kind}, "promptSource": source})
 	}
 	for first := true; ; first = false {
 		text, call, err := c.askPatiently(ctx)
@@ -66,7 +79,7 @@ func (c *cli) turn(ctx context.Context, prompts []string, source string) {
 			return
 		}
 		if call == nil {
-			c.hook(ctx, "Stop", object{"last_assistant_message": text})
+			c.hook(ctx, "Stop", object{"last_assistant_message": text, "background_tasks": c.shells.running})
 			c.tellFigures(ctx)
 			c.record(object{"type": "system", "subtype": "turn_duration"})
 			return
@@ -93,8 +106,9 @@ func (c *cli) say(role string, content block, record object) {
 
 // toolInput covers the two tools that the scripted CLI has.
 type toolInput struct {
-	Command   string
-	Questions []struct {
+	Command, Description string
+	Background           bool `json:"run_in_background"`
+	Questions            []struct {
 		Question string
 		Options  []struct{ Label string }
 	}
@@ -116,6 +130,13 @@ func (c *cli) use(ctx context.Context, call block) {
 		result.Content, result.IsError = refusal, true
 	case len(input.Questions) > 0:
 		result.Content = fmt.Sprintf("Your questions have been answered: %q", input.Answers)
+	case call.Name == "Bash" && input.Background:
+		result.Content = c.shells.start(input.Command, input.Description, func(ending func()) {
+			c.Lock()
+			defer c.Unlock()
+			ending()
+			c.report()
+		})
 	case call.Name == "Bash":
 		result.Content, result.IsError = c.shell(ctx, input.Command)
 	default:
