@@ -46,6 +46,7 @@ const (
 	resume    ability = "resume"
 	compact   ability = "compact"
 	adoption  ability = "adoption"
+	limits    ability = "limits"
 )
 
 type subject struct {
@@ -61,7 +62,7 @@ type subject struct {
 
 func subjects(t *testing.T) map[string]subject {
 	with := func(more ...ability) []ability {
-		return append(more, steps, failures, approvals, questions, resume, compact)
+		return append(more, steps, failures, approvals, questions, resume, compact, limits)
 	}
 	builtin := func(id string) adapters.Adapter {
 		adapter, err := declared.Builtin().Find(id)
