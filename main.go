@@ -32,6 +32,7 @@ import (
 	"botmux/lark/feature/schedules"
 	"botmux/lark/feature/sessions"
 	"botmux/lark/feature/trial"
+	"botmux/lark/feature/usage"
 	"botmux/lark/feature/workflows"
 	"botmux/session/sandbox"
 	"botmux/terminal/tmux"
@@ -62,6 +63,7 @@ func features() []command.Feature {
 		alerts.Feature,
 		adopt.Feature,
 		agent.Feature,
+		usage.Feature,
 		audit.Feature,
 		trial.Feature,
 	}

@@ -38,6 +38,7 @@ type commands struct {
 	Run        runCommand        `cmd:"" group:"service" help:"Run the daemon in the foreground."`
 	Status     statusCommand     `cmd:"" group:"service" help:"Show the daemon and each bot."`
 	Logs       logsCommand       `cmd:"" group:"service" help:"Show the log, and follow it."`
+	Usage      usageCommand      `cmd:"" group:"service" help:"Show tokens and cost by day, bot, person and topic, and the quota used."`
 	Audit      auditCommand      `cmd:"" group:"service" help:"Show who did what, and by which way in."`
 	Dashboard  dashboardCommand  `cmd:"" group:"service" help:"Print the link that opens the dashboard."`
 	Autostart  autostartCommand  `cmd:"" group:"service" help:"Run the daemon under systemd or launchd."`
