@@ -69,7 +69,8 @@ export function changedWords(lines) {
     while (i < lines.length && !lines[i].new) removed.push(lines[i++]);
     while (i < lines.length && !lines[i].old) added.push(lines[i++]);
     if (!removed.length && !added.length) i++;
-    const least = removed.length === 1 && added.length === 1 ? Number.MIN_VALUE : leastLikeness; // one for one leaves no doubt
+    // As many lines as before are most likely the same lines, and one for one leaves no doubt.
+    const least = removed.length !== added.length ? leastLikeness : removed.length > 1 ? leastLikeness / 2 : Number.MIN_VALUE;
     let next = 0;
     for (const line of removed) {
       const tries = added.slice(next, next + reach).map((other) => compare(line.text, other.text));
