@@ -138,7 +138,7 @@ func (j *job) everything() (tree string) {
 			}
 		}
 		g.stage(gone)
-		g.input(joined(present)).run("update-index", "-z", "--add", "--remove", "--replace", "--stdin")
+		g.add(present, staged)
 	})
 	return g.line("write-tree")
 }

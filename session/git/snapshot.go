@@ -70,7 +70,7 @@ func (j *job) snapshot() string {
 	}
 	g.stage(found.entries)
 	for some := range slices.Chunk(found.paths, batch) {
-		g.input(joined(some)).run("update-index", "-z", "--add", "--remove", "--replace", "--stdin")
+		j.keep(some)
 	}
 	if found.bytes > 0 {
 		j.write(filepath.Join(j.vault(), "used"), strconv.FormatInt(used, 10))
