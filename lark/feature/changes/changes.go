@@ -7,18 +7,25 @@ import (
 	"errors"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"botmux/bridge"
 	"botmux/lark/command"
 	"botmux/lark/route"
 	"botmux/lark/topic"
 	"botmux/session"
+	"botmux/session/git"
 	"botmux/session/supervise"
 	"botmux/store"
 )
 
 // Feature is this package, for the list in main.go.
-var Feature = command.Feature{Settings: Settings{}, New: newParts}
+var Feature = withPatience(git.Deadline)
+
+// withPatience is the feature with another limit on how long a prompt waits for its snapshot.
+func withPatience(patience time.Duration) command.Feature {
+	return command.Feature{Settings: Settings{}, New: func(env command.Env) command.Parts { return newParts(env, patience) }}
+}
 
 // Settings are the feature's fields of bots.json.
 type Settings = topic.WorktreeSettings
@@ -35,6 +42,7 @@ const (
 
 type changes struct {
 	command.Env
+	patience   time.Duration
 	chores     *supervise.Queue[[]chore]     // by session
 	commits    *supervise.Queue[commitOrder] // by session
 	locks      locks
@@ -42,9 +50,9 @@ type changes struct {
 	background atomic.Pointer[supervise.Group]
 }
 
-func newParts(env command.Env) command.Parts {
+func newParts(env command.Env, patience time.Duration) command.Parts {
 	c := &changes{
-		Env:     env,
+		Env: env, patience: patience,
 		chores:  &supervise.Queue[[]chore]{DB: env.DB, Bucket: "changes-chores", Log: env.Log},
 		commits: &supervise.Queue[commitOrder]{DB: env.DB, Bucket: "changes-commits", Log: env.Log},
 	}

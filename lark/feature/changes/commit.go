@@ -108,7 +108,7 @@ func (c *changes) gather(info session.Info, repo git.Repo, draft commitOrder, wi
 	_ = c.DB.View(func(tx *store.Tx) error {
 		_, order.Request.All = topic.WorktreeOf(tx, repo.Dir)
 		return ledger.Each(tx, store.Key(info.ID, ""), func(key string, e edit) error {
-			if !e.Committed && e.Checkout == repo.Dir {
+			if !e.Committed && e.in(repo) {
 				order.Edits, edits = append(order.Edits, key), append(edits, e)
 			}
 			return nil

@@ -85,7 +85,7 @@ func (c *changes) wholeChange(ctx context.Context, call *command.Call) (r review
 	if err != nil {
 		return r, err
 	}
-	here := slices.DeleteFunc(slices.Clone(edits), func(e edit) bool { return e.Checkout != r.repo.Dir })
+	here := slices.DeleteFunc(slices.Clone(edits), func(e edit) bool { return !e.in(r.repo) })
 	for _, e := range here {
 		r.turns = append(r.turns, e.Turn)
 	}

@@ -7,11 +7,13 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"botmux/assets/texts"
 	"botmux/lark/card"
 	"botmux/lark/sim"
 	"botmux/session/git"
+	"botmux/terminal"
 )
 
 func TestATurnEndsWithItsFiguresAndDiffShowsThem(t *testing.T) {
@@ -92,7 +94,7 @@ func (th *thread) holdSnapshots() (release func()) {
 	return func() { th.Must(vault.Close()) }
 }
 
-func TestASlowSnapshotHoldsUpNeitherTheAnswerNorThePrompt(t *testing.T) {
+func TestTheAnswerDoesNotWaitForTheSnapshotButTheCardDoes(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t).start()
 	th, _ := w.begin("[[say hello]]")
@@ -107,18 +109,54 @@ func TestASlowSnapshotHoldsUpNeitherTheAnswerNorThePrompt(t *testing.T) {
 			t.Errorf("the finished card was first sent without its line: %s", call.Body)
 		}
 	}
+}
 
-	release = th.holdSnapshots()
-	w.Contains(th.turn("echo 2 >b.txt").Text, git.TooSlow.En)
-	release()
-	th.ask("/diff", turnsMissing.With("3").En)
-	th.ask("/undo", "Turn 3 has no snapshot")
-	th.ask("/undo", turnUndone.With(2).En)
-	w.holds("a.txt", "one\ntwo\nthree\n", "b.txt", "2\n")
+func TestPastItsLimitATurnGoesOnWithoutUndoAndSaysSo(t *testing.T) {
+	t.Parallel()
+	w := worldOf(t, withPatience(time.Nanosecond)).start()
+	th, first := w.begin("[[run echo 1 >a.txt]]")
+	w.Contains(first.Text, git.TooSlow.En)
+	th.ask("/diff", turnsMissing.With("1").En)
+	th.ask("/undo", "Turn 1 has no snapshot")
+	th.ask("/undo", nothingToUndo.En)
+	w.holds("a.txt", "1\n")
+}
+
+func TestTurnsTypedAheadOrInTheTerminalHaveTheirOwnChanges(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t).start()
+	th, _ := w.begin("[[say hello]]")
+	opened := func(count int) {
+		w.Eventually("the turns to be noted", func() bool {
+			h, _, _ := histories.Load(w.Rig.DB, th.id)
+			return len(h.Open) == count && h.running() != nil
+		})
+	}
+	th.stalled("echo 2 >a.txt", "second")
+	w.Reply(w.Ann, th.opener, "@Claude [[wait third]] [[run echo 3 >b.txt]]")
+	opened(2)
+	w.Rig.Model.Release("second")
+	w.Wait(sim.Containing("Turn 2 · 1 file"))
+	w.Rig.Model.Release("third")
+	w.Wait(sim.Containing("Turn 3 · 1 file"))
+	w.lacks(th.ask("/diff 3", "b.txt").Text, "a.txt")
+
+	w.write("mine.txt", "before the turn\n")
+	pane, release, err := w.Rig.Watch(t.Context(), th.id)
+	w.Must(err)
+	defer release()
+	w.Must(pane.Paste(t.Context(), "[[wait local]] [[run echo 4 >c.txt]]"))
+	w.Must(pane.Press(t.Context(), terminal.Enter))
+	opened(1)
+	w.Rig.Model.Release("local")
+	w.Wait(sim.Containing("Turn 4 · 1 file"))
 }
 
 func TestAnyChangeFitsACard(t *testing.T) {
-	for _, shape := range []struct{ files, lines, width int }{{1, 1, 1}, {1, 300, 330}, {12, 25, 10}, {13, 1, 1}, {1000, 1, 330}} {
+	for _, shape := range []struct {
+		files, lines, width int
+		whole               bool
+	}{{1, 1, 1, true}, {1, 300, 330, false}, {8, 20, 1, true}, {21, 1, 1, false}, {1000, 1, 330, false}} {
 		var files []git.File
 		for n := range shape.files {
 			hunk := git.Hunk{}
@@ -130,7 +168,7 @@ func TestAnyChangeFitsACard(t *testing.T) {
 		}
 		drawn := layOut(files, len(files), texts.Zh, 12<<10)
 		all := card.Card{Body: drawn.Body}
-		if all.Size() > 12<<10 || all.Elements() > diffElements || drawn.Whole != (shape.files*shape.lines == 1) {
+		if all.Size() > 12<<10 || all.Elements() > diffElements || drawn.Whole != shape.whole {
 			t.Errorf("%+v: %d bytes, %d elements, whole: %v", shape, all.Size(), all.Elements(), drawn.Whole)
 		}
 	}

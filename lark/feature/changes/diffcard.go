@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	cardLines    = 300     // of hunks; more would not fit, and nobody reads them in a chat
-	cardFiles    = 12      // that get their hunks shown
+	cardLines    = 300     // of a file; more would not fit, and nobody reads them in a chat
+	cardFiles    = 20      // that get their hunks shown
 	listedFiles  = 40      // that are only named
 	maxPatch     = 8 << 20 // the daemon holds it in memory while it uploads
 	diffElements = 150     // of the 200 that a card may have
@@ -29,7 +29,7 @@ type drawnDiff struct {
 
 // drawDiff shows as much of a change as fits in size bytes of a card, file by file.
 func drawDiff(ctx context.Context, repo git.Repo, change git.Change, lang texts.Lang, size int) (drawnDiff, error) {
-	files, err := repo.Hunks(ctx, change, cardLines, cardLines)
+	files, err := repo.Hunks(ctx, change, cardLines, cardLines*cardFiles)
 	if err != nil {
 		return drawnDiff{}, err
 	}
@@ -38,21 +38,23 @@ func drawDiff(ctx context.Context, repo git.Repo, change git.Change, lang texts.
 
 func layOut(files []git.File, count int, lang texts.Lang, size int) drawnDiff {
 	for lines := cardLines; ; lines /= 2 {
-		drawn := drawFiles(files, count, lang, lines)
-		all := card.Card{Body: drawn.Body}
-		if lines == 0 || all.Size() <= size && all.Elements() <= diffElements {
-			return drawn
+		for _, colours := range []bool{true, false} { // each run of one colour is an element
+			drawn := drawFiles(files, count, lang, lines, colours)
+			all := card.Card{Body: drawn.Body}
+			if lines == 0 || all.Size() <= size && all.Elements() <= diffElements {
+				return drawn
+			}
 		}
 	}
 }
 
 // drawFiles shows at most so many lines of each file. With fewer lines it also shows fewer files.
-func drawFiles(files []git.File, count int, lang texts.Lang, lines int) drawnDiff {
+func drawFiles(files []git.File, count int, lang texts.Lang, lines int, colours bool) drawnDiff {
 	drawn := drawnDiff{Whole: count == len(files)}
 	shown := min(len(files), cardFiles, lines)
 	for _, file := range files[:shown] {
 		diff, cut := unified(file.Hunks, lines)
-		drawn.Body = append(drawn.Body, card.Markdown("**"+card.Escape(fileLine(file, lang))+"**"), card.Diff(diff))
+		drawn.Body = append(drawn.Body, card.Markdown("**"+card.Escape(fileLine(file, lang))+"**"), card.Diff(diff, colours))
 		if cut || file.Cut {
 			drawn.Body, drawn.Whole = append(drawn.Body, card.Note(fileIsCut.In(lang))), false
 		}

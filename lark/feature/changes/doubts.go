@@ -70,8 +70,9 @@ func isSeparator(r rune) bool { return strings.ContainsRune(" \t/'\"`<>|&;(),=:"
 
 // during is also true where the times are not known.
 func during(step bridge.Step, written time.Time) bool {
-	const slack = 50 * time.Millisecond // a file system's clock is coarse
-	return written.IsZero() || !step.Ended.After(step.Began) || written.After(step.Began.Add(-slack)) && written.Before(step.Ended.Add(slack))
+	// A file system's clock lags, and a CLI rounds its times down.
+	from, to := step.Began.Add(-50*time.Millisecond), step.Ended.Add(2*time.Millisecond)
+	return written.IsZero() || !step.Ended.After(step.Began) || written.After(from) && written.Before(to)
 }
 
 // neighbour returns the title of another session that has had a turn in the checkout since the given time.

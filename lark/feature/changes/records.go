@@ -84,6 +84,9 @@ type edit struct {
 	git.Turn  `json:"snapshots"`
 }
 
+// in is also true of a turn that ran out of time before its checkout was found.
+func (e edit) in(repo git.Repo) bool { return e.Checkout == repo.Dir || e.Checkout == "" }
+
 func appendEdit(tx *store.Tx, id string, e edit) error {
 	sequence, err := ledger.Sequence(tx)
 	return errors.Join(err, ledger.Put(tx, store.Key(id, sequence), e))

@@ -29,9 +29,9 @@ type ending struct {
 	Earlier int           `json:"earlier,omitempty"`
 }
 
-// begin takes the snapshot with which a turn starts, within git.Deadline.
+// begin takes the snapshot with which a turn starts, within c.patience.
 func (c *changes) begin(parent context.Context, info session.Info, id string, ahead bool) {
-	ctx, cancel := context.WithTimeoutCause(parent, git.Deadline, git.TooSlow)
+	ctx, cancel := context.WithTimeoutCause(parent, c.patience, git.TooSlow)
 	defer cancel()
 	repo, err := c.checkout(ctx, info)
 	if errors.Is(err, git.NotARepository) {
@@ -45,7 +45,7 @@ func (c *changes) begin(parent context.Context, info session.Info, id string, ah
 	o.Except = c.denied(info, repo)
 	h, _, _ := histories.Load(c.DB, info.ID)
 	if o.Ahead = ahead && h.running() != nil && h.running().ID != id; err == nil && !o.Ahead {
-		o.Before, err = repo.Snapshot(ctx, git.Deadline)
+		o.Before, err = repo.Snapshot(ctx, c.patience)
 	}
 	if err != nil {
 		o.Missing = texts.Of(cmp.Or(context.Cause(ctx), err))

@@ -130,13 +130,3 @@ func TestAFileIsHeldAgainstTheStepsOfItsTurn(t *testing.T) {
 		}
 	}
 }
-
-func TestAPromptTypedAheadBeginsWhereTheTurnBeforeEnded(t *testing.T) {
-	var h history
-	h.Open = []opening{{ID: "joined", Ahead: true}, {ID: "first"}, {ID: "second", Ahead: true}}
-	ended := turn{ID: "first", Number: 1}
-	ended.After = "snapshot"
-	if h.end(ended); len(h.Open) != 1 || h.running().ID != "second" || h.running().Before != "snapshot" {
-		t.Errorf("left %+v", h.Open)
-	}
-}

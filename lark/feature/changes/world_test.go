@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"go.uber.org/goleak"
 
@@ -34,8 +35,13 @@ type world struct {
 // newWorld does not run yet.
 func newWorld(t *testing.T, others ...command.Feature) *world {
 	t.Helper()
+	return worldOf(t, append(others, withPatience(time.Minute))...) // or a busy machine would cost a turn its snapshot
+}
+
+func worldOf(t *testing.T, features ...command.Feature) *world {
+	t.Helper()
 	testtool.Need(t, "git")
-	w := &world{World: featuretest.New(t, append(others, Feature)...)}
+	w := &world{World: featuretest.New(t, features...)}
 	w.dir = w.Rig.Dir
 	w.Change(w.Claude, func(b *config.Bot) { b.CLI = scripted.ID })
 	w.git("init", "-qb", "main")
