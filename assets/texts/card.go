@@ -16,6 +16,7 @@ var (
 	CardShortened         = Text{"… 较早的输出已省略", "… earlier output left out"}
 	CardSteps             = Text{"🛠️ 工具调用（%d）", "🛠️ Tool steps (%d)"}
 	CardEarlierSteps      = Text{"… 前面还有 %d 步", "… %d earlier"}
+	CardConfined          = Text{"🔒 沙箱", "🔒 Sandbox"}
 	CardMore              = Text{"更多", "More"}
 	CardFailure           = Text{"⚠️ 出错了", "⚠️ Something went wrong"}
 	CardSince             = Text{"%s 开始", "since %s"}

@@ -34,8 +34,11 @@ type Session struct {
 // Live is the card of the newest turn.
 func (s Session) Live(view session.View) Card { return s.live(view, s.lifeButtons()) }
 
-// Earlier is the card of a finished turn once there is a newer one. Only the newest has Restart and Close.
-func (s Session) Earlier(view session.View) Card { return s.live(view, nil) }
+// Earlier is the card of a finished turn once there is a newer one. Only the newest has Restart, Close and the background work.
+func (s Session) Earlier(view session.View) Card {
+	view.Background = nil
+	return s.live(view, nil)
+}
 
 // live puts the buttons above the text, which would otherwise push them down as it grows.
 func (s Session) live(view session.View, folded []Button) Card {
@@ -52,7 +55,7 @@ func (s Session) live(view session.View, folded []Button) Card {
 	}
 	more := Panel(texts.CardMore.In(s.Lang), Buttons(folded...), keys, Note(s.directory()), s.LinkNote())
 	c := s.turn(view)
-	c.Body = slices.Concat([]Element{Buttons(inSight...), more}, c.Body, []Element{s.footer(view)})
+	c.Body = slices.Concat([]Element{Buttons(inSight...), more}, s.queued(view), c.Body, []Element{s.footer(view)})
 	return c
 }
 
@@ -81,6 +84,9 @@ func (s Session) turn(view session.View) Card {
 	if view.Local {
 		c.Subtitle = strings.TrimSpace(texts.CardLocalTurn.In(s.Lang) + " " + c.Subtitle)
 	}
+	if task := view.After; task != nil {
+		c.Subtitle = TaskEnded(*task, s.Lang)
+	}
 	c.Summary = strings.TrimSpace(state.In(s.Lang) + " " + c.Subtitle)
 
 	c.Add(Text(retry.In(s.Lang)))
@@ -91,7 +97,7 @@ func (s Session) turn(view session.View) Card {
 	if shortened {
 		c.Add(Note(texts.CardShortened.In(s.Lang)))
 	}
-	c.Add(trusted(text), s.steps(view))
+	c.Add(trusted(text), s.steps(view), Text(Tasks(view.Background, s.Lang)))
 	return c
 }
 
@@ -227,6 +233,9 @@ func (s Session) LinkNote() Element {
 // footer shows when a running turn began and not how long it has run, which would cost an update each time.
 func (s Session) footer(view session.View) Element {
 	var facts []string
+	if s.Info.Confined {
+		facts = append(facts, texts.CardConfined.In(s.Lang))
+	}
 	switch {
 	case view.Started.IsZero():
 	case view.Finished.IsZero():
@@ -276,6 +285,8 @@ func (s Session) Closed() Card {
 	if s.Info.ResumeCommand != "" {
 		c.Add(Text(texts.CardResumeInline.In(s.Lang)), Code("bash", s.Info.ResumeCommand))
 	}
-	c.Add(Note(s.directory()))
+	if c.Add(Note(s.directory())); s.Info.Confined {
+		c.Add(Note(texts.CardConfined.In(s.Lang)))
+	}
 	return c
 }

@@ -53,15 +53,27 @@ func (s sessions) status(ctx context.Context, call *command.Call) (texts.Text, e
 	since := func(t time.Time) string { return time.Since(t).Round(time.Second).String() }
 	report := statusReport.With(info.ID, state(info), info.Dir, since(info.LastActive))
 	add := func(line texts.Text) { report = texts.Lines.With(report, line) }
+	add(statusTitle.With(info.Title))
 	if info.PID != 0 {
 		add(statusProcess.With(info.CLIName, info.PID, since(info.Launched)))
 	}
-	add(approvals(call.Bot, info))
+	if model, effort := topic.ModelOf(call.Bot, info); model+effort != "" {
+		add(statusModel.With(strings.Trim(model+" · "+effort, " ·")))
+	}
+	if mode := info.Coming().Mode; mode != "" {
+		add(statusMode.With(mode))
+	}
+	if add(approvals(call.Bot, info)); info.Confined {
+		add(texts.CardConfined)
+	}
 	if version := s.version(ctx, info); version != "" {
 		add(statusVersion.With(card.Line(version, versionLength)))
 	}
 	if info.Waiting > 0 {
 		add(statusWaiting.With(info.Waiting))
+	}
+	if len(info.Background) > 0 {
+		add(texts.Verbatim(card.Tasks(info.Background, call.Bot.Lang)))
 	}
 	if link := s.Topics.Cards(info).TerminalURL; link != "" {
 		add(statusLink.With(link))

@@ -1,10 +1,10 @@
-// Package sessions has the commands and buttons that act on the session at hand: stop, restart, close and
-// resume, its status and screen, the answers to its requests, and the link with which to type into its terminal.
+// Package sessions has the commands and buttons that act on the session at hand: stop, restart, close and rename,
+// its status, screen and waiting messages, the answers to its requests, and the link with which to type into
+// its terminal. It also lists a person's sessions.
 package sessions
 
 import (
 	"context"
-	"errors"
 
 	"botmux/assets/texts"
 	"botmux/lark/card"
@@ -30,30 +30,38 @@ type sessions struct{ command.Env }
 func newParts(env command.Env) command.Parts {
 	s := sessions{env}
 	asker := func(call *command.Call) string { return call.Session.Asked.Sender.ID }
+	owner := func(call *command.Call) string { return call.Session.Owner.ID }
+	anybody := func(call *command.Call) string { return call.Sender.ID }
+	restart, end := s.askingFirst(card.ActionRestart, restartKill, s.restart), s.askingFirst(card.ActionClose, closeKill, s.close)
 	return command.Parts{
+		Topic: topic.Hooks{Entering: noteJoiner}, Forget: forgetJoiners,
 		Commands: []command.Command{
 			{Name: "/help", Help: helpHelp, Right: route.Talk, Run: s.help},
+			{Name: "/sessions", Usage: usageList, Help: helpList, Right: route.Talk, Run: s.list},
+			{Name: "/rename", Usage: usageRename, Help: helpRename, Right: route.Concerned, Concerns: owner, Run: inSession(s.rename)},
 			{Name: "/status", Help: helpStatus, Right: route.Operate, Run: inSession(s.status)},
 			{
 				Name: "/stop", Help: helpStop, Right: route.Concerned, Concerns: asker, Urgent: true, Halts: true, AtMostOnce: true,
 				Run: inSession(s.stop),
 			},
 			{Name: "/screen", Help: helpScreen, Right: route.Concerned, Concerns: mayWatch, Urgent: true, Run: inSession(s.screen)},
-			{Name: "/restart", Help: helpRestart, Right: route.Operate, AtMostOnce: true, Run: inSession(s.restart)},
-			{Name: "/close", Help: helpClose, Right: route.Operate, Halts: true, Run: inSession(s.close)},
+			{Name: "/restart", Help: helpRestart, Right: route.Operate, AtMostOnce: true, Run: restart},
+			{Name: "/close", Help: helpClose, Right: route.Operate, Halts: true, Run: end},
 			{Name: "/card", Help: helpCard, Right: route.Operate, Run: inSession(s.card)},
 		},
 		Buttons: []command.Button{
 			{Name: card.ActionStop, Right: route.Concerned, Concerns: asker, Run: inSession(s.stop)},
-			{Name: card.ActionRestart, Right: route.Operate, Run: inSession(s.restart)},
-			{Name: card.ActionClose, Right: route.Operate, Run: inSession(s.close)},
-			{Name: card.ActionResume, Right: route.Operate, Closed: true, Run: inSession(s.resume)},
+			{Name: card.ActionRestart, Right: route.Operate, Run: restart},
+			{Name: card.ActionClose, Right: route.Operate, Run: end},
+			{Name: actionKeep, Right: route.Operate, Run: s.keep},
+			{Name: card.ActionDrop, Right: route.Concerned, Concerns: anybody, Run: inSession(s.drop)},
+			{Name: actionBrowse, Right: route.Talk, Repeatable: true, Run: s.list},
 			{Name: card.ActionWriteLink, Right: route.Operate, Run: s.sendWriteLink},
 			// Approvals and keys are for operators; a question is also for whoever sent the turn.
 			{Name: card.ActionKey, Right: route.Operate, Repeatable: true, Run: s.press},
 			{Name: card.ActionDecide, Right: route.Operate, Run: s.decide},
 			// Repeatable, so that a form that lacked an answer can be sent again at once.
-			{Name: card.ActionAnswer, Right: route.Concerned, Concerns: s.asker, Repeatable: true, Run: s.answer},
+			{Name: card.ActionAnswer, Right: route.Concerned, Concerns: s.asker, Repeatable: true, Answers: true, Run: s.answer},
 		},
 	}
 }
@@ -67,14 +75,6 @@ func inSession(handler command.Handler) command.Handler {
 	}
 }
 
-// stop answers only a click, with a toast. In the topic the session says when the turn has stopped, and once is enough.
-func (s sessions) stop(ctx context.Context, call *command.Call) (toast texts.Text, err error) {
-	if call.Action.Name != "" {
-		toast = stopping
-	}
-	return toast, s.Sessions.Do(ctx, call.Session.ID, session.Stop{Turn: call.Action.Args[card.ArgTurn]})
-}
-
 func (s sessions) restart(ctx context.Context, call *command.Call) (texts.Text, error) {
 	return restarting, s.Sessions.Do(ctx, call.Session.ID, session.Restart{})
 }
@@ -82,23 +82,6 @@ func (s sessions) restart(ctx context.Context, call *command.Call) (texts.Text, 
 // close says nothing itself: the session posts its closed card.
 func (s sessions) close(ctx context.Context, call *command.Call) (texts.Text, error) {
 	return texts.Text{}, s.Sessions.Do(ctx, call.Session.ID, call.Closing())
-}
-
-func (s sessions) resume(_ context.Context, call *command.Call) (texts.Text, error) {
-	if call.Session.Status != session.Closed {
-		return texts.Text{}, texts.CardOutOfDate
-	}
-	err := call.Commit(func(tx *store.Tx) error {
-		place, err := s.Topics.Reopen(tx, call.Session.ID)
-		if err != nil {
-			return err
-		}
-		return s.Outbox.Say(tx, place, texts.SessionReopened)
-	})
-	if errors.Is(err, topic.ErrOccupied) {
-		err = texts.NewerSessionHere
-	}
-	return texts.Text{}, err
 }
 
 func (s sessions) card(ctx context.Context, call *command.Call) (reply texts.Text, err error) {

@@ -94,20 +94,11 @@ func TestButtonsActOnlyOnTheirOwnSessionAndForTheRightPeople(t *testing.T) {
 	w.Await(id, ready)
 
 	w.Click(w.Ann, live, "Close")
-	closed := w.Wait(sim.Under(opener), sim.WithButton("Resume"))
+	w.Wait(sim.Under(opener), sim.WithButton("Resume"))
 	newer := w.Input(w.Claude, w.Reply(w.Ann, opener, "@Claude anew")).Session.ID
 	pid := w.Await(newer, ready).PID
 	w.Refused(w.Click(w.Ann, live, "Restart"), texts.CardOutOfDate)
-	w.Refused(w.Click(w.Ann, closed, "Resume"), texts.NewerSessionHere)
 	if info, _ := w.Rig.Info(newer); info.PID != pid {
 		t.Error("an old card restarted the newer session")
-	}
-
-	w.Reply(w.Ann, opener, "@Claude /close")
-	w.Await(newer, func(info session.Info) bool { return info.Status == session.Closed })
-	w.Click(w.Ann, closed, "Resume")
-	w.Wait(sim.Under(opener), sim.Containing("open again"))
-	if w.Input(w.Claude, w.Reply(w.Ann, opener, "@Claude back")).Session.ID != id {
-		t.Error("the resumed session did not get the next message")
 	}
 }

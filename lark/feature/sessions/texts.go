@@ -31,6 +31,9 @@ var (
 	statusApprovalsOwn  = texts.Text{Zh: "审批：按 CLI 启动时的设置", En: "Approvals: as the CLI was started"}
 	statusReport        = texts.Text{Zh: "会话：%s\n状态：%s\n目录：%s\n上次活动：%s 前", En: "Session: %s\nState: %s\nDirectory: %s\nLast active: %s ago"}
 	statusProcess       = texts.Text{Zh: "CLI：%s（pid %d），已运行 %s", En: "CLI: %s (pid %d), up for %s"}
+	statusTitle         = texts.Text{Zh: "标题：%s", En: "Title: %s"}
+	statusModel         = texts.Text{Zh: "模型：%s", En: "Model: %s"}
+	statusMode          = texts.Text{Zh: "模式：%s", En: "Mode: %s"}
 	statusVersion       = texts.Text{Zh: "已安装的版本：%s", En: "Installed version: %s"}
 	statusWaiting       = texts.Text{Zh: "排队中的消息：%d", En: "Messages waiting: %d"}
 	statusLink          = texts.Text{Zh: "只读终端：%s", En: "Read-only terminal: %s"}
@@ -55,4 +58,40 @@ var (
 		Zh: "没能私聊发给你，操作链接不会发到群里。请确认你在这个应用的可用范围内，然后再试一次。（%s）",
 		En: "I could not message you, and the link never goes to a group. Check that the app is available to you, then try again. (%s)",
 	}
+)
+
+// Background work and waiting messages.
+var (
+	confirmTitle = texts.Text{Zh: "还有后台任务在运行", En: "Background work is still running"}
+	confirmWhy   = texts.Text{Zh: "结束 CLI 会把它们一起终止。", En: "Ending the CLI kills it."}
+	confirmKeep  = texts.Text{Zh: "取消", En: "Cancel"}
+	confirmKept  = texts.Text{Zh: "已取消，后台任务不受影响。", En: "Cancelled. The background work was left alone."}
+	confirmedBy  = texts.Text{Zh: "%[2]s 选择了「%[1]s」。", En: "%[2]s chose “%[1]s”."}
+	restartKill  = texts.Text{Zh: "仍然重启", En: "Restart anyway"}
+	closeKill    = texts.Text{Zh: "仍然关闭", En: "Close anyway"}
+
+	stillWaiting    = texts.Text{Zh: "还有 %d 条消息在排队", En: "Messages still waiting: %d"}
+	stillWaitingHow = texts.Text{Zh: "它们仍会执行。丢弃时已经开始的那条会被停止。", En: "They will still run. If you drop them, one that has begun by then is stopped."}
+	dropAll         = texts.Text{Zh: "全部丢弃", En: "Drop them all"}
+)
+
+// Finding and naming sessions.
+var (
+	usageList      = texts.Text{Zh: "[关键词]", En: "[text]"}
+	helpList       = texts.Text{Zh: "列出你的会话，等你回应的在前", En: "List your sessions, those that wait for you first"}
+	listTitle      = texts.Text{Zh: "你的会话", En: "Your sessions"}
+	listTitleHere  = texts.Text{Zh: "你在本群的会话", En: "Your sessions in this group"}
+	listNone       = texts.Text{Zh: "你没有进行中的会话。", En: "You have no open session."}
+	listNoneHere   = texts.Text{Zh: "你在本群没有进行中的会话。私聊我发 /sessions 可以看到所有群里的。", En: "You have no open session in this group. /sessions in a direct message lists those of all groups."}
+	listSearchHint = texts.Text{Zh: "标题、目录或群名", En: "Title, directory or group"}
+	listDirect     = texts.Text{Zh: "私聊", En: "direct messages"}
+	listWaits      = texts.Text{Zh: "等你回应", En: "waits for you"}
+	listBackground = texts.Text{Zh: "%d 个后台任务", En: "%d in the background"}
+	listOpen       = texts.Text{Zh: "打开", En: "Open"}
+	listNotYours   = texts.Text{Zh: "这不是你的列表。发送 /sessions 查看你自己的。", En: "This list is not yours. Send /sessions for your own."}
+
+	usageRename = texts.Text{Zh: "<标题>", En: "<title>"}
+	helpRename  = texts.Text{Zh: "给这个会话起个名字", En: "Name this session"}
+	renameHow   = texts.Text{Zh: "这个会话现在叫「%s」。请在 /rename 后面写上新标题，例如：/rename 修复登录", En: "This session is called “%s”. Put the new title after the command, as in: /rename Fix the login"}
+	renamed     = texts.Text{Zh: "会话已改名为「%s」。", En: "The session is now called “%s”."}
 )
