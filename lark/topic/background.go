@@ -1,0 +1,48 @@
+package topic
+
+import (
+	"slices"
+
+	"botmux/assets/texts"
+	"botmux/lark/card"
+	"botmux/lark/outbox"
+	"botmux/session"
+	"botmux/store"
+)
+
+// aboutTask titles a reply for the background task that it reports on, if there is one, and mentions whoever started that.
+func aboutTask(reply card.Reply, task *session.Task, lang texts.Lang) card.Reply {
+	if task == nil {
+		return reply
+	}
+	if reply.Title == "" {
+		reply.Title, reply.Color = card.TaskEnded(*task, lang), card.Blue
+	}
+	reply.Quote = task.Outcome
+	for _, starter := range card.Humans(task.Asked) {
+		if !slices.Contains(reply.Embeds.People, starter) {
+			reply.Embeds.People = append(reply.Embeds.People, starter)
+		}
+	}
+	return reply
+}
+
+// background puts the last turn's card right, and tells of the tasks on which the CLI will not report.
+func (t *Topics) background(info session.Info, changed session.BackgroundChanged) recorder {
+	lang, turn := t.bot(info.Bot).Lang, t.drawTurn(info, changed.Card)
+	var messages []outbox.Message
+	for _, task := range changed.Ended {
+		words := card.Escape(texts.TaskUnreported.With(info.CLIName).In(lang))
+		messages = append(messages, outbox.Markdown(aboutTask(card.Reply{Markdown: words}, &task, lang))...)
+	}
+	return func(tx *store.Tx, h home) error {
+		last, found, err := lastCards.Get(tx, info.ID)
+		if found && last.Turn == turn.Turn {
+			err = t.setCard(tx, info, h.Place, turn, last.Key, last)
+		}
+		if err != nil {
+			return err
+		}
+		return t.reply(messages, nil)(tx, h)
+	}
+}
