@@ -87,6 +87,10 @@ func (w *worktrees) tidy(ctx context.Context, dir, request string) error {
 		return w.DB.Update(func(tx *store.Tx) (err error) {
 			if report != nil {
 				err = report(tx)
+			} else if tree.resumed && tree.Discard != "" { // the agreement has lapsed
+				now, _, _ := topic.Worktrees.Get(tx, dir)
+				now.Discard = ""
+				err = w.put(tx, now)
 			}
 			if latest, _, _ := w.closings.Bucket.Get(tx, dir); latest == request {
 				err = errors.Join(err, w.closings.Bucket.Delete(tx, dir))
@@ -101,6 +105,7 @@ type leftWorktree struct {
 	topic.Worktree
 	session string
 	since   time.Time // when that was closed
+	resumed bool      // a session works in it again
 }
 
 func (w *worktrees) abandoned(dir string) (tree leftWorktree, unused bool, err error) {
@@ -109,6 +114,7 @@ func (w *worktrees) abandoned(dir string) (tree leftWorktree, unused bool, err e
 		unused = unused && tree.Stage != topic.WorktreeRemoved
 		users, err := sessionsIn(tx, dir)
 		for _, info := range users {
+			tree.resumed = tree.resumed || isOpen(info)
 			unused = unused && !isOpen(info) && !leaving.Has(tx, info.ID)
 			if place, placed, _ := topic.PlaceOf(tx, info.ID); placed && info.Closed.After(tree.since) {
 				tree.Place, tree.session, tree.since = place, info.ID, info.Closed

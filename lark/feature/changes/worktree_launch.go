@@ -47,7 +47,8 @@ func (w *worktrees) wishIfSet(info session.Info, place outbox.Place) error {
 		return nil
 	}
 	return w.DB.Update(func(tx *store.Tx) error {
-		if isolations.Has(tx, place.Anchor()) || w.Topics.Wishes.Bucket.Has(tx, place.Anchor()) {
+		plan, wished, _ := isolations.Get(tx, place.Anchor())
+		if wished && (plan.Made.IsZero() || unclaimed(tx, plan)) || w.Topics.Wishes.Bucket.Has(tx, place.Anchor()) {
 			return nil
 		}
 		for _, other := range sessionsAt(tx, place) { // a second bot works where the first does
@@ -59,28 +60,41 @@ func (w *worktrees) wishIfSet(info session.Info, place outbox.Place) error {
 	})
 }
 
-// destination is where a session moves that has not run since its topic got a worktree, or "".
+// unclaimed reports a worktree that was asked for before its topic had a session, and still waits for one.
+func unclaimed(tx *store.Tx, plan isolation) bool {
+	if plan.Made.IsZero() {
+		return false
+	}
+	tree, _, _ := topic.Worktrees.Get(tx, plan.Spot.Dir)
+	users, _ := sessionsIn(tx, plan.Spot.Dir)
+	return tree.Stage != topic.WorktreeRemoved && len(users) == 0
+}
+
+// destination returns where in its topic's worktree a session is to work, or "" if it stays where it is.
 func (w *worktrees) destination(info session.Info, place outbox.Place) (dir string, err error) {
-	var plan isolation
-	var shared []topic.Worktree
+	var from, to string
+	fresh := info.Launched.IsZero()
 	err = w.DB.View(func(tx *store.Tx) error {
-		plan, _, _ = isolations.Get(tx, place.Anchor())
+		plan, _, _ := isolations.Get(tx, place.Anchor())
+		if fresh && plan.failed() {
+			return wtUndecided
+		} else if fresh && unclaimed(tx, plan) {
+			from, to = plan.Leaving, plan.Spot.Dir
+		}
 		for _, other := range sessionsAt(tx, place) {
-			if tree, own := topic.WorktreeOf(tx, other.Coming().Dir); own && other.ID != info.ID {
-				shared = append(shared, tree)
+			switch tree, own := topic.WorktreeOf(tx, other.Coming().Dir); {
+			case own && other.ID == info.ID: // it may have been moved a moment ago
+				dir = other.Coming().Dir
+			case own && fresh && to == "":
+				from, to = tree.Source, tree.Repo.Dir
 			}
 		}
 		return nil
 	})
-	switch fresh := info.Launched.IsZero(); {
-	case plan.failed() && fresh:
-		return "", wtUndecided
-	case info.Launched.Before(plan.Made):
-		return counterpart(info.Dir, plan.Leaving, plan.Spot.Dir), err
-	case fresh && len(shared) > 0:
-		return counterpart(info.Dir, shared[0].Source, shared[0].Repo.Dir), err
+	if dir == "" && to != "" {
+		dir = counterpart(info.Dir, from, to)
 	}
-	return "", err
+	return dir, err
 }
 
 // ready returns once the worktree at dir is there and set up. One that was removed is made again, at the same path.

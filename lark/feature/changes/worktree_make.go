@@ -38,6 +38,10 @@ type isolation struct {
 
 func (plan isolation) failed() bool { return plan.Failure != texts.Text{} }
 
+func (plan isolation) asksFor(wish topic.WorktreeWish) bool {
+	return plan.Dir == wish.Dir && plan.Branch == wish.Branch
+}
+
 func (plan isolation) cardKey() string { return store.Key("worktree-failure", plan.ID) }
 
 // worktree is /worktree. It holds up the topic's later messages until they are sure to go to the worktree.
@@ -64,7 +68,9 @@ func (w *worktrees) worktree(ctx context.Context, call *command.Call) (reply tex
 	// The command stays in the inbox meanwhile, so that a crash lets no later message get ahead of it.
 	err = w.DB.Update(func(tx *store.Tx) (err error) {
 		pending, _, _ := w.Topics.Wishes.Bucket.Get(tx, call.Place.Anchor())
-		if pending.Dir != wish.Dir || pending.Branch != wish.Branch {
+		if last, _, _ := isolations.Get(tx, call.Place.Anchor()); last.asksFor(wish) && unclaimed(tx, last) {
+			reply = wtAlready.With(last.Spot.Dir, last.Spot.Branch)
+		} else if !(isolation{WorktreeWish: pending}).asksFor(wish) {
 			err = w.Topics.WantWorktree(tx, call.Place, wish)
 		}
 		if call.Session.ID == "" {
@@ -112,7 +118,7 @@ func (w *worktrees) isolate(ctx context.Context, anchor string) error {
 		plan, _, _ := isolations.Load(w.DB, anchor) // after damage it starts again
 		if plan.ID != wish.ID {
 			last := plan
-			if plan = (isolation{WorktreeWish: wish, Begun: time.Now()}); last.failed() && last.Dir == wish.Dir && last.Branch == wish.Branch {
+			if plan = (isolation{WorktreeWish: wish, Begun: time.Now()}); last.failed() && last.asksFor(wish) {
 				plan.Spot = last.Spot // which may hold half a worktree
 			}
 			err = w.DB.Update(func(tx *store.Tx) error { return w.Outbox.RetireCard(tx, last.cardKey(), wtTriedAgain) })

@@ -88,6 +88,7 @@ func TestWorktreeMovesATopicAndItsSecondBotWithTheirConversations(t *testing.T) 
 	th.turn("true")
 	w.lacks(w.heard(), "You work in")
 	th.ask("/worktree", "already in the worktree")
+	w.same("worktrees", len(w.listed()), 1)
 
 	// This bot would start in the shared checkout.
 	w.Change(second, func(b *config.Bot) { b.OncallChats = []config.OncallChat{{ChatID: w.Topics.ID, WorkingDir: w.dir}} })
@@ -210,6 +211,17 @@ func TestThePickerPutsAWorktreeFirstWhereAnotherTopicWorks(t *testing.T) {
 	w.Follow(w.Ann, opener, "@Claude /repo wt "+t.TempDir(), "is not in a git repository")
 	w.Follow(w.Ann, opener, "@Claude /repo wt "+name+" feat/x", "Worktree feat/x")
 	w.Follow(w.Ann, opener, "@Claude [[run git branch --show-current; echo in $PWD.]]", "in "+w.dir+"-wt-feat-x.")
+}
+
+func TestCdLeavesAWorktreeThatWasNeverUsed(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, repos.Feature).start()
+	th, _ := w.begin("Hello")
+	th.ask("/worktree", "wt/hello")
+	th.ask("/cd "+w.dir, "goes on in")
+	th.ask("[[run echo in $PWD.]]", "in "+w.dir+".")
+	th.close()
+	w.Wait(sim.Containing(wtRemoved.With(w.dir + "-wt-hello").En))
 }
 
 func TestAWorktreeCanStartFromAnotherAsItIs(t *testing.T) {
