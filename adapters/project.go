@@ -3,6 +3,7 @@ package adapters
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -39,4 +40,22 @@ func Repository(dir string) (dirs []string, main string) {
 type Mover interface {
 	// Move lets the CLI, with this environment, resume the conversation in another directory. It may be repeated.
 	Move(conversation string, env map[string]string, from, to string) error
+}
+
+// AlsoInWorktree adds, for each path in a repository's main work tree, the same path in the
+// linked one that holds dir. What is to be hidden in one, such as .env, has a copy in the other.
+func AlsoInWorktree(dir string, paths []string) []string {
+	dirs, main := Repository(dir)
+	if main == "" || main == dirs[len(dirs)-1] {
+		return paths
+	}
+	all := slices.Clone(paths)
+	for _, path := range paths {
+		// Only its folder is resolved: a link is copied as a link.
+		below, err := filepath.Rel(main, filepath.Join(RealPath(filepath.Dir(path)), filepath.Base(path)))
+		if err == nil && below != "." && filepath.IsLocal(below) {
+			all = append(all, filepath.Join(dirs[len(dirs)-1], below))
+		}
+	}
+	return all
 }
