@@ -25,6 +25,7 @@ import (
 	"botmux/lark/feature/alerts"
 	"botmux/lark/feature/audit"
 	"botmux/lark/feature/changes"
+	"botmux/lark/feature/conversations"
 	"botmux/lark/feature/model"
 	"botmux/lark/feature/relay"
 	"botmux/lark/feature/repos"
@@ -51,6 +52,7 @@ func builtIn(self string) adapters.Set {
 func features() []command.Feature {
 	return []command.Feature{
 		sessions.Feature,
+		conversations.Feature,
 		model.Feature,
 		access.Feature,
 		guests.Feature,

@@ -33,6 +33,8 @@ const (
 var allowed = map[string]string{
 	"/help": talkers, "/introduce": talkers, "/oncall status": talkers,
 	"/stop": concerned, "/screen": concerned, "/status": operators, "/restart": operators, "/close": operators, "/card": operators,
+	"/sessions": talkers, "sessions_browse": talkers, "/rename": concerned, "drop": concerned, "keep_running": operators,
+	"/resume": operators, "/fork": operators, "resume_browse": operators, "resume_pick": operators, "adopt_process": operators,
 	"/oncall bind": binders, "/oncall unbind": binders, "/grant": botOwner, "/revoke": botOwner,
 	"/sandbox": talkers, "/sandbox on": operators, "/sandbox off": operators, "sandbox_rule": operators,
 	"/repo": operators, "/cd": operators, "/adopt": operators, "/schedule": operators,

@@ -67,6 +67,8 @@ func (t *Topics) draw(info session.Info, out session.Output) recorder {
 		return t.reply(notice(t.bot(info.Bot).Lang, info.ID, out), out.To)
 	case session.Request:
 		return t.request(info, info.Bot, out)
+	case session.BackgroundChanged:
+		return t.background(info, out)
 	case session.Ended:
 		closed := outbox.Card(t.Cards(info).Closed())
 		return func(tx *store.Tx, h home) error {
@@ -101,7 +103,7 @@ func answer(settings config.Bot, said session.Answer) []outbox.Message {
 		}
 		reply.Title, reply.Color, reply.Quote = texts.CardLocalTurn.In(settings.Lang), card.Grey, said.Prompt
 	}
-	return outbox.Markdown(reply)
+	return outbox.Markdown(aboutTask(reply, said.After, settings.Lang))
 }
 
 func notice(lang texts.Lang, id string, said session.Notice) []outbox.Message {
@@ -116,7 +118,7 @@ func notice(lang texts.Lang, id string, said session.Notice) []outbox.Message {
 	if said.Failed {
 		reply.Title, reply.Color, reply.Embeds.People = texts.CardFailure.In(lang), card.Red, card.Humans(said.To...)
 	}
-	messages := outbox.Markdown(reply)
+	messages := outbox.Markdown(aboutTask(reply, said.After, lang))
 	if last := messages[len(messages)-1].Card; said.Again != "" && last != nil {
 		action := card.Action{Name: card.ActionRetry, Session: id}.With(card.ArgTurn, said.Again)
 		last.Add(card.Buttons(card.Button{Label: texts.CardRetry.In(lang), Style: card.Primary, Action: action}))
