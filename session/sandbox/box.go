@@ -232,7 +232,7 @@ func (b *Box) layout(program string) (Layout, error) {
 	}
 	s.allow(&s.ReadWrite, spec.ReadWrite...)
 	s.allow(&s.ReadOnly, spec.ReadOnly...)
-	for _, path := range spec.Deny {
+	for _, path := range adapters.AlsoInWorktree(spec.Dir, spec.Deny) {
 		s.Deny = append(s.Deny, locate(path))
 	}
 	for _, path := range spec.Secrets {
