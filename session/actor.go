@@ -37,6 +37,7 @@ const (
 type inbox struct {
 	calls                 chan call
 	inputs, files, screen chan struct{}
+	lease                 lease // only the actor touches it
 }
 
 type call struct {
@@ -45,7 +46,7 @@ type call struct {
 }
 
 func newInbox() *inbox {
-	return &inbox{make(chan call), make(chan struct{}, 1), make(chan struct{}, 1), make(chan struct{}, 1)}
+	return &inbox{calls: make(chan call), inputs: make(chan struct{}, 1), files: make(chan struct{}, 1), screen: make(chan struct{}, 1)}
 }
 
 // actor is one run of a session's loop, from a checkpoint until the session
@@ -57,6 +58,7 @@ type actor struct {
 	core    core
 	stored  Info // as last committed
 	driver  driver
+	far     *farDriver // in its place, for a CLI on another machine
 	results chan result
 	crashed chan error
 	jobs    sync.WaitGroup
@@ -69,6 +71,7 @@ type actor struct {
 func (m *Manager) keepActor(ctx context.Context, id string, in *inbox) error {
 	pauses := backoff.Pauses{First: 50 * time.Millisecond, Longest: 30 * time.Second}
 	var first *call
+	defer in.lease.release()
 	for faults := 0; ; {
 		began := time.Now()
 		err := supervise.Guard(func() error { return m.runActor(ctx, id, in, first, faults >= maxFaults) })
@@ -79,14 +82,16 @@ func (m *Manager) keepActor(ctx context.Context, id string, in *inbox) error {
 			faults = 0
 			pauses.Reset()
 		}
-		if !errors.Is(err, errNotStored) {
+		pause := pauses.Next()
+		if errors.Is(err, errLost) {
+			pause = min(pause, time.Second)
+		} else if m.Log.Error("a session failed, and will be restarted", "session", id, "error", err); !errors.Is(err, errNotStored) {
 			faults++
 		}
-		m.Log.Error("a session failed, and will be restarted", "session", id, "error", err)
 		select {
 		case <-ctx.Done():
 			return nil
-		case <-time.After(pauses.Next()):
+		case <-time.After(pause):
 			first = nil
 		case next := <-in.calls: // a caller does not wait for the pause to end
 			first = &next
@@ -111,6 +116,7 @@ func (m *Manager) runActor(ctx context.Context, id string, in *inbox, first *cal
 		cancel()
 		a.jobs.Wait()
 		a.driver.release()
+		a.releaseFar()
 		for caller := range a.callers {
 			caller <- errors.Join(errInterrupted, err)
 		}
@@ -186,7 +192,7 @@ func (a *actor) loop(ctx context.Context) error {
 		if a.cancelLaunch != nil && !c.wantsProcess() {
 			a.cancelLaunch()
 		}
-		c.watched, c.inLine = a.manager.watched(a.id), a.manager.placeInLine(c)
+		a.takePlace()
 		work := c.next(now)
 		if err := a.commit(work); err != nil {
 			return err
@@ -219,6 +225,9 @@ func (a *actor) loop(ctx context.Context) error {
 		case r := <-a.results:
 			if ctx.Err() != nil {
 				return nil // the job was cut short by our own shutdown, and says nothing of the CLI
+			}
+			if r.lost {
+				return errLost
 			}
 			c.finish(r, time.Now())
 		case next := <-a.inbox.calls:
@@ -267,6 +276,12 @@ func (a *actor) start(ctx context.Context, work job) {
 func (a *actor) do(ctx context.Context, work job, at target) result {
 	if isHook(work) {
 		return a.manager.runHooks(ctx, work, at.Info)
+	}
+	if launch, is := work.(launchJob); is {
+		work = leaveBehind(launch, &at)
+	}
+	if at.machine().Host != "" {
+		return a.doFar(ctx, work, at)
 	}
 	return a.driver.do(ctx, work, at)
 }

@@ -28,6 +28,7 @@ type core struct {
 	figuresInAnswers bool
 	watched          bool
 	inLine           int // see View.InLine
+	reach            reach
 	accounting
 	sight
 	running job       // at most one, so the pane has one writer

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"botmux/session/host"
 	"botmux/terminal"
 )
 
@@ -23,7 +24,7 @@ type presence struct {
 func presenceOf(c *core) presence {
 	wanted := c.wantsProcess()
 	p := presence{
-		bot: c.info.Bot, live: (c.Process != nil || wanted && c.inLine == 0) && !c.info.Adopted() && !c.Damaged,
+		bot: c.info.Bot, live: (c.Process != nil || wanted && c.inLine == 0) && !c.info.Adopted() && !c.Damaged && c.reach.phase != host.Away,
 		leaving: c.Process != nil && c.Process.Ending != "" && !wanted, suspendable: c.suspendable(), lastActive: c.info.LastActive, most: c.maxLive,
 	}
 	if c.inLine > 0 {
@@ -41,7 +42,7 @@ func (c *core) waitsSince() time.Time {
 
 // placeInLine returns 0 if a session needs no CLI or may launch one, and otherwise its place among those that wait.
 func (m *Manager) placeInLine(c *core) int {
-	if c.Process != nil || c.Launching || !c.wantsProcess() {
+	if c.Process != nil || c.Launching || !c.wantsProcess() || c.reach.phase == host.Away {
 		return 0
 	}
 	m.mu.Lock()

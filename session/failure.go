@@ -5,6 +5,7 @@ import (
 
 	"botmux/adapters"
 	"botmux/assets/texts"
+	"botmux/bridge"
 )
 
 // A fault is a way of falling short that the core tells apart. After any other error, the outcome of a write is unknown.
@@ -42,6 +43,12 @@ func failureOf(err error) *failure {
 		f.Fault, f.Text = errNoKey, unbound.Text
 	}
 	return f
+}
+
+// shortened is a worker's failure, at a length that a card can show.
+func (f *failure) shortened() *failure {
+	short := func(words string) string { return bridge.Shorten(words, 4<<10) }
+	return &failure{short(f.Words), fault(short(string(f.Fault))), texts.Text{Zh: short(f.Text.Zh), En: short(f.Text.En)}}
 }
 
 func (r result) err() error {

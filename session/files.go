@@ -16,12 +16,25 @@ const keepFiles = 30 * 24 * time.Hour
 // filesDir is the one folder of attachments that a session's CLI may read unasked.
 func (h *Machine) filesDir(id string) string { return filepath.Join(h.Attachments, "session-"+id) }
 
+// ownFile is where a session has an attachment that was saved at path.
+func (h *Machine) ownFile(id, path string) string {
+	return filepath.Join(h.filesDir(id), filepath.Base(filepath.Dir(path)), filepath.Base(path))
+}
+
+func (h *Machine) link(path, own string) error {
+	if h.afar { // path is the daemon's, which has sent the file ahead
+		_, err := os.Lstat(own)
+		return err
+	}
+	return errors.Join(os.MkdirAll(filepath.Dir(own), 0o700), os.Link(path, own))
+}
+
 // withOwnFiles links a message's attachments into the session's folder, and names them there.
 func (d *driver) withOwnFiles(input storedInput) storedInput {
 	var renames []string
 	for _, path := range input.Files {
-		own := filepath.Join(d.filesDir(d.Info.ID), filepath.Base(filepath.Dir(path)), filepath.Base(path))
-		if err := errors.Join(os.MkdirAll(filepath.Dir(own), 0o700), os.Link(path, own)); err != nil && !errors.Is(err, fs.ErrExist) {
+		own := d.ownFile(d.Info.ID, path)
+		if err := d.link(path, own); err != nil && !errors.Is(err, fs.ErrExist) {
 			d.log.Warn("an attachment stays where it was saved", "error", err)
 			continue
 		}

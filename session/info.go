@@ -37,6 +37,7 @@ type Spec struct {
 
 // Workspace is where and how a session's CLI is launched. Only [Reconfigure] changes it.
 type Workspace struct {
+	Host   string `json:"host,omitempty"` // a name in config.json; empty for this machine
 	Dir    string `json:"dir"`
 	Model  string `json:"model,omitempty"`  // replaces the Profile's
 	Effort string `json:"effort,omitempty"` // applies where the adapter's Traits say so

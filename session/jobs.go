@@ -86,6 +86,8 @@ type result struct {
 	// Only the Hooks give these.
 	Dir, Note string
 	Cancelled bool
+
+	lost bool // with the link to its machine, so that nothing is known of it
 }
 
 // launched describes a CLI that has been started. It is also kept in the run

@@ -85,6 +85,9 @@ func (h *Machine) environment(info Info, profile Profile) shellenv.Env {
 	env.Add(info.Env)
 	maps.Copy(env, shellenv.Parse(h.Env))
 	env["BOTMUX"], env["BOTMUX_SESSION_ID"], env["PWD"] = "1", info.ID, info.Dir
+	if h.afar && info.ID != "" && !info.Confined {
+		env[WorkerSocketVar] = h.Sandboxes.Socket(info.ID)
+	}
 	if h.BinDir != "" {
 		rest := env["PATH"]
 		env["PATH"] = h.BinDir

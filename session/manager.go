@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"net"
 	"os"
 	"sync"
 
 	"botmux/adapters"
 	"botmux/bridge/tail"
+	"botmux/session/host"
 	"botmux/session/shellenv"
 	"botmux/session/supervise"
 	"botmux/store"
@@ -24,6 +26,9 @@ type Config struct {
 	Profile func(bot string) (Profile, error)
 	// Changed, if set, hears of each stored change to an Info. It must not block.
 	Changed func(Info)
+	Hosts   *host.Hosts // if nil, there are none
+	// ServeAgent answers one connection of the botmux command in a session on another machine.
+	ServeAgent func(ctx context.Context, conn net.Conn, id string, confined bool)
 }
 
 // Machine is where the CLIs run: all that a driver may use besides its job.
@@ -44,6 +49,7 @@ type Machine struct {
 
 	shells *shellenv.Source
 	files  *tail.Watcher
+	afar   bool // it is a worker's
 }
 
 // Manager starts an actor for each session that has something to do, and lets it end when it has not.
@@ -51,6 +57,8 @@ type Manager struct {
 	Config
 	audiences map[string]Audience // set by Run
 	hooks     []Hooks             // likewise
+
+	fars sync.Map // the *farDriver of each session that has one
 
 	mu        sync.Mutex
 	group     *supervise.Group // nil until Run
@@ -74,6 +82,9 @@ func NewManager(config Config) *Manager {
 	if config.Changed == nil {
 		config.Changed = func(Info) {}
 	}
+	if config.Hosts == nil {
+		config.Hosts = host.New(context.Background(), host.Config{})
+	}
 	config.shells = shellenv.New(config.Environ, config.Adapters(), config.Log)
 	return &Manager{Config: config, residents: map[string]*resident{}}
 }
@@ -82,6 +93,7 @@ func NewManager(config Config) *Manager {
 // audiences are named as in Spec.Audience.
 func (m *Manager) Run(ctx context.Context, audiences map[string]Audience, hooks ...Hooks) error {
 	m.audiences, m.hooks = audiences, hooks
+	m.Hosts.Receive(m.visit)
 	var found []Info
 	err := m.DB.View(func(tx *store.Tx) error {
 		for _, id := range awake.Keys(tx, "") {
@@ -163,7 +175,7 @@ func (m *Manager) Watch(ctx context.Context, id string) (pane terminal.Pane, rel
 	case info.PID == 0:
 		return nil, nil, ErrAsleep
 	}
-	if pane, err = m.findPane(ctx, info); errors.Is(err, terminal.ErrGone) {
+	if pane, err = m.findAnyPane(ctx, info); errors.Is(err, terminal.ErrGone) {
 		return nil, nil, ErrAsleep
 	} else if err != nil {
 		return nil, nil, err

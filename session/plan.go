@@ -22,7 +22,7 @@ const (
 
 // next returns the job to start now, if there is one.
 func (c *core) next(now time.Time) job {
-	if c.running != nil || now.Before(c.retryAt) {
+	if c.running != nil || now.Before(c.retryAt) || c.reach.stalled() {
 		return nil
 	}
 	c.running = c.choose(now)
@@ -174,7 +174,7 @@ func nextBeat(after time.Time, period time.Duration) time.Time {
 // deadline is when next may have a job though nothing has happened, or zero for never.
 func (c *core) deadline(now time.Time) time.Time {
 	switch {
-	case c.running != nil:
+	case c.running != nil || c.reach.stalled():
 		return time.Time{}
 	case now.Before(c.retryAt):
 		return c.retryAt

@@ -68,7 +68,8 @@ type state struct {
 	pausing
 	Releasing bool `json:"releasing,omitempty"` // it was closed, and its CLI may still run
 
-	Tasks taskState `json:"background,omitzero"`
+	Tasks    taskState `json:"background,omitzero"`
+	ToldAway string    `json:"toldAway,omitempty"` // the host whose absence the Audience has heard of
 
 	Launcher *launcher `json:"launcher,omitempty"`
 	// Damaged means that the state before this one has been set aside. All that can follow is a close.
@@ -77,6 +78,7 @@ type state struct {
 
 // launcher is how a session's CLI was last started.
 type launcher struct {
+	Host    string `json:"host,omitempty"`
 	Path    string `json:"path,omitempty"`
 	Wrapper string `json:"wrapper,omitempty"`
 	// Paths are HOME and the adapter's PathVars as the CLI had them, if Path or Wrapper changed any.
@@ -90,6 +92,8 @@ type launcher struct {
 
 // process is the CLI that a session has running.
 type process struct {
+	Host     string            `json:"host,omitempty"`
+	Skew     time.Duration     `json:"skew,omitempty"` // how far that host's clock is ahead of ours
 	Dir      string            `json:"dir"`
 	Env      map[string]string `json:"env,omitempty"`
 	RunDir   string            `json:"runDir,omitempty"`

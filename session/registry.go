@@ -37,6 +37,9 @@ func (m *Manager) Import(tx *store.Tx, info Info) (Info, error) {
 	if info.Confined && info.Foreign != nil {
 		return Info{}, errors.New("a CLI that botmux did not start cannot be confined")
 	}
+	if info.Host != "" && info.Foreign != nil {
+		return Info{}, notOnAHost
+	}
 	info.Title, info.Status = title(info.Title), Asleep
 	profile, _ := m.Profile(info.Bot)
 	if profile.ConfineAll && info.Adopted() {
@@ -140,6 +143,7 @@ func (m *Manager) Prune(now time.Time, forget func(*store.Tx, Info) error) error
 		return err
 	}
 	expired := func(info Info) bool { return info.Status == Closed && now.Sub(info.Closed) >= KeepClosed }
+	m.pruneHosts(all, expired)
 	for _, info := range all {
 		if expired(info) {
 			err = errors.Join(err, os.RemoveAll(m.filesDir(info.ID)), m.removeSandbox(info.ID))

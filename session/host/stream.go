@@ -35,7 +35,7 @@ const (
 var ErrTooLarge = errors.New("the message is too large for a link between machines")
 
 // A Stream carries messages, or plain bytes, both ways. Many may send at once, and one may receive.
-// Every error of the link itself is an ErrAway.
+// Except from Read, an error of the link itself is an ErrAway.
 type Stream struct {
 	*yamux.Stream
 	link    *Link
@@ -55,7 +55,12 @@ func (s *Stream) Send(message any) error {
 	s.sending.Lock()
 	defer s.sending.Unlock()
 	_, err = s.Write(append(binary.BigEndian.AppendUint32(make([]byte, 0, 4+len(body)), uint32(len(body))), body...))
-	return s.link.lost(err)
+	return err
+}
+
+func (s *Stream) Write(p []byte) (int, error) {
+	n, err := s.Stream.Write(p)
+	return n, s.link.lost(err)
 }
 
 // Receive reads one message.

@@ -15,6 +15,7 @@ import (
 	"botmux/adapters/mockmodel"
 	"botmux/adapters/scripted"
 	"botmux/session"
+	"botmux/session/host"
 	"botmux/session/sandbox"
 	"botmux/store"
 	"botmux/store/storetest"
@@ -63,6 +64,7 @@ type Rig struct {
 
 	mu      sync.Mutex
 	profile session.Profile
+	fars    map[string]host.Transport
 }
 
 // New returns a Rig that does not run yet. Every bot's Profile is the scripted CLI, without approvals.
@@ -96,6 +98,7 @@ func New(t testing.TB) *Rig {
 		},
 		Log: slog.New(slog.NewTextHandler(t.Output(), nil)),
 	}}
+	r.config.Hosts = r.newHosts()
 	r.audiences[testAudience] = &r.ears
 	r.renew()
 	t.Cleanup(r.endPTYs)

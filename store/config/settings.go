@@ -22,7 +22,8 @@ type Settings struct {
 	Lang             texts.Lang `json:"lang" oneof:"zh en"`
 	ScheduleTimeZone string     `json:"scheduleTimeZone"`
 	// CLIs declares further CLIs by id. The adapters read the declarations.
-	CLIs map[string]json.RawMessage `json:"clis"`
+	CLIs  map[string]json.RawMessage `json:"clis"`
+	Hosts map[string]Host            `json:"hosts"` // by name, in lower case
 
 	Zone *time.Location `json:"-"` // in which times are read and shown
 	// ZoneIsSet means that the user named Zone, by ScheduleTimeZone or its variable. Otherwise it is the machine's.
@@ -50,10 +51,12 @@ func LoadSettings(home Home) (Settings, []string, error) {
 			return settings, nil, fmt.Errorf("%s: %w", path, d.err())
 		}
 	}
-	for _, id := range slices.Sorted(maps.Keys(settings.CLIs)) { // in lower case, as every cliId is
-		declaration := settings.CLIs[id]
-		delete(settings.CLIs, id)
-		settings.CLIs[strings.ToLower(id)] = declaration
+	settings.CLIs = inLowerCase(settings.CLIs) // as every cliId is
+	settings.Hosts = inLowerCase(settings.Hosts)
+	for _, name := range slices.Sorted(maps.Keys(settings.Hosts)) {
+		if err := settings.Hosts[name].Check(name); err != nil {
+			warnings = append(warnings, fmt.Sprintf("%s: the host %q cannot be used: %v", path, name, err))
+		}
 	}
 	settings.Lang = cmp.Or(settings.Lang, texts.Zh)
 	zone := cmp.Or(home.Getenv("BOTMUX_SCHEDULE_TIMEZONE"), settings.ScheduleTimeZone)
@@ -65,6 +68,15 @@ func LoadSettings(home Home) (Settings, []string, error) {
 			zone, path, DefaultZone)
 	}
 	return settings, warnings, nil
+}
+
+func inLowerCase[V any](named map[string]V) map[string]V {
+	for _, name := range slices.Sorted(maps.Keys(named)) {
+		value := named[name]
+		delete(named, name)
+		named[strings.ToLower(name)] = value
+	}
+	return named
 }
 
 func ignored(member jsonfile.Value, known []string) error {
