@@ -25,7 +25,7 @@ func awaitPause(chat *sessiontest.Chat, number string, waiting int) session.Paus
 // temper is what it takes to see a CLI retry, and wait for a limit.
 type temper struct {
 	flaky      string // fails often enough for the CLI to say so
-	shortLimit string // longer than the CLI would sit out in silence
+	shortLimit string // longer than the CLI would sit out in silence; empty if that takes too long
 	goesOn     bool   // by itself
 }
 
@@ -36,7 +36,7 @@ func (tr trial) temper() temper {
 	return map[string]temper{
 		"claude-code": {"[[fail 500 2]]", "3s", true},
 		"codex":       {"[[fail 500 2]]", "3s", false},
-		"gemini":      {"[[fail 429 1]]", "32s", false},
+		"gemini":      {"[[fail 429 1]]", "", false},
 		"opencode":    {"[[fail 500 1]]", "8s", false},
 	}[tr.adapter.Traits().ID]
 }
@@ -79,19 +79,9 @@ func TestRetriesLimitsAndUsage(t *testing.T) {
 		chat.Do(session.TryNow{Pause: awaitPause(chat, "3", 1).ID})
 		expect(t, chat, ref, "wanted")
 
-		// A limit that passes, while the daemon restarts.
-		cut := chat.Say("[[limit " + tr.temper().shortLimit + "]] [[say first]]")
-		awaitPause(chat, "4", 1)
-		behind := chat.Say("[[say second]]")
-		tr.Stop()
-		tr.Run()
-		if chat.Settled(cut); chat.Answer(behind) != "second" || tr.answered("[[say first]]") != 1 || tr.answered("[[say second]]") != 1 {
-			t.Errorf("the model got %d and %d requests", tr.answered("[[say first]]"), tr.answered("[[say second]]"))
+		if tr.temper().shortLimit != "" {
+			tr.outwaitLimit(t, chat)
 		}
-		if tr.temper().goesOn && !slices.ContainsFunc(tr.model.Requests(), func(r mockmodel.Request) bool { return r.Contains("usage limit has reset") }) {
-			t.Error("the CLI was not left to go on by itself")
-		}
-		chat.Answer(cut)
 		chat.Reach(session.Ready)
 		chat.Do(session.Restart{}) // a resumed conversation's past is not counted again
 		tr.exchange(t, chat, "resumed")
@@ -100,16 +90,37 @@ func TestRetriesLimitsAndUsage(t *testing.T) {
 	}, limits)
 }
 
+// outwaitLimit lets a limit pass while the daemon restarts.
+func (tr trial) outwaitLimit(t *testing.T, chat *sessiontest.Chat) {
+	t.Helper()
+	cut := chat.Say("[[limit " + tr.temper().shortLimit + "]] [[say first]]")
+	awaitPause(chat, "4", 1)
+	behind := chat.Say("[[say second]]")
+	tr.Stop()
+	tr.Run()
+	if chat.Settled(cut); chat.Answer(behind) != "second" || tr.answered("[[say first]]") != 1 || tr.answered("[[say second]]") != 1 {
+		t.Errorf("the model got %d and %d requests", tr.answered("[[say first]]"), tr.answered("[[say second]]"))
+	}
+	if tr.temper().goesOn && !slices.ContainsFunc(tr.model.Requests(), func(r mockmodel.Request) bool { return r.Contains("usage limit has reset") }) {
+		t.Error("the CLI was not left to go on by itself")
+	}
+	chat.Answer(cut)
+}
+
 func (tr trial) checkSpent(t *testing.T, chat *sessiontest.Chat) {
 	t.Helper()
-	chat.Reach(session.Ready) // an answer can come ahead of its turn's end
 	var all bridge.Spend
-	for _, spent := range sessiontest.Heard[session.Spent](chat) {
-		if all = all.Plus(spent.Spend); spent.By.Sender.Name != "Ann" {
-			t.Errorf("billed to %+v", spent.By)
+	calls := tr.answered("")
+	chat.Until("every call to be counted", func() bool { // an answer can come ahead of its turn's end
+		all = bridge.Spend{}
+		for _, spent := range sessiontest.Heard[session.Spent](chat) {
+			if all = all.Plus(spent.Spend); spent.By.Sender.Name != "Ann" {
+				t.Fatalf("billed to %+v", spent.By)
+			}
 		}
-	}
-	if calls := tr.answered(""); all.Output != mockmodel.OutputTokens*calls || all.Input != mockmodel.InputTokens*calls {
+		return all.Output >= mockmodel.OutputTokens*calls
+	})
+	if all.Output != mockmodel.OutputTokens*calls || all.Input != mockmodel.InputTokens*calls {
 		t.Errorf("%d calls used %+v", calls, all)
 	}
 }

@@ -249,6 +249,20 @@ func TestFailedFiringIsUndoneToldOnceAndHoldsUpNothing(t *testing.T) {
 	})
 }
 
+func TestRunsBehindOneThatStillWaitsArePassedOverInSilence(t *testing.T) {
+	onWednesday(t, func(w *world) {
+		id := w.add("每分钟 ping")
+		w.set(func() { w.broken = schedule.ErrWaiting })
+		w.pass(3 * time.Minute)
+		w.set(func() { w.broken = nil })
+		w.pass(time.Minute)
+		w.expect("03-10 10:04 ping")
+		if task := w.do(schedule.Get, id); task.Runs != 1 {
+			w.Errorf("got %+v", task)
+		}
+	})
+}
+
 func TestPausedTaskRunsOnlyByHandAndResumesFromNow(t *testing.T) {
 	onWednesday(t, func(w *world) {
 		id := w.add("every 10m ping")

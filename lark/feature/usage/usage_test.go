@@ -32,6 +32,10 @@ func newWorld(t *testing.T) *featuretest.World {
 	t.Parallel()
 	w := featuretest.New(t, Feature)
 	w.Change(w.Claude, func(b *config.Bot) { b.CLI, b.GlobalGrants = scripted.ID, []string{w.Bob.OpenID(w.Claude)} })
+	// It is noon there, so that no day ends during a test.
+	settings := *w.Set.Bots.Current()
+	settings.Zone = time.FixedZone("", (12-time.Now().UTC().Hour())*3600)
+	w.Set.Bots.Set(&settings)
 	w.Rig.SetProfile(func(p *session.Profile) { p.TrustGuests = true })
 	w.Rig.Run()
 	return w.Start()
@@ -92,7 +96,7 @@ func TestTheCardSaysThatTheCLIIsRetrying(t *testing.T) {
 
 func TestALimitHoldsTheWholeAccountUnderOneNoticeATopic(t *testing.T) {
 	w := newWorld(t)
-	resets := time.Now().Add(time.Hour).UTC()
+	resets := time.Now().Add(time.Hour).In(w.Set.Bots.Current().Zone)
 	w.Rig.Model.Limit(resets)
 	first := w.Say(w.Ann, w.Topics, "@Claude "+saying("one"))
 	w.Wait(sim.Under(first), sim.Titled("usage limit"), sim.Containing(resets.Format("15:04")), sim.Mentioning(w.Ann), sim.WithButton("Another model"))
