@@ -74,6 +74,7 @@ func (c *core) change(match func(bridge.Message) bool, change bridge.Change, now
 // reviewChanges acts on each change whose outcome is certain. One to a message that the
 // CLI has received stays open until the CLI gives the message back, or takes it up.
 func (c *core) reviewChanges(now time.Time) {
+	c.stopDropped()
 	typing := typedBy(c.running)
 	unsent := func(m bridge.Message) bool {
 		return m.Token != typing.Token && (!isSubmitted(m) || m.Stage == bridge.Entering && m.Token == c.awaitingEnter)

@@ -30,23 +30,30 @@ func (d Drop) apply(c *core, now time.Time) (*order, error) {
 	c.unhold()
 	named := func(m bridge.Message) bool { return m.Key != "" && m.Key >= d.First && m.Key <= d.Last }
 	chosen := func(m bridge.Message) bool { return named(m) && (d.Sender == "" || m.Sender.ID == d.Sender) }
-	waits := func(m bridge.Message) bool { return chosen(m) && !isTaken(m) }
-	in := c.Queue.InTurn()
-	stops := d.Stop && len(in) > 0 && !slices.ContainsFunc(in, func(m bridge.Message) bool { return !chosen(m) })
+	droppable := func(m bridge.Message) bool { return chosen(m) && (d.Stop || !isTaken(m)) }
 	switch {
-	case stops || c.Queue.First(waits) != nil:
+	case c.Queue.First(droppable) != nil:
 	case c.Queue.First(named) != nil && c.Queue.First(chosen) == nil:
 		return nil, texts.NotYourMessage
 	default:
 		return nil, texts.NoLongerWaiting
 	}
-	c.change(waits, bridge.Dropped, now)
-	// The CLI may have just been given the first of them, and cannot give it back while nothing runs before it.
-	first := c.Queue.First(isAny)
-	if stops || d.Stop && c.Queue.Turn == nil && first != nil && waits(*first) && isSubmitted(*first) {
-		return Stop{}.apply(c, now)
-	}
+	c.change(droppable, bridge.Dropped, now)
 	return nil, nil
+}
+
+// stopDropped stops a turn that has begun with nothing but dropped messages, which the CLI took before they could be taken back.
+func (c *core) stopDropped() {
+	in := c.Queue.InTurn()
+	if len(in) == 0 || slices.ContainsFunc(in, func(m bridge.Message) bool { return m.Change != bridge.Dropped }) {
+		return
+	}
+	for _, m := range in {
+		c.Queue.Find(m.Token).Change = ""
+	}
+	if c.Stop == nil || c.Stop.Turn != c.turnID() {
+		c.Stop, c.screenDue = &stopOrder{Turn: c.turnID()}, true
+	}
 }
 
 func (r Rename) apply(c *core, _ time.Time) (*order, error) {
