@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"botmux/lark/feature/usage"
 	"botmux/lark/sim"
 )
 
@@ -106,7 +107,7 @@ func TestTheDashboardInABrowser(t *testing.T) {
 	for _, page := range []struct {
 		name string
 		use  func(*world, *browser)
-	}{{"sessions", useSessions}, {"schedules", useSchedules}, {"workflows", useWorkflows}, {"groups", useGroups}, {"audit", useAudit}, {"health", useHealth}} {
+	}{{"sessions", useSessions}, {"schedules", useSchedules}, {"workflows", useWorkflows}, {"groups", useGroups}, {"usage", useUsage}, {"audit", useAudit}, {"health", useHealth}} {
 		b.click(`nav a[href="#`+page.name+`"]`, "")
 		page.use(w, b)
 	}
@@ -120,7 +121,7 @@ func TestTheDashboardInABrowser(t *testing.T) {
 	b.until(`getComputedStyle(document.body).backgroundColor === "rgb(15, 18, 24)"`)
 	for page, text := range map[string]string{
 		"overview": "活跃会话", "sessions": "最近活动", "schedules": "立即运行", "workflows": "运行记录", "groups": "值班绑定", "health": "守护进程",
-		"audit": "关闭会话",
+		"usage": "按话题", "audit": "关闭会话",
 	} {
 		b.click(`nav a[href="#`+page+`"]`, "")
 		b.see("main:has([data-key='#"+page+"'])", text)
@@ -244,6 +245,14 @@ func useGroups(w *world, b *browser) {
 	b.confirm("Disband")
 	b.gone(".group", "Incident")
 	expect(w.t, "its session is open", strings.Contains(w.botmux("list", "--plain"), "is it down"), false)
+}
+
+func useUsage(w *world, b *browser) {
+	b.see("td", "Ann")
+	b.see("td", "42%")
+	b.see(".plot b", usage.Count(w.usage().Total.Tokens)+" tokens")
+	b.until(`[...document.querySelectorAll(".plot rect.blue")].filter((bar) => bar.getBoundingClientRect().height > 100).length === 1`)
+	b.screenshot("dashboard-usage")
 }
 
 func useAudit(_ *world, b *browser) {

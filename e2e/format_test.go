@@ -78,7 +78,7 @@ func writeFixture(t *testing.T, path string) {
 	w.gateCard(w.open(`/workflow run announce topic="the 1.4 release"`), "Version 1.4")
 	w.reply(topic, "[[wait never]]")
 	w.reach("never")
-	w.reply(topic, "/cost")
+	w.reply(topic, "/context")
 	w.Wait(sim.Under(topic), sim.WithButton("停止"), sim.Containing("排队"))
 	w.kill()
 

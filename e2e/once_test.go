@@ -47,8 +47,8 @@ func TestNothingIsLostOrDoubledWithTheRealClaudeCode(t *testing.T) {
 		expect(t, "the conversation was kept", w.lastRequest().Contains("remember the walrus"), true)
 		expect(t, "submissions", [2]int{w.submissions("queued-one"), w.submissions("queued-two")}, [2]int{1, 1})
 
-		w.reply(topic, "/cost")
-		w.answer(topic, "Total duration")
+		w.reply(topic, "/context")
+		w.answer(topic, "Context Usage")
 		w.reply(topic, "opening\n"+strings.Repeat("short line\n", 20_000)+"[[say hu]][[say ge]]")
 		w.answer(topic, "huge")
 		expect(t, "lines of the huge message", w.submissions("short line"), 20_000)
