@@ -39,6 +39,7 @@ type Session struct {
 	Bot          string            `json:"bot"` // its app id
 	BotName      string            `json:"botName"`
 	Title        string            `json:"title"`
+	Host         string            `json:"host"` // empty for the daemon's own machine
 	Dir          string            `json:"dir"`
 	Branch       string            `json:"branch"` // empty outside a repository, and once closed unless it had a worktree
 	Status       session.Status    `json:"status"`

@@ -2,11 +2,13 @@ package session
 
 import (
 	"context"
+	"errors"
 	"strings"
 	"time"
 
 	"botmux/assets/texts"
 	"botmux/bridge"
+	"botmux/session/host"
 	"botmux/store"
 )
 
@@ -61,7 +63,7 @@ func (m *Manager) runHooks(ctx context.Context, work job, info Info) (r result) 
 		} else if !is && hooks.BeforeLaunch != nil {
 			dir, err := hooks.BeforeLaunch(ctx, info)
 			if err != nil {
-				return result{Failure: failureOf(texts.Of(err)), Cancelled: ctx.Err() != nil}
+				return result{Failure: failureOf(texts.Of(err)), Cancelled: ctx.Err() != nil, lost: errors.Is(err, host.ErrAway)}
 			}
 			if dir != "" {
 				r.Dir, info.Dir = dir, dir

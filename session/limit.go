@@ -121,7 +121,11 @@ func (a *actor) learnAccount(profile Profile) {
 	c := &a.core
 	c.botModel = profile.Model
 	c.capsGuests = slices.ContainsFunc(a.manager.hooks, func(h Hooks) bool { return h.CapsGuests != nil && h.CapsGuests(c.info) })
-	if account := profile.Account(c.info.CLI); account != c.Account && (c.Process == nil || c.Account == "") {
+	account := profile.Account(c.info.CLI)
+	if c.info.Host != "" { // each machine has its own login
+		account += "@" + c.info.Host
+	}
+	if account != c.Account && (c.Process == nil || c.Account == "") {
 		c.Account = account
 		terminal.Nudge(a.inbox.inputs) // so that its limit is read
 	}

@@ -39,6 +39,7 @@ func (c *core) liveView() (view View, found bool) {
 		return View{}, false
 	}
 	view.Status, view.Queued, view.Background = c.status(), c.behind(view.Turn), c.info.Background
+	view.Awaits = c.reach.awaited()
 	return view, view.Status.Busy()
 }
 

@@ -89,7 +89,7 @@ func (s *Server) describeSession(tx *store.Tx, info session.Info) (control.Sessi
 	place, _, err := topic.PlaceOf(tx, info.ID)
 	bot, _ := s.Bots.Bot(info.Bot)
 	row := control.Session{
-		ID: info.ID, Bot: info.Bot, BotName: cmp.Or(bot.Name, info.Bot), Title: info.Title, Dir: info.Dir, Status: info.Status,
+		ID: info.ID, Bot: info.Bot, BotName: cmp.Or(bot.Name, info.Bot), Title: info.Title, Host: info.Host, Dir: info.Dir, Status: info.Status,
 		Owner: info.Owner, CLI: info.CLI, CLIName: info.CLIName, Backend: info.Backend, PID: info.PID, Foreign: info.Foreign,
 		Conversation: info.Conversation, Sandboxed: info.Confined, Waiting: info.Waiting, ChatID: place.Chat, RootID: place.Root,
 		Approvals: topic.Approvals(bot, info), Created: info.Created, Launched: info.Launched, LastActive: info.LastActive, Closed: info.Closed,

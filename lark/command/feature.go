@@ -15,6 +15,7 @@ import (
 	"botmux/lark/outbox"
 	"botmux/lark/topic"
 	"botmux/session"
+	"botmux/session/host"
 	"botmux/session/supervise"
 	"botmux/store"
 	"botmux/store/config"
@@ -29,6 +30,8 @@ import (
 type Feature struct {
 	// Settings, if set, is a struct of further bots.json fields, with their defaults. config.Of reads a bot's.
 	Settings any
+	// Ops are what it runs on a session's machine.
+	Ops []host.Served
 	// New must not depend on which features were made before it, nor start anything.
 	New func(Env) Parts
 }
@@ -38,6 +41,8 @@ type Parts struct {
 	Commands []Command
 	Buttons  []Button
 	Routes   []api.Handler
+	// FromHosts names those Routes that an unconfined agent on another machine may call. Each must keep it to the session that api.SpeaksFor.
+	FromHosts []string
 	// Work runs, by name, for as long as the daemon does, and again after a failure.
 	Work map[string]supervise.Child
 	// Prune drops what has grown old, a few times a day.
@@ -75,6 +80,10 @@ type Sessions interface {
 	Check(bot string) (argv, env []string, err error)
 	CheckConfined(ctx context.Context, bot string) error
 	Sandboxed(ctx context.Context, bot string) (prefix []string, err error)
+	CheckOn(ctx context.Context, at host.Address, bot string) (argv, env []string, err error)
+	ConversationsOn(ctx context.Context, at host.Address, bot string, search session.Search) ([]session.Stored, error)
+	CheckConfinedOn(ctx context.Context, at host.Address, bot string) error
+	SandboxedOn(ctx context.Context, at host.Address, bot string) (prefix []string, err error)
 }
 
 // Env is all that a feature may use.
@@ -85,6 +94,7 @@ type Env struct {
 	Apps      *contacts.Apps
 	CLIs      func() adapters.Set
 	Sessions  Sessions
+	Hosts     *host.Hosts
 	Terminals *web.Terminals
 	WebURL    func() string // where the Pages are reached, without a trailing slash
 	UserTmux  *tmux.Foreign // reaches the tmux servers that are not ours

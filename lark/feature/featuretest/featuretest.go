@@ -21,6 +21,7 @@ import (
 	"botmux/lark/sim"
 	"botmux/lark/sim/simtest"
 	"botmux/session"
+	"botmux/session/host"
 	"botmux/session/sessiontest"
 	"botmux/store"
 	"botmux/store/config"
@@ -39,6 +40,8 @@ type World struct {
 	Ann, Bob *sim.Account
 	Topics   *sim.Chat // a topic group
 	Group    *sim.Chat // an ordinary one
+
+	ops []host.Served
 
 	mu        sync.Mutex
 	submitted []Submission
@@ -64,7 +67,7 @@ func New(t *testing.T, features ...command.Feature) *World {
 	w.Set, err = bot.NewSet(command.NewEnv(command.Env{
 		Home: config.Home{Dir: t.TempDir(), Env: map[string]string{"HOME": w.Rig.Home, "TMUX_TMPDIR": w.Rig.Home}},
 		Bots: config.NewLive(&config.Config{Settings: config.Settings{Zone: time.UTC}}), DB: w.Rig.DB, Apps: &contacts.Apps{},
-		CLIs: func() adapters.Set { return w.Rig.Adapters }, Sessions: w.Rig.Manager,
+		CLIs: func() adapters.Set { return w.Rig.Adapters }, Sessions: w.Rig.Manager, Hosts: w.Rig.Hosts,
 		WebURL:    func() string { return "http://127.0.0.1:1" },
 		Terminals: terminals, UserTmux: &tmux.Foreign{}, Events: &api.Events{}, Stopping: t.Context().Done(), Log: log,
 	}, spy{w.Rig.Manager, w}), features)
@@ -72,7 +75,10 @@ func New(t *testing.T, features ...command.Feature) *World {
 	for name, audience := range w.Set.Audiences() {
 		w.Rig.Listen(name, audience)
 	}
-	w.Rig.Hooks = w.Set.Hooks()
+	for _, feature := range features {
+		w.ops = append(w.ops, feature.Ops...)
+	}
+	w.Rig.Hooks, w.Rig.Hosts.Home = w.Set.Hooks(), w.Set.Home
 	w.Claude = w.AddBot("Claude")
 	t.Cleanup(func() { t.Log(w.Logged()) })
 	return w
@@ -88,6 +94,15 @@ func (w *World) AddBot(name string) *sim.App {
 		b.AllowedUsers, b.WorkingDir, b.DefaultWorkingDir = []string{w.Ann.OpenID(app)}, w.Rig.Dir, w.Rig.Dir
 	})
 	return app
+}
+
+// AddHost adds another machine to config.json. Its worker serves the features' Ops.
+func (w *World) AddHost(name string) *sessiontest.Far {
+	far := w.Rig.AddHost(name, w.ops...)
+	next := *w.Set.Bots.Current()
+	next.Hosts = w.Rig.HostEntries()
+	w.Set.Bots.Set(&next)
+	return far
 }
 
 // Change edits a bot's entry in bots.json.
