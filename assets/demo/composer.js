@@ -87,8 +87,8 @@ export class Composer {
    * Sends text by itself, and leaves the draft alone.
    * @param {string} text
    */
-  say(text) {
-    return this.#post({ ...this.#draft, text, files: [], quoted: undefined });
+  say(text, as = this.#draft.as) {
+    return this.#post({ ...this.#draft, as, text, files: [], quoted: undefined });
   }
 
   /** @param {string} text */

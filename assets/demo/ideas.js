@@ -25,14 +25,14 @@ export const ideas = (chat, say) =>
  * The next step of the idea that opened a topic, if it has steps.
  * @param {Chat} chat
  * @param {Message[]} messages of the topic
- * @param {(text: string) => unknown} say
+ * @param {(text: string, as?: string) => unknown} say
  */
 export function nextStep(chat, messages, say) {
   const walk = suggestions(chat).find((idea) => idea.then && messages[0].text.endsWith(idea.prompt));
   const said = messages.filter((m) => !account(m.sender).bot);
   const step = walk?.then?.find(({ prompt }) => !said.some((m) => m.text.endsWith(prompt)));
   const message = walk && step && walk.message.replace(walk.prompt, step.prompt);
-  return message && h("button", { "data-key": message, onclick: () => say(message) }, `${step.emoji} ${step.title}`);
+  return message && h("button", { "data-key": message, onclick: () => say(message, step.as) }, `${step.emoji} ${step.title}`);
 }
 
 /** @param {Chat} chat */

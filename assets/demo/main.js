@@ -96,7 +96,7 @@ function drawTopic(chat, messages) {
     h("div", { class: "grow" }, h("h2", {}, t("话题", "Topic")), h("small", { class: "clip-text" }, t("一个话题，一个 CLI 会话", "One topic, one CLI session"))),
     iconButton("close", t("关闭", "Close"), up),
   );
-  patch(topicPane.extras, nextStep(chat, messages, (text) => topicPane.composer.say(text)));
+  patch(topicPane.extras, nextStep(chat, messages, (text, as) => topicPane.composer.say(text, as)));
   topicPane.composer.aim(chat, state.topic, t("回复话题，或输入 /help", "Reply, or type /help"));
   topicPane.show(state.topic, messages.map((m) => line(m)));
 }

@@ -3,7 +3,7 @@
 /** @typedef {string | {tag: keyof HTMLElementTagNameMap, class?: string, href?: string, start?: string, children?: Prose[]}} Prose */
 /** @typedef {{id: string, name: string, bot: boolean, operator: boolean, online: boolean}} Account */
 /** @typedef {{id: string, name: string, mode: string, members: string[]}} Chat */
-/** @typedef {{emoji: string, title: string, about: string, prompt: string, only?: string, then?: Idea[]}} Idea */
+/** @typedef {{emoji: string, title: string, about: string, prompt: string, only?: string, as?: string, then?: Idea[]}} Idea */
 /** @typedef {{name: string, url: string, size: number, image: boolean}} Attachment */
 /**
  * @typedef {object} Message

@@ -70,7 +70,7 @@ func Run(ctx context.Context, options Options) (err error) {
 		langChanged: make(chan struct{}),
 	}
 	defer func() { err = errors.Join(err, d.cleanUp(context.WithoutCancel(ctx), dir)) }()
-	model, err := mockmodel.Start(mockmodel.Options{Pace: 30 * time.Millisecond, Cues: cues()})
+	model, err := mockmodel.Start(mockmodel.Options{Pace: 30 * time.Millisecond, Cues: d.cues()})
 	if err != nil {
 		return err
 	}

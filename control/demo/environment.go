@@ -90,7 +90,7 @@ func (d *demo) environment(dir, modelURL string, user []string) ([]string, error
 		return append(ours, "HOME="+dir, "PATH="+os.Getenv("PATH"), "SHELL=/bin/sh", "LANG=C.UTF-8", scripted.ModelVar+"="+modelURL), nil
 	case modeMock:
 		home, err := scratch.New(d.cli.ID, filepath.Join(dir, "cli"), modelURL)
-		return append(ours, home.Env...), err
+		return append(ours, scratch.Subscribed(home.Env)...), err
 	default:
 		return append(ours, slices.DeleteFunc(slices.Clone(user), steersDaemon)...), nil
 	}

@@ -75,7 +75,7 @@ func (d *demo) stream(ctx context.Context, send func(name string, data any)) {
 			messages, revision = append(messages, d.tenant.messageView(m)), max(revision, m.Revision)
 		}
 		world, _ := json.Marshal(worldView{ // plain data always encodes
-			Lang: lang, CLI: d.cli.Name, Mode: d.mode, Ideas: d.ideas(lang),
+			Lang: lang, CLI: d.cli.Name, Mode: d.mode, Ideas: d.ideaViews(lang),
 			Accounts: d.tenant.accountViews(), Chats: d.tenant.chatViews(),
 		})
 		if len(messages) > 0 || !bytes.Equal(world, sentWorld) {

@@ -25,6 +25,7 @@ type (
 		About  string     `json:"about"`
 		Prompt string     `json:"prompt"`
 		Only   sim.Mode   `json:"only,omitempty"`
+		As     string     `json:"as,omitempty"`   // who says it, if not whoever is looking
 		Then   []ideaView `json:"then,omitempty"` // its steps, in the topic that it opens
 	}
 	accountView struct {
@@ -174,27 +175,4 @@ func (t *tenant) nameOf(openID string) string {
 		}
 	}
 	return openID
-}
-
-// ideas are the things to try that the page offers.
-func (d *demo) ideas(lang texts.Lang) []ideaView {
-	view := func(emoji string, idea texts.DemoIdea, only sim.Mode) ideaView {
-		return ideaView{Emoji: emoji, Title: idea.Title.In(lang), About: idea.About.In(lang), Prompt: idea.Prompt.In(lang), Only: only}
-	}
-	oncall := texts.DemoOncall
-	oncall.Prompt = oncall.Prompt.With(d.project())
-	return append([]ideaView{
-		view("💬", texts.DemoTour, ""), view("🔐", texts.DemoApproval, ""), view("🙋", texts.DemoQuestion, ""),
-		view("🤝", texts.DemoHandOff, sim.TopicGroup), view("📟", oncall, sim.Group),
-		view("⏰", texts.DemoSchedule, ""), view("🧭", texts.DemoWorkflow, ""),
-	}, walkViews(lang)...)
-}
-
-// cues give the mock model something sensible to do for each idea.
-func cues() map[string]string {
-	scripts := map[string]string{}
-	for _, cue := range []texts.DemoIdea{texts.DemoTour, texts.DemoApproval, texts.DemoQuestion, texts.DemoHandOff, texts.DemoFix, texts.DemoShout, texts.DemoReview, texts.DemoReminder, texts.DemoAlert} {
-		scripts[cue.Prompt.Zh], scripts[cue.Prompt.En] = cue.Script.Zh, cue.Script.En
-	}
-	return scripts
 }
