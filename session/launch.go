@@ -17,6 +17,7 @@ import (
 	processes "botmux/terminal/process"
 
 	"botmux/adapters"
+	"botmux/assets/prompt"
 	"botmux/assets/texts"
 	"botmux/session/shellenv"
 	"botmux/store/agentfile"
@@ -98,6 +99,9 @@ func (h *Machine) environment(info Info, profile Profile) shellenv.Env {
 
 func instructions(info Info, profile Profile, traits adapters.Traits) string {
 	text := cmp.Or(info.Instructions, profile.Instructions)
+	if info.Confined {
+		text = prompt.Confined(text)
+	}
 	if traits.NoTranscript && info.Instructions == "" {
 		text += "\n" + answerBySend
 	}

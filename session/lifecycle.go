@@ -38,6 +38,8 @@ func (c *core) launchDone(job launchJob, r result, now time.Time) {
 	}
 	if !started.Process.Resumed {
 		c.forgetConversation()
+	} else if c.Launcher != nil && c.Launcher.Confined != started.Launcher.Confined {
+		c.Briefed, c.Taken = false, true // it has the instructions for the sandbox's other side
 	}
 	c.Process, c.Revive, c.sight, c.Queue.Gauge = &started.Process, false, sight{}, bridge.Gauge{}
 	c.info.CLI, c.info.Conversation = started.CLI, started.Conversation

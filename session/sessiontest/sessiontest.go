@@ -133,16 +133,13 @@ func (r *Rig) Listen(name string, audience session.Audience) { r.audiences[name]
 
 // Gate decides which hosts the Chats' confined CLIs may reach. Call it before Run.
 func (r *Rig) Gate(allow func(ctx context.Context, info session.Info, target string) bool) {
-	r.Listen(testAudience, gate{&r.ears, allow})
+	r.config.Sandboxes.Gatekeeper, r.Sandboxes.Gatekeeper = gate(allow), gate(allow)
 }
 
-type gate struct {
-	*ears
-	allow func(context.Context, session.Info, string) bool
-}
+type gate func(context.Context, session.Info, string) bool
 
 func (g gate) AllowHost(ctx context.Context, info session.Info, target string) bool {
-	return g.allow(ctx, info, target)
+	return g(ctx, info, target)
 }
 
 // SetProfile changes the Profile of every bot.
