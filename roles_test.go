@@ -45,6 +45,8 @@ var allowed = map[string]string{
 	"key": operators, "decide": operators, "answer": concerned, "ask": concerned,
 	"late_message": concerned, "doctor": concerned + ", grantee, oncall member", "grant": botOwner,
 	"repo_pick": concerned, "repo_browse": concerned, "relay_browse": operators, "relay_confirm": operators,
+	"/diff": talkers, "/undo": concerned, "/redo": concerned, "/commit": operators, "changes_diff": talkers,
+	"changes_undo": concerned, "changes_redo": concerned, "changes_keep": concerned, "changes_commit": operators, "changes_comment": operators,
 	"adopt_select": operators, "disconnect": operators, "takeover": operators,
 	"workflow_approve": operators, "workflow_reject": operators, "workflow_cancel": operators,
 }
