@@ -101,6 +101,10 @@ func Attend(ctx context.Context, runDir string, files *tail.Watcher, allow func(
 	})()
 	var running sync.WaitGroup
 	defer running.Wait()
+	pause := time.Minute // a notice may be lost
+	if files == nil {
+		pause = time.Second
+	}
 	open, answered := map[string]bool{}, make(chan string)
 	for {
 		for _, target := range questions(dir) {
@@ -124,7 +128,7 @@ func Attend(ctx context.Context, runDir string, files *tail.Watcher, allow func(
 		case target := <-answered:
 			delete(open, target)
 		case <-changed:
-		case <-time.After(5 * time.Second): // a notice may be lost
+		case <-time.After(pause):
 		}
 	}
 }
