@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"botmux/lark/api"
+	"botmux/session"
 	"botmux/session/backoff"
 	"botmux/session/sandbox"
 	"botmux/store/config"
@@ -45,9 +46,9 @@ type Client struct {
 }
 
 // NewClient returns a client that waits up to patience for a daemon that is not there, as during a restart.
-// In a sandbox, it calls the session's own socket.
+// In a sandbox, and on another machine, it calls the session's own socket.
 func NewClient(home config.Home, patience time.Duration) *Client {
-	c := &Client{socket: cmp.Or(home.Env[sandbox.SocketVar], SocketPath(home)), session: home.Getenv("BOTMUX_SESSION_ID"), patience: patience}
+	c := &Client{socket: cmp.Or(home.Env[sandbox.SocketVar], home.Env[session.WorkerSocketVar], SocketPath(home)), session: home.Getenv("BOTMUX_SESSION_ID"), patience: patience}
 	c.http.Transport = &http.Transport{DialContext: c.dial, DisableKeepAlives: true}
 	return c
 }

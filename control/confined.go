@@ -16,6 +16,7 @@ import (
 
 	"botmux/lark/api"
 	"botmux/store/audit"
+	"botmux/store/config"
 )
 
 // What one sandbox may take of the daemon, and of the tenant's calls to Feishu.
@@ -30,16 +31,16 @@ func NotInSandbox(what string) error {
 	return api.Refuse(fmt.Errorf("%s is not available in a sandbox; here botmux has only send, history, quoted, ask and bots, for this topic", what))
 }
 
-// ServeConfined serves the socket of one confined session until ctx ends. Of the mux's routes, it has only those named.
-func ServeConfined(ctx context.Context, socket, sessionID string, mux *Mux, routes []string) error {
-	listener, err := listen(ctx, socket)
+// ServeConfined serves the socket of one confined session until ctx ends. Of the mux's routes, it has only those that are InSandbox.
+func ServeConfined(ctx context.Context, socket, sessionID string, mux *Mux) error {
+	listener, err := config.ListenPrivately(ctx, socket)
 	if err != nil {
 		return err
 	}
 	calls := rate.NewLimiter(rate.Every(time.Minute/callsPerMinute), callsPerMinute)
 	answer := func(w http.ResponseWriter, r *http.Request) {
 		var refusal error
-		if !slices.Contains(routes, r.Method+" "+r.RequestURI) {
+		if !slices.Contains(mux.InSandbox(), r.Method+" "+r.RequestURI) {
 			refusal = NotInSandbox(strings.ToValidUTF8(r.URL.Path, ""))
 		} else if !calls.Allow() {
 			refusal = api.Fail(http.StatusTooManyRequests, "too_many", fmt.Errorf("a sandbox may run botmux %d times a minute; wait, and try again", callsPerMinute))

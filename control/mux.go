@@ -19,9 +19,10 @@ import (
 
 // Mux is the API. Routes are added before it serves.
 type Mux struct {
-	AuditDB *store.DB // if set, each call that may change something is recorded there
-	routes  *http.ServeMux
-	log     *slog.Logger
+	AuditDB  *store.DB // if set, each call that may change something is recorded there
+	confined []string
+	routes   *http.ServeMux
+	log      *slog.Logger
 }
 
 // NewMux returns an API with no routes.
@@ -43,9 +44,15 @@ func (m *Mux) Handle(pattern string, handler func(http.ResponseWriter, *http.Req
 	})
 }
 
+// InSandbox lists the routes that a confined session may call.
+func (m *Mux) InSandbox() []string { return m.confined }
+
 // Add adds typed routes.
 func (m *Mux) Add(handlers ...api.Handler) {
 	for _, handler := range handlers {
+		if handler.InSandbox {
+			m.confined = append(m.confined, handler.Route)
+		}
 		m.Handle(handler.Route, func(w http.ResponseWriter, request *http.Request) error {
 			var asked any
 			ctx := withActor(request)

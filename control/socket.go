@@ -2,13 +2,9 @@ package control
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"net"
 	"net/http"
 	"net/http/pprof"
-	"os"
-	"path/filepath"
 	"time"
 
 	"botmux/store/config"
@@ -22,24 +18,7 @@ const (
 // Listen opens a home's socket for this user alone. The caller holds the home's
 // lock, so a socket that is already there is a leftover.
 func Listen(ctx context.Context, home config.Home) (net.Listener, error) {
-	return listen(ctx, SocketPath(home))
-}
-
-func listen(ctx context.Context, path string) (net.Listener, error) {
-	if err := config.PrivateDir(filepath.Dir(path)); err != nil {
-		return nil, err
-	}
-	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	listener, err := new(net.ListenConfig).Listen(ctx, "unix", path)
-	if err != nil {
-		return nil, err
-	}
-	if err := os.Chmod(path, 0o600); err != nil {
-		return nil, errors.Join(err, listener.Close())
-	}
-	return listener, nil
+	return config.ListenPrivately(ctx, SocketPath(home))
 }
 
 // Serve answers calls until ctx ends. The profiler is served here and not by

@@ -125,19 +125,22 @@ func (d *driver) confine(ctx context.Context, p *preparation, spec *adapters.Lau
 }
 
 // attend serves a confined CLI's socket, and passes its questions about hosts on, until the CLI is released.
+// On a worker, every CLI has such a socket.
 func (d *driver) attend() {
-	if d.Process.Sandbox == "" || d.unattend != nil {
+	if d.Process.Sandbox == "" && !d.afar || d.unattend != nil {
 		return
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	group, info, dir := supervise.NewGroup(ctx, d.log), d.Info, d.Process.Sandbox
 	d.unattend = func() { cancel(); group.Wait() }
-	group.Go("questions about hosts", func(ctx context.Context) error {
-		sandbox.Attend(ctx, dir, d.files, func(ctx context.Context, target string) bool { return d.allowHost(ctx, info, target) })
-		return nil
-	})
+	if dir != "" {
+		group.Go("questions about hosts", func(ctx context.Context) error {
+			sandbox.Attend(ctx, dir, d.files, func(ctx context.Context, target string) bool { return d.allowHost(ctx, info, target) })
+			return nil
+		})
+	}
 	if d.Sandboxes.Serve != nil {
-		group.Go("the sandbox's socket", func(ctx context.Context) error { return d.Sandboxes.Serve(ctx, info.ID) })
+		group.Go("the session's socket", func(ctx context.Context) error { return d.Sandboxes.Serve(ctx, info.ID) })
 	}
 }
 

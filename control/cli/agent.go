@@ -32,7 +32,7 @@ func (app *App) inSandbox() bool { return app.Home.Env[sandbox.SocketVar] != "" 
 func (app *App) findHome(command string) (home config.Home, err error) {
 	home, err = config.FindHome(app.Environ)
 	if home.Env[sandbox.SocketVar] == "" {
-		return home, err
+		return home, cmp.Or(err, checkAfar(home, command))
 	}
 	if name, _, _ := strings.Cut(command, " "); !slices.Contains([]string{"send", "history", "quoted", "ask", "bots"}, name) {
 		return home, control.NotInSandbox("`botmux " + name + "`")

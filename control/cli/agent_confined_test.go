@@ -26,7 +26,7 @@ func (d *agentDesk) confine() string {
 	mux.Add(d.parts.Routes...)
 	mux.Handle("GET /api/status", func(http.ResponseWriter, *http.Request) error { return nil })
 	done := make(chan error)
-	go func() { done <- control.ServeConfined(d.t.Context(), socket, "s1", mux, agent.InSandbox()) }()
+	go func() { done <- control.ServeConfined(d.t.Context(), socket, "s1", mux) }()
 	d.t.Cleanup(func() { panetest.Must(d.t, <-done) })
 	return sandbox.SocketVar + "=" + socket
 }

@@ -104,7 +104,7 @@ func (c sendCommand) request(app *App) (r agent.SendRequest, err error) {
 	if r.Files, err = sendable(app, c.File); err != nil {
 		return r, err
 	}
-	if app.inSandbox() {
+	if app.inSandbox() || app.afar() {
 		if err := r.AsBytes(); err != nil {
 			return r, err
 		}

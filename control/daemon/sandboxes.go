@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"botmux/control"
-	"botmux/lark/feature/agent"
 	"botmux/session"
 )
 
@@ -18,7 +17,7 @@ func (d *daemon) sandboxes(mux *control.Mux) session.Sandboxes {
 		Secrets:    slices.DeleteFunc(secrets, func(path string) bool { return path == "" }),
 		Gatekeeper: gatekeeper{d},
 		Serve: func(ctx context.Context, id string) error {
-			return control.ServeConfined(ctx, socket(id), id, mux, agent.InSandbox())
+			return control.ServeConfined(ctx, socket(id), id, mux)
 		},
 	}
 }

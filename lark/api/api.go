@@ -23,13 +23,15 @@ type None struct{}
 
 // A Handler answers one route. decode fills in the request.
 type Handler struct {
-	Route  string
-	Answer func(ctx context.Context, decode func(in any) error) (any, error)
+	Route string
+	// InSandbox: a confined session may call it. It must then keep to what ConfinedTo says.
+	InSandbox bool
+	Answer    func(ctx context.Context, decode func(in any) error) (any, error)
 }
 
 // Handler has answer serve the route. Its context ends when the caller hangs up or the daemon stops.
 func (r Route[In, Out]) Handler(answer func(context.Context, In) (Out, error)) Handler {
-	return Handler{string(r), func(ctx context.Context, decode func(any) error) (any, error) {
+	return Handler{Route: string(r), Answer: func(ctx context.Context, decode func(any) error) (any, error) {
 		var in In
 		if err := decode(&in); err != nil {
 			return nil, Fail(http.StatusBadRequest, "bad_request", fmt.Errorf("the request cannot be read: %w", err))

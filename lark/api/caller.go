@@ -33,7 +33,7 @@ func (c Caller) Find(sessions interface {
 	for _, pid := range c.Ancestors {
 		for _, info := range all {
 			running := info.Status != session.Closed && info.Status != session.Asleep
-			if running && (info.PID == pid || info.Foreign != nil && info.Foreign.PID == pid) {
+			if running && info.Host == "" && (info.PID == pid || info.Foreign != nil && info.Foreign.PID == pid) {
 				return info, nil
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
@@ -47,13 +48,15 @@ func newParts(env command.Env) command.Parts {
 
 // serve is route.Handler, but marks a call that the daemon's shutdown cut short, so that the caller may repeat it.
 func serve[In, Out any](route api.Route[In, Out], answer func(context.Context, In) (Out, error)) api.Handler {
-	return route.Handler(func(ctx context.Context, in In) (Out, error) {
+	handler := route.Handler(func(ctx context.Context, in In) (Out, error) {
 		out, err := answer(ctx, in)
 		if err != nil && ctx.Err() != nil {
 			err = api.Fail(http.StatusServiceUnavailable, api.CodeStopping, api.ErrInterrupted)
 		}
 		return out, err
 	})
+	handler.InSandbox = slices.Contains(InSandbox(), handler.Route)
+	return handler
 }
 
 // What an agent does in its chat.
@@ -75,13 +78,15 @@ type chatSession struct {
 	client *lark.Client
 	// confined: the call came from inside its sandbox.
 	confined bool
+	// apart: it came from there or from another machine, and so shares no file with the daemon.
+	apart bool
 }
 
 func (c *commands) find(ctx context.Context, caller api.Caller) (s chatSession, err error) {
 	if caller, err = identify(ctx, caller); err != nil {
 		return s, err
 	}
-	s.confined = api.ConfinedTo(ctx) != ""
+	s.confined, s.apart = api.ConfinedTo(ctx) != "", api.SpeaksFor(ctx) != ""
 	if s.info, err = caller.Find(c.Sessions); err != nil {
 		return s, err
 	}

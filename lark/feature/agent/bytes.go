@@ -35,12 +35,12 @@ func (r *SendRequest) AsBytes() error {
 
 func (r SendRequest) checkSizes() error {
 	if len(r.Sizes) != len(r.Images)+len(r.Files) {
-		return api.Refuse(errors.New("from a sandbox, files travel as bytes and not as paths; use `botmux send`"))
+		return api.Refuse(errors.New("from a sandbox or another machine, files travel as bytes and not as paths; use `botmux send`"))
 	}
 	var total int64
 	for _, size := range r.Sizes {
 		if total += size; size <= 0 || size > lark.MaxFile || total > mostBytes || len(r.Sizes) > mostFiles {
-			return fmt.Errorf("from a sandbox, one send takes at most %d files, of %d MB each and %d MB in all; send them in parts",
+			return fmt.Errorf("from a sandbox or another machine, one send takes at most %d files, of %d MB each and %d MB in all; send them in parts",
 				mostFiles, lark.MaxFile>>20, mostBytes>>20)
 		}
 	}

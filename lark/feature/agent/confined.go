@@ -24,13 +24,15 @@ func outOfReach(what string) error {
 	return api.Refuse(errors.New(what + " is not available in a sandbox, which reaches only its own topic"))
 }
 
-// identify returns the caller of a request. From a sandbox, that is whoever the socket says.
+// identify returns the caller of a request. From a sandbox or another machine, that is whoever the socket says.
 func identify(ctx context.Context, caller api.Caller) (api.Caller, error) {
-	own := api.ConfinedTo(ctx)
+	own := api.SpeaksFor(ctx)
 	if own == "" {
 		return caller, nil
 	}
-	if caller.SessionID != "" && caller.SessionID != own {
+	if other := caller.SessionID != "" && caller.SessionID != own; other && api.ConfinedTo(ctx) == "" {
+		return caller, beyondHost("--session-id of another session")
+	} else if other {
 		return caller, outOfReach("--session-id of another session")
 	}
 	return api.Caller{SessionID: own}, nil
@@ -38,7 +40,7 @@ func identify(ctx context.Context, caller api.Caller) (api.Caller, error) {
 
 // requestID is the id under which a request is stored. A sandbox cannot choose one that is another session's.
 func requestID(ctx context.Context, id string) string {
-	switch own := api.ConfinedTo(ctx); {
+	switch own := api.SpeaksFor(ctx); {
 	case id == "":
 		return uuid.NewString()
 	case own != "":
@@ -61,6 +63,9 @@ func (s chatSession) holds(m lark.Message) bool {
 // get fetches a message. A sandbox gets those in its place, and those that its opener or its prompt quotes.
 func (s chatSession) get(ctx context.Context, id string) (lark.Message, error) {
 	m, err := s.client.Get(ctx, id)
+	if err == nil && s.apart && !s.confined && m.Chat != s.place.Chat {
+		return lark.Message{}, beyondHost("a message from another chat")
+	}
 	if err != nil || !s.confined || s.holds(m) {
 		return m, err
 	}

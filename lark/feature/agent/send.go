@@ -71,11 +71,13 @@ func (c *commands) send(ctx context.Context, r SendRequest) (SendResult, error) 
 	s, err := c.findOpen(ctx, r.Caller)
 	if err == nil && s.confined {
 		err = s.checkConfined(ctx, r)
+	} else if err == nil && s.apart {
+		err = s.checkAfar(ctx, r)
 	}
 	if err != nil {
 		return SendResult{}, err
 	}
-	if s.confined {
+	if s.apart {
 		done, err := c.spool(ctx, s.info.ID, &r)
 		defer done()
 		if err != nil {
