@@ -25,10 +25,14 @@ func TestAConfinedTopicWorksInAWorktreeAndLandsWithItsHooksConfined(t *testing.T
 		w.hook(name, "sh check.sh "+name)
 	}
 	w.set(w.Claude, topic.WorktreeSettings{Worktree: true, WorktreeSetup: "sh check.sh setup"})
-	w.Rig.SetProfile(func(p *session.Profile) { p.ConfineAll = true })
+	w.write(".git/info/exclude", ".env\n.worktreeinclude\n")
+	w.write(".worktreeinclude", ".env\n")
+	w.write(".env", "secret\n")
+	w.Rig.SetProfile(func(p *session.Profile) { p.ConfineAll, p.Sandbox.Deny = true, []string{w.dir + "/.env"} })
 
-	th, _ := w.start().begin("[[run cp script check.sh; git commit -qam Script; git push -q --no-verify origin HEAD:own; echo no >" + w.dir + "/a.txt]]")
+	th, _ := w.start().begin("[[run cat .env >read.log; cp script check.sh; git commit -qam Script; git push -q --no-verify origin HEAD:own; echo no >" + w.dir + "/a.txt]]")
 	tree := th.checkout()
+	tree.holds(".env", "secret\n", "read.log", "")
 	w.same("its commit", tree.git("log", "-1", "--format=%s"), "Script")
 	w.same("what it pushed itself", remote.git("branch", "--list", "own"), "")
 	w.holds("a.txt", "one\ntwo\nthree\n")
