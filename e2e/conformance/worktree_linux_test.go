@@ -11,8 +11,8 @@ import (
 	"botmux/terminal/panetest"
 )
 
-// withWorktree makes the trial's directory a repository, and returns a worktree of it.
-func (tr trial) withWorktree(t *testing.T) string {
+// newWorktree makes the trial's directory a repository, and returns a worktree of it.
+func (tr trial) newWorktree(t *testing.T) string {
 	worktree := tr.Dir + "-wt-1"
 	script := `git init -q && git config user.name Ann && git config user.email ann@example.com &&
 		git commit -q --allow-empty -m first && git worktree add -q -b wt/1 "$0"`
@@ -41,7 +41,7 @@ func (tr trial) workIn(t *testing.T, chat *sessiontest.Chat, dir, last, word str
 
 func TestAConversationMovesIntoAWorktreeAndBack(t *testing.T) {
 	confinable(t, func(t *testing.T, tr trial) {
-		worktree := tr.withWorktree(t)
+		worktree := tr.newWorktree(t)
 		tr.Run()
 		chat := tr.Open()
 		tr.exchange(t, chat, "apple")
@@ -53,7 +53,7 @@ func TestAConversationMovesIntoAWorktreeAndBack(t *testing.T) {
 
 func TestAConfinedConversationMovesIntoAWorktree(t *testing.T) {
 	confinable(t, func(t *testing.T, tr trial) {
-		worktree := tr.withWorktree(t)
+		worktree := tr.newWorktree(t)
 		tr.Run()
 		chat := tr.openConfined()
 		tr.exchange(t, chat, "apple")

@@ -30,7 +30,7 @@ var (
 	wtShare       = texts.Text{Zh: "使用共用目录", En: "Use the shared checkout"}
 	wtTriedAgain  = texts.Text{Zh: "重新创建工作树…", En: "Trying again to make the worktree…"}
 	wtShared      = texts.Text{Zh: "不用工作树，在 %s 工作。", En: "Working in %s, without a worktree."}
-	wtUndecided   = texts.Text{Zh: "工作树没有创建成功。请操作员在上面的卡片里选择重试，或使用共用目录。", En: "The worktree could not be made. On the card above, an operator can try again or use the shared checkout."}
+	wtUndecided   = texts.Text{Zh: "工作树没有创建成功。请管理员在上面的卡片里选择重试，或使用共用目录。", En: "The worktree could not be made. On the card above, an operator can try again or use the shared checkout."}
 	wtNotRemade   = texts.Text{Zh: "工作树 %s 无法重新创建：%s 处理好之后再发一条消息，或用 /cd 换一个目录。", En: "The worktree %s could not be made again: %s Mend this and write again, or move on with /cd."}
 )
 

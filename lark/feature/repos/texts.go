@@ -31,7 +31,7 @@ var (
 	repoWtHelp            = texts.Text{Zh: "在这个仓库的新工作树里开始；会结束当前会话", En: "Start in a new worktree of a repository; this ends the current session"}
 	repoWtNeedsName       = texts.Text{Zh: "请写上仓库，例如 /repo wt api。要带着当前对话搬进工作树，请发送 /worktree。", En: "Name a repository, as in /repo wt api. To take this conversation into a worktree, send /worktree."}
 	projectNoRepository   = texts.Text{Zh: "%s 不在 git 仓库里，无法创建工作树。", En: "%s is not in a git repository, so it can have no worktree."}
-	projectNotForGuests   = texts.Text{Zh: "访客只能选择 workingDirs 里的仓库。请选择别的，或请操作员来选。", En: "A guest may choose only a repository that lies in workingDirs. Choose another, or ask an operator to."}
+	projectNotForGuests   = texts.Text{Zh: "访客只能选择 workingDirs 里的仓库。请选择别的，或请管理员来选。", En: "A guest may choose only a repository that lies in workingDirs. Choose another, or ask an operator to."}
 	projectInUse          = texts.Text{Zh: "⚠️ %[2]s正在 %[1]s 里工作。在工作树里开始，两边就不会改到同一份文件。", En: "⚠️ %s is in use by %s. In a worktree, the two do not edit the same files."}
 	projectTopicNamed     = texts.Text{Zh: "话题「%s」", En: "the topic “%s”"}
 	projectTopicElsewhere = texts.Text{Zh: "另一个聊天里的话题", En: "a topic in another chat"}
