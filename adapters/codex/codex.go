@@ -66,6 +66,9 @@ func (Adapter) Launch(spec adapters.LaunchSpec) (adapters.Launch, error) {
 		args = append(args, bypassFlag)
 	case spec.Mode != "":
 		args = append(args, saved.modeArgs(spec.Mode)...)
+		if spec.Mode == adapters.ModePlan {
+			args = append(args, "-c", titleWithThread)
+		}
 	default:
 		args = append(args, saved.approvalArgs(spec)...)
 	}

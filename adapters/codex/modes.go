@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 
 	"botmux/adapters"
@@ -14,6 +15,13 @@ import (
 // No flag enters or leaves plan mode, and a resumed conversation stays as it was. So
 // planFile, in the run directory, says whether it is to be on, until a key has seen to that.
 const planFile = "codex-plan"
+
+// Codex takes keys a moment before its thread has begun, and then forgets the mode. Only this title tells when that is.
+const titleWithThread = `tui.terminal_title=["activity","thread-id","project-name"]`
+
+func hasThread(screen terminal.Screen) bool {
+	return regexp.MustCompile(`[0-9a-f]{8}-[0-9a-f]{4}-`).MatchString(screen.Title)
+}
 
 // modeArgs have Codex ask about all that its sandbox stops, which in a read-only one is every change.
 func (c config) modeArgs(mode adapters.Mode) []string {
@@ -51,10 +59,16 @@ func (c *conn) settlePlanning(ctx context.Context, pane terminal.Pane) error {
 	if err != nil {
 		return nil //nolint:nilerr // nothing was asked for, or it has been done
 	}
+	plan := adapters.Mode(mode) == adapters.ModePlan
+	if plan {
+		if err := adapters.AwaitScreen(ctx, pane, hasThread); err != nil {
+			return err
+		}
+	}
 	settled := func(screen terminal.Screen) bool {
 		rows := terminal.TrimBlank(screen.Lines)
 		_, end, found := inputBox(rows)
-		return found && planning(rows[end:]) == (adapters.Mode(mode) == adapters.ModePlan)
+		return found && planning(rows[end:]) == plan
 	}
 	screen, err := pane.Screen(ctx)
 	if err == nil && !settled(screen) {
@@ -68,11 +82,9 @@ func (c *conn) settlePlanning(ctx context.Context, pane terminal.Pane) error {
 	return agentfile.Remove(path)
 }
 
-// planning looks only at the ends of the footer's rows, since the conversation's title stands there too.
+// planning goes by the gap before the label, which the conversation's title, also in the footer, lacks.
 func planning(footer []string) bool {
-	return adapters.LastRow(footer, func(row string) bool {
-		return strings.HasSuffix(strings.TrimSuffix(row, " (shift+tab to cycle)"), "  Plan mode")
-	}) >= 0
+	return strings.Contains(strings.Join(footer, "\n"), "  Plan mode")
 }
 
 // offers are those of a menu that last for the session. Codex would save its "commands that start with" in the user's

@@ -79,11 +79,11 @@ func (Adapter) Launch(spec adapters.LaunchSpec) (adapters.Launch, error) {
 	if spec.Bypass {
 		args = append(args, "--auto")
 	}
-	return adapters.Launch{
-		Args:         append(args, spec.Carried...),
-		Env:          map[string]string{"OPENCODE_SERVER_USERNAME": apiUser, "OPENCODE_SERVER_PASSWORD": api.Password, configVariable: config},
-		Conversation: spec.Conversation,
-	}, nil
+	env := map[string]string{"OPENCODE_SERVER_USERNAME": apiUser, "OPENCODE_SERVER_PASSWORD": api.Password, configVariable: config}
+	if (spec.Effort != "" || spec.Reset) && !spec.Confined() { // a sandbox has a HOME of its own
+		env[stateVariable], err = ownState(spec)
+	}
+	return adapters.Launch{Args: append(args, spec.Carried...), Env: env, Conversation: spec.Conversation}, err
 }
 
 // ResumeCommand implements adapters.Adapter.

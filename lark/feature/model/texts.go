@@ -50,6 +50,6 @@ var (
 	needsProvider     = texts.Text{Zh: "%s 的模型要写成 提供方/模型，例如 anthropic/claude-sonnet-5-6。", En: "%s names a model as provider/model, such as anthropic/claude-sonnet-5-6."}
 	noSuchValue       = texts.Text{Zh: "%s 没有%s「%s」。可选：%s, default。", En: "%s has no %s “%s”. It has: %s, default."}
 	guestModels       = texts.Text{Zh: "访客只能选择这些模型：%s。", En: "A guest may choose only among: %s."}
-	guestHasNoModels  = texts.Text{Zh: "这个机器人没有配置 models，只有操作者能更换模型。", En: "This bot lists no models, so only an operator may change the model."}
-	guestCannotLoosen = texts.Text{Zh: "访客只能收紧权限模式（如 /mode plan），放宽需要操作者。", En: "A guest may only make the mode stricter, as with /mode plan. An operator can loosen it."}
+	guestHasNoModels  = texts.Text{Zh: "这个机器人没有配置 models，只有管理员能更换模型。", En: "This bot lists no models, so only an operator may change the model."}
+	guestCannotLoosen = texts.Text{Zh: "访客只能收紧权限模式（如 /mode plan），放宽需要管理员。", En: "A guest may only make the mode stricter, as with /mode plan. An operator can loosen it."}
 )
