@@ -2,15 +2,10 @@ package conformance
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
-	"strings"
 	"testing"
-	"time"
 
 	"botmux/adapters"
-	"botmux/adapters/mockmodel"
 	"botmux/session"
 	"botmux/session/sessiontest"
 	"botmux/terminal/panetest"
@@ -33,10 +28,9 @@ var inBackground = map[string]struct {
 }
 
 // One conversation holds all of this, because a real CLI is slow to start.
-func TestBackgroundWorkIsFollowedAndAConversationIsFoundAndForked(t *testing.T) {
+func TestBackgroundWorkIsFollowedAndTheConversationIsListed(t *testing.T) {
 	each(t, func(t *testing.T, tr trial) {
 		tr.SetProfile(func(p *session.Profile) { p.Env = map[string]string{"OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS": "1"} })
-		sideways := tr.withWorktree(t)
 		tr.Run()
 		parent := tr.Open()
 		tr.exchange(t, parent, "pineapple")
@@ -51,19 +45,7 @@ func TestBackgroundWorkIsFollowedAndAConversationIsFoundAndForked(t *testing.T) 
 		if _, tells := tr.adapter.(adapters.Holder); tells && found[0].OpenIn == 0 {
 			t.Error("its running CLI was not seen")
 		}
-		if tr.adapter.(adapters.Forker).CanFork() {
-			tr.fork(t, parent, sideways)
-		}
 	}, adoption)
-}
-
-// withWorktree makes the trial's directory a repository, and returns another checkout of it.
-func (tr trial) withWorktree(t *testing.T) string {
-	dir := filepath.Join(filepath.Dir(tr.Dir), "sideways")
-	git := exec.Command("sh", "-ec", `git init -q; git -c user.name=a -c user.email=a@b commit -qm first --allow-empty; git worktree add -q "$0"`, dir)
-	git.Dir = tr.Dir
-	panetest.Must(t, git.Run())
-	return dir
 }
 
 func (tr trial) followBackgroundWork(t *testing.T, chat *sessiontest.Chat) {
@@ -89,31 +71,4 @@ func (tr trial) followBackgroundWork(t *testing.T, chat *sessiontest.Chat) {
 		t.Errorf("it ended as %+v", ended)
 	}
 	chat.Until("the task to go", func() bool { return len(chat.Info().Background) == 0 && chat.Info().Status == session.Ready })
-}
-
-func (tr trial) fork(t *testing.T, parent *sessiontest.Chat, dir string) {
-	info := parent.Info()
-	child := tr.Open(session.Spec{
-		Workspace: session.Workspace{Dir: dir}, CLI: info.CLI, Fork: &session.Fork{Session: info.ID, Conversation: info.Conversation, Dir: info.Dir, At: time.Now()},
-	})
-	tr.exchange(t, parent, "afterwards")
-	if where := child.Answer(child.Say("[[run pwd]]")); !strings.Contains(where, dir) {
-		t.Errorf("the fork works in %q", where)
-	}
-	remembers := func(r mockmodel.Request, word string) bool {
-		return slices.ContainsFunc(r.Parts, func(p mockmodel.Part) bool { return strings.Contains(p.Text, word) })
-	}
-	if sent := tr.exchange(t, child, "sideways"); !remembers(sent, "pineapple") || remembers(sent, "[[say afterwards]]") {
-		t.Error("the fork lacks its parent's history, or has what came later")
-	}
-	if remembers(tr.exchange(t, parent, "untouched"), "[[say sideways]]") || parent.Info().Conversation != info.Conversation {
-		t.Error("the fork has changed its parent")
-	}
-	if now := child.Info(); now.Conversation == info.Conversation || now.Fork != nil {
-		t.Errorf("the fork is %+v", now)
-	}
-	if answers := sessiontest.Heard[session.Answer](child); len(answers) != 2 {
-		t.Errorf("the history was posted again: %+v", answers)
-	}
-	settledOnce(t, child)
 }

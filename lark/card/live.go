@@ -93,11 +93,13 @@ func (s Session) turn(view session.View) Card {
 	if view.InLine > 0 {
 		c.Add(Text(texts.CardInLine.With(view.InLine).In(s.Lang)))
 	}
-	text, shortened := tail(view.Text, liveTextSize)
+	tasks := Text(Tasks(view.Background, s.Lang))
+	lists := Card{Body: append(s.queued(view), tasks)}.Size() - Card{}.Size() // these take their room from the text
+	text, shortened := tail(view.Text, max(liveTextSize-lists, liveTextSize/8))
 	if shortened {
 		c.Add(Note(texts.CardShortened.In(s.Lang)))
 	}
-	c.Add(trusted(text), s.steps(view), Text(Tasks(view.Background, s.Lang)))
+	c.Add(trusted(text), s.steps(view), tasks)
 	return c
 }
 
