@@ -115,7 +115,7 @@ func (c *changes) guarded(ctx context.Context, info session.Info, repo git.Repo)
 // denied lists what the sandbox hides of a checkout. A diff must not show that to a guest either.
 func (c *changes) denied(info session.Info, repo git.Repo) (names []string) {
 	bot, _ := c.Bots.Bot(info.Bot)
-	for _, path := range bot.SandboxPaths.Deny {
+	for _, path := range adapters.AlsoInWorktree(repo.Dir, bot.SandboxPaths.Deny) {
 		if name, err := filepath.Rel(repo.Dir, adapters.RealPath(path)); err == nil && info.Confined && filepath.IsLocal(name) {
 			names = append(names, name)
 		}
