@@ -165,7 +165,7 @@ func (j *job) seed() {
 	j.initialize(vault, "* -text !eol !crlf !filter !ident !working-tree-encoding !diff\n")
 	config := filepath.Join(vault, "config")
 	j.write(config, readInside(vault, "config")+fmt.Sprintf(
-		"[core]\nsplitIndex=false\nuntrackedCache=false\nlooseCompression=1\nbigFileThreshold=%d\n", maxFile))
+		"[core]\nuntrackedCache=false\nlooseCompression=1\nbigFileThreshold=%d\n", maxFile))
 	for _, key := range []string{"core.excludesfile", "core.ignorecase", "core.precomposeunicode"} {
 		if value := j.setting(key); value != "" {
 			g.run("config", "--file", config, "--", key, value)
@@ -176,6 +176,7 @@ func (j *job) seed() {
 	j.copySharedIndex(vault)
 	j.copyFile(j.GitDir, "index", vault, "index")
 	g.stage(j.doubtful())
+	g.run("update-index", "--split-index") // so that a snapshot writes only the entries that changed
 	j.write(filepath.Join(vault, "ready"), "")
 }
 
