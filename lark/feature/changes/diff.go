@@ -42,6 +42,13 @@ func (c *changes) diff(ctx context.Context, call *command.Call) (texts.Text, err
 	if err != nil {
 		return texts.Text{}, err
 	}
+	if call.Guest { // an operator's turn may have changed what a sandbox would hide
+		asGuest := call.Session
+		asGuest.Confined = true
+		for i := range r.turns {
+			r.turns[i].Except = slices.Concat(r.turns[i].Except, c.denied(asGuest, r.repo))
+		}
+	}
 	change, err := r.repo.Changes(ctx, r.turns...)
 	if err != nil {
 		return texts.Text{}, err

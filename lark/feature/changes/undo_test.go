@@ -1,6 +1,7 @@
 package changes
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -104,6 +105,10 @@ func TestOnlyOperatorsAndTheSenderUndoATurn(t *testing.T) {
 	w.Follow(w.Bob, th.opener, "@Claude /undo", turnUndone.With(2).En)
 	w.holds("a.txt", "ann\n", "b.txt", "b\n")
 	th.ask("/redo", turnRedone.With(2).En)
+
+	w.Change(w.Claude, func(b *config.Bot) { b.SandboxPaths.Deny = []string{filepath.Join(w.dir, "a.txt")} })
+	w.lacks(w.Follow(w.Bob, th.opener, "@Claude /diff", "b.txt").Text, "a.txt")
+	th.ask("/diff", "a.txt")
 }
 
 func TestAFileIsHeldAgainstTheStepsOfItsTurn(t *testing.T) {
