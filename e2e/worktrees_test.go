@@ -169,7 +169,7 @@ func pushUnderFire(t *testing.T, stride int) {
 
 func TestAKilledMergeOrPushIsDoneOnceAndTheTopicIsTold(t *testing.T) {
 	t.Parallel()
-	t.Run("merge", func(t *testing.T) { t.Parallel(); mergeUnderFire(t, 25) })
+	t.Run("merge", func(t *testing.T) { t.Parallel(); mergeUnderFire(t, 15) })
 	t.Run("push", func(t *testing.T) { t.Parallel(); pushUnderFire(t, 15) })
 }
 

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"botmux/lark/api"
+	"botmux/lark/feature/conversations"
 	"botmux/lark/feature/featuretest"
 	"botmux/lark/feature/repos"
 	"botmux/lark/feature/sessions"
@@ -100,7 +101,7 @@ func TestWorktreeMovesATopicAndItsSecondBotWithTheirConversations(t *testing.T) 
 
 func TestClosingKeepsWorkAndResumingReturnsToTheSamePath(t *testing.T) {
 	t.Parallel()
-	w := newWorld(t, sessions.Feature).start()
+	w := newWorld(t, sessions.Feature, conversations.Feature).start()
 	th := w.isolated("", "echo mine >new.txt")
 	tree := th.checkout()
 	w.same("its branch", tree.git("branch", "--show-current"), "wt/1")
