@@ -43,6 +43,7 @@ type commands struct {
 	Dashboard  dashboardCommand  `cmd:"" group:"service" help:"Print the link that opens the dashboard."`
 	Autostart  autostartCommand  `cmd:"" group:"service" help:"Run the daemon under systemd or launchd."`
 	Lang       langCommand       `cmd:"" group:"service" help:"Show or set the language of the chat."`
+	Worker     workerCommand     `cmd:"" group:"service" help:"Run CLIs for a daemon on another machine, which starts this itself."`
 	TmuxServer tmuxServerCommand `cmd:"" group:"service" hidden:""`
 
 	List   listCommand   `cmd:"" group:"sessions" aliases:"ls" help:"Pick a session to attach to, or print them all."`

@@ -86,10 +86,6 @@ func (app *App) attach(ctx context.Context, s control.Session) error {
 		}
 		return fmt.Errorf("that CLI runs without tmux; watch it at %s, or ask its card for a write link", s.TerminalURL)
 	}
-	server, err := tmux.New(tmux.Config{Home: app.Home.Dir})
-	if err != nil {
-		return err
-	}
 	ctx, detached := context.WithCancel(ctx)
 	defer detached()
 	go func() {
@@ -98,6 +94,13 @@ func (app *App) attach(ctx context.Context, s control.Session) error {
 		}
 	}()
 	tty, _ := app.terminal()
+	if s.Host != "" {
+		return app.joinAfar(ctx, s.ID, tty)
+	}
+	server, err := tmux.New(tmux.Config{Home: app.Home.Dir})
+	if err != nil {
+		return err
+	}
 	return server.Join(ctx, s.ID, tty, app.Home.Env["TERM"])
 }
 

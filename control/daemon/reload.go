@@ -48,6 +48,7 @@ func (d *daemon) followConfig(ctx context.Context) error {
 			next.Vet("larkAppSecret", func(bot *config.Bot) error { return d.checkLogin(ctx, current, *bot) })
 		}
 		d.adopt(current.Then(next, err))
+		d.setHosts()
 		d.bots.Reload()
 		d.sessions.Reconsider()
 		d.server.RecheckCLIs()

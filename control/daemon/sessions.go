@@ -2,6 +2,7 @@ package daemon
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"path/filepath"
 
@@ -20,7 +21,7 @@ import (
 	"botmux/terminal/tmux"
 )
 
-func (d *daemon) newSessions(userTmux *tmux.Foreign, mux *control.Mux) *session.Manager {
+func (d *daemon) newSessions(ctx context.Context, userTmux *tmux.Foreign, mux *control.Mux) *session.Manager {
 	backends := map[string]terminal.Backend{session.PTY: &pty.Backend{}}
 	ours, err := tmux.New(tmux.Config{Home: d.Home.Dir, Self: d.Self, Spawn: service.TmuxSpawner(d.Home, d.Self, d.log)})
 	if err != nil {
@@ -30,6 +31,7 @@ func (d *daemon) newSessions(userTmux *tmux.Foreign, mux *control.Mux) *session.
 		backends[session.Tmux] = ours
 	}
 	return session.NewManager(session.Config{
+		Hosts: d.newHosts(ctx), ServeAgent: d.serveAgent(mux),
 		DB: d.db, Profile: d.profile, Changed: func(info session.Info) { d.events.Publish(api.SessionChanged, info.ID) },
 		Machine: session.Machine{
 			Adapters: d.clis, Backends: backends, Sandboxes: d.sandboxes(mux), Log: d.log,

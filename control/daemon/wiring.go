@@ -30,13 +30,14 @@ func (d *daemon) wire(ctx context.Context, mux *control.Mux) (map[string]supervi
 		return nil, err
 	}
 	userTmux := &tmux.Foreign{Names: d.nameCLI}
-	d.sessions = d.newSessions(userTmux, mux)
+	d.sessions = d.newSessions(ctx, userTmux, mux)
+	mux.ServeJoin(d.sessions)
 	terminals, err := web.New(web.Config{DB: d.db, Sessions: viewedSessions{d}, URL: port.URL, Now: time.Now, Log: d.log})
 	if err != nil {
 		return nil, err
 	}
 	env := command.NewEnv(command.Env{
-		Home: d.Home, Bots: d.config, DB: d.db, Apps: &d.apps, CLIs: d.clis, Sessions: d.sessions,
+		Home: d.Home, Bots: d.config, DB: d.db, Apps: &d.apps, CLIs: d.clis, Sessions: d.sessions, Hosts: d.sessions.Hosts,
 		Terminals: terminals, WebURL: port.URL, WebhookURL: webhooks.url, UserTmux: userTmux, Events: &d.events, Stopping: ctx.Done(), Log: d.log,
 	}, d.sessions)
 	if d.bots, err = bot.NewSet(env, d.Features); err != nil {
@@ -59,7 +60,9 @@ func (d *daemon) wire(ctx context.Context, mux *control.Mux) (map[string]supervi
 	}
 	pages.Handle(web.Path, terminals.Handler())
 	pages.Handle("/", board.Handler())
+	d.setHosts()
 	return map[string]supervise.Child{
+		"hosts":    func(context.Context) error { d.sessions.Hosts.Wait(); return nil },
 		"web":      func(ctx context.Context) error { return port.Serve(ctx, pages) },
 		"sessions": func(ctx context.Context) error { return d.sessions.Run(ctx, d.bots.Audiences(), d.bots.Hooks()...) },
 		"webhooks": func(ctx context.Context) error { return webhooks.serve(ctx, onlyWebhooks) },
