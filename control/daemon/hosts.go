@@ -54,8 +54,8 @@ func (d *daemon) setHosts() {
 
 func (d *daemon) serveAgent(mux *control.Mux) func(context.Context, net.Conn, string, bool) {
 	afar := &control.Afar{Mux: mux, Routes: func(confined bool) (routes []string) {
-		if confined {
-			return mux.InSandbox()
+		if routes = mux.InSandbox(); confined {
+			return routes
 		}
 		for _, parts := range d.bots.Parts {
 			routes = slices.Concat(routes, parts.FromHosts)
