@@ -148,6 +148,9 @@ func (s situation) confirmation(d dial) texts.Text {
 	if s.Session.Status.Busy() {
 		done = texts.Lines.With(done, turnGoesOn)
 	}
+	if len(s.Session.Background) > 0 {
+		done = texts.Lines.With(done, backgroundEnds)
+	}
 	return done
 }
 
