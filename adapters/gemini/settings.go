@@ -43,6 +43,11 @@ func readTrust(env map[string]string) (trustRules, error) {
 
 // distrusts goes by the longest rule that covers dir, as Gemini does.
 func (r trustRules) distrusts(dir string) bool {
+	_, main := adapters.Repository(dir) // a worktree lies beside its repository, and has the same files
+	return r.refuses(dir) || main != "" && !strings.HasPrefix(adapters.RealPath(dir)+"/", main+"/") && r.refuses(main)
+}
+
+func (r trustRules) refuses(dir string) bool {
 	longest, above := "", adapters.Upwards(dir)
 	for path, level := range r {
 		covered := path
