@@ -317,6 +317,7 @@ func (q *Queue) Finish(stated string) []Settlement {
 	if strings.TrimSpace(stated) != "" {
 		turn.Reply = []string{stated}
 	}
+	turn.Final = turn.Answer()
 	q.dropForetold()
 	answer := turn.Answer()
 	switch {

@@ -35,6 +35,8 @@ type Turn struct {
 	Sent      []string `json:"sent,omitempty"`    // digests of what the agent has sent itself
 	Dialog    string   `json:"dialog,omitempty"`  // what a slash command showed in a dialog that botmux has closed
 	Retry     Retry    `json:"retry,omitzero"`
+	// Final is the text that it ended with, also if the chat has had that already.
+	Final string `json:"-"`
 }
 
 // Answer is the turn's final text, were it to end now.
