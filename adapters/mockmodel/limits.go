@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -42,11 +43,14 @@ func (s *Server) strikes(r *Request, times int) (again bool) {
 // fails returns the status with which [[fail STATUS TIMES]] refuses this request, or 0.
 func (s *Server) fails(r *Request, argument string) (status int) {
 	code, count, _ := strings.Cut(argument, " ")
-	if times, err := strconv.Atoi(count); err == nil && !s.strikes(r, times) {
-		return 0
-	}
 	if status, _ = strconv.Atoi(code); status < 400 || status >= 600 {
-		return http.StatusBadRequest
+		status = http.StatusBadRequest
+	}
+	// An error that is not worth retrying is counted by messages, since Claude Code quietly tries once more all the same.
+	final := status < 500 && status != http.StatusTooManyRequests
+	repeated := final && slices.ContainsFunc(s.Requests(), func(was Request) bool { return was.Refused && was.Prompt == r.Prompt })
+	if times, err := strconv.Atoi(count); err == nil && !repeated && !s.strikes(r, times) {
+		return 0
 	}
 	return status
 }
