@@ -87,7 +87,7 @@ func (s *socket) serve(ctx context.Context, up func()) error {
 			if !s.join(&frame, time.Now()) {
 				continue
 			}
-			if !bytes.Contains(frame.Payload, []byte(`"`+messageEvent+`"`)) {
+			if eventType(frame) != messageEvent {
 				work.Go(func() { s.answer(ctx, frame) })
 				continue
 			}
@@ -103,6 +103,16 @@ func (s *socket) serve(ctx context.Context, up func()) error {
 			s.configure(&config)
 		}
 	}
+}
+
+func eventType(frame ws.Frame) string {
+	var event struct {
+		Header struct {
+			Type string `json:"event_type"`
+		}
+	}
+	_ = json.Unmarshal(frame.Payload, &event) // the dispatcher reports what cannot be read
+	return event.Header.Type
 }
 
 // read returns the next frame. Two pings without any answer mean that the connection is dead.

@@ -30,7 +30,8 @@ type promptRequest struct {
 	Bots    []lark.Person // to name as available, in a session's first turn
 	Bare    bool          // for an adopted CLI, which gets no tags
 	// Opener is set for the first prompt of a session that joins a topic, which is then described too.
-	Opener string
+	Opener    string
+	IsCommand func(lark.Message) bool // of botmux's own, among that topic's messages
 	// Patience is how long a failing call is repeated. Trouble, if set, hears of each failure meanwhile.
 	Patience time.Duration
 	Trouble  func(cause texts.Text)

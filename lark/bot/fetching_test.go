@@ -172,6 +172,15 @@ func TestASessionThatJoinsATopicIsToldWhatWasSaid(t *testing.T) {
 	}
 }
 
+func TestCommandsBeforeTheFirstPromptAreNotToldToTheAgent(t *testing.T) {
+	w := newWorld(t).Start()
+	opener := w.Ask(w.Ann, "@Claude /help", "/status")
+	w.Follow(w.Ann, opener, "@Claude /status", texts.NoSessionHere.En)
+	if input := w.Input(w.Claude, w.Reply(w.Ann, opener, "@Claude hello")); input.Context != "" {
+		t.Errorf("the context is %s", input.Context)
+	}
+}
+
 func TestTheOpenerIsToldEvenIfTheRepliesMayNotBeRead(t *testing.T) {
 	w := newWorld(t).Start()
 	w.Inject(sim.Fault{API: sim.List, Code: 230027, Msg: "need scope: im:message.group_msg"})

@@ -65,16 +65,20 @@ func (b *builder) writeMessage(tag string, r shownMessage) {
 // conversation describes the topic that the prompt joins: its opener, and the latest replies before the prompt.
 func (b *builder) conversation(ctx context.Context) {
 	earlier, complete := b.earlier(ctx)
+	at := slices.IndexFunc(earlier, func(m lark.Message) bool { return m.ID == b.Opener })
+	// The bot's own messages are mostly about a session that is over, and its commands are not for the agent.
+	replies := slices.DeleteFunc(withoutSessionCards(slices.Clone(earlier)), func(m lark.Message) bool {
+		return m.ID == b.Opener || m.Deleted || m.Type == "system" || m.Sender.ID == b.Client.AppID() || b.IsCommand(m)
+	})
+	if at >= 0 && b.IsCommand(earlier[at]) && len(replies) == 0 {
+		return
+	}
 	fmt.Fprintf(&b.tags, "<conversation hint=%s>\n", attribute(texts.PromptConversationHint.In(b.Lang)))
-	if i := slices.IndexFunc(earlier, func(m lark.Message) bool { return m.ID == b.Opener }); i >= 0 {
-		b.writeMessage("opener", b.whole(ctx, earlier[i]))
+	if at >= 0 {
+		b.writeMessage("opener", b.whole(ctx, earlier[at]))
 	} else {
 		b.writeMessage("opener", b.fetch(ctx, b.Opener, texts.OpenerLost))
 	}
-	// The bot's own messages are mostly about a session that is over.
-	replies := slices.DeleteFunc(withoutSessionCards(earlier), func(m lark.Message) bool {
-		return m.ID == b.Opener || m.Deleted || m.Type == "system" || m.Sender.ID == b.Client.AppID()
-	})
 	if !complete || len(replies) > maxReplies {
 		fmt.Fprintf(&b.tags, "<omitted hint=%s />\n", attribute(texts.PromptOmittedHint.In(b.Lang)))
 	}

@@ -118,6 +118,8 @@ func (d *delivery) request(first bool) promptRequest {
 	// A topic that began with a prompt is the bot's own, and a new session in it is meant to start afresh.
 	if first && d.Message.Topic() != "" && !d.bot.inbox.Prompted(d.Place.Root) {
 		request.Opener = d.Place.Root
+		facts := route.Facts{Bot: d.Bot, Self: d.Self, Rules: d.Table.Rules()}
+		request.IsCommand = func(m lark.Message) bool { return route.CommandOf(m, facts) != "" }
 	}
 	return request
 }
