@@ -93,6 +93,9 @@ func (s Session) turn(view session.View) Card {
 	if view.InLine > 0 {
 		c.Add(Text(texts.CardInLine.With(view.InLine).In(s.Lang)))
 	}
+	if view.Awaits != (texts.Text{}) {
+		c.Add(Text(view.Awaits.In(s.Lang)))
+	}
 	tasks := Text(Tasks(view.Background, s.Lang))
 	lists := Card{Body: append(s.queued(view), tasks)}.Size() - Card{}.Size() // these take their room from the text
 	text, shortened := tail(view.Text, max(liveTextSize-lists, liveTextSize/8))
