@@ -33,6 +33,7 @@ exec %q "$@"
 type shop struct {
 	*world
 	main, remote, fuse string
+	kills              int
 }
 
 func newShop(t *testing.T) *shop {
@@ -40,7 +41,7 @@ func newShop(t *testing.T) *shop {
 	testtool.Need(t, "git")
 	root, err := filepath.EvalSymlinks(w.work)
 	must(t, err)
-	s := &shop{w, filepath.Join(root, "shop"), filepath.Join(root, "remote"), filepath.Join(root, "fuse")}
+	s := &shop{w, filepath.Join(root, "shop"), filepath.Join(root, "remote"), filepath.Join(root, "fuse"), 0}
 	git, err := exec.LookPath("git")
 	must(t, err)
 	must(t, os.WriteFile(filepath.Join(root, "git"), fmt.Appendf(nil, fusedGit, s.fuse, git), 0o755))
@@ -83,7 +84,7 @@ func (s *shop) await(topic, after sim.Message, texts ...string) (said sim.Messag
 		if os.Remove(s.fuse+".blown") == nil {
 			s.kill()
 			s.start()
-			killed = true
+			killed, s.kills = true, s.kills+1
 		}
 		if len(found) > 0 {
 			return found[0], killed
@@ -197,9 +198,9 @@ func (m *mix) line(who string) string {
 
 func (m *mix) file() string { return []string{"a", "b", "c", "d", "e"}[m.IntN(5)] }
 
-// perhapsKill arms the fuse for one move in three.
+// perhapsKill arms the fuse for every other move, on average.
 func (m *mix) perhapsKill() {
-	if n, goesOn := m.IntN(40), m.IntN(2) == 0; m.IntN(3) == 0 {
+	if n, goesOn := m.IntN(25), m.IntN(2) == 0; m.IntN(2) == 0 {
 		m.arm(n, goesOn)
 	}
 }
@@ -289,6 +290,7 @@ func mixMoves(t *testing.T, seed uint64, rounds int) {
 			m.check()
 		}
 	}
+	t.Logf("%d kills, %d merges, %d undos", m.kills, m.answers(m.topic, "已合并"), len(m.Messages(sim.Titled("已撤销"))))
 }
 
 func TestNoMixOfEditsUndoMergeCloseAndCrashesLosesTheUsersWork(t *testing.T) {
@@ -298,7 +300,7 @@ func TestNoMixOfEditsUndoMergeCloseAndCrashesLosesTheUsersWork(t *testing.T) {
 
 func TestNoLongerMixLosesTheUsersWork(t *testing.T) {
 	testtool.Full(t)
-	for seed := range uint64(4) {
+	for seed := range uint64(3) {
 		t.Run(fmt.Sprint(seed+2), func(t *testing.T) { t.Parallel(); mixMoves(t, seed+2, 4) })
 	}
 }

@@ -93,9 +93,9 @@ func TestWorktreeMovesATopicAndItsSecondBotWithTheirConversations(t *testing.T) 
 
 	// This bot would start in the shared checkout.
 	w.Change(second, func(b *config.Bot) { b.OncallChats = []config.OncallChat{{ChatID: w.Topics.ID, WorkingDir: w.dir}} })
-	w.Follow(w.Ann, th.opener, "@Codex [[run echo in $PWD.]]", "in "+tree.dir+".")
+	w.Follow(w.Ann, th.opener, "@Codex [[run echo pwd=$PWD.]]", "pwd="+tree.dir+".")
 	th.close()
-	w.Follow(w.Ann, th.opener, "@Codex [[run echo still in $PWD.]]", "still in "+tree.dir+".")
+	w.Follow(w.Ann, th.opener, "@Codex [[run echo pwd=$PWD.]]", "pwd="+tree.dir+".")
 	w.same("cards about keeping it", len(w.Messages(sim.Titled("Worktree kept"))), 0)
 }
 
@@ -155,9 +155,9 @@ func TestEachNewTopicGetsAWorktreeAndAFailureAsks(t *testing.T) {
 
 	w.git("branch", "-m", "wt/fix-login", "moved")
 	w.git("branch", "wt") // no branch can now be called wt/…
-	for _, answer := range []struct{ label, dir string }{{wtShare.En, w.dir + "/sub"}, {wtAgain.En, w.dir + "-wt-run-echo-in-pwd/sub"}} {
+	for _, answer := range []struct{ label, dir string }{{wtShare.En, w.dir + "/sub"}, {wtAgain.En, w.dir + "-wt-run-echo-pwd-pwd/sub"}} {
 		before := len(w.Rig.Model.Requests())
-		opener := w.Say(w.Ann, w.Topics, "@Claude [[run echo in $PWD.]]")
+		opener := w.Say(w.Ann, w.Topics, "@Claude [[run echo pwd=$PWD.]]")
 		question := w.Wait(sim.Under(opener), sim.Titled(wtFailedTitle.En))
 		w.Wait(sim.Under(opener), sim.Containing(wtUndecided.En))
 		w.same("prompts that ran meanwhile", len(w.Rig.Model.Requests()), before)
@@ -165,7 +165,7 @@ func TestEachNewTopicGetsAWorktreeAndAFailureAsks(t *testing.T) {
 			w.git("branch", "-D", "wt")
 		}
 		w.Click(w.Ann, question, answer.label)
-		w.Wait(sim.Under(opener), sim.Containing("in "+answer.dir+"."))
+		w.Wait(sim.Under(opener), sim.Containing("pwd="+answer.dir+"."))
 	}
 
 	// Node's setting covers only the defaultWorkingDir, and neither does anything outside a repository.
@@ -189,29 +189,29 @@ func TestThePickerPutsAWorktreeFirstWhereAnotherTopicWorks(t *testing.T) {
 	w.Change(w.Claude, func(b *config.Bot) { b.DefaultWorkingDir, b.WorkingDirs = "", []string{w.dir} })
 	w.start()
 	open := func(title string) (opener, picker sim.Message) {
-		opener = w.Say(w.Ann, w.Topics, "@Claude "+title+" [[run echo in $PWD.]]")
+		opener = w.Say(w.Ann, w.Topics, "@Claude "+title+" [[run echo pwd=$PWD.]]")
 		return opener, w.Wait(sim.Under(opener), sim.Titled("Choose a project"))
 	}
 	opener, picker := open("Apart")
 	w.Click(w.Ann, picker, "New worktree")
 	w.Choose(w.Ann, w.Wait(sim.Is(picker), sim.WithButton("repository itself")), name)
-	w.Wait(sim.Under(opener), sim.Containing("in "+w.dir+"-wt-apart"))
+	w.Wait(sim.Under(opener), sim.Containing("pwd="+w.dir+"-wt-apart"))
 
 	opener, picker = open("Shared")
 	w.lacks(picker.Text, "in use")
 	w.Choose(w.Ann, picker, name+" (main)")
-	w.Wait(sim.Under(opener), sim.Containing("in "+w.dir+"."))
+	w.Wait(sim.Under(opener), sim.Containing("pwd="+w.dir+"."))
 
 	opener, picker = open("Third")
 	w.Contains(picker.Text, "in use by the topic “Shared")
 	w.Contains(picker.Card.Controls[0].Label, "New worktree of "+name)
 	w.Click(w.Ann, picker, "New worktree of")
-	w.Wait(sim.Under(opener), sim.Containing("in "+w.dir+"-wt-third"))
+	w.Wait(sim.Under(opener), sim.Containing("pwd="+w.dir+"-wt-third"))
 
 	w.Follow(w.Ann, opener, "@Claude /repo wt 1 -x", "cannot be the name of a branch")
 	w.Follow(w.Ann, opener, "@Claude /repo wt "+t.TempDir(), "is not in a git repository")
-	w.Follow(w.Ann, opener, "@Claude /repo wt "+name+" feat/x", "Worktree feat/x")
-	w.Follow(w.Ann, opener, "@Claude [[run git branch --show-current; echo in $PWD.]]", "in "+w.dir+"-wt-feat-x.")
+	w.Follow(w.Ann, opener, "@Claude /repo wt "+w.dir+" feat/x", "Worktree feat/x")
+	w.Follow(w.Ann, opener, "@Claude [[run git branch --show-current; echo pwd=$PWD.]]", "pwd="+w.dir+"-wt-feat-x.")
 }
 
 func TestCdLeavesAWorktreeThatWasNeverUsed(t *testing.T) {
@@ -220,7 +220,7 @@ func TestCdLeavesAWorktreeThatWasNeverUsed(t *testing.T) {
 	th, _ := w.begin("Hello")
 	th.ask("/worktree", "wt/hello")
 	th.ask("/cd "+w.dir, "goes on in")
-	th.ask("[[run echo in $PWD.]]", "in "+w.dir+".")
+	th.ask("[[run echo pwd=$PWD.]]", "pwd="+w.dir+".")
 	th.close()
 	w.Wait(sim.Containing(wtRemoved.With(w.dir + "-wt-hello").En))
 }
@@ -235,10 +235,10 @@ func TestAWorktreeCanStartFromAnotherAsItIs(t *testing.T) {
 	place.Root, place.Thread = opener.ID, ""
 	w.Must(w.Rig.DB.Update(func(tx *store.Tx) error {
 		w.Must(w.Set.Topics.WantWorktree(tx, place, topic.WorktreeWish{Dir: from.dir, Title: "fork", AsItIs: true}))
-		return w.Set.Topics.Enter(tx, place, from.dir, session.Input{Text: "[[run echo in $PWD.]]", Vouched: true})
+		return w.Set.Topics.Enter(tx, place, from.dir, session.Input{Text: "[[run echo pwd=$PWD.]]", Vouched: true})
 	}))
 	fork := w.in(w.dir + "-wt-fork")
-	w.Wait(sim.Under(opener), sim.Containing("in "+fork.dir+"."))
+	w.Wait(sim.Under(opener), sim.Containing("pwd="+fork.dir+"."))
 	fork.holds("a.txt", "2\n", "b.txt/in", "3\n", "c.txt", "1\n", "x.log", absent)
 	w.same("its status", fork.git("status", "--porcelain"), from.git("status", "--porcelain"))
 	w.same("its commit", fork.git("rev-parse", "HEAD"), from.git("rev-parse", "HEAD"))
