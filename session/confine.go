@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"botmux/adapters"
-	"botmux/assets/prompt"
 	"botmux/assets/texts"
 	"botmux/session/sandbox"
 	"botmux/session/shellenv"
@@ -29,11 +28,11 @@ type Sandboxes struct {
 	Socket func(id string) string
 	// Serve, if set, serves that socket for as long as the session's CLI runs confined, which is until ctx ends.
 	Serve func(ctx context.Context, id string) error
-	// Gatekeeper, if set, is asked in place of the session's Audience.
+	// Without a Gatekeeper, only the named hosts pass.
 	Gatekeeper Gatekeeper
 }
 
-// A Gatekeeper is an Audience that decides which hosts a confined CLI may reach. Any other allows none but the named ones.
+// A Gatekeeper decides which hosts a confined CLI may reach.
 type Gatekeeper interface {
 	// AllowHost is asked about a host:port, in a goroutine of its own, and may take until ctx ends.
 	// A question that is open then is asked again, as after a restart. An answer holds for half a minute.
@@ -120,7 +119,7 @@ func (d *driver) confine(ctx context.Context, p *preparation, spec *adapters.Lau
 	if err != nil {
 		return nil, err
 	}
-	spec.Dir, spec.Env, spec.RunDir, spec.Instructions = dir, box.Env, box.RunDir, prompt.Confined(spec.Instructions)
+	spec.Dir, spec.Env, spec.RunDir = dir, box.Env, box.RunDir
 	return box, nil
 }
 
@@ -145,9 +144,6 @@ func (d *driver) attend() {
 }
 
 func (m *Manager) allowHost(ctx context.Context, info Info, target string) bool {
-	if gate := m.Sandboxes.Gatekeeper; gate != nil {
-		return gate.AllowHost(ctx, info, target)
-	}
-	gate, keeps := m.audience(info.Audience).(Gatekeeper)
-	return keeps && gate.AllowHost(ctx, info, target)
+	gate := m.Sandboxes.Gatekeeper
+	return gate != nil && gate.AllowHost(ctx, info, target)
 }

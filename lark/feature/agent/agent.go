@@ -41,8 +41,9 @@ func newParts(env command.Env) command.Parts {
 			serve(Send, c.send), serve(GetHistory, c.history), serve(GetQuoted, c.quoted), serve(GetResource, c.resource),
 			serve(GetRoster, c.bots), serve(Ask, c.ask),
 		},
-		Buttons: []command.Button{{Name: actionAsk, Right: route.Concerned, Concerns: c.addressee, Repeatable: true, Answers: true, Run: c.answer}},
-		Prune:   func(now time.Time) error { return errors.Join(env.InTransaction(c.prune)(now), c.pruneSpool(now)) },
+		FromHosts: InSandbox(),
+		Buttons:   []command.Button{{Name: actionAsk, Right: route.Concerned, Concerns: c.addressee, Repeatable: true, Answers: true, Run: c.answer}},
+		Prune:     func(now time.Time) error { return errors.Join(env.InTransaction(c.prune)(now), c.pruneSpool(now)) },
 	}
 }
 
