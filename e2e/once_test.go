@@ -48,7 +48,7 @@ func TestNothingIsLostOrDoubledWithTheRealClaudeCode(t *testing.T) {
 		expect(t, "submissions", [2]int{w.submissions("queued-one"), w.submissions("queued-two")}, [2]int{1, 1})
 
 		w.reply(topic, "/context")
-		w.answer(topic, "Context Usage")
+		w.answer(topic, "Context usage")
 		w.reply(topic, "opening\n"+strings.Repeat("short line\n", 20_000)+"[[say hu]][[say ge]]")
 		w.answer(topic, "huge")
 		expect(t, "lines of the huge message", w.submissions("short line"), 20_000)
