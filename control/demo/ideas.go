@@ -3,6 +3,7 @@ package demo
 import (
 	"slices"
 
+	"botmux/adapters/scripted"
 	"botmux/assets/texts"
 	"botmux/lark/sim"
 )
@@ -31,6 +32,9 @@ func (d *demo) ideas() []idea {
 		walk("🛡️", texts.DemoPeek, texts.DemoGuestPeek, texts.DemoSandbox),
 		walk("🤝", texts.DemoHandOff), {emoji: "📟", DemoIdea: oncall, only: sim.Group},
 		{emoji: "⏰", DemoIdea: texts.DemoSchedule}, {emoji: "🧭", DemoIdea: texts.DemoWorkflow},
+	}
+	if d.mode == modeReal || d.cli.Binary == "claude" || d.cli.ID == scripted.ID { // its script calls a tool of Claude Code's, which the scripted CLI has too
+		all = append(all, walk("⚙️", texts.DemoBackground, texts.DemoRename, texts.DemoCloseNow, texts.DemoResume))
 	}
 	if d.mode != modeReal {
 		all = append(all, walk("🚧", texts.DemoFailure, texts.DemoOutage, texts.DemoLimit))
