@@ -177,6 +177,22 @@ func TestNodesConnectorsKeepTheirAddressesAndAWorkflowsStepIsConfined(t *testing
 	expect(t, "the delivery's run", w.deliveries("Signed")[0].Run, w.latestRun().ID)
 }
 
+func TestTheRealClaudeCodeInvestigatesAnotherBotsAlertConfined(t *testing.T) {
+	testtool.Full(t)
+	t.Parallel()
+	withRealCLI(t, "claude-code", "claude", func(t *testing.T, w *world) {
+		monitor := w.AddApp("Monitor")
+		w.Join(w.group, monitor, w.ann)
+		w.Grant(w.bot, sim.ScopeGroupBots)
+		prompt := "[[run ls " + filepath.Join(w.home, "bots.json") + "]]"
+		w.bots[0]["messageListeners"] = settings{w.group.ID: settings{"prompt": prompt, "mention": w.ann.Email}}
+		alert := w.start().Say(monitor, w.group, "P1: orders are failing")
+		answer := w.answer(alert, "No such file")
+		expect(t, "whom the answer mentions", fmt.Sprint(sim.Mentioning(w.ann)(answer), sim.Mentioning(monitor)(answer)), "true false")
+		expect(t, "prompts", w.submissions("orders are failing"), 1)
+	})
+}
+
 func TestTheRealAlertmanagerFiresRepeatsAndResolvesInOneTopic(t *testing.T) {
 	testtool.Full(t)
 	t.Parallel()

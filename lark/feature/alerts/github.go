@@ -31,9 +31,10 @@ func (e *event) readGitHub(kind string) {
 		e.link(linkRun, p.text("target_url"))
 	case "pull_request_review", "pull_request_review_comment", "issue_comment":
 		said, about := p.at("comment"), p.at("pull_request")
-		if kind == "pull_request_review" {
+		switch kind {
+		case "pull_request_review":
 			said = p.at("review")
-		} else if kind == "issue_comment" { // also on a pull request, but then without its branch
+		case "issue_comment": // also on a pull request, but then without its branch
 			about = p.at("issue")
 		}
 		e.Title, e.Text = e.say(titleComment.With("#"+about.text("number"), about.text("title"))), said.text("body")

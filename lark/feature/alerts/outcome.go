@@ -52,8 +52,8 @@ func (a *alerts) hear(tx *store.Tx, info session.Info, out session.Output) error
 	case session.Settled:
 		return eachDelivery(bridge.Origins(out.Messages), func(id string) (err error) {
 			// A final text that the agent has also sent itself is not posted again, but a script still waits for it.
-			if out.Turn != nil && out.Status == session.Ready && !answers.Has(tx, id) && strings.TrimSpace(out.Turn.Answer()) != bridge.NothingToSend {
-				err = a.answer(tx, id, out.Turn.Answer())
+			if out.Turn != nil && out.Status == session.Ready && !answers.Has(tx, id) && strings.TrimSpace(out.Turn.Final) != bridge.NothingToSend {
+				err = a.answer(tx, id, out.Turn.Final)
 			}
 			return errors.Join(err, a.amend(tx, id, func(d *Delivery) { d.end(out.Status) }))
 		})
