@@ -48,7 +48,7 @@ func (t *Topics) missingDir(bot config.Bot, place outbox.Place) (dir string) {
 		}
 		return err
 	})
-	if dir == "" || config.IsDir(dir) {
+	if dir == "" || bot.Host != "" || config.IsDir(dir) {
 		return ""
 	}
 	return dir

@@ -151,6 +151,7 @@ func (t *Topics) Create(tx *store.Tx, place outbox.Place, spec session.Spec) (se
 	maps.Copy(env, spec.Env)
 	spec.Bot, spec.Audience, spec.Env = place.App, Audience, env
 	if spec.Foreign == nil {
+		spec.Host = cmp.Or(spec.Host, t.bot(place.App).Host)
 		spec.Workspace = withPreset(tx, place, spec.Workspace)
 	}
 	info, err := t.config.Sessions.Create(tx, spec)

@@ -42,6 +42,8 @@ type Bot struct {
 	SandboxHosts   []string     `json:"sandboxHosts"`
 	TrustGuests    bool         `json:"trustGuests"`
 
+	// Host names the machine in config.json on which its sessions start; empty for this one.
+	Host string `json:"host"`
 	// WorkingDirs are the roots of the repository picker; there is at least one.
 	// WorkingDir is the first of them, and the default directory.
 	WorkingDir        string   `json:"workingDir"`
