@@ -295,7 +295,7 @@ func mixMoves(t *testing.T, seed uint64, rounds int) {
 
 func TestNoMixOfEditsUndoMergeCloseAndCrashesLosesTheUsersWork(t *testing.T) {
 	t.Parallel()
-	mixMoves(t, 1, 2)
+	mixMoves(t, 3, 2)
 }
 
 func TestNoLongerMixLosesTheUsersWork(t *testing.T) {

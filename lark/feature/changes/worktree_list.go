@@ -1,6 +1,7 @@
 package changes
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -35,15 +36,14 @@ const countLimit = 3 * time.Second
 // Worktrees answers ListWorktrees from the database that view reads. doctor calls it when no daemon runs.
 func Worktrees(ctx context.Context, view func(func(*store.Tx) error) error) ([]Worktree, error) {
 	var trees []topic.Worktree
-	used := map[string]bool{}
+	used, titles := map[string]bool{}, map[string]string{} // one that was made before its topic had a session has no title
 	err := view(func(tx *store.Tx) (err error) {
 		if trees, err = topic.Worktrees.Values(tx, ""); err != nil || len(trees) == 0 {
 			return err
 		}
 		return session.Each(tx, func(info session.Info) error {
-			if isOpen(info) {
-				tree, _ := topic.WorktreeOf(tx, info.Coming().Dir)
-				used[tree.Repo.Dir] = true
+			if tree, own := topic.WorktreeOf(tx, info.Coming().Dir); own {
+				used[tree.Repo.Dir], titles[tree.Repo.Dir] = used[tree.Repo.Dir] || isOpen(info), info.Title
 			}
 			return nil
 		})
@@ -58,7 +58,7 @@ func Worktrees(ctx context.Context, view func(func(*store.Tx) error) error) ([]W
 		size, cut := tree.Size(limited)
 		cancel()
 		rows = append(rows, Worktree{
-			Dir: tree.Repo.Dir, Branch: tree.Branch, Source: tree.Source, Title: tree.Title, Made: tree.Made,
+			Dir: tree.Repo.Dir, Branch: tree.Branch, Source: tree.Source, Title: cmp.Or(titles[tree.Repo.Dir], tree.Title), Made: tree.Made,
 			Kept: !used[tree.Repo.Dir], Bytes: size, AtLeast: cut != nil,
 		})
 	}
