@@ -2,7 +2,7 @@ package texts
 
 // Retries and usage limits.
 var (
-	CardRetrying        = Text{Zh: "重试中", En: "Retrying"}
+	CardRetrying        = Text{Zh: "🟡 重试中", En: "🟡 Retrying"}
 	CardRetryAttempt    = Text{Zh: "重试 第 %s 次：%s", En: "Retry, attempt %s: %s"}
 	CardRetryCause      = Text{Zh: "重试：%s", En: "Retry: %s"}
 	CardRetry           = Text{Zh: "重试", En: "Retry"}

@@ -161,7 +161,7 @@ func (u *usage) accountsOf(tx *store.Tx, app string) []Account {
 	_ = accounts.Each(tx, "", func(name string, a account) error { // it fails only as this does
 		shown := Account{CLI: a.CLI, Seen: a.Seen, Quotas: slices.DeleteFunc(a.Quotas[:], func(q bridge.Quota) bool { return !q.Resets.After(now) })}
 		if limit, _, _ := session.Limits.Get(tx, name); limit.Holds(now) {
-			shown.LimitedUntil = limit.Until
+			shown.LimitedUntil, shown.Quotas = limit.Until, shown.Quotas[:0] // those are from before it
 		}
 		for _, each := range a.Apps {
 			shown.Bots = append(shown.Bots, u.botName(each))
