@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"botmux/adapters"
+	"botmux/adapters/adaptertest"
 	"botmux/adapters/scratch/scratchtest"
 	"botmux/control"
 	"botmux/lark/sim"
@@ -228,6 +229,24 @@ func TestAGuestIsConfinedOnEachRealCLI(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestAGuestIsConfinedOnACLIDeclaredAsTheManualSays(t *testing.T) {
+	testtool.Full(t)
+	t.Parallel()
+	withRealCLI(t, "qwen", "qwen", func(t *testing.T, w *world) {
+		manual, err := os.ReadFile("../docs/sandbox.md")
+		must(t, err)
+		_, example, _ := strings.Cut(string(manual), `"sandbox": {`)
+		example, _, _ = strings.Cut(example, "\n")
+		declared := string(adaptertest.Documented(t, "../docs/clis.md")["qwen"])
+		config := `{"clis": {"qwen": {"sandbox": {` + example + "," + declared[1:] + "}}"
+		must(t, os.WriteFile(filepath.Join(w.home, "config.json"), []byte(config), 0o600))
+		s := share(t, w)
+		_, worked := s.trespass(s.bob, s.bot)
+		expect(t, "what the guest's agent could do", worked, "")
+		expect(t, "the key that reached the model", s.lastRequest().Key, "dummy")
+	})
 }
 
 func TestStatusAndDoctorGiveTheCureWhereNoSandboxCanStart(t *testing.T) {

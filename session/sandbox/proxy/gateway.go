@@ -1,7 +1,10 @@
 package proxy
 
 import (
+	"bytes"
 	"errors"
+	"io"
+	"net"
 	"net/http"
 	"net/http/httputil"
 	"net/url"
@@ -66,3 +69,31 @@ func secretOf(model adapters.Model) string {
 	secret, _ := strconv.Unquote(string(value.Raw))
 	return secret
 }
+
+// turnBack serves a tunnel to ourselves. A CLI that ignores no_proxy, as Qwen Code does, takes one to the gateway.
+func (p *Proxy) turnBack(w http.ResponseWriter) {
+	conn, pending, err := http.NewResponseController(w).Hijack()
+	if err != nil {
+		return
+	}
+	_, _ = io.WriteString(conn, "HTTP/1.1 200 OK\r\n\r\n") // a failure ends the tunnel
+	early, _ := pending.Peek(pending.Reader.Buffered())
+	_ = p.Serve(&single{Conn: buffered{conn, io.MultiReader(bytes.NewReader(early), conn)}}) // the connection outlasts this call
+}
+
+// single is a listener with one connection.
+type single struct {
+	net.Conn
+	taken bool
+}
+
+func (s *single) Accept() (net.Conn, error) {
+	if s.taken {
+		return nil, net.ErrClosed
+	}
+	s.taken = true
+	return s.Conn, nil
+}
+
+func (s *single) Addr() net.Addr { return s.LocalAddr() }
+func (*single) Close() error     { return nil }

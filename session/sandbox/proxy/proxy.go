@@ -75,10 +75,12 @@ func (p *Proxy) Serve(listener net.Listener) error {
 func quiet() *log.Logger { return log.New(io.Discard, "", 0) }
 
 func (p *Proxy) handle(w http.ResponseWriter, r *http.Request) {
-	switch {
+	switch own := r.URL.Host == fmt.Sprint(r.Context().Value(http.LocalAddrContextKey)); {
+	case r.Method == http.MethodConnect && own:
+		p.turnBack(w)
 	case r.Method == http.MethodConnect:
 		p.tunnel(w, r)
-	case r.URL.Host == "" || r.URL.Host == fmt.Sprint(r.Context().Value(http.LocalAddrContextKey)):
+	case r.URL.Host == "" || own:
 		p.gateway(w, r)
 	case r.URL.Scheme == "http":
 		p.forward(w, r)
