@@ -3,12 +3,15 @@ package daemon
 import (
 	"context"
 	"crypto/rand"
+	"errors"
+	"fmt"
 	"net"
 	"slices"
 	"strings"
 
 	"botmux/control"
 	"botmux/lark/api"
+	"botmux/lark/topic"
 	"botmux/session/host"
 	"botmux/store"
 	"botmux/store/config"
@@ -63,4 +66,22 @@ func (d *daemon) serveAgent(mux *control.Mux) func(context.Context, net.Conn, st
 		return routes
 	}}
 	return afar.Serve
+}
+
+// vetHost refuses a bot whose host is unknown, or that would need the picker or worktrees there.
+func vetHost(bot *config.Bot, settings config.Settings) error {
+	if bot.Host = strings.ToLower(bot.Host); bot.Host == config.LocalHost {
+		bot.Host = ""
+	}
+	switch _, listed := settings.Hosts[bot.Host]; {
+	case bot.Host == "":
+		return nil
+	case !listed:
+		return fmt.Errorf(`config.json has no host %q; add it there, as in "hosts": {%[1]q: {"ssh": "user@box"}}`, bot.Host)
+	case bot.DefaultWorkingDir == "":
+		return errors.New(`a bot with a "host" needs a "defaultWorkingDir": the full path of a directory there`)
+	case topic.Isolates(*bot, bot.DefaultWorkingDir):
+		return errors.New(`a bot with a "host" cannot have worktrees yet; take out "worktree" and "defaultWorkingDirAutoWorktree"`)
+	}
+	return nil
 }

@@ -37,6 +37,7 @@ func Load(home config.Home, product Product) (*config.Config, error) {
 		_, err := proxy.ParseHosts(bot.SandboxHosts)
 		return err
 	})
+	c.Vet("host", func(bot *config.Bot) error { return vetHost(bot, c.Settings) })
 	return c, nil
 }
 

@@ -39,8 +39,10 @@ func (h Host) Check(name string) error {
 		return fmt.Errorf("%q cannot name a host; use up to 63 letters, digits, -, _ and .", name)
 	case name == LocalHost:
 		return fmt.Errorf("%q is the name of this machine; give the host another", name)
+	case len(h.Kubernetes) > 0:
+		return errors.New(`this botmux cannot use "kubernetes" yet; give it "ssh" or "command"`)
 	case ways != 1 || strings.Join(h.SSH, "")+strings.Join(h.Command, "")+string(h.Kubernetes) == "":
-		return errors.New(`it needs exactly one of "ssh", "command" and "kubernetes", as in {"ssh": "user@box"}`)
+		return errors.New(`it needs exactly one of "ssh" and "command", as in {"ssh": "user@box"}`)
 	}
 	return nil
 }
