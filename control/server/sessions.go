@@ -72,7 +72,7 @@ func (s *Server) listSessions(_ context.Context, query control.SessionQuery) ([]
 	})
 	branches := map[string]string{} // by directory
 	for i, row := range rows {
-		if row.Status != session.Closed {
+		if row.Status != session.Closed && row.Host == "" {
 			if _, read := branches[row.Dir]; !read {
 				if branches[row.Dir] = ""; config.IsDir(row.Dir) { // which gives up on a file system that hangs
 					branches[row.Dir] = git.BranchAt(row.Dir)

@@ -181,6 +181,9 @@ func (s *Server) CheckCLIs(ctx context.Context) error {
 	for {
 		before, problems := s.cliProblems.Load(), map[string]error{}
 		for _, bot := range s.Bots.Current().Bots {
+			if bot.Host != "" {
+				continue // its CLI is not on this machine
+			}
 			_, _, err := s.Sessions.Check(bot.AppID)
 			if problems[bot.AppID] = err; err != nil && (before == nil || (*before)[bot.AppID] == nil) {
 				s.Log.Error("cannot start its CLI", "bot", bot.Name, "error", err)

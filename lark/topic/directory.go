@@ -82,8 +82,9 @@ func (t *Topics) defaultDir(tx *store.Tx, bot config.Bot, place outbox.Place, mi
 		return "", false, err
 	}
 	if len(colleagues) > 0 {
-		info, err := session.Get(tx, colleagues[0])
-		return info.Dir, false, err
+		if info, err := session.Get(tx, colleagues[0]); err != nil || info.Host == bot.Host {
+			return info.Dir, false, err
+		}
 	}
 	if bot.DefaultWorkingDir != missing {
 		dir = bot.DefaultWorkingDir

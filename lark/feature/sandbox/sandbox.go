@@ -74,7 +74,11 @@ func networkOf(bot config.Bot) texts.Text {
 }
 
 func (c confinement) turnOn(ctx context.Context, call *command.Call) (texts.Text, error) {
-	if err := c.Sessions.CheckConfined(ctx, call.Bot.AppID); err != nil {
+	at := call.Session.At()
+	if call.Session.ID == "" {
+		at.Host = call.Bot.Host
+	}
+	if err := c.Sessions.CheckConfinedOn(ctx, at, call.Bot.AppID); err != nil {
 		return texts.Text{}, err
 	}
 	return c.change(ctx, call, true, turnedOn)
