@@ -18,7 +18,7 @@ type sandboxCheck struct {
 func (c *sandboxCheck) run(ctx context.Context, s *Server) {
 	problems := map[string]texts.Text{}
 	for _, bot := range s.Bots.Current().Bots {
-		if _, _, err := s.Sessions.Check(bot.AppID); err != nil || bot.TrustGuests && !bot.Sandbox {
+		if _, _, err := s.Sessions.Check(bot.AppID); err != nil || bot.Host != "" || bot.TrustGuests && !bot.Sandbox {
 			continue
 		}
 		if err := s.Sessions.CheckConfined(ctx, bot.AppID); err != nil && bot.Sandbox {
