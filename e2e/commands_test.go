@@ -127,9 +127,10 @@ func TestAGuestCannotChangeTheRealClaudeCodesSettingsButSeesItsScreen(t *testing
 		w.start()
 		topic := w.open("remember the walrus [[say noted]]")
 		w.answer(topic, "noted")
-		for _, command := range []string{"/model haiku", "/effort low", "/plugin marketplace add .", "/clear", "／clear\u200b", "/config"} {
+		for _, command := range []string{"/plugin marketplace add .", "/clear", "／clear\u200b", "/config"} {
 			w.commandAnswers(bob, topic, command, texts.NeedsOperator.Zh)
 		}
+		w.commandAnswers(bob, topic, "/model haiku", "只有管理员能更换模型")
 		w.commandAnswers(bob, topic, "/model\nhaiku", "只能写一行")
 		forAll, forOperators, _ := strings.Cut(w.commandAnswers(bob, topic, "/help", "/screen").Text, sessions.HelpForOperators.Zh)
 		expectIn(t, forAll, "/compact")

@@ -108,7 +108,9 @@ func (s *shop) press(topic, card sim.Message, label string, answers ...string) (
 		s.t.Fatalf("no %s on %s", label, card)
 	}
 	all := s.Messages()
-	go func() { _, _ = s.Act(s.t.Context(), sim.Action{By: s.ann, MessageID: card.ID, Control: button, Stale: true}) }()
+	go func() {
+		_, _ = s.Act(s.t.Context(), sim.Action{By: s.ann, MessageID: card.ID, Control: button, Stale: true})
+	}()
 	return s.await(topic, all[len(all)-1], answers...)
 }
 
