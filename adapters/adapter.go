@@ -60,6 +60,8 @@ type Traits struct {
 	Models []string
 	// FixedModel: Launch cannot choose the model. ProviderInModel: a model's name is provider/model.
 	FixedModel, ProviderInModel bool
+	// Shells: the agent can leave a shell command running after its turn.
+	Shells bool
 	// Settle is how long the screen must look Ready before a turn that has an
 	// answer but no End is taken to be over.
 	Settle time.Duration

@@ -3,7 +3,6 @@ package demo
 import (
 	"slices"
 
-	"botmux/adapters/scripted"
 	"botmux/assets/texts"
 	"botmux/lark/sim"
 )
@@ -33,7 +32,7 @@ func (d *demo) ideas() []idea {
 		walk("🤝", texts.DemoHandOff), {emoji: "📟", DemoIdea: oncall, only: sim.Group},
 		{emoji: "⏰", DemoIdea: texts.DemoSchedule}, {emoji: "🧭", DemoIdea: texts.DemoWorkflow},
 	}
-	if d.mode == modeReal || d.cli.Binary == "claude" || d.cli.ID == scripted.ID { // its script calls a tool of Claude Code's, which the scripted CLI has too
+	if d.cli.Shells {
 		all = append(all, walk("⚙️", texts.DemoBackground, texts.DemoRename, texts.DemoCloseNow, texts.DemoResume))
 	}
 	if d.mode != modeReal {
