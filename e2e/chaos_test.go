@@ -63,7 +63,11 @@ type chaos struct {
 	cutOff  map[string]bool // the markers whose turn lost its CLI
 }
 
+// aboutTheHost is in each notice that a host is away or back.
+const aboutTheHost = "主机 box"
+
 // newChaos puts a tmux first on the daemon's PATH that runs the real one, and can kill the daemon right after it.
+// With the file fuse-afar, a worker's calls count too.
 func newChaos(t *testing.T, w *world) *chaos {
 	seed, _ := strconv.ParseUint(os.Getenv("BOTMUX_TEST_SEED"), 10, 64)
 	t.Log("BOTMUX_TEST_SEED is", seed)
@@ -73,7 +77,7 @@ func newChaos(t *testing.T, w *world) *chaos {
 [ -e %[2]s ] || exec %[1]s "$@"
 %[1]s "$@"
 status=$?
-if read -r calls daemon <%[2]s && [ "$daemon" = "$PPID" ]; then
+if read -r calls daemon <%[2]s && { [ "$daemon" = "$PPID" ] || [ -e %[2]s-afar ]; }; then
 	if [ "$calls" -gt 1 ]; then echo "$((calls - 1)) $daemon" >%[2]s.$$ && mv %[2]s.$$ %[2]s; else kill -9 "$daemon"; fi
 fi
 exit $status
@@ -234,7 +238,7 @@ func (c *chaos) check() {
 	for _, part := range c.lastRequest().Parts {
 		expect(c.t, "lines of a long message that are missing or doubled", strings.Count(part.Text, "\na line of a log")%1500, 0)
 	}
-	expect(c.t, "answers and notices in all", c.answers(c.topic, ""), answered)
+	expect(c.t, "answers and notices in all", c.answers(c.topic, "")-c.answers(c.topic, aboutTheHost), answered)
 	expect(c.t, "no more cards than messages", len(c.Messages(sim.Under(c.topic), isTurnCard)) <= len(c.markers), true)
 	c.cli = cmp.Or(c.cli, c.pane())
 	expect(c.t, "the CLI", c.pane(), c.cli)

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"botmux/session/host/sshtest"
 )
 
 // binaryVar hands the binary on to the isolated copies of this test, which cannot build.
@@ -21,6 +23,7 @@ const binaryVar = "BOTMUX_TEST_BINARY"
 const patience = 90 * time.Second
 
 func TestMain(m *testing.M) {
+	sshtest.Dispatch()
 	if os.Getenv(binaryVar) != "" {
 		os.Exit(m.Run())
 	}
