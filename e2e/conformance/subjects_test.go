@@ -29,6 +29,7 @@ const instructions = "You are in a chat. The password is swordfish."
 
 func TestMain(m *testing.M) {
 	sessiontest.Dispatch()
+	dispatchAfar()
 	os.Exit(m.Run())
 }
 
@@ -134,6 +135,7 @@ func each(t *testing.T, scenario func(*testing.T, trial), needs ...ability) {
 		if slices.ContainsFunc(needs, func(a ability) bool { return !s.has(a) }) {
 			continue
 		}
+		s.alsoOverSSH(t, id, scenario)
 		t.Run(id, func(t *testing.T) {
 			if s.adapter == nil || s.guise != nil {
 				t.Parallel()

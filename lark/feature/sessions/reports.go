@@ -120,7 +120,7 @@ const versionWait = 3 * time.Second
 func (s sessions) version(ctx context.Context, info session.Info) string {
 	settings, _ := s.Bots.Bot(info.Bot)
 	argv, environ, err := s.Sessions.Check(info.Bot)
-	if err != nil || info.CLI != settings.CLI {
+	if err != nil || info.CLI != settings.CLI || info.Host != "" {
 		return ""
 	}
 	ctx, cancel := context.WithTimeout(ctx, versionWait)
