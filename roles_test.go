@@ -25,7 +25,8 @@ const (
 	botOwner  = "bot owner"
 	operators = botOwner + ", operator, oncall operator, oncall owner"
 	concerned = operators + ", asker"
-	talkers   = concerned + ", grantee, oncall member, our bot"
+	people    = concerned + ", grantee, oncall member" // a bot cannot click
+	talkers   = people + ", our bot"
 	binders   = botOwner + ", operator, oncall owner"
 )
 
@@ -33,7 +34,7 @@ const (
 var allowed = map[string]string{
 	"/help": talkers, "/introduce": talkers, "/oncall status": talkers,
 	"/stop": concerned, "/screen": concerned, "/status": operators, "/restart": operators, "/close": operators, "/card": operators,
-	"/sessions": talkers, "sessions_browse": talkers, "/rename": concerned, "drop": concerned, "keep_running": operators,
+	"/sessions": talkers, "sessions_browse": people, "/rename": concerned, "drop": concerned, "keep_running": operators,
 	"/resume": operators, "/fork": operators, "resume_browse": operators, "resume_pick": operators, "adopt_process": operators,
 	"/oncall bind": binders, "/oncall unbind": binders, "/grant": botOwner, "/revoke": botOwner,
 	"/sandbox": talkers, "/sandbox on": operators, "/sandbox off": operators, "sandbox_rule": operators,
@@ -42,13 +43,21 @@ var allowed = map[string]string{
 	"/workflow run": operators, "/workflow cancel": operators, "/workflow list": operators,
 
 	"stop": concerned, "restart": operators, "close": operators, "resume": operators, "get_write_link": operators,
-	"key": operators, "decide": operators, "answer": concerned, "ask": concerned,
-	"late_message": concerned, "doctor": concerned + ", grantee, oncall member", "grant": botOwner,
+	"key": operators, "decide": operators, "answer": operators, "ask": operators, // and the asker: see the last test
+	"late_message": concerned, "doctor": people, "grant": botOwner,
 	"repo_pick": concerned, "repo_browse": concerned, "relay_browse": operators, "relay_confirm": operators,
-	"/diff": talkers, "/undo": concerned, "/redo": concerned, "/commit": operators, "changes_diff": talkers,
+	"/diff": talkers, "/undo": concerned, "/redo": concerned, "/commit": operators, "changes_diff": people,
 	"changes_undo": concerned, "changes_redo": concerned, "changes_keep": concerned, "changes_commit": operators, "changes_comment": operators,
 	"adopt_select": operators, "disconnect": operators, "takeover": operators,
 	"workflow_approve": operators, "workflow_reject": operators, "workflow_cancel": operators,
+
+	"/sandbox hosts": operators, "/sandbox forget": operators, "sandbox_host": operators, "alerts_investigate": operators,
+	"/worktree": operators, "/repo wt": operators, "worktree_again": operators, "worktree_share": operators,
+	"/merge": operators, "merge": operators, "merge_anew": operators, "merge_resolve": operators, "/pr": operators,
+	"/discard": operators, "discard": operators, "discard_ask": operators, "discard_not": operators,
+	"/model": talkers, "/effort": talkers, "/mode": talkers,
+	"model_card": people, "model_choose": people, "effort_choose": people, "mode_choose": people,
+	"/usage": talkers, "retry": concerned, "limit_try_now": people, "limit_cancel": people,
 }
 
 type role struct {
@@ -158,6 +167,23 @@ func TestEveryRoleAgainstEveryCommandAndButton(t *testing.T) {
 			_, ran := s.ran.Load(row + r.who.OpenID(s.app))
 			if want := slices.Contains(strings.Split(who, ", "), r.name); ran != want {
 				t.Errorf("%s by the %s: ran is %v, want %v", row, r.name, ran, want)
+			}
+		}
+	}
+}
+
+// The test above shows that the same guest is refused where the CLI is unconfined and guests are not trusted.
+func TestATrustedGuestAnswersTheQuestionsThatAreTheirs(t *testing.T) {
+	s := newStage(t)
+	s.Change(s.app, func(b *config.Bot) { b.TrustGuests = true })
+	for _, r := range s.roles {
+		if r.name != "asker" && r.name != "grantee" {
+			continue
+		}
+		s.try(t, r)
+		for _, button := range []string{"answer", "ask"} {
+			if _, ran := s.ran.Load(button + r.who.OpenID(s.app)); ran != (r.name == "asker") {
+				t.Errorf("%s by the %s: ran is %v", button, r.name, ran)
 			}
 		}
 	}

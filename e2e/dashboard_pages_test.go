@@ -242,7 +242,7 @@ func runsAreShownInWords(d board) {
 	expect(d.t, "the code is shown", d.count("main", "InputValidationFailed"), 0)
 	d.screenshot("dashboard-rejected")
 	d.inChinese(func() {
-		d.see(".notice.error", "控制台的操作者 已驳回：not yet")
+		d.see(".notice.error", "控制台的管理员 已驳回：not yet")
 		d.see(".events li", "运行失败")
 		for _, raw := range []string{"rejected", "dashboard", "runFailed", "feishu-send"} {
 			expect(d.t, raw+" is shown", d.count("main", raw), 0)

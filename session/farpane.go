@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"syscall"
 	"time"
 
@@ -287,7 +288,7 @@ func (w *worker) join(ctx context.Context, s *host.Stream) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, w.Self, host.Subcommand, "--home", w.home.Dir, "--join", id)
-	cmd.Env = append(w.Environ[:len(w.Environ):len(w.Environ)], "TERM="+first.Term)
+	cmd.Env = append(slices.Clip(w.Environ), "TERM="+first.Term)
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGHUP) }, 5*time.Second // so that it restores the pane's size
 	tty, err := processes.StartInTerminal(cmd, first.Cols, first.Rows)
 	if err != nil {

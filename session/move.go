@@ -15,7 +15,7 @@ func (d *driver) move(adapter adapters.Adapter, spec *adapters.LaunchSpec, last 
 	if !needed || last.RealDir == "" || last.Dir == d.Info.Dir || spec.Conversation == "" || strings.ContainsAny(spec.Conversation, `/*?[\`) {
 		return nil
 	}
-	env := map[string]string(spec.Env)
+	env := spec.Env
 	if last.Confined {
 		env = map[string]string{"HOME": sandbox.Home(d.sandboxDir(d.Info.ID))}
 	}

@@ -41,10 +41,10 @@ func (r request) grants(kind adapters.OfferKind) (grants []grant) {
 	case kind == adapters.OfferEdits && r.Tool == "ExitPlanMode":
 		grants = []grant{{Type: "setMode", Mode: editsMode}}
 	case kind == adapters.OfferEdits && edits != nil:
-		grants = append(edits, dirs...)
+		grants = slices.Concat(edits, dirs)
 	case kind == adapters.OfferEdits:
 	case rules != nil:
-		grants = append(rules, dirs...)
+		grants = slices.Concat(rules, dirs)
 	case edits == nil:
 		grants = dirs
 	case r.Tool == "Bash" && !strings.ContainsAny(command, "*\n"):

@@ -19,6 +19,7 @@ func TestSubmitAfterACrashSendsNothingThatIsStillBeingStored(t *testing.T) {
 	var created, prompts, reads atomic.Int32
 	api := http.NewServeMux()
 	api.HandleFunc("POST /session", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintf(w, `{"id":"ses_%d"}`, created.Add(1)) })
+	api.HandleFunc("GET /session/ses_1", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"id":"ses_1"}`) })
 	api.HandleFunc("POST /tui/select-session", func(http.ResponseWriter, *http.Request) {})
 	api.HandleFunc("POST /session/ses_1/prompt_async", func(http.ResponseWriter, *http.Request) { prompts.Add(1) })
 	api.HandleFunc("GET /session/ses_1/message", func(w http.ResponseWriter, _ *http.Request) {

@@ -12,6 +12,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -134,9 +135,7 @@ func (db *database) indexLog() {
 		}
 		open[binary.BigEndian.Uint32(frame[:])] = at + int64(len(frame))
 		if commits := binary.BigEndian.Uint32(frame[4:]) != 0; commits {
-			for page, offset := range open {
-				db.logged[page] = offset
-			}
+			maps.Copy(db.logged, open)
 			clear(open)
 		}
 	}

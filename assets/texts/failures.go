@@ -41,6 +41,6 @@ var (
 
 // Who acted on a run from outside the chat.
 var (
-	ByDashboard = Text{"控制台的操作者", "an operator in the dashboard"}
-	ByShell     = Text{"命令行的操作者", "an operator at the command line"}
+	ByDashboard = Text{"控制台的管理员", "an operator in the dashboard"}
+	ByShell     = Text{"命令行的管理员", "an operator at the command line"}
 )

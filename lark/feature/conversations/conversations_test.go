@@ -134,7 +134,7 @@ func TestAConversationThatIsOpenInATerminalIsOnlyForked(t *testing.T) {
 	self, err := os.Executable()
 	w.Must(err)
 	byHand := exec.Command(self, scripted.Subcommand, "--resume", closed.Conversation)
-	byHand.Dir, byHand.Env = closed.Dir, append(w.Rig.Environ, "BOTMUX_HOME="+w.Rig.Home)
+	byHand.Dir, byHand.Env = closed.Dir, append(slices.Clip(w.Rig.Environ), "BOTMUX_HOME="+w.Rig.Home)
 	tty, err := process.StartInTerminal(byHand, 80, 24)
 	w.Must(err)
 	defer func() { _, _, _ = byHand.Process.Kill(), byHand.Wait(), tty.Close() }()

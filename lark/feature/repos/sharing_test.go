@@ -51,7 +51,9 @@ func TestAGuestPicksOnlyWithinTheRootsThatTheOwnerNamed(t *testing.T) {
 
 	// The home directory is the root of a bot that names none, and what lies there is not for guests.
 	fakeRepo(t, w.Rig.Home+"/diary", "ref: refs/heads/main")
-	w.Change(w.Claude, func(b *config.Bot) { b.WorkingDir, b.WorkingDirs, b.NoRootNamed = w.Rig.Home, []string{w.Rig.Home}, true })
+	w.Change(w.Claude, func(b *config.Bot) {
+		b.WorkingDir, b.WorkingDirs, b.NoRootNamed = w.Rig.Home, []string{w.Rig.Home}, true
+	})
 	if dir := w.Input(w.Claude, w.Say(w.Bob, w.Topics, "@Claude again")).Session.Dir; dir != w.Rig.Home {
 		t.Errorf("the session works in %s, which a sandbox would not replace with an empty directory", dir)
 	}
