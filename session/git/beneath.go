@@ -92,7 +92,7 @@ func (g runner) add(names []string, staged map[string]entry) {
 	entries := map[string]entry{}
 	for _, name := range names {
 		read := beneath(g.Dir, name, func(mode string, content io.Reader) {
-			hash, how := g, "--path="+name
+			hash, how := g.filtered(), "--path="+name
 			if hash.stdin = content; mode == modeLink {
 				how = "--no-filters"
 			} else if staged[name].regular() && g.setting("core.filemode") == "false" {

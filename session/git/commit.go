@@ -2,6 +2,8 @@ package git
 
 import (
 	"context"
+	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -189,16 +191,14 @@ func (j *job) ignoredAmong(paths []string) (ignored []string) {
 
 // stored copies a state from the snapshots into the repository, through its filters.
 func (j *job) stored(path string, state entry) entry {
-	g, args := j.work(), []string{"hash-object", "-w", "--stdin", "--path=" + path}
+	g, args := j.work().filtered(), []string{"hash-object", "-w", "--stdin", "--path=" + path}
 	switch {
 	case state.isStandIn(): // it can be had only while the file is unchanged
-		j.inFolder(j.Dir, func(f folder) {
-			if file, info, err := openRegular(f.Root, path); err == nil {
-				defer file.Close()
-				if g.stdin = file; j.standIn(info) == state {
-					if state = (entry{modeFile, g.line(args...)}); info.Mode()&0o100 != 0 {
-						state.mode = modeProgram
-					}
+		beneath(j.Dir, path, func(mode string, content io.Reader) {
+			if file, regular := content.(*os.File); regular {
+				if info, err := file.Stat(); err == nil && j.standIn(info) == state {
+					g.stdin = file
+					state = entry{mode, g.line(args...)}
 				}
 			}
 		})

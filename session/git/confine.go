@@ -42,7 +42,7 @@ var harmless = []string{
 
 // work runs the commands that read or write content. They name commits by id,
 // never by ref: for a confined checkout they run in a git directory of ours,
-// which shares the objects and the index but not the configuration.
+// which shares the objects and the index but not the configuration. There they run no filter.
 func (j *job) work() runner {
 	if !j.Confined {
 		return j.plain()
@@ -61,33 +61,66 @@ func (j *job) work() runner {
 	return runner{job: j, dir: j.Dir, env: j.shadow}
 }
 
-func (j *job) confinedSettings() []string {
-	pairs := append(j.noHooks(), "core.splitIndex", "false", "submodule.recurse", "false", "gc.auto", "0", "maintenance.auto", "false")
-	for key, value := range j.allSettings() {
-		section, _, _ := strings.Cut(key, ".")
-		switch section + filepath.Ext(key) {
-		case "filter.clean", "filter.smudge", "filter.process":
-			if len(j.Sandbox) == 0 || value == "" {
-				pairs = append(pairs, key, "") // git then refuses a file whose filter is required
-				continue
-			}
+// filtered is work with the repository's filters, for a command that opens no file of the checkout. Git follows
+// a link that is put in a folder's place, and would hand a filter of the agent's whatever lies behind it.
+func (g runner) filtered() runner {
+	if !g.Confined {
+		return g
+	}
+	pairs := g.confinedSettings()
+	for key, value := range g.allSettings() {
+		switch kind := kindOfSetting(key); {
+		case kind == "filter.required": // without a sandbox, git then refuses the file
+			pairs = append(pairs, key, value)
+		case slices.Contains(filterCommands, kind) && len(g.Sandbox) > 0 && value != "":
 			// git quotes the file name that it puts for %f, so that must stay outside our quotes.
-			words := shellLine(j.confine(nil, "sh", "-c", strings.ReplaceAll(value, "%f", `"$0"`)))
-			if !strings.HasSuffix(key, ".process") {
+			words := shellLine(g.confine(nil, "sh", "-c", strings.ReplaceAll(value, "%f", `"$0"`)))
+			if kind != "filter.process" {
 				words += " %f"
 			}
 			pairs = append(pairs, key, words)
-		case "filter.required":
-			pairs = append(pairs, key, value)
-		case "merge.driver":
+		}
+	}
+	return g.with(configured(pairs...)...)
+}
+
+var filterCommands = []string{"filter.clean", "filter.smudge", "filter.process"}
+
+// kindOfSetting is a key without its middle part.
+func kindOfSetting(key string) string {
+	section, _, _ := strings.Cut(key, ".")
+	return section + filepath.Ext(key)
+}
+
+func (j *job) confinedSettings() []string {
+	pairs := append(j.noHooks(), "core.splitIndex", "false", "submodule.recurse", "false", "gc.auto", "0", "maintenance.auto", "false")
+	for key, value := range j.allSettings() {
+		switch kind := kindOfSetting(key); {
+		case slices.Contains(filterCommands, kind):
+			pairs = append(pairs, key, "")
+		case kind == "filter.required":
+			pairs = append(pairs, key, "false")
+		case kind == "merge.driver":
 			pairs = append(pairs, key, "false") // a conflict, which the agent can resolve in its sandbox
-		default:
-			if slices.Contains(harmless, key) {
-				pairs = append(pairs, key, value)
-			}
+		case slices.Contains(harmless, key):
+			pairs = append(pairs, key, value)
 		}
 	}
 	return pairs
+}
+
+// withFilter returns those of the paths that have a filter.
+func (j *job) withFilter(paths []string) (filtered []string) {
+	if len(paths) == 0 {
+		return nil
+	}
+	items := strings.Split(j.work().input(joined(paths)).run("check-attr", "-z", "--stdin", "filter"), "\x00")
+	for i := 0; i+2 < len(items); i += 3 {
+		if items[i+2] != "unspecified" {
+			filtered = append(filtered, items[i])
+		}
+	}
+	return filtered
 }
 
 // confine returns the command line that runs a program at the top of the checkout,

@@ -162,9 +162,13 @@ func (f folder) holds(name string, want entry, raw bool) bool {
 	if raw {
 		return false
 	}
-	g := f.job.work()
-	g.stdin = io.NewSectionReader(file, 0, info.Size())
-	return g.line("hash-object", "--stdin", "--path="+name) == want.id
+	same := false
+	beneath(f.Name(), name, func(_ string, content io.Reader) { // a filter gets to see it
+		g := f.job.work().filtered()
+		g.stdin = content
+		same = g.line("hash-object", "--stdin", "--path="+name) == want.id
+	})
+	return same
 }
 
 func (r Repo) blobID(content io.Reader, size int64) string {
@@ -281,7 +285,7 @@ func (f folder) prepare(e edit, raw bool) string {
 	case e.to.mode == modeLink:
 		content = j.work().run("cat-file", "blob", e.to.id)
 	default:
-		content = j.work().run("cat-file", "--filters", "--path="+e.path, e.to.id)
+		content = j.work().filtered().run("cat-file", "--filters", "--path="+e.path, e.to.id)
 	}
 	if !j.ok() {
 		return ""

@@ -221,11 +221,8 @@ func (j *job) checkFilters(edits []edit) {
 			paths, wanted[e.path] = append(paths, e.path), e.to
 		}
 	}
-	items := strings.Split(j.work().input(joined(paths)).run("check-attr", "-z", "--stdin", "filter"), "\x00")
-	for i := 0; i+2 < len(items); i += 3 {
-		if items[i+2] != "unspecified" {
-			j.work().run("cat-file", "--filters", "--path="+items[i], wanted[items[i]].id)
-		}
+	for _, path := range j.withFilter(paths) {
+		j.work().filtered().run("cat-file", "--filters", "--path="+path, wanted[path].id)
 	}
 }
 

@@ -89,17 +89,44 @@ func (j *job) uncommitted(head string) []string {
 	if head == "" {
 		head = g.tree("", nil)
 	}
-	paths := append(g.unstaged(), g.list("diff-index", "-z", "--cached", "--name-only", "--ignore-submodules=none", head, "--")...)
+	paths := append(j.reallyChanged(g.unstaged()), g.list("diff-index", "-z", "--cached", "--name-only", "--ignore-submodules=none", head, "--")...)
 	slices.Sort(paths)
 	return slices.Compact(paths)
 }
 
-// hidden lists the work that git's status does not show: files that it was told
-// not to look at, submodules, included files that were edited, and a replaced .git.
-func (j *job) hidden(source string) (paths []string) {
+// reallyChanged drops the files that seem unstaged only because git has looked at them without their filter.
+func (j *job) reallyChanged(names []string) []string {
+	if !j.Confined {
+		return names
+	}
+	unchanged := map[string]bool{}
+	if filtered := j.withFilter(names); len(filtered) > 0 {
+		staged := j.work().staged()
+		j.inFolder(j.Dir, func(f folder) {
+			for _, name := range filtered {
+				unchanged[name] = staged[name].regular() && f.holds(name, staged[name], false)
+			}
+		})
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return unchanged[name] })
+}
+
+// hidden lists the work that git's status does not show: what is unwatched, included files that were edited, and a replaced .git.
+func (j *job) hidden(source string) []string {
+	paths := j.unwatched()
 	if pointer := strings.TrimSpace(strings.TrimPrefix(readInside(j.Dir, ".git"), "gitdir:")); filepath.Base(pointer) != filepath.Base(j.GitDir) {
 		paths = append(paths, ".git")
 	}
+	for _, name := range j.included(source) {
+		if readInside(j.Dir, name) != readInside(source, name) {
+			paths = append(paths, name)
+		}
+	}
+	return paths
+}
+
+// unwatched lists the submodules that are checked out, and the changed files that git was told not to look at.
+func (j *job) unwatched() (paths []string) {
 	j.inFolder(j.Dir, func(f folder) {
 		for _, item := range j.work().list("ls-files", "-z", "--stage", "-v") {
 			state, name, _ := strings.Cut(item, "\t")
@@ -112,11 +139,6 @@ func (j *job) hidden(source string) (paths []string) {
 			}
 		}
 	})
-	for _, name := range j.included(source) {
-		if readInside(j.Dir, name) != readInside(source, name) {
-			paths = append(paths, name)
-		}
-	}
 	return paths
 }
 

@@ -89,7 +89,7 @@ func (r Repo) AddWorktree(ctx context.Context, place Place) (w Worktree, err err
 			}
 			// The index comes last, and so says that the worktree is whole.
 			head, index := t.commitAt("HEAD"), t.temp()
-			t.work().index(index).run("read-tree", "--reset", "-u", "--no-recurse-submodules", head)
+			t.work().filtered().index(index).run("read-tree", "--reset", "-u", "--no-recurse-submodules", head) // no agent is here yet
 			t.include(j)
 			t.copyFile(filepath.Dir(index), filepath.Base(index), t.GitDir, "index")
 			t.tell("post-checkout", t.noID(), head, "1")
