@@ -206,3 +206,24 @@ func TestASandboxsPlaceholdersAreNoTampering(t *testing.T) {
 	must(topic.Merge(t.Context(), must(topic.Propose(t.Context(), "main"))))
 	same(t, "files", c.files(), files{"sub/a": "two\n"})
 }
+
+func TestAConfinedFilterIsHandedNothingThroughALink(t *testing.T) {
+	t.Parallel()
+	c := newCheckout(t, files{".gitattributes": "*.x filter=x\n", "dir/key.x": "KEY\n", "same.x": "SAME\n"})
+	log := c.beside("log")
+	c.put(files{c.beside("outside/key.x"): "a secret\n", "same.x": "same\n", "new.x": "new\n"})
+	// An entry without a size makes git read the file whenever it compares.
+	for _, name := range []string{"dir/key.x", "same.x"} {
+		c.git("update-index", "--cacheinfo", "100644,"+c.git("rev-parse", "HEAD:"+name)+","+name)
+	}
+	c.rm("dir")
+	c.put(files{"dir": "-> " + c.beside("outside")})
+	c.git("config", "filter.x.clean", "tee -a '"+log+"' | tr a-z A-Z")
+	c.git("config", "filter.x.required", "true")
+	c.Confined, c.Sandbox = true, []string{"env"}
+
+	same(t, "uncommitted", must(c.Unpushed(t.Context())).Files, []string{"dir", "dir/key.x", "new.x"})
+	must(c.Commit(t.Context(), Commit{Message: "m", All: true}))
+	same(t, "committed", c.git("ls-tree", "-r", "--name-only", "HEAD")+c.git("show", "HEAD:new.x"), ".gitattributes\ndir\nnew.x\nsame.xNEW")
+	same(t, "the filter saw the secret", strings.Contains(string(must(os.ReadFile(log))), "secret"), false)
+}
