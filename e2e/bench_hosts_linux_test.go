@@ -11,10 +11,17 @@ import (
 	"botmux/lark/sim"
 )
 
-// BenchmarkSSH compares warm turns of the scripted CLI behind a real sshd with the same on this machine, taking the samples of each in turn.
+// BenchmarkSSH compares warm turns of the scripted CLI behind a real sshd with the same on this machine, taking the samples
+// of each in turn. Both work in a repository, so that the snapshot before each prompt counts. -short takes few samples.
 func BenchmarkSSH(b *testing.B) {
-	w := newWorld(b)
-	near := w.addBot("Near", settings{"defaultWorkingDir": b.TempDir()})
+	turns, idle := 60, time.Minute
+	if testing.Short() {
+		turns, idle = 10, 10*time.Second
+	}
+	w, nearDir := newWorld(b), b.TempDir()
+	fillRepository(b, w.work, 20)
+	fillRepository(b, nearDir, 20)
+	near := w.addBot("Near", settings{"defaultWorkingDir": nearDir})
 	f := overSSH(w)
 	w.flush().start()
 	topics := []sim.Message{w.Say(w.ann, w.AddChat("Near", sim.TopicGroup, w.ann, near), "@Near [[say opened]]"), w.open("[[say opened]]")}
@@ -24,7 +31,7 @@ func BenchmarkSSH(b *testing.B) {
 	for _, roundTrip := range []time.Duration{0, 20 * time.Millisecond, 100 * time.Millisecond} {
 		f.box.SetRoundTrip(roundTrip)
 		var times [2]samples
-		for i, took := range scriptedTurns(w, topics, 60, rest/2) {
+		for i, took := range scriptedTurns(w, topics, turns, rest/2) {
 			times[i%2] = append(times[i%2], took)
 		}
 		more := times[1].percentile(50) - times[0].percentile(50)
@@ -35,14 +42,18 @@ func BenchmarkSSH(b *testing.B) {
 	f.box.SetRoundTrip(0)
 	time.Sleep(10 * time.Second)
 	before := f.box.Bytes.Load()
-	time.Sleep(time.Minute)
-	report("an idle host with a live CLI, for a minute", fmt.Sprint(f.box.Bytes.Load()-before, " bytes of ssh"), "6 keep-alives")
+	time.Sleep(idle)
+	// A keep-alive is a ping and its answer, of 12 bytes each, which ssh makes into packets of at most 68.
+	keepAlives := int(idle / (10 * time.Second))
+	report(fmt.Sprint("an idle host with a live CLI, for ", idle), fmt.Sprint(f.box.Bytes.Load()-before, " bytes of ssh"),
+		fmt.Sprintf("%d keep-alives, at most %d bytes", keepAlives, keepAlives*2*68))
 }
 
-// BenchmarkWorkers spreads live scripted sessions over 20 workers behind one sshd. BOTMUX_SOAK sets another number than 1,000.
+// BenchmarkWorkers spreads live scripted sessions over up to 20 workers behind one sshd. BOTMUX_SOAK sets another number than 1,000.
 func BenchmarkWorkers(b *testing.B) {
-	const workers = 20
 	count, _ := strconv.Atoi(os.Getenv("BOTMUX_SOAK"))
+	count = cmp.Or(count, 1000)
+	workers := min(20, (count+3)/4)
 	w := newWorld(b)
 	f, hosts, groups := overSSH(w), map[string]settings{}, []*sim.Chat{}
 	for i := range workers {
@@ -55,7 +66,7 @@ func BenchmarkWorkers(b *testing.B) {
 	}
 	w.saveHosts(hosts)
 	w.flush().start().Redeliver()
-	topics := make([]sim.Message, cmp.Or(count, 1000))
+	topics := make([]sim.Message, count)
 	for i := range topics {
 		topics[i] = w.Say(w.ann, groups[i%workers], "@"+w.apps[i%workers].Name+" [[say opened]]")
 		w.answer(topics[max(0, i-3)], "opened")

@@ -10,6 +10,7 @@ import (
 	"reflect"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"botmux/session/host"
@@ -80,6 +81,11 @@ type farDriver struct {
 	sent    []string // the latest attachments that the worker has
 	// visitors holds a place for each connection and question that the worker passes on in this session's name.
 	visitors chan struct{}
+	gained   chan struct{} // says that ahead has grown
+	owed     atomic.Bool   // a job has been sent, and its result has not come
+	// overtaken is an observeJob that was answered with what had been read ahead. Its own result answers the next.
+	overtaken *sentJob
+	lookAgain func()
 
 	mu        sync.Mutex
 	ahead     observation // what the core has not been given yet
@@ -87,9 +93,17 @@ type farDriver struct {
 	confined  bool
 }
 
+// sentJob is a job that a worker has been given.
+type sentJob struct {
+	work  job
+	at    target
+	began time.Time
+}
+
 // doFar does a job on another machine. A job whose result is lost may have been done in any part.
 func (a *actor) doFar(ctx context.Context, work job, at target) result {
-	if a.far != nil && (a.far.at != at.machine() || a.far.over()) {
+	_, observes := work.(observeJob)
+	if a.far != nil && (a.far.at != at.machine() || a.far.over() || a.far.overtaken != nil && !observes) {
 		a.releaseFar()
 	}
 	var r result
@@ -136,14 +150,14 @@ func (m *Manager) openFar(ctx context.Context, at host.Address, in *inbox) (*far
 		return nil, errors.Join(err, stream.Close())
 	}
 	f := &farDriver{
-		manager: m, at: at, stream: stream,
+		manager: m, at: at, stream: stream, gained: make(chan struct{}, 1), lookAgain: func() { terminal.Nudge(in.screen) },
 		results: make(chan farNews, 1), ended: make(chan struct{}), visitors: make(chan struct{}, mostVisitors),
 	}
 	m.fars.Store(at.Session, f)
 	go func() {
 		f.why = f.listen(in)
 		close(f.ended)
-		terminal.Nudge(in.screen) // the next job makes a new stream
+		f.lookAgain() // the next job makes a new stream
 	}()
 	return f, nil
 }
@@ -166,15 +180,17 @@ func (f *farDriver) listen(in *inbox) error {
 		if news.Ahead != nil && !f.keep(*news.Ahead) {
 			return errNonsense
 		}
+		if news.Ahead != nil {
+			terminal.Nudge(f.gained)
+		}
 		if news.Result != nil {
+			if !f.owed.Swap(false) {
+				return errNonsense
+			}
 			if news.Result.Seen != nil {
 				f.prepend(news.Result.Seen) // here, since what comes next is later
 			}
-			select {
-			case f.results <- news:
-			default:
-				return errNonsense
-			}
+			f.results <- news
 		}
 		if news.Files || news.Ahead != nil {
 			terminal.Nudge(in.files)
@@ -216,11 +232,11 @@ func (f *farDriver) prepend(seen *observation) {
 	f.ahead, f.aheadSize = observation{}, 0
 }
 
-// takeAhead returns what was read ahead, if that holds any event.
+// takeAhead returns what was read ahead, if that holds any event, and no earlier result is still to be taken.
 func (f *farDriver) takeAhead() *observation {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if len(f.ahead.Events) == 0 {
+	if len(f.ahead.Events) == 0 || len(f.results) > 0 {
 		return nil
 	}
 	seen := f.ahead
@@ -233,6 +249,9 @@ func (f *farDriver) do(ctx context.Context, work job, at target) (result, error)
 	f.mu.Lock()
 	f.confined = at.Info.Confined || at.Process.Sandbox != ""
 	f.mu.Unlock()
+	if f.overtaken != nil {
+		return f.await(f.overtaken)
+	}
 	if job, is := work.(observeJob); is {
 		if seen := f.takeAhead(); seen != nil {
 			seen.More = seen.More || job.Screen // so the screen is read next
@@ -248,19 +267,41 @@ func (f *farDriver) do(ctx context.Context, work job, at target) (result, error)
 	at.Process.Started = shifted(at.Process.Started, skew)
 	encoded, err := json.Marshal(work)
 	if err == nil {
+		f.owed.Store(true)
 		err = f.stream.Send(farJob{kindOf(work), encoded, at})
 	}
 	if err != nil {
 		return result{}, err
 	}
-	select {
-	case news := <-f.results:
-		return vet(work, at, news, began)
-	case <-f.ended:
-		if len(f.results) > 0 {
-			return vet(work, at, <-f.results, began)
+	return f.await(&sentJob{work, at, began})
+}
+
+// await returns a job's result. A look at the screen is overtaken by what the transcript
+// gains meanwhile, or an answer would wait up to a round trip for it.
+func (f *farDriver) await(sent *sentJob) (result, error) {
+	var gained chan struct{}
+	if job, is := sent.work.(observeJob); is && !job.History {
+		gained = f.gained
+	}
+	for {
+		select {
+		case <-gained:
+			if seen := f.takeAhead(); seen != nil {
+				f.overtaken, seen.More = sent, true
+				seen.localize(sent.began, sent.at.Process.Skew)
+				return result{Seen: seen}, nil
+			}
+		case news := <-f.results:
+			if f.overtaken != nil {
+				f.overtaken = nil
+				f.lookAgain() // the job that this answers may have been meant for a later change
+			}
+			return vet(sent.work, sent.at, news, sent.began)
+		case <-f.ended:
+			if len(f.results) == 0 {
+				return result{}, f.why
+			}
 		}
-		return result{}, f.why
 	}
 }
 
