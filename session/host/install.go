@@ -20,6 +20,9 @@ import (
 // Subcommand runs a worker. It takes --build, or else --home DIR and --greeting LINE.
 const Subcommand = "worker"
 
+// usualPath is where botmux, tmux, git and bubblewrap may be, though a login without a terminal does not look there.
+const usualPath = "$HOME/.local/bin:$HOME/bin:$HOME/go/bin:/usr/local/bin:/opt/homebrew/bin"
+
 // Build is the running binary.
 type Build struct {
 	Self    string // its path
@@ -99,14 +102,13 @@ func (m *machine) startWorker(ctx context.Context, progress func(texts.Text)) (_
 			_ = shell.Close()
 		}
 	}()
-	facts, err := shell.ask(`home=` + home + `; own=$home/bin/botmux; ` + shell.say(`$(uname -sm)|$own`))
+	facts, err := shell.ask(`export PATH="$PATH:` + usualPath + `"; home=` + home + `; own=$home/bin/botmux; ` + shell.say(`$(uname -sm)|$own`))
 	if err != nil {
 		return nil, err
 	}
 	uname, own, _ := strings.Cut(facts, "|")
 	platform, program := platformOf(uname), ""
-	// A login without a terminal has a short PATH.
-	for _, candidate := range []string{`"$own"`, `"$(PATH=$PATH:$HOME/.local/bin:$HOME/bin:$HOME/go/bin:/usr/local/bin:/opt/homebrew/bin; command -v botmux)"`} {
+	for _, candidate := range []string{`"$own"`, `"$(command -v botmux)"`} {
 		theirs, err := shell.ask(`found=` + candidate + `; ` + shell.say(`$("$found" worker --build </dev/null 2>/dev/null)`))
 		if err != nil {
 			return nil, err
