@@ -12,14 +12,15 @@ const GetStatus = api.Route[api.None, Status]("GET /api/status")
 
 // Status is the health of a daemon and its bots.
 type Status struct {
-	Running  bool        `json:"running"`
-	Home     string      `json:"home"`
-	Version  string      `json:"version,omitempty"`
-	PID      int         `json:"pid,omitempty"`
-	Started  time.Time   `json:"started,omitzero"`
-	WebURL   string      `json:"webUrl,omitempty"` // how links start
-	Bots     []BotStatus `json:"bots"`
-	Warnings []string    `json:"warnings,omitempty"`
+	Running  bool         `json:"running"`
+	Home     string       `json:"home"`
+	Version  string       `json:"version,omitempty"`
+	PID      int          `json:"pid,omitempty"`
+	Started  time.Time    `json:"started,omitzero"`
+	WebURL   string       `json:"webUrl,omitempty"` // how links start
+	Bots     []BotStatus  `json:"bots"`
+	Hosts    []HostStatus `json:"hosts,omitempty"`
+	Warnings []string     `json:"warnings,omitempty"`
 }
 
 // BotStatus is the health of one entry of bots.json.
@@ -28,6 +29,7 @@ type BotStatus struct {
 	Name       string            `json:"name"`
 	AppID      string            `json:"larkAppId"`
 	CLI        string            `json:"cliId"`
+	Host       string            `json:"host,omitempty"`      // where its topics start, unless that is the daemon's machine
 	Approvals  session.Approvals `json:"approvals,omitempty"` // what the bot's settings ask for
 	State      BotState          `json:"state"`
 	Error      string            `json:"error,omitempty"` // why it is not connected

@@ -15,8 +15,11 @@ import (
 	"golang.org/x/sys/unix"
 
 	"botmux/adapters/scripted"
+	"botmux/control"
+	"botmux/lark/api"
 	"botmux/lark/sim"
 	"botmux/session/host/sshtest"
+	"botmux/store/config"
 	"botmux/terminal/process"
 	"botmux/terminal/testtool"
 )
@@ -239,4 +242,32 @@ func (f *farWorld) breakLink(c *chaos, fault func()) {
 	}
 	f.box.Reroute()
 	f.awaitWorker(worker)
+}
+
+func TestAQuietOrStalledHostIsNotAskedByTheAPIAndDoesNotHoldStatusUp(t *testing.T) {
+	testtool.Full(t)
+	t.Parallel()
+	f := overSSH(newWorld(t))
+	f.saveHosts(map[string]settings{"box": {"ssh": "dev@box", "keepAliveSeconds": 3600}})
+	client := control.NewClient(config.Home{Dir: f.start().home}, patience)
+	known := func() control.HostStatus {
+		status, err := control.GetStatus.Call(t.Context(), client, api.None{})
+		must(t, err)
+		return status.Hosts[0]
+	}
+	eventually(t, "the host's survey", func() bool { return !known().Checked.IsZero() })
+	eventually(t, "200 calls that send the host nothing", func() bool {
+		before := f.box.Bytes.Load()
+		for range 200 {
+			known()
+		}
+		return f.box.Bytes.Load() == before
+	})
+	checked := known().Checked
+	f.box.Stall()
+	expect(t, "what a stalled host last said is shown", f.status().Hosts[0].Checked.Equal(checked), true)
+	f.box.Cut()
+	eventually(t, "the host to be away", func() bool { return f.status().Hosts[0].State == control.HostAway })
+	f.box.Restore()
+	expectIn(t, f.botmux("doctor"), "ok       botmux-claude: sandbox: on the host box: guests are confined")
 }

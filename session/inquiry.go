@@ -59,9 +59,9 @@ func (q inquiry[In, Out]) servedBy(w *worker) host.Served {
 }
 
 func (w *worker) inquiries() []host.Served {
-	prune := pruneOp
-	prune.Run = w.prune
-	return []host.Served{checkInquiry.servedBy(w), confinedInquiry.servedBy(w), sandboxedInquiry.servedBy(w), conversationsInquiry.servedBy(w), prune}
+	prune, survey := pruneOp, surveyOp
+	prune.Run, survey.Run = w.prune, w.survey
+	return []host.Served{checkInquiry.servedBy(w), confinedInquiry.servedBy(w), sandboxedInquiry.servedBy(w), conversationsInquiry.servedBy(w), prune, survey}
 }
 
 // CheckOn is Check on any machine. What another machine answers must be used only there.

@@ -77,10 +77,8 @@ func (a Adapter) Confine(spec adapters.ConfineSpec) (adapters.Confinement, error
 
 // credential finds what the CLI would sign in with, and the variable that takes such a secret: "" if it cannot be lent.
 func (a Adapter) credential(env map[string]string) (variable string, model adapters.Model) {
-	for _, cloud := range []string{"BEDROCK", "VERTEX", "FOUNDRY"} {
-		if on := env["CLAUDE_CODE_USE_"+cloud]; on != "" && on != "0" && on != "false" {
-			return "", model
-		}
+	if usesCloud(env) {
+		return "", model
 	}
 	for _, variable := range []string{bearerVar, keyVar, oauthVar} {
 		if env[variable] != "" {

@@ -2,8 +2,10 @@
 
 import { call } from "../ui/page.js";
 
-/** @typedef {{name: string, larkAppId: string, cliId: string, state: string, error?: string, warnings?: string[], warningsZh?: Record<string, string>, sessions: number, callsThisMonth: number}} Bot */
-/** @typedef {{home: string, version: string, pid: number, started: string, bots: Bot[], warnings?: string[]}} Status */
+/** @typedef {{name: string, larkAppId: string, cliId: string, host?: string, state: string, error?: string, warnings?: string[], warningsZh?: Record<string, string>, sessions: number, callsThisMonth: number}} Bot */
+/** @typedef {{home: string, version: string, pid: number, started: string, bots: Bot[], hosts?: Host[], warnings?: string[]}} Status */
+/** @typedef {{cliId: string, name: string, path: string, login: string}} InstalledCLI */
+/** @typedef {{name: string, state: string, since?: string, error?: string, errorZh?: string, version?: string, platform?: string, clis: InstalledCLI[], checked?: string, warnings?: string[], warningsZh?: Record<string, string>}} Host */
 /**
  * @typedef {object} Session
  * @property {string} id
@@ -15,6 +17,7 @@ import { call } from "../ui/page.js";
  * @property {string} [cli]
  * @property {string} [cliName]
  * @property {string} [approvals]
+ * @property {string} [host]
  * @property {string} [branch]
  * @property {string} [model]
  * @property {boolean} [sandboxed]

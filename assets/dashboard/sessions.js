@@ -20,7 +20,7 @@ const cliOf = (s) => s.cliName ?? s.cli ?? "";
 
 /** @param {Session} s */
 function passes(s) {
-  const words = [s.id, s.title, s.dir, s.branch, s.model, s.owner?.name, s.botName, cliOf(s)].join(" ").toLowerCase();
+  const words = [s.id, s.title, s.host, s.dir, s.branch, s.model, s.owner?.name, s.botName, cliOf(s)].join(" ").toLowerCase();
   const status = filter.status === "open" ? s.status !== "closed" : !filter.status || s.status === filter.status;
   const matches = filter.text.toLowerCase().split(/\s+/).every((word) => words.includes(word));
   return status && matches && (!filter.cli || cliOf(s) === filter.cli) && (!filter.adopted || s.foreign?.adopted);
@@ -75,9 +75,10 @@ export function sessionTable(list, { pickable = false, filtered = false } = {}) 
       ),
       h(
         "div",
-        { class: "row" },
+        { class: "row wrap badges" },
         badge(s.status),
         s.foreign?.adopted && h("span", { class: "badge grey" }, t("接入", "Adopted")),
+        s.host && h("span", { class: "badge grey host", title: s.host }, t(`主机 ${s.host}`, `On ${s.host}`)),
         s.sandboxed && h("span", { class: "badge grey" }, t("沙箱", "Sandboxed")),
       ),
       lines(s.botName, cliOf(s), s.model, s.approvals && (s.approvals === "on" ? t("需要审批", "asks first") : t("跳过审批", "skips approvals"))),

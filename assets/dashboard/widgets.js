@@ -81,7 +81,7 @@ export function table(columns, rows, empty) {
   );
 }
 
-/** @type {Record<string, [string, string, string]>} the tone and the names of sessions', tasks', runs' and bots' states */
+/** @type {Record<string, [string, string, string]>} the tone and the names of sessions', tasks', runs', bots' and hosts' states */
 const statuses = {
   starting: ["yellow", "启动中", "Starting"],
   working: ["blue", "工作中", "Working"],
@@ -110,6 +110,8 @@ const statuses = {
   rejected: ["red", "已驳回", "Rejected"],
   connecting: ["yellow", "连接中", "Connecting"],
   connected: ["green", "已连接", "Connected"],
+  away: ["red", "连不上", "Away"],
+  unused: ["grey", "未使用", "Not in use"],
   stopped: ["grey", "已停止", "Stopped"],
 };
 

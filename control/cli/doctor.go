@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 	"time"
 
@@ -55,6 +56,7 @@ func (c *doctorCommand) Run(ctx context.Context, app *App) error {
 }
 
 func (c *doctorCommand) doctor(ctx context.Context, app *App) (*doctor.Doctor, error) {
+	check := control.HostCheck{Depth: control.Thorough}
 	files, err := daemon.Load(app.Home, app.Product)
 	if err != nil {
 		files = &config.Config{Stale: err}
@@ -63,7 +65,8 @@ func (c *doctorCommand) doctor(ctx context.Context, app *App) (*doctor.Doctor, e
 		if !ok {
 			return nil, fmt.Errorf("no bot %q can run; without --bot, doctor says why", c.Bot)
 		}
-		files.Bots, files.Refused = []config.Bot{bot}, nil
+		files.Bots, files.Refused, check.Host = []config.Bot{bot}, nil, bot.Host
+		maps.DeleteFunc(files.Hosts, func(name string, _ config.Host) bool { return name != bot.Host })
 	}
 	status, err := app.settledStatus(ctx)
 	if err != nil && !errors.Is(err, control.ErrNoDaemon) {
@@ -73,6 +76,12 @@ func (c *doctorCommand) doctor(ctx context.Context, app *App) (*doctor.Doctor, e
 	return &doctor.Doctor{
 		Home: app.Home, Self: app.Self, Config: files, CLIs: clis, Status: status,
 		Orphans: daemon.RefuseOrphans(ctx, app.Home), Locate: daemon.NewLocator(clis, app.Environ).Locate,
+		CheckHosts: func(ctx context.Context) (control.Status, error) {
+			if status.Running {
+				return control.CheckHosts.Call(ctx, app.Client(), check)
+			}
+			return daemon.CheckHosts(ctx, daemon.Options{Home: app.Home, Product: app.Product, Self: app.Self}, files)
+		},
 	}, nil
 }
 

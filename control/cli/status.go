@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"text/tabwriter"
 	"time"
 
@@ -22,6 +23,9 @@ type statusCommand struct {
 // Run exits with 1 when no daemon runs, so that a script can ask.
 func (c *statusCommand) Run(ctx context.Context, app *App) error {
 	status, err := control.GetStatus.Call(ctx, app.Client(), api.None{})
+	if err == nil && len(status.Hosts) > 0 {
+		status, err = control.CheckHosts.Call(ctx, app.Client(), control.HostCheck{})
+	}
 	if errors.Is(err, control.ErrNoDaemon) {
 		files, problem := daemon.Load(app.Home, app.Product)
 		if problem != nil {
@@ -55,6 +59,7 @@ func (app *App) printStatus(status control.Status) {
 		}
 		_ = table.Flush()
 	}
+	app.printHosts(status)
 	for _, bot := range status.Bots {
 		if bot.Error != "" {
 			app.Printf("error: botmux-%s: %s", bot.Name, bot.Error)
@@ -65,5 +70,39 @@ func (app *App) printStatus(status control.Status) {
 	}
 	for _, warning := range status.Warnings {
 		app.Printf("warning: %s", warning)
+	}
+}
+
+// printHosts prints a table, and then what is wrong with each host.
+func (app *App) printHosts(status control.Status) {
+	if len(status.Hosts) == 0 {
+		return
+	}
+	table := tabwriter.NewWriter(app.Stdout, 0, 0, 2, ' ', 0)
+	_, _ = fmt.Fprintln(table, "\nHOST\tSTATE\tSINCE\tVERSION\tDEFAULT OF\tCLIS")
+	for _, host := range status.Hosts {
+		var since string
+		if !host.Since.IsZero() {
+			since = host.Since.Format(time.DateTime)
+		}
+		var bots []string
+		for _, bot := range status.Bots {
+			if bot.Host == host.Name {
+				bots = append(bots, "botmux-"+bot.Name)
+			}
+		}
+		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", host.Name, host.State,
+			cmp.Or(since, "-"), cmp.Or(host.Version, "-"), cmp.Or(strings.Join(bots, ", "), "-"), cmp.Or(host.Installed(), "-"))
+	}
+	_ = table.Flush()
+	for _, host := range status.Hosts {
+		if host.State == control.HostAway {
+			app.Printf("error: host %s: %s", host.Name, host.Error)
+		} else if host.Error != "" {
+			app.Printf("waiting: host %s: %s", host.Name, host.Error)
+		}
+		for _, warning := range host.Warnings {
+			app.Printf("warning: host %s: %s", host.Name, warning)
+		}
 	}
 }

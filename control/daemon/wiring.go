@@ -43,7 +43,8 @@ func (d *daemon) wire(ctx context.Context, mux *control.Mux) (map[string]supervi
 	if d.bots, err = bot.NewSet(env, d.Features); err != nil {
 		return nil, err
 	}
-	d.server = server.New(server.Config{Set: d.bots, Version: Version(), Started: d.started, WebURL: port.URL, Warnings: d.warnings}, mux)
+	hostWatch := &server.HostWatch{Sessions: d.sessions, Config: d.config.Current, Events: &d.events}
+	d.server = server.New(server.Config{Set: d.bots, Version: Version(), Started: d.started, WebURL: port.URL, Warnings: d.warnings, HostWatch: hostWatch}, mux)
 	board, err := dashboard.New(dashboard.Config{API: mux, TokenFile: d.Home.Path("data", "dashboard-token"), BaseURL: port.URL})
 	if err != nil {
 		return nil, err
@@ -66,7 +67,8 @@ func (d *daemon) wire(ctx context.Context, mux *control.Mux) (map[string]supervi
 		"web":      func(ctx context.Context) error { return port.Serve(ctx, pages) },
 		"sessions": func(ctx context.Context) error { return d.sessions.Run(ctx, d.bots.Audiences(), d.bots.Hooks()...) },
 		"webhooks": func(ctx context.Context) error { return webhooks.serve(ctx, onlyWebhooks) },
-		"bots":     d.bots.Run, "CLI check": d.server.CheckCLIs, "config": d.followConfig, "pruning": d.keepPruning, "watchdog": d.feedWatchdog,
+		"bots":     d.bots.Run, "CLI check": d.server.CheckCLIs, "host check": hostWatch.Run,
+		"config": d.followConfig, "pruning": d.keepPruning, "watchdog": d.feedWatchdog,
 	}, nil
 }
 

@@ -57,23 +57,30 @@ type Doctor struct {
 	Orphans error
 	// Locate returns the command line with which a bot starts a CLI, and its environment.
 	Locate func(config.Bot) (argv, environ []string, err error)
-	Report func(Finding)
+	// CheckHosts returns the Status after a thorough check of the hosts, also if no daemon runs.
+	CheckHosts func(context.Context) (control.Status, error)
+	Report     func(Finding)
 }
 
 func (d *Doctor) report(level Level, subject, format string, args ...any) {
 	d.Report(Finding{Level: level, Subject: subject, Detail: fmt.Sprintf(format, args...)})
 }
 
-// Examine runs the checks that change nothing.
+// Examine runs the checks that change nothing, except that a host may be given its worker.
 func (d *Doctor) Examine(ctx context.Context) {
 	d.files()
 	d.tmux(ctx)
 	d.daemon(ctx)
 	d.database()
 	d.links(ctx)
+	d.hosts(ctx)
 	for _, bot := range d.Config.Bots {
-		d.cli(ctx, bot)
-		d.directories(bot)
+		if bot.Host == "" {
+			d.cli(ctx, bot)
+			d.directories(bot)
+		} else {
+			d.afar(bot)
+		}
 		d.app(ctx, bot)
 	}
 	d.sandbox(ctx)

@@ -12,7 +12,11 @@ import (
 	"botmux/store/config"
 )
 
-const probeTimeout = time.Minute
+const (
+	probeTimeout = time.Minute
+	trustsGuests = `"trustGuests" is on, so whoever may talk to it can run any command as this user; remove that from bots.json to confine guests`
+	leakCure     = "let no guest talk to a bot until this passes, and report it"
+)
 
 // sandbox tries a sandbox on files and a server of its own making, with a control.
 func (d *Doctor) sandbox(ctx context.Context) {
@@ -20,7 +24,7 @@ func (d *Doctor) sandbox(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
 	if err := sandbox.Check(ctx); err != nil {
-		if slices.ContainsFunc(d.Config.Bots, func(bot config.Bot) bool { return bot.Sandbox }) {
+		if slices.ContainsFunc(d.Config.Bots, func(bot config.Bot) bool { return bot.Sandbox && bot.Host == "" }) {
 			d.report(Problem, subject, "%v", texts.SandboxStopsAll.With(texts.Of(err)))
 		} else {
 			d.report(Warning, subject, "%v", texts.SandboxStopsGuests.With(texts.Of(err)))
@@ -28,12 +32,14 @@ func (d *Doctor) sandbox(ctx context.Context) {
 		return
 	}
 	if err := sandbox.Probe(ctx, d.Self); err != nil {
-		d.report(Problem, subject, "%v; let no guest talk to a bot until this passes, and report it", err)
+		d.report(Problem, subject, "%v; %s", err, leakCure)
 		return
 	}
 	d.report(OK, subject, "it holds: a probe reached the home, bots.json, git's hooks, a secret, a local server and another process only without it")
 	for _, bot := range d.Config.Bots {
-		d.confinedCLI(bot)
+		if bot.Host == "" {
+			d.confinedCLI(bot)
+		}
 	}
 }
 
@@ -41,7 +47,7 @@ func (d *Doctor) sandbox(ctx context.Context) {
 func (d *Doctor) confinedCLI(bot config.Bot) {
 	subject := "botmux-" + bot.Name + ": sandbox"
 	if bot.TrustGuests && !bot.Sandbox {
-		d.report(Warning, subject, `"trustGuests" is on, so whoever may talk to it can run any command as this user; remove that from bots.json to confine guests`)
+		d.report(Warning, subject, trustsGuests)
 		return
 	}
 	cli, unknown := d.CLIs.Find(bot.CLI)

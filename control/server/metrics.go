@@ -42,6 +42,11 @@ func writeMetrics(w io.Writer, status control.Status, sessions []session.Info) {
 		gauge("botmux_bot_warnings" + named).Set(float64(len(bot.Warnings)))
 		set.GetOrCreateCounter("botmux_api_calls_total" + named).Add(bot.Calls)
 	}
+	for _, host := range status.Hosts {
+		if away := gauge("botmux_host_away" + label("host", host.Name)); host.State == control.HostAway {
+			away.Set(1)
+		}
+	}
 
 	inStatus := func(s session.Status) *metrics.Gauge { return gauge("botmux_sessions" + label("status", string(s))) }
 	for _, s := range []session.Status{session.Starting, session.Working, session.NeedsInput, session.Limited, session.Ready, session.Asleep, session.Failed, session.Closed} {

@@ -8,6 +8,7 @@ import (
 	"botmux/assets/texts"
 	"botmux/control"
 	"botmux/lark/api"
+	"botmux/store/config"
 )
 
 // sandboxCheck knows, for each bot that would need a sandbox, why none can start.
@@ -18,18 +19,27 @@ type sandboxCheck struct {
 func (c *sandboxCheck) run(ctx context.Context, s *Server) {
 	problems := map[string]texts.Text{}
 	for _, bot := range s.Bots.Current().Bots {
-		if _, _, err := s.Sessions.Check(bot.AppID); err != nil || bot.Host != "" || bot.TrustGuests && !bot.Sandbox {
+		if bot.Host != "" || bot.TrustGuests && !bot.Sandbox {
 			continue
 		}
-		if err := s.Sessions.CheckConfined(ctx, bot.AppID); err != nil && bot.Sandbox {
-			problems[bot.AppID] = texts.SandboxStopsAll.With(texts.Of(err))
-		} else if err != nil {
-			problems[bot.AppID] = texts.SandboxStopsGuests.With(texts.Of(err))
+		if _, _, err := s.Sessions.Check(bot.AppID); err != nil {
+			continue
+		}
+		if err := s.Sessions.CheckConfined(ctx, bot.AppID); err != nil {
+			problems[bot.AppID] = withoutSandbox(bot, texts.Of(err))
 		}
 	}
 	if before := c.problems.Swap(&problems); before != nil && !maps.Equal(*before, problems) {
 		s.Events.Publish(api.BotChanged, "")
 	}
+}
+
+// withoutSandbox says what it means for a bot that no sandbox can start.
+func withoutSandbox(bot config.Bot, why texts.Text) texts.Text {
+	if bot.Sandbox {
+		return texts.SandboxStopsAll.With(why)
+	}
+	return texts.SandboxStopsGuests.With(why)
 }
 
 func (c *sandboxCheck) describe(s *Server, row *control.BotStatus) {
@@ -38,7 +48,7 @@ func (c *sandboxCheck) describe(s *Server, row *control.BotStatus) {
 		return
 	}
 	if problem, found := (*problems)[row.AppID]; found {
-		row.Warnings, row.WarningsZh[problem.En] = append(row.Warnings, problem.En), problem.Zh
+		warn(row, problem)
 		s.RecheckCLIs() // it may have been cured since
 	}
 }

@@ -16,10 +16,11 @@ import (
 // Config is what a Server reports on.
 type Config struct {
 	*bot.Set
-	Version  string
-	Started  time.Time
-	WebURL   func() string
-	Warnings []string // found at the start, such as a missing tmux
+	Version   string
+	Started   time.Time
+	WebURL    func() string
+	Warnings  []string // found at the start, such as a missing tmux
+	HostWatch *HostWatch
 }
 
 // Server holds the handlers.
@@ -39,7 +40,7 @@ func New(config Config, mux *control.Mux) *Server {
 	}
 	wake := func(ctx context.Context, id string) error { return s.Sessions.Do(ctx, id, session.Wake{}) }
 	mux.Add(
-		control.GetStatus.Handler(s.status),
+		control.GetStatus.Handler(s.status), control.CheckHosts.Handler(s.checkHosts),
 		control.ListBots.Handler(func(ctx context.Context, none api.None) ([]control.BotStatus, error) {
 			status, err := s.status(ctx, none)
 			return status.Bots, err

@@ -50,7 +50,23 @@ func (s *Server) status(context.Context, api.None) (control.Status, error) {
 			s.sandboxes.describe(s, row)
 		}
 	}
+	s.HostWatch.Describe(&status)
 	return status, err
+}
+
+func (s *Server) checkHosts(ctx context.Context, check control.HostCheck) (control.Status, error) {
+	return s.HostWatch.Check(ctx, check, func() (control.Status, error) { return s.status(ctx, api.None{}) })
+}
+
+func warn(row *control.BotStatus, warning texts.Text) {
+	if row.WarningsZh == nil {
+		row.WarningsZh = map[string]string{}
+	}
+	row.Warnings, row.WarningsZh[warning.En] = append(row.Warnings, warning.En), warning.Zh
+}
+
+func fail(row *control.BotStatus, err error) {
+	row.State, row.Error = control.BotFailed, strings.TrimPrefix(row.Error+"; "+err.Error(), "; ")
 }
 
 func (s *Server) describeLink(row *control.BotStatus) {
@@ -73,9 +89,8 @@ func (s *Server) describeLink(row *control.BotStatus) {
 func (s *Server) describeStranded(row *control.BotStatus) {
 	_ = s.DB.View(func(tx *store.Tx) error { // it fails only once the store is closed
 		warnings, err := stranded(tx, row.AppID)
-		row.WarningsZh = map[string]string{}
 		for _, warning := range warnings {
-			row.Warnings, row.WarningsZh[warning.En] = append(row.Warnings, warning.En), warning.Zh
+			warn(row, warning)
 		}
 		return err
 	})
@@ -86,7 +101,7 @@ func (s *Server) describeCLI(row *control.BotStatus) {
 	if problems == nil {
 		row.Checking = true
 	} else if err := (*problems)[row.AppID]; err != nil {
-		row.State, row.Error = control.BotFailed, strings.TrimPrefix(row.Error+"; "+err.Error(), "; ")
+		fail(row, err)
 		s.RecheckCLIs() // it may have been installed since
 	}
 }
@@ -98,7 +113,10 @@ func Describe(home config.Home, c *config.Config) control.Status {
 		status.Warnings = append(status.Warnings, LastEditRefused+c.Stale.Error())
 	}
 	row := func(bot config.Bot, state control.BotState) control.BotStatus {
-		return control.BotStatus{Index: bot.Index, Name: bot.Name, AppID: bot.AppID, CLI: bot.CLI, State: state}
+		return control.BotStatus{Index: bot.Index, Name: bot.Name, AppID: bot.AppID, CLI: bot.CLI, Host: bot.Host, State: state}
+	}
+	for _, name := range slices.Sorted(maps.Keys(c.Hosts)) {
+		status.Hosts = append(status.Hosts, control.HostStatus{Name: name, State: control.HostStopped, CLIs: []session.InstalledCLI{}})
 	}
 	for _, bot := range c.Bots {
 		sound := row(bot, control.BotStopped)
@@ -119,10 +137,10 @@ func Describe(home config.Home, c *config.Config) control.Status {
 	return status
 }
 
-// missingDirs warns of each directory in a bot's entry that is not there.
+// missingDirs warns of each directory in a bot's entry that is not there. Those on a host are the HostWatch's.
 func missingDirs(bot config.Bot) (warnings []string) {
 	check := func(key, dir string) {
-		if dir != "" && !config.IsDir(dir) {
+		if dir != "" && bot.Host == "" && !config.IsDir(dir) {
 			warnings = append(warnings, fmt.Sprintf("%q: %s is not a directory; create it, or correct it in bots.json", key, dir))
 		}
 	}

@@ -38,6 +38,7 @@ type machine struct {
 	// These need hosts.mu.
 	state   State
 	link    *Link
+	tried   time.Time   // when the last attempt began that has ended
 	resting *time.Timer // runs while nobody holds a machine of a Fleet
 	suspend bool        // it was stopped for that reason
 }
@@ -76,6 +77,7 @@ func (h *Hosts) start(at Address) {
 
 func (m *machine) keep(ctx context.Context) error {
 	for outage := time.Now(); ; {
+		began := time.Now()
 		up, why := m.attempt(ctx)
 		if ctx.Err() != nil {
 			return nil
@@ -87,7 +89,7 @@ func (m *machine) keep(ctx context.Context) error {
 		if !up.IsZero() && why != silent && time.Since(outage) < 5*steadyAfter {
 			phase = Connecting // most lost links are back at the first try, and nobody needs to hear of those
 		}
-		m.report(nil, func(s *State) { s.Phase, s.Why = phase, why })
+		m.report(nil, func(s *State) { s.Phase, s.Why, m.tried = phase, why, began })
 		select {
 		case <-ctx.Done():
 			return nil
