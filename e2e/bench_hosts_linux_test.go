@@ -83,4 +83,5 @@ func BenchmarkWorkers(b *testing.B) {
 	report("live sessions; workers", fmt.Sprintf("%d; %d", live, len(f.box.Workers())), "")
 	report("warm turn among them", turns, "")
 	report("the daemon's memory (PSS)", fmt.Sprintf("%.1f MB; resident at most %.1f MB", megabytes(daemon, "smaps_rollup", "Pss:"), megabytes(daemon, "status", "VmHWM:")), "100 MB")
+	report("what the daemon holds", w.holdings(), "")
 }

@@ -53,7 +53,9 @@ func TestStatusAndDoctorShowEachHostAndWhatItLacksForABot(t *testing.T) {
 
 	w.bots[1]["cliPathOverride"] = "no-such-cli"
 	w.saveBots()
-	eventually(t, "the bot to fail", func() bool { return strings.Contains(w.status().Bots[1].Error, "on the host box: no-such-cli is not on") })
+	eventually(t, "the bot to fail", func() bool {
+		return strings.Contains(w.status().Bots[1].Error, "on the host box: no-such-cli is not on")
+	})
 	w.bots[1]["cliPathOverride"] = nil
 	w.saveBots()
 	eventually(t, "the bot to recover", func() bool { bot := w.status().Bots[1]; return bot.State == control.BotConnected && !bot.Checking })
