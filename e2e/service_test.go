@@ -92,7 +92,7 @@ func TestABadBotFailsAloneAndSaysWhy(t *testing.T) {
 	w.addBot("Unknown", settings{"cliId": "nope"})
 	w.addBot("Missing", settings{"cliId": "codex", "cliPathOverride": "/no/such/cli"})
 	w.addBot("Twin", settings{"larkAppId": w.bot.AppID, "larkAppSecret": w.bot.Secret})
-	w.addBot("Confined", settings{"readIsolation": true})
+	w.addBot("Confined", settings{"sandbx": true})
 	unscoped := w.addBot("Unscoped")
 	w.Revoke(unscoped, sim.ScopeGroupAll)
 	w.addBot("Offline", settings{"larkBaseUrl": "http://" + freeAddress(t)})

@@ -56,3 +56,17 @@ func TestAChainOfBotsStopsAtTheCapWithOneNotice(t *testing.T) {
 		t.Errorf("%d turns and %d notices", len(inputs), len(notices))
 	}
 }
+
+func TestABotJoinsAnothersDirectoryUnlessItsSettingsSayNo(t *testing.T) {
+	w := newWorld(t)
+	codex, own := w.AddBot("Codex"), t.TempDir()
+	w.Start(codex)
+	for _, joins := range []bool{true, false} {
+		w.Change(codex, func(b *config.Bot) { b.DefaultWorkingDir, b.SameDir = own, new(joins) })
+		opener := w.Say(w.Ann, w.Topics, "@Claude first")
+		first := w.Input(w.Claude, opener).Session.Dir
+		if dir := w.Input(codex, w.Reply(w.Ann, opener, "@Codex second")).Session.Dir; dir != map[bool]string{true: first, false: own}[joins] {
+			t.Errorf("with botToBotSameDir %v it starts in %s", joins, dir)
+		}
+	}
+}

@@ -81,7 +81,7 @@ func (t *Topics) defaultDir(tx *store.Tx, bot config.Bot, place outbox.Place, mi
 	if err != nil {
 		return "", false, err
 	}
-	if len(colleagues) > 0 {
+	if len(colleagues) > 0 && bot.JoinsDirectories() {
 		if info, err := session.Get(tx, colleagues[0]); err != nil || info.Host == bot.Host {
 			return info.Dir, false, err
 		}

@@ -41,6 +41,11 @@ type Bot struct {
 	SandboxNetwork *bool        `json:"sandboxNetwork"` // nil: ask about each host; false: the model alone
 	SandboxHosts   []string     `json:"sandboxHosts"`
 	TrustGuests    bool         `json:"trustGuests"`
+	// Node's older names. Once loaded, they are part of Sandbox and SandboxPaths.
+	ReadIsolation bool     `json:"readIsolation"`
+	HidePaths     []string `json:"sandboxHidePaths"`
+	DenyPaths     []string `json:"readDenyExtraPaths"`
+	ReadOnlyPaths []string `json:"sandboxReadonlyPaths"`
 
 	// Host names the machine in config.json on which its sessions start; empty for this one.
 	Host string `json:"host"`
@@ -50,6 +55,7 @@ type Bot struct {
 	WorkingDirs       []string `json:"workingDirs"`
 	NoRootNamed       bool     `json:"-"`                 // so the only root is the home directory
 	DefaultWorkingDir string   `json:"defaultWorkingDir"` // if set, there is no picker
+	SameDir           *bool    `json:"botToBotSameDir"`   // see JoinsDirectories
 
 	AllowedUsers      []string            `json:"allowedUsers"`
 	OwnerOpenID       string              `json:"ownerOpenId"`
@@ -71,6 +77,9 @@ type Bot struct {
 	P2POpen             bool   `json:"p2pOpen"`
 	MentionMode         string `json:"regularGroupMentionMode" oneof:"always topic never ambient"`
 	AutoStartOnNewTopic bool   `json:"autoStartOnNewTopic"`
+
+	ReplyMode      ReplyMode            `json:"regularGroupReplyMode"` // see ReplyModeIn
+	ChatReplyModes map[string]ReplyMode `json:"chatReplyModes"`
 
 	Lang                 texts.Lang `json:"lang" oneof:"zh en"`
 	BrandLabel           *string    `json:"brandLabel"` // nil: botmux's own; empty: none
@@ -168,6 +177,9 @@ func (b Bot) ShowsUsage(where string) bool {
 	turnedOff := b.UsageInFooter != nil && !*b.UsageInFooter && b.UsageDisplay != UsageInAnswer
 	return cmp.Or(b.UsageDisplay, UsageOnCard) == where && !turnedOff
 }
+
+// JoinsDirectories reports whether the bot starts in the directory of another bot that works in the same topic.
+func (b Bot) JoinsDirectories() bool { return b.SameDir == nil || *b.SameDir }
 
 // SuspendAfter is how long a CLI may idle before it is suspended; 0 is for ever.
 func (b Bot) SuspendAfter() time.Duration {

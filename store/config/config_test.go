@@ -58,7 +58,7 @@ func TestDefaults(t *testing.T) {
 	want := config.Bot{
 		AppID: "cli_a", AppSecret: "s3cret_a", Brand: "feishu", Name: "0", MaxLiveWorkers: 30, Lang: texts.Zh,
 		WorkingDir: "/home/ann", WorkingDirs: []string{"/home/ann"}, AllowedUsers: []string{"ou_1"}, P2PMode: "thread", MentionMode: "always",
-		Zone: c.Zone,
+		Zone: c.Zone, NoRootNamed: true,
 	}
 	if diff := cmp.Diff([]config.Bot{want}, c.Bots, byZoneName); diff != "" {
 		t.Error(diff)
@@ -101,10 +101,11 @@ func TestABadBotIsRefusedAloneWithLineAndCause(t *testing.T) {
 		entry("cli_b", `"larkBaseUrl": "open.example"`):          `line 4: "larkBaseUrl" must be an address`,
 		entry("cli_b", `"env": {"A": []}`):                       `line 4: "A" is not a variable`,
 		entry("cli_b", `"oncallChats": [{"chatId": "oc_1"}]`):    `needs a "chatId" and a "workingDir"`,
-		entry("cli_b", `"readIsolation": true`):                  `line 4: "readIsolation" is no longer a setting; write "sandbox": true`,
-		entry("cli_b", `"sandboxHidePaths": ["~/a"]`):            `write "sandboxPaths": {"deny"`,
-		entry("cli_b", `"readDenyExtraPaths": ["~/a"]`):          `write "sandboxPaths": {"deny"`,
-		entry("cli_b", `"sandboxReadonlyPaths": ["~/a"]`):        `write "sandboxPaths": {"readOnly"`,
+		entry("cli_b", `"readIsolaton": true`):                   `line 4: "readIsolaton" is not a setting; did you mean "readIsolation"?`,
+		entry("cli_b", `"sandboxHidePath": ["~/a"]`):             `did you mean "sandboxHidePaths"?`,
+		entry("cli_b", `"regularGroupReplyMode": "flat"`):        `"flat" in "regularGroupReplyMode" must be one of: chat-topic,`,
+		entry("cli_b", `"chatReplyModes": {"oc_1": "flat"}`):     `"flat" in "chatReplyModes" must be one of`,
+		entry("cli_b", `"chatReplyModes": {"Ops": "chat"}`):      `"Ops" in "chatReplyModes" is not a chat's id`,
 		entry("cli_b", `"Sandbox": true`):                        `did you mean "sandbox"?`,
 		entry("cli_b", `"sandboxNetwrk": false`):                 `did you mean "sandboxNetwork"?`,
 		entry("cli_b", `"sandboxPaths": {"denied": ["~/a"]}`):    `"denied" is not a setting`,
@@ -131,8 +132,7 @@ func TestWhatIsIgnoredGetsOneWarning(t *testing.T) {
 	for member, want := range map[string]string{
 		`"workDirs": [], "x": 1`:             `"x" is not a setting`,
 		`"modle": "m"`:                       `line 2: "modle" is not a setting and is ignored; did you mean "model"?`,
-		`"readIsolation": { }`:               `"readIsolation" is not a setting`,
-		`"writableTerminalLinkInCard": true`: `"writableTerminalLinkInCard" is not a setting`,
+		`"writableTerminalLinkInCard": true`: `"writableTerminalLinkInCard" is ignored on purpose: it would hand a shell`,
 		`"p2pMode": "group"`:                 `"thread" is used`,
 		`"defaultOncall": {"enabled": true}`: `"defaultOncall" is off`,
 	} {

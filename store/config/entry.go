@@ -20,27 +20,22 @@ const (
 	maxIdleMinutes        = 10 * 365 * 24 * 60
 )
 
-// renamed are older settings of botmux for Node that confine a bot, with what to write instead.
-// A bot that sets one must not run without it.
-func renamed() map[string]string {
-	return map[string]string{
-		"readIsolation": `"sandbox": true`, "sandboxHidePaths": `"sandboxPaths": {"deny": […]}`,
-		"readDenyExtraPaths": `"sandboxPaths": {"deny": […]}`, "sandboxReadonlyPaths": `"sandboxPaths": {"readOnly": […]}`,
-	}
-}
-
 // vital are the keys whose misspelling stops a bot, since it would run with less protection than its owner meant.
 func vital() []string {
 	return []string{
 		"disableCliBypass", "larkAppId", "larkAppSecret", "restrictGrantCommands", "grantDefaultDurationMs",
 		"messageQuota", "defaultLimit", "quotaState", "limit", "used", "grantExpiryState", "expiresAt",
-		"sandbox", "sandboxPaths", "sandboxNetwork",
+		"sandbox", "sandboxPaths", "sandboxNetwork", "readIsolation", "sandboxHidePaths", "readDenyExtraPaths", "sandboxReadonlyPaths",
 	}
 }
 
-// unsupported are its other settings that we do not have.
-func unsupported() []string {
-	return []string{"writableTerminalLinkInCard", "regularGroupReplyMode", "chatReplyModes"}
+// declined are the settings of botmux for Node that we leave out on purpose, each with the reason.
+func declined() map[string]string {
+	return map[string]string{
+		"writableTerminalLinkInCard": "it would hand a shell to everyone in the chat; an operator gets a link of their own from the card's button",
+		"worktreeMultiPicker":        "a topic works in one checkout, which is what /diff, /undo and /merge act on; open a topic for each repository",
+		"voice":                      "it has answers read aloud by another service, and here they stay text",
+	}
 }
 
 // A Checker is a feature's fields that know what is wrong with them. key is the one at whose line the fault is reported.
@@ -72,6 +67,7 @@ func readBot(home Home, settings Settings, index int, source jsonfile.Value, fur
 	e.directories()
 	e.sandbox()
 	e.chats()
+	e.replyModes()
 	e.limits()
 	for _, fields := range e.bot.Further {
 		if checked, is := fields.(Checker); is {
@@ -111,17 +107,16 @@ func (e *entry) unknownKey(member jsonfile.Value, known []string) {
 		known = slices.AppendSeq(known, maps.Keys(fields))
 	}
 	off := slices.Contains([]string{"null", "false", `""`, "{}", "[]"}, strings.Join(strings.Fields(string(member.Raw)), ""))
-	meant := jsonfile.Suggest(member.Key, slices.Concat(known, slices.Sorted(maps.Keys(renamed())), unsupported()))
-	instead, isRenamed := renamed()[meant]
+	meant := jsonfile.Suggest(member.Key, known)
+	why, isDeclined := declined()[trim(member.Key)]
 	switch {
-	case isRenamed && !off:
-		e.errs = append(e.errs, member.Errorf("%q is no longer a setting; write %s instead", member.Key, instead))
+	case isDeclined && off: // which is what we do
+	case isDeclined:
+		e.warnings = append(e.warnings, member.Errorf("%q is ignored on purpose: %s", member.Key, why))
 	case slices.Contains(known, "readWrite") && !off:
 		e.errs = append(e.errs, member.Errorf(`%q is not a setting; "sandboxPaths" has "readWrite", "readOnly" and "deny"`, member.Key))
 	case slices.Contains(vital(), meant) && (!off || meant == "sandboxNetwork"): // there, false is the strict value
 		e.errs = append(e.errs, member.Errorf("%q is not a setting; did you mean %q?", member.Key, meant))
-	case slices.Contains(unsupported(), meant), isRenamed:
-		e.warnings = append(e.warnings, ignored(member, nil))
 	default:
 		e.warnings = append(e.warnings, ignored(member, known))
 	}
@@ -197,7 +192,9 @@ func (e *entry) directories() {
 
 func (e *entry) sandbox() {
 	b := &e.bot
-	b.Sandbox = b.Sandbox || e.home.IsOn("BOTMUX_SANDBOX")
+	b.Sandbox = b.Sandbox || b.ReadIsolation || e.home.IsOn("BOTMUX_SANDBOX")
+	b.SandboxPaths.Deny = slices.Concat(b.SandboxPaths.Deny, b.HidePaths, b.DenyPaths)
+	b.SandboxPaths.ReadOnly = slices.Concat(b.SandboxPaths.ReadOnly, b.ReadOnlyPaths)
 	b.SandboxHosts = SplitIDs(b.SandboxHosts...)
 	for _, paths := range []*[]string{&b.SandboxPaths.ReadWrite, &b.SandboxPaths.ReadOnly, &b.SandboxPaths.Deny} {
 		*paths = tidy(*paths, e.home.directory)
@@ -216,7 +213,7 @@ func (e *entry) chats() {
 		e.warn("allowedUsers", `"allowedUsers" is empty, so nobody can operate this bot; add your email address or open_id`)
 	}
 	if b.P2PMode == "group" {
-		e.warn("p2pMode", `"p2pMode": "group" is not supported; "thread" is used`)
+		e.warn("p2pMode", `"p2pMode": "group" is ignored on purpose: it would leave a group behind for every direct message; "thread" is used`)
 		b.P2PMode = ""
 	}
 	b.P2PMode = cmp.Or(b.P2PMode, P2PThread)
