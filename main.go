@@ -28,6 +28,7 @@ import (
 	"botmux/lark/feature/conversations"
 	"botmux/lark/feature/model"
 	"botmux/lark/feature/relay"
+	"botmux/lark/feature/replymode"
 	"botmux/lark/feature/repos"
 	guests "botmux/lark/feature/sandbox"
 	"botmux/lark/feature/schedules"
@@ -54,6 +55,7 @@ func features() []command.Feature {
 		sessions.Feature,
 		command.OnlyLocal(conversations.Feature),
 		model.Feature,
+		replymode.Feature,
 		access.Feature,
 		guests.Feature,
 		guests.Hosts,

@@ -38,6 +38,8 @@ var allowed = map[string]string{
 	"/resume": operators, "/fork": operators, "resume_browse": operators, "resume_pick": operators, "adopt_process": operators,
 	"/oncall bind": binders, "/oncall unbind": binders, "/grant": botOwner, "/revoke": botOwner,
 	"/sandbox": talkers, "/sandbox on": operators, "/sandbox off": operators, "sandbox_rule": operators,
+	"/reply-mode": talkers, "/reply-mode chat-topic": operators, "/reply-mode new-topic": operators, "/reply-mode chat": operators,
+	"/reply-mode shared": operators, "/reply-mode topic": operators, "/reply-mode default": operators,
 	"/repo": operators, "/cd": operators, "/adopt": operators, "/schedule": operators,
 	"/relay": operators, "/relay --create": operators, "/group": operators,
 	"/workflow run": operators, "/workflow cancel": operators, "/workflow list": operators,

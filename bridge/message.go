@@ -21,6 +21,9 @@ type Origin struct {
 	Title  string `json:"title,omitempty"`
 	Sender Sender `json:"sender,omitzero"`
 	Task   string `json:"task,omitempty"` // the scheduled task that it is a run of
+	// Where is the submitter's own name for where the answer goes, if a session has several such places.
+	// Messages from two of them never share a turn.
+	Where string `json:"where,omitempty"`
 	// Guest means that no operator stands behind it.
 	Guest bool `json:"guest,omitempty"`
 	// Notify has the ids of further people whom the answer is for, separated by spaces so that Origins stay comparable.

@@ -113,8 +113,11 @@ func (c *core) mayPaste(m *bridge.Message) bool {
 }
 
 // typesAhead is false for and behind a slash command, which may change the conversation or open a dialog,
-// and for a message that the CLI has not taken at the first try.
+// for a message that the CLI has not taken at the first try, and behind one whose answer goes elsewhere.
 func (c *core) typesAhead(m *bridge.Message) bool {
+	if c.Queue.First(func(other bridge.Message) bool { return isSubmitted(other) && other.Where != m.Where }) != nil {
+		return false
+	}
 	return c.traits.TypeAhead && !c.blind() && m.Command == "" && !c.Queue.Commanding() && c.failing != m.Token && (!m.Guest || !c.capsGuests)
 }
 

@@ -23,6 +23,11 @@ var (
 		En: "Bots have started %d turns in a row here, so this is where they stop. Once a person writes to one of them, they can go on.",
 	}
 
+	WaitsBehindOtherTopic = Text{
+		Zh: "本群共用的会话正在处理别处的消息，处理完就轮到这一条。",
+		En: "This group's session is busy with a message from elsewhere in the group. This one waits for its turn.",
+	}
+
 	PartlyDelivered    = Text{Zh: "消息已转交，但以下内容没能取到：", En: "The message went through, but without this:"}
 	AttachmentLost     = Text{Zh: "[%s] 下载失败：%s", En: "[%s] could not be downloaded: %s"}
 	AttachmentTooLarge = Text{Zh: "超过 %d MB 的上限", En: "it is over the limit of %d MB"}

@@ -61,6 +61,11 @@ var (
 		About:  Text{"先起草，等你批准后才发出", "It drafts, and posts only once you approve"},
 		Prompt: Text{"/workflow run announce", "/workflow run announce"},
 	}
+	DemoReplyMode = DemoIdea{
+		Title:  Text{"改为在话题里回答", "Answer in topics"},
+		About:  Text{"全群仍是一个会话，每个问题在自己的话题里得到回答", "Still one session for the group, with a topic for each question"},
+		Prompt: Verbatim("/reply-mode shared"),
+	}
 	DemoOncall = DemoIdea{
 		Title:  Text{"设为值班群", "Make it an on-call group"},
 		About:  Text{"绑定后，Bob 在这里也能提问", "Once it is bound, Bob may ask here too"},

@@ -30,6 +30,7 @@ func (d *demo) ideas() []idea {
 		walk("🧠", texts.DemoSteer, texts.DemoModel, texts.DemoUsage, texts.DemoFork, texts.DemoSessions),
 		walk("🛡️", texts.DemoPeek, texts.DemoGuestPeek, texts.DemoSandbox),
 		walk("🤝", texts.DemoHandOff), {emoji: "📟", DemoIdea: oncall, only: sim.Group},
+		{emoji: "🧵", DemoIdea: texts.DemoReplyMode, only: sim.Group},
 		{emoji: "⏰", DemoIdea: texts.DemoSchedule}, {emoji: "🧭", DemoIdea: texts.DemoWorkflow},
 	}
 	if d.cli.Shells {

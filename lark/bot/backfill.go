@@ -2,6 +2,7 @@ package bot
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -126,9 +127,16 @@ func whereToLook(tx *store.Tx, app string, now time.Time) (known []contacts.Know
 		}
 		return nil
 	})
+	folds, foldsErr := topic.Folds(tx, app)
+	for _, f := range folds {
+		if place := f.Place.Shown(); now.Sub(f.Last) <= topicQuiet && topic.Occupied(tx, f.Place) {
+			place.Thread, _ = outbox.Thread(tx, place) // without it, Feishu is asked
+			live, active[place] = append(live, place), f.Last
+		}
+	}
 	slices.SortFunc(known, func(a, b contacts.KnownChat) int { return b.Heard.Compare(a.Heard) })
 	slices.SortFunc(live, func(a, b outbox.Place) int { return active[b].Compare(active[a]) })
-	return known, live, err
+	return known, live, errors.Join(err, foldsErr)
 }
 
 type search struct {

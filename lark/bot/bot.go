@@ -92,7 +92,7 @@ func (b *bot) start(ctx context.Context) (stop func()) {
 func (b *bot) open(context.Context) (err error) {
 	if err = noteFirstStart(b.set.DB, b.app, time.Now()); err == nil {
 		b.inbox, err = inbox.Open(inbox.Config{
-			App: b.app, DB: b.set.DB, Log: b.log, Lane: b.lane,
+			App: b.app, DB: b.set.DB, Log: b.log, Lane: b.lane, Folds: b.folds,
 			Command: func(m lark.Message) bool { return b.commandOf(m).Name != "" },
 		})
 	}
@@ -126,6 +126,25 @@ func (b *bot) lane(m lark.Message) string {
 	return m.Chat
 }
 
+// folds reports whether the reply mode sends a message to the session of its whole group, as far as is known without a call.
+func (b *bot) folds(m lark.Message) bool {
+	if m.Direct || b.set.chats.HasTopics(m.Chat) {
+		return false
+	}
+	facts := route.Facts{Bot: b.settings()}
+	_ = b.set.DB.View(func(tx *store.Tx) error { return b.placeFacts(tx, m, &facts) }) // its handler meets the same error, and reports it
+	return facts.Folds(m)
+}
+
+// placeFacts fills in what is known of a message's topic and chat.
+func (b *bot) placeFacts(tx *store.Tx, m lark.Message, facts *route.Facts) (err error) {
+	var standing topic.Standing
+	facts.Topic, standing, err = topic.Of(tx, b.app, m)
+	facts.Ours, facts.Apart = standing.Host, standing.Apart
+	facts.Chosen, facts.ChatSession = topic.ChosenMode(tx, b.app, m.Chat), topic.Occupied(tx, outbox.Place{App: b.app, Chat: m.Chat})
+	return err
+}
+
 func (b *bot) commandOf(m lark.Message) command.Command {
 	command, _ := b.set.Table.Command(route.CommandOf(m, route.Facts{Bot: b.settings(), Self: b.identity(), Rules: b.set.Table.Rules()}))
 	return command
@@ -143,8 +162,12 @@ func (b *bot) store(m lark.Message) error {
 // hurry lets an urgent command pass a slow message, unless the session is idle: a /stop is then meant for that message.
 func (b *bot) hurry(m lark.Message) {
 	var info session.Info
+	anchor := b.lane(m)
+	if b.folds(m) {
+		anchor = m.Chat
+	}
 	_ = b.set.DB.View(func(tx *store.Tx) (err error) { // after an error it keeps its place
-		info, err = topic.SessionAt(tx, outbox.Place{App: b.app, Root: b.lane(m)})
+		info, err = topic.SessionAt(tx, outbox.Place{App: b.app, Root: anchor})
 		return err
 	})
 	if info.Status.Busy() {

@@ -121,7 +121,7 @@ func (b *bot) press(ctx context.Context, call *command.Call) (reply texts.Text, 
 	defer func() { release(worked) }()
 	call.Sender.Name = b.names.of(ctx, b.Client, call.Sender.ID)
 	defer b.watcher.wake() // it may have changed what waits, or who may talk
-	if err := b.beforeClick(ctx, call); err != nil {
+	if err := errors.Join(b.beforeClick(ctx, call), b.set.Topics.FaceNow(call.Session.ID, call.Place)); err != nil {
 		return reply, err
 	}
 	call.Deed = deedOf(button.Name, button.Right)
@@ -149,6 +149,9 @@ func locateClick(tx *store.Tx, call *command.Call) (err error) {
 	case place.App != call.Bot.AppID:
 		return texts.CardOutOfDate
 	default:
+		if in := outbox.PostedIn(tx, call.Click.Card); place.Root == "" && place.Chat == call.Click.Chat && in != place.In {
+			place.In, place.Thread = in, ""
+		}
 		call.Place = place
 	}
 	return errors.Join(err, placeErr)

@@ -29,6 +29,7 @@ type promptRequest struct {
 	Self    string        // the bot's open_id
 	Bots    []lark.Person // to name as available, in a session's first turn
 	Bare    bool          // for an adopted CLI, which gets no tags
+	In      string        // the topic that it comes from, if its session serves several
 	// Opener is set for the first prompt of a session that joins a topic, which is then described too.
 	Opener    string
 	IsCommand func(lark.Message) bool // of botmux's own, among that topic's messages
@@ -75,6 +76,9 @@ func buildPrompt(ctx context.Context, r promptRequest) (input session.Input, los
 		}
 		input.Text, input.Files = strings.Join(append([]string{text}, b.paths...), "\n"), b.paths
 		return input, b.lost, nil
+	}
+	if r.In != "" {
+		fmt.Fprintf(&b.tags, "<topic root_message_id=%s />\n", attribute(r.In))
 	}
 	b.attachments(files)
 	if quoted.ID != "" {

@@ -90,7 +90,7 @@ func (d *delivery) haltAhead() (bool, error) {
 	if !command.Halts || d.decision.Verdict != route.Run && command.Right != route.Concerned {
 		return false, nil
 	}
-	return d.bot.halt(d.bot.lane(d.item.Message), d.Place, d.Message.Created, func(sender string) bool {
+	return d.bot.halt(d.item.Lane(), d.Place, d.Message.Created, func(sender string) bool {
 		return !d.Guest || sender == d.Sender.ID
 	})
 }

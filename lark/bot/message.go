@@ -119,6 +119,9 @@ func (d *delivery) commit(fn func(*store.Tx) error) error {
 				return err
 			}
 			err = errors.Join(d.item.Done(tx), contacts.NotePeers(tx, b.app, d.Message), b.endCard(tx, fetchKey(b.app, d.Message.ID), texts.FetchEnded))
+			if d.decision.Verdict == route.Run && d.Place.In == d.Message.ID { // the command has opened that topic for the bot
+				err = errors.Join(err, topic.NoteFold(tx, topic.Fold{Place: d.Place, Host: !d.Sender.Bot}))
+			}
 		}
 		if err != nil {
 			return err
@@ -146,7 +149,7 @@ func (d *delivery) route(ctx context.Context) (event route.Event, facts route.Fa
 			lookupErr = nil
 		}
 		if facts.Access, err = rights.AccessOf(tx, d.Bot, d.Message.Chat, d.Sender.ID); err == nil {
-			facts.Topic, facts.Ours, err = topic.Of(tx, b.app, d.Message)
+			err = b.placeFacts(tx, d.Message, &facts)
 		}
 		return err
 	})
@@ -193,6 +196,9 @@ func (d *delivery) locate(ctx context.Context) error {
 	d.Place = outbox.Place{App: d.bot.app, Chat: m.Chat}
 	if d.decision.Anchor != m.Chat {
 		d.Place.Root, d.Place.Thread = d.decision.Anchor, m.Thread
+	}
+	if d.decision.In != "" {
+		d.Place.In, d.Place.Thread = d.decision.In, m.Thread
 	}
 	if d.follows {
 		d.Place.Thread = ""
@@ -289,6 +295,9 @@ func (d *delivery) command(ctx context.Context) (reply texts.Text, err error) {
 		err = d.item.Begin()
 	}
 	if err != nil {
+		return reply, err
+	}
+	if err := d.bot.set.Topics.FaceNow(d.Session.ID, d.Place); err != nil {
 		return reply, err
 	}
 	d.Args, d.Deed = d.decision.Text, deedOf(command.Name, command.Right)

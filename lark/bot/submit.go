@@ -21,10 +21,11 @@ const maxLosses = 5
 
 // submit hands the message to its session, in the transaction that takes it out of the inbox.
 func (d *delivery) submit(ctx context.Context) (err error) {
-	input, first := d.passthrough(), false
+	input := d.passthrough()
+	var first novelty
 	var lost []texts.Text
 	if d.decision.Verdict == route.Prompt {
-		if first, err = d.isFirst(); err == nil {
+		if first, err = d.novelty(); err == nil {
 			input, lost, err = d.fetch(ctx, d.request(first))
 		}
 	}
@@ -46,13 +47,13 @@ func (d *delivery) submit(ctx context.Context) (err error) {
 		case !facts.MayTalk(d.Message):
 			return d.say(tx, texts.MessageNotRun.With(d.title(), texts.BecauseBarred))
 		}
-		switch turns, err := topic.CountTurn(tx, d.Place.Anchor(), d.Sender); {
+		switch turns, err := topic.CountTurn(tx, d.Place.Shown().Anchor(), d.Sender); {
 		case err != nil || turns > topic.MaxChain+1:
 			return err
 		case turns > topic.MaxChain:
 			return d.say(tx, texts.ChainStopped.With(topic.MaxChain))
 		}
-		err = errors.Join(d.say(tx, lossNotice(lost)), d.record(tx, first), b.endCard(tx, fetchKey(b.app, d.Message.ID), texts.FetchOver))
+		err = errors.Join(d.say(tx, lossNotice(lost)), d.say(tx, d.waitsElsewhere()), d.record(tx, first), b.endCard(tx, fetchKey(b.app, d.Message.ID), texts.FetchOver))
 		if facts.Metered(d.Message) {
 			err = errors.Join(err, d.charge(tx, settings))
 		}
@@ -65,6 +66,14 @@ func (d *delivery) submit(ctx context.Context) (err error) {
 	})
 }
 
+// waitsElsewhere is for a message behind a turn whose card its sender cannot see.
+func (d *delivery) waitsElsewhere() texts.Text {
+	if d.Place.Root != "" || !d.Session.Status.Busy() || d.Session.Asked.Where == topic.Where(d.Place) {
+		return texts.Text{}
+	}
+	return texts.WaitsBehindOtherTopic
+}
+
 // charge counts the message against its sender's quota.
 func (d *delivery) charge(tx *store.Tx, settings config.Bot) error {
 	if last, err := rights.Charge(tx, settings, d.Message.Chat, d.Sender.ID); !last || err != nil {
@@ -74,13 +83,13 @@ func (d *delivery) charge(tx *store.Tx, settings config.Bot) error {
 }
 
 // record notes where the message goes, for its replies, a recall, an edit or a revocation.
-func (d *delivery) record(tx *store.Tx, first bool) (err error) {
-	if d.Place.Root == d.Message.ID {
+func (d *delivery) record(tx *store.Tx, first novelty) (err error) {
+	if d.Place.Shown().Root == d.Message.ID {
 		err = topic.NoteOpener(tx, d.bot.app, d.Message)
 	}
 	w := watch{
 		Message: d.Message, Digest: digest(d.sent), Title: d.title(), Place: d.Place, Since: time.Now(),
-		Colleague: d.colleague, Command: d.decision.Verdict == route.Pass, First: first,
+		Colleague: d.colleague, Command: d.decision.Verdict == route.Pass, novelty: first,
 	}
 	w.Message.Content, w.Message.Mentions = "", nil
 	tx.OnCommit(func() { time.AfterFunc(quickReview, d.bot.watcher.wake) }) // by then, most messages no longer wait
@@ -93,31 +102,37 @@ func (d *delivery) passthrough() session.Input {
 	return session.Input{Origin: originOf(d.Message, d.decision.Text), Text: d.decision.Text, Command: true}
 }
 
-// isFirst reports whether no prompt has gone to the session at the place, or to the one that will open there.
-func (d *delivery) isFirst() (first bool, err error) {
+// novelty says what a prompt is the first of.
+type novelty struct {
+	First   bool `json:"first,omitempty"`   // of the session at its place, or of the one that will open there
+	FirstIn bool `json:"firstIn,omitempty"` // of those that a group's session gets from its topic
+}
+
+func (d *delivery) novelty() (n novelty, err error) {
 	err = d.bot.set.DB.View(func(tx *store.Tx) error {
+		n.FirstIn = d.Place.In != "" && !topic.FoldAt(tx, d.Place).Prompted
 		if err := d.findSession(tx); err != nil || d.Session.Asked.Ref != "" {
 			return err
 		}
 		queue, err := d.bot.set.queueAt(tx, d.Place)
 		picked := queue.picking && len(watches.Keys(tx, watchKey(d.Place, ""))) > 0
-		first = queue.held == "" && len(queue.waiting) == 0 && !picked
+		n.First = queue.held == "" && len(queue.waiting) == 0 && !picked
 		return err
 	})
-	return first, err
+	return n, err
 }
 
-func (d *delivery) request(first bool) promptRequest {
+func (d *delivery) request(n novelty) promptRequest {
 	request := promptRequest{
 		Client: d.Client, Lang: d.Bot.Lang, Dir: d.bot.set.Home.AttachmentsDir(),
-		Message: d.Message, Body: d.Body, Text: d.decision.Text, Self: d.Self.ID, Bare: d.Session.Adopted(),
+		Message: d.Message, Body: d.Body, Text: d.decision.Text, Self: d.Self.ID, Bare: d.Session.Adopted(), In: d.Place.In,
 	}
-	if first || d.Session.ID == "" {
+	if n.First || d.Session.ID == "" {
 		request.Bots = d.otherBots()
 	}
 	// A topic that began with a prompt is the bot's own, and a new session in it is meant to start afresh.
-	if first && d.Message.Topic() != "" && !d.bot.inbox.Prompted(d.Place.Root) {
-		request.Opener = d.Place.Root
+	if opener := d.Place.Shown().Root; d.Message.Topic() != "" && (n.FirstIn || n.First && !d.bot.inbox.Prompted(opener)) {
+		request.Opener = opener
 		facts := route.Facts{Bot: d.Bot, Self: d.Self, Rules: d.Table.Rules()}
 		request.IsCommand = func(m lark.Message) bool { return route.CommandOf(m, facts) != "" }
 	}

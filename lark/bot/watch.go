@@ -45,8 +45,8 @@ type watch struct {
 	Place     outbox.Place `json:"place"`
 	Colleague bool         `json:"colleague,omitempty"`
 	Command   bool         `json:"command,omitempty"` // it is passed to the CLI as a command
-	First     bool         `json:"first,omitempty"`   // it is its session's first prompt
 	Since     time.Time    `json:"since"`
+	novelty
 }
 
 const watches = store.Bucket[watch]("bot-watches") // by app, anchor and message
@@ -262,9 +262,10 @@ func (b *bot) readAgain(ctx context.Context, w watch, wait time.Duration) error 
 		if err := b.set.DB.View(d.findSession); err != nil {
 			return err
 		}
-		request := d.request(w.First)
+		request := d.request(w.novelty)
 		request.Patience = editPatience
 		input, lost, refusal = buildPrompt(ctx, request)
+		input.Where = topic.Where(w.Place)
 	}
 	if ctx.Err() != nil {
 		return ctx.Err()

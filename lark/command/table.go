@@ -32,7 +32,7 @@ func NewTable(all []Parts) (t *Table, err error) {
 	for _, parts := range all {
 		for _, c := range parts.Commands {
 			for _, name := range append([]string{c.Name}, c.Aliases...) {
-				add(name, route.Rule{Name: c.Name, Right: c.Right, Multiline: c.Multiline, Mentioned: c.Mentioned, Quiet: c.Quiet})
+				add(name, route.Rule{Name: c.Name, Right: c.Right, Multiline: c.Multiline, Mentioned: c.Mentioned, Quiet: c.Quiet, Halts: c.Halts})
 			}
 		}
 		for _, b := range parts.Buttons {

@@ -107,6 +107,13 @@ func (c *ChatCache) Get(ctx context.Context, client *lark.Client, id string, fre
 	return chat, true
 }
 
+// HasTopics reports whether a chat was a topic group when Feishu last described it. It makes no call.
+func (c *ChatCache) HasTopics(id string) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.chats[id].Topics
+}
+
 // Crowded expires a chat's cached count of one bot, since there are signs of a second.
 func (c *ChatCache) Crowded(id string) {
 	c.mu.Lock()

@@ -32,13 +32,15 @@ const (
 	lastRetry  = 30 * time.Second
 )
 
-// Config is what an Inbox needs. Lane and Command only look at the message.
+// Config is what an Inbox needs. Its functions are called outside any transaction, and must be quick.
 type Config struct {
 	App string
 	DB  *store.DB
 	Log *slog.Logger
 	// Lane names a message's lane: its topic's opener, or its chat while its topic is not known.
 	Lane func(lark.Message) string
+	// Folds, if set, reports whether a message waits in its chat's lane whatever Lane says, as all that go to one session must.
+	Folds func(lark.Message) bool
 	// Command reports whether a message is a command, which need not wait for a download.
 	Command func(lark.Message) bool
 }
@@ -67,6 +69,8 @@ type Item struct {
 	entry
 	inbox   *Inbox
 	lane    string
+	own     string // the lane that Config.Lane names
+	folded  bool   // it waits in its chat's lane, and so may the replies to it
 	due     time.Time
 	written chan struct{} // closed once stored is known
 	stored  bool
@@ -152,9 +156,10 @@ func (in *Inbox) Add(m lark.Message, also func(*store.Tx) error) error {
 
 // admit puts the entry in its lane before it calls write, so that a slow disk cannot change the order.
 func (in *Inbox) admit(e entry, write func() error) error {
-	item := &Item{entry: e, inbox: in, lane: in.config.Lane(e.Message), written: make(chan struct{})}
+	item := &Item{entry: e, inbox: in, own: in.config.Lane(e.Message), written: make(chan struct{})}
+	item.folded = in.config.Folds != nil && in.config.Folds(e.Message)
 	item.isCommand = sync.OnceValue(func() bool { return in.config.Command(e.Message) })
-	if item.lane != e.Message.ID { // nothing can come before an opener
+	if item.own != e.Message.ID || item.folded { // nothing can come before an opener
 		item.due = time.Now().Add(hold)
 	}
 	if twin := in.enqueue(item); twin != nil {
@@ -181,6 +186,7 @@ func (in *Inbox) enqueue(item *Item) (twin *Item) {
 		return twin
 	}
 	in.pending[item.Message.ID] = item
+	in.chooseLane(item)
 	if in.lanes[item.lane] == nil {
 		in.lanes[item.lane] = &lane{}
 	}
@@ -192,6 +198,25 @@ func (in *Inbox) enqueue(item *Item) (twin *Item) {
 	l.waiting = slices.Insert(l.waiting, at, item)
 	return nil
 }
+
+// chooseLane keeps the waiting messages of one topic in one lane, even if Folds has changed its answer between them. in.mu is held.
+func (in *Inbox) chooseLane(item *Item) {
+	chat, opener := item.Message.Chat, in.pending[item.own]
+	sameTopic := func(other *Item) bool { return other != nil && other.own == item.own }
+	switch l := in.lanes[chat]; {
+	case item.own == chat:
+	case in.lanes[item.own] != nil, opener != nil && opener != item && !opener.folded:
+		item.folded = false
+	case l != nil && (sameTopic(l.busy) || slices.ContainsFunc(l.waiting, sameTopic)):
+		item.folded = true
+	}
+	if item.lane = item.own; item.folded {
+		item.lane = chat
+	}
+}
+
+// Lane names the lane that the item waits in.
+func (item *Item) Lane() string { return item.lane }
 
 func (item *Item) before(other *Item) bool {
 	if item.Message.ID == item.lane || other.Message.ID == item.lane {
@@ -270,7 +295,7 @@ func (in *Inbox) remove(item *Item) {
 func (item *Item) OpensTopic() {
 	item.inbox.mu.Lock()
 	defer item.inbox.mu.Unlock()
-	if item.lane != item.Message.ID {
+	if item.lane != item.Message.ID && !item.folded {
 		item.inbox.vacate(item)
 	}
 }

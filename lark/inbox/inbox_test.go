@@ -45,6 +45,7 @@ func (f *fixture) open(app string) *Inbox {
 	in, err := Open(Config{
 		App: app, DB: f.db, Log: slog.New(slog.DiscardHandler),
 		Lane:    func(m lark.Message) string { return cmp.Or(m.Topic(), m.Chat) },
+		Folds:   func(m lark.Message) bool { return strings.HasSuffix(m.ID, "+") },
 		Command: func(m lark.Message) bool { return strings.HasPrefix(m.ID, "/") },
 	})
 	f.must(err)

@@ -225,6 +225,11 @@ func (o *Outbox) settle(d *delivery, sent lark.Message, failure error) error {
 				return err
 			}
 		}
+		if failure == nil && d.OfChat && d.Message.Card != nil {
+			if err := cardTopics.Put(tx, sent.ID, cardTopic{d.Place.Root, o.now()}); err != nil {
+				return err
+			}
+		}
 		if err := contacts.NoteRefusal(tx, d.Place.App, d.Place.Chat, failure); err != nil {
 			return err
 		}

@@ -16,13 +16,22 @@ type Place struct {
 	Root   string `json:"root,omitempty"`   // the topic's opener; empty for the chat itself
 	Thread string `json:"thread,omitempty"` // the topic's omt_ id, if known
 	User   string `json:"user,omitempty"`   // instead of Chat, for a DM
+	// In, instead of Root, is the opener of a topic that belongs to the chat's own conversation.
+	// Messages go into that topic or, if it is gone, into the chat.
+	In string `json:"in,omitempty"`
 }
 
 // Anchor names the conversation: its opener, else its chat, else its person.
 func (p Place) Anchor() string { return cmp.Or(p.Root, p.Chat, p.User) }
 
+// Shown returns the place as its readers see it: the topic that it is In, if any.
+func (p Place) Shown() Place {
+	p.Root, p.In = cmp.Or(p.Root, p.In), ""
+	return p
+}
+
 // lane names the queue that keeps the place's messages in order.
-func (p Place) lane() string { return store.Key(p.App, p.Anchor()) }
+func (p Place) lane() string { return store.Key(p.App, p.Shown().Anchor()) }
 
 // Message is one message: a Card, a File, or else Text.
 type Message struct {

@@ -199,7 +199,8 @@ func (o *Outbox) enqueue(tx *store.Tx, place Place, cardKey string, messages []M
 		}
 		message.UUID = cmp.Or(message.UUID, fmt.Sprintf("%s-%d", batch, i))
 		key, now := store.Key(place.lane(), sequence), o.now()
-		if err := queue.Put(tx, key, entry{Place: place, Message: message, CardKey: cardKey, Batch: batch, Queued: now, Since: now}); err != nil {
+		e := entry{Place: place.Shown(), OfChat: place.In != "", Message: message, CardKey: cardKey, Batch: batch, Queued: now, Since: now}
+		if err := queue.Put(tx, key, e); err != nil {
 			return nil, err
 		}
 		keys = append(keys, key)

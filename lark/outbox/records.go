@@ -10,10 +10,11 @@ import (
 )
 
 const (
-	queue        = store.Bucket[entry]("outbox")               // by lane and sequence
-	placeRecords = store.Bucket[placeRecord]("outbox-places")  // by lane
-	posted       = store.Bucket[postedCard]("outbox-cards")    // by the caller's key
-	updates      = store.Bucket[update]("outbox-card-updates") // by the same key, until each has landed
+	queue        = store.Bucket[entry]("outbox")                 // by lane and sequence
+	placeRecords = store.Bucket[placeRecord]("outbox-places")    // by lane
+	posted       = store.Bucket[postedCard]("outbox-cards")      // by the caller's key
+	updates      = store.Bucket[update]("outbox-card-updates")   // by the same key, until each has landed
+	cardTopics   = store.Bucket[cardTopic]("outbox-card-topics") // by message
 )
 
 const (
@@ -24,6 +25,7 @@ const (
 // An entry is a message that has not been delivered yet.
 type entry struct {
 	Place    Place     `json:"place"`
+	OfChat   bool      `json:"ofChat,omitempty"` // it was posted to a chat, In the topic at Place
 	Message  Message   `json:"message"`
 	Fallback fallback  `json:"treatment,omitzero"`
 	CardKey  string    `json:"cardKey,omitempty"` // the keyed card that it creates
@@ -62,6 +64,18 @@ type update struct {
 	Digest string     `json:"digest"`
 }
 
+// A cardTopic is the topic that a card was posted In. A click does not tell that.
+type cardTopic struct {
+	In string    `json:"in"`
+	At time.Time `json:"at"`
+}
+
+// PostedIn returns the In of the place that a card was posted to.
+func PostedIn(tx *store.Tx, messageID string) string {
+	t, _, _ := cardTopics.Get(tx, messageID) // after damage, a click is answered in the chat
+	return t.In
+}
+
 // Thread returns a topic's omt_ id, or "" if neither place nor any delivery there has told it.
 func Thread(tx *store.Tx, place Place) (string, error) {
 	t, _, err := placeRecords.Get(tx, place.lane())
@@ -75,6 +89,7 @@ func PruneUnused(db *store.DB, now time.Time, sessionAt func(tx *store.Tx, app, 
 		posted.Sweep(db, func(tx *store.Tx, key string, p postedCard) bool {
 			return now.Sub(p.Written) > keepFor && !p.unsent() && !updates.Has(tx, key)
 		}),
+		cardTopics.Sweep(db, func(_ *store.Tx, _ string, t cardTopic) bool { return now.Sub(t.At) > keepFor }),
 		placeRecords.Sweep(db, func(tx *store.Tx, lane string, t placeRecord) bool {
 			if now.Sub(t.At) <= keepFor {
 				return false

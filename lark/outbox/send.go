@@ -24,7 +24,13 @@ func (o *Outbox) send(ctx context.Context, d *delivery, uuid string) (lark.Messa
 	}
 	out.UUID = uuid
 	if d.Place.Root != "" {
-		return o.sendToTopic(ctx, d, out)
+		sent, err := o.sendToTopic(ctx, d, out)
+		if !d.OfChat || !errors.Is(err, ErrGone) {
+			return sent, err
+		}
+		// The chat's session outlives the topic, and may be waiting for a click on this very card.
+		o.awaitSlot(ctx, d)
+		return d.bot.Client.Send(ctx, d.Place.Chat, out)
 	}
 	if d.Message.Quote != "" {
 		sent, err := o.reply(ctx, d, d.Message.Quote, false, out)

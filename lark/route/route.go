@@ -4,6 +4,7 @@
 package route
 
 import (
+	"cmp"
 	"slices"
 
 	"botmux/assets/texts"
@@ -31,6 +32,11 @@ type Facts struct {
 	// Topic is the anchor of the topic that a reply is in, and Ours whether the bot has worked there.
 	Topic string
 	Ours  bool
+	// Apart means that the topic has, or has had, a session of its own with the bot. It then keeps one in every reply mode.
+	Apart bool
+	// Chosen is the chat's reply mode if an operator has set one, and ChatSession whether the whole chat has an open session.
+	Chosen      config.ReplyMode
+	ChatSession bool
 	// Chat is nil until the decision asks for it, and zero if Feishu could not say.
 	// Fresh means that it did not come from a cache.
 	Chat  *lark.Chat
@@ -44,6 +50,7 @@ type Rule struct {
 	Multiline bool // its argument may have several lines
 	Mentioned bool // in a group it needs an @, whatever the bot's mention mode
 	Quiet     bool // a sender without the right gets no answer
+	Halts     bool // it stops or closes a session, and so is never meant for a new one
 
 	passes bool // it is the CLI's command
 }
@@ -69,9 +76,11 @@ type Decision struct {
 	Verdict Verdict
 	// Anchor is the opener of the message's topic or, for a session of the whole chat, the chat.
 	Anchor string
-	Rule   string
-	Text   string // the prompt, or a command's argument
-	Why    texts.Text
+	// In is the opener of the topic in which the session of the whole chat is to answer, if it is to do so in one.
+	In   string
+	Rule string
+	Text string // the prompt, or a command's argument
+	Why  texts.Text
 }
 
 // Decide is the one way from an Event to an action.
@@ -92,17 +101,18 @@ func Decide(e Event, f Facts) Decision {
 		return Decision{Verdict: verdict}
 	}
 	decision := said.Decision
-	if decision.Anchor = f.anchor(e, said); decision.Anchor == "" {
-		return Decision{Verdict: Recheck}
+	var needs Verdict
+	if decision.Anchor, decision.In, needs = f.place(e, said); needs != "" {
+		return Decision{Verdict: needs}
 	}
 	isCommand := decision.Verdict == Run || decision.Verdict == Pass
 	switch {
 	case f.Bot.RestrictGrantCommands && f.Metered(e.Message) && !f.Access.Oncall && (isCommand || said.opensTopic):
-		return Decision{Verdict: Refuse, Anchor: decision.Anchor, Why: texts.NoCommandsForGrantees}
+		return Decision{Verdict: Refuse, Anchor: decision.Anchor, In: decision.In, Why: texts.NoCommandsForGrantees}
 	case !isCommand:
 		return decision
 	case said.rule.Mentioned && !mentioned && !e.Direct:
-		return Decision{Verdict: Refuse, Anchor: decision.Anchor, Why: texts.NeedsMention.With(said.rule.Name)}
+		return Decision{Verdict: Refuse, Anchor: decision.Anchor, In: decision.In, Why: texts.NeedsMention.With(said.rule.Name)}
 	}
 	return f.authorize(e, said.rule, decision)
 }
@@ -113,7 +123,7 @@ func (f Facts) authorize(e Event, rule Rule, allowed Decision) Decision {
 	if f.may(e, rule.Right) {
 		return allowed
 	}
-	return Decision{Verdict: Refuse, Anchor: allowed.Anchor, Rule: allowed.Rule, Why: f.whyNot(rule.Right)}
+	return Decision{Verdict: Refuse, Anchor: allowed.Anchor, In: allowed.In, Rule: allowed.Rule, Why: f.whyNot(rule.Right)}
 }
 
 // turnAway is for a sender who may not talk. Only an @ in a group reaches the owner.
@@ -124,8 +134,9 @@ func (f Facts) turnAway(e Event, said parsed, mentioned bool) Decision {
 	case e.Direct || said.rule.Quiet || f.Access.Owner == "":
 		return Decision{Verdict: Stranger}
 	}
-	f.Fresh = true // no need to ask for the chat's mode: the card quotes the message, which suits either
-	return Decision{Verdict: Request, Anchor: f.anchor(e, parsed{})}
+	f.Chat, f.Fresh = cmp.Or(f.Chat, &lark.Chat{}), true // no need to ask what kind of group it is: the card suits either
+	anchor, in, _ := f.place(e, parsed{})
+	return Decision{Verdict: Request, Anchor: anchor, In: in}
 }
 
 // addressed says whether a message that does not mention the bot is still for it: Prompt, Ignore or LookUp.
@@ -153,19 +164,35 @@ func (f Facts) addressed(e Event) Verdict {
 	return Ignore
 }
 
-// anchor returns "" while it depends on the chat's present mode.
-func (f Facts) anchor(e Event, said parsed) string {
+func (f Facts) mode(m lark.Message) config.ReplyMode {
+	return cmp.Or(f.Chosen, f.Bot.ReplyModeIn(m.Chat, m.Direct))
+}
+
+// Folds reports whether a message goes to the session of its whole group even if it is in a topic, unless that is a topic group.
+func (f Facts) Folds(m lark.Message) bool { return f.mayFold(m) && !OpensTopic(m) }
+
+func (f Facts) mayFold(m lark.Message) bool { return !m.Direct && !f.Apart && f.mode(m).Folds() }
+
+// place returns a Decision's Anchor and In, or else what it needs to know first: LookUp or Recheck.
+func (f Facts) place(e Event, said parsed) (anchor, in string, needs Verdict) {
+	mode, topic, inTopic := f.mode(e.Message), cmp.Or(f.Topic, e.ID), f.Topic != "" || e.Thread != ""
 	switch {
-	case f.Topic != "":
-		return f.Topic
-	case e.Thread != "", said.opensTopic, e.Direct && f.Bot.P2PMode != config.P2PChat:
-		return e.ID
+	case said.opensTopic, inTopic && !f.mayFold(e.Message):
+		return topic, "", ""
+	case mode == config.ReplyNewTopic && said.rule.Halts && f.ChatSession && !e.Direct: // left from an earlier mode
+		return e.Chat, "", ""
+	case mode == config.ReplyNewTopic:
+		return topic, "", ""
 	case e.Direct:
-		return e.Chat
-	case !f.Fresh:
-		return ""
+		return e.Chat, "", ""
+	case inTopic && f.Chat == nil:
+		return "", "", LookUp
+	case !inTopic && !f.Fresh:
+		return "", "", Recheck
 	case f.Chat != nil && f.Chat.Topics:
-		return e.ID
+		return topic, "", ""
+	case inTopic || mode == config.ReplyShared:
+		return e.Chat, topic, ""
 	}
-	return e.Chat
+	return e.Chat, "", ""
 }

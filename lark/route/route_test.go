@@ -36,7 +36,7 @@ func decide(text string, changes ...change) Decision {
 		Access: Access{Owner: ann.ID, Operators: []string{ann.ID}},
 		Chat:   &lark.Chat{Users: 5, Bots: 2}, Fresh: true,
 		Rules: map[string]Rule{
-			"/close": {Name: "/close", Right: Operate}, "close": {Name: "close", Right: Operate},
+			"/close": {Name: "/close", Right: Operate, Halts: true}, "close": {Name: "close", Right: Operate},
 			"/schedule":  {Name: "/schedule", Right: Operate, Multiline: true},
 			"/oncall":    {Name: "/oncall status", Right: Talk},
 			"/oncall 绑定": {Name: "/oncall bind", Right: Bind},

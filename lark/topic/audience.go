@@ -60,11 +60,17 @@ func (t *Topics) draw(info session.Info, out session.Output) recorder {
 	switch out := out.(type) {
 	case session.View:
 		turn := t.drawTurn(info, out)
-		return func(tx *store.Tx, h home) error { return t.recordView(tx, info, h.Place, turn) }
+		return func(tx *store.Tx, h home) (err error) {
+			place := h.placeFor(out.Asked)
+			if out.Status.Busy() && place.In != h.Place.In {
+				err = Face(tx, info.ID, place)
+			}
+			return errors.Join(err, t.recordView(tx, info, place, turn))
+		}
 	case session.Answer:
-		return t.reply(answer(t.bot(info.Bot), out), out.To)
+		return t.reply(answer(t.bot(info.Bot), out), out.To, out.After)
 	case session.Notice:
-		return t.reply(notice(t.bot(info.Bot).Lang, info.ID, out), out.To)
+		return t.reply(notice(t.bot(info.Bot).Lang, info.ID, out), out.To, out.After)
 	case session.Request:
 		return t.request(info, info.Bot, out)
 	case session.BackgroundChanged:
@@ -75,19 +81,27 @@ func (t *Topics) draw(info session.Info, out session.Output) recorder {
 			return errors.Join(vacate(tx, info.ID, h), t.outbox.Post(tx, h.Place, closed))
 		}
 	}
-	return t.reply(nil, nil)
+	return t.reply(nil, nil, nil)
 }
 
-// reply posts messages, of which the first quotes the last of those that they answer.
-func (t *Topics) reply(messages []outbox.Message, to []bridge.Origin) recorder {
-	return func(tx *store.Tx, h home) error {
+// reply posts messages to each place that those which they answer came from, or else where the task was started
+// that they report on. The first quotes the last message from that place.
+func (t *Topics) reply(messages []outbox.Message, to []bridge.Origin, task *session.Task) recorder {
+	return func(tx *store.Tx, h home) (err error) {
 		if len(messages) == 0 {
 			return nil
 		}
-		if len(to) > 0 {
-			messages[0].Quote = h.quote(to[len(to)-1].Ref)
+		if len(to) == 0 {
+			return t.outbox.Post(tx, h.placeFor(cmp.Or(task, &session.Task{}).Asked), messages...)
 		}
-		return t.outbox.Post(tx, h.Place, messages...)
+		told := map[string]bool{}
+		for _, asked := range slices.Backward(to) {
+			if place := h.placeFor(asked); !told[place.In] {
+				told[place.In], messages[0].Quote = true, h.quote(asked.Ref)
+				err = errors.Join(err, t.outbox.Post(tx, place, messages...))
+			}
+		}
+		return err
 	}
 }
 

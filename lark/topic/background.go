@@ -1,6 +1,7 @@
 package topic
 
 import (
+	"errors"
 	"slices"
 
 	"botmux/assets/texts"
@@ -30,19 +31,19 @@ func aboutTask(reply card.Reply, task *session.Task, lang texts.Lang) card.Reply
 // background puts the last turn's card right, and tells of the tasks on which the CLI will not report.
 func (t *Topics) background(info session.Info, changed session.BackgroundChanged) recorder {
 	lang, turn := t.bot(info.Bot).Lang, t.drawTurn(info, changed.Card)
-	var messages []outbox.Message
+	var reports []recorder
 	for _, task := range changed.Ended {
 		words := card.Escape(texts.TaskUnreported.With(info.CLIName).In(lang))
-		messages = append(messages, outbox.Markdown(aboutTask(card.Reply{Markdown: words}, &task, lang))...)
+		reports = append(reports, t.reply(outbox.Markdown(aboutTask(card.Reply{Markdown: words}, &task, lang)), nil, &task))
 	}
 	return func(tx *store.Tx, h home) error {
 		last, found, err := lastCards.Get(tx, info.ID)
 		if found && last.Turn == turn.Turn {
 			err = t.setCard(tx, info, h.Place, turn, last.Key, last)
 		}
-		if err != nil {
-			return err
+		for _, report := range reports {
+			err = errors.Join(err, report(tx, h))
 		}
-		return t.reply(messages, nil)(tx, h)
+		return err
 	}
 }

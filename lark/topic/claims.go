@@ -45,11 +45,17 @@ func NoteOpener(tx *store.Tx, app string, m lark.Message) error {
 	return onQuotes.Put(tx, store.Key(app, m.Root, m.ID), m.Created)
 }
 
-// Of returns the opener of the topic that m replies in, or "", and whether the bot has worked there as its host.
-func Of(tx *store.Tx, app string, m lark.Message) (opener string, ours bool, err error) {
+// Standing is what a bot has to do with a topic.
+type Standing struct {
+	Host  bool // it has worked there, and not only at another bot's call
+	Apart bool // it has a session for that topic alone, has had one, or is about to
+}
+
+// Of returns the opener of the topic that m replies in, or "", and the bot's standing there.
+func Of(tx *store.Tx, app string, m lark.Message) (opener string, standing Standing, err error) {
 	place := outbox.Place{App: app, Chat: m.Chat, Root: m.Topic()}
 	if place.Root == "" {
-		return "", false, nil
+		return "", standing, nil
 	}
 	for _, key := range onQuotes.Keys(tx, store.Key(app, place.Root, "")) {
 		candidate := outbox.Place{App: app, Chat: m.Chat, Root: store.SplitKey(key)[2]}
@@ -58,8 +64,9 @@ func Of(tx *store.Tx, app string, m lark.Message) (opener string, ours bool, err
 		}
 	}
 	host, err := isHost(tx, place)
-	ours = host || claimed.Has(tx, store.Key(app, place.Root)) || HasHeld(tx, place) || chosen.Has(tx, Key(place)) || presets.Has(tx, Key(place))
-	return place.Root, ours, err
+	own := host || claimed.Has(tx, store.Key(app, place.Root)) || HasHeld(tx, place) || chosen.Has(tx, Key(place)) || presets.Has(tx, Key(place))
+	folded := FoldAt(tx, outbox.Place{App: app, In: place.Root})
+	return place.Root, Standing{Host: own || folded.Host, Apart: own || Occupied(tx, place)}, err
 }
 
 // Prune forgets what is long past: topics that have no session, unused choices, the parts of merged prompts, and chains of bots.
@@ -75,6 +82,7 @@ func Prune(tx *store.Tx, now time.Time) error {
 		presets.DeleteFunc(tx, "", func(_ string, p preset) bool { return now.Sub(p.At) > keepChoice }),
 		handOvers.DeleteFunc(tx, "", func(_ string, at time.Time) bool { return now.Sub(at) > keepFor }),
 		claimed.DeleteFunc(tx, "", abandoned), onQuotes.DeleteFunc(tx, "", abandoned),
+		folds.DeleteFunc(tx, "", func(_ string, f Fold) bool { return now.Sub(f.Last) > keepFor }),
 		chains.DeleteFunc(tx, "", func(_ string, c chain) bool { return now.Sub(c.Last) > keepFor }),
 	)
 }

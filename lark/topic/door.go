@@ -22,6 +22,7 @@ import (
 // Here it is decided whose the prompt is. It is a guest's unless an operator sent it or it is Vouched for,
 // and the session types a guest's only into a confined CLI.
 func (t *Topics) Enter(tx *store.Tx, place outbox.Place, dir string, input session.Input) error {
+	input.Where = Where(place)
 	info, err := SessionAt(tx, place)
 	if err == nil {
 		input.Guest, err = t.isGuest(tx, place.App, input)
@@ -31,7 +32,10 @@ func (t *Topics) Enter(tx *store.Tx, place outbox.Place, dir string, input sessi
 			err = hooks.Entering(tx, place, info, input)
 		}
 	}
-	if err != nil {
+	if err == nil && !info.Status.Busy() { // or else it turns there when this prompt's turn begins
+		err = Face(tx, info.ID, place)
+	}
+	if err := errors.Join(err, NoteFold(tx, Fold{Place: place, Host: !input.Sender.Bot, Prompted: !input.Command})); err != nil {
 		return err
 	}
 	return t.enter(tx, place, dir, input)
@@ -105,7 +109,7 @@ func (t *Topics) submit(tx *store.Tx, id string, input session.Input) error {
 // Opening is a prompt that comes from no chat message, such as a scheduled task's. An announcement stands in for one.
 type Opening struct {
 	Place        outbox.Place
-	NewTopic     bool           // also if Place is a topic that still exists, or an ordinary group
+	NewTopic     bool           // whatever the reply mode, and also if Place is a topic that still exists
 	Announcement outbox.Message // with a UUID, so that Open may be repeated
 	Dir          string
 	Input        session.Input
@@ -122,8 +126,7 @@ func (t *Topics) Open(ctx context.Context, o Opening, also func(*store.Tx, outbo
 
 func (t *Topics) announce(ctx context.Context, o Opening) (outbox.Place, error) {
 	place, opensTopic := o.Place, o.NewTopic
-	client, running := t.config.Apps.Client(place.App)
-	if !running {
+	if _, running := t.config.Apps.Client(place.App); !running {
 		return place, texts.NoSuchBot.With(place.App)
 	}
 	if place.Root != "" && !opensTopic {
@@ -133,18 +136,15 @@ func (t *Topics) announce(ctx context.Context, o Opening) (outbox.Place, error) 
 		}
 		o.Announcement.UUID += "+"
 	}
-	if place.Root = ""; !opensTopic {
-		chat, err := client.Chat(ctx, place.Chat)
-		if err != nil {
+	mode := config.ReplyNewTopic
+	if place = (outbox.Place{App: place.App, Chat: place.Chat}); !opensTopic {
+		var err error
+		if mode, _, err = t.ModeAt(ctx, place); err != nil {
 			return place, err
 		}
-		opensTopic = chat.Topics || chat.Direct && t.bot(place.App).P2PMode != config.P2PChat
 	}
 	receipt, err := t.outbox.Send(ctx, place, o.Announcement)
-	if opensTopic {
-		place.Root, place.Thread = receipt.MessageID, receipt.ThreadID
-	}
-	return place, err
+	return Under(place, mode, receipt), err
 }
 
 // Create makes a session at place, or fails with ErrOccupied. It fills in the spec's Bot and Audience.

@@ -1,6 +1,7 @@
 package topic
 
 import (
+	"errors"
 	"time"
 
 	"github.com/google/uuid"
@@ -139,7 +140,7 @@ func (t *Topics) Move(tx *store.Tx, info session.Info, to outbox.Place) error {
 	if err := Bind(tx, info.ID, to); err != nil {
 		return err
 	}
-	if err := homes.Put(tx, info.ID, home{Place: to, LeftBehind: info.Asked.Ref}); err != nil {
+	if err := errors.Join(homes.Put(tx, info.ID, home{Place: to, LeftBehind: info.Asked.Ref}), t.keepInReach(tx, to)); err != nil {
 		return err
 	}
 	last, found, err := lastCards.Get(tx, info.ID)

@@ -33,7 +33,7 @@ func Merge(tx *store.Tx, place outbox.Place, inputs []session.Input) ([]session.
 	var merged []session.Input
 	for len(inputs) > 0 {
 		n, size := 1, len(inputs[0].Text)
-		for ; n < len(inputs) && inputs[n].Sender.ID == inputs[0].Sender.ID && !inputs[0].Command && !inputs[n].Command; n++ {
+		for ; n < len(inputs) && mergeable(inputs[0], inputs[n]); n++ {
 			if size += len("\n\n") + len(inputs[n].Text); size > session.MaxText {
 				break
 			}
@@ -45,6 +45,10 @@ func Merge(tx *store.Tx, place outbox.Place, inputs []session.Input) ([]session.
 		merged, inputs = append(merged, whole), inputs[n:]
 	}
 	return merged, nil
+}
+
+func mergeable(a, b session.Input) bool {
+	return a.Sender.ID == b.Sender.ID && a.Where == b.Where && !a.Command && !b.Command
 }
 
 func mergeAll(tx *store.Tx, place outbox.Place, inputs []session.Input) (session.Input, error) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"botmux/bridge"
 	"botmux/lark/outbox"
 	"botmux/session"
 	"botmux/store"
@@ -42,6 +43,9 @@ func Find(tx *store.Tx, app, anchor string) (id string, found bool, err error) {
 	return occupants.Get(tx, store.Key(anchor, app))
 }
 
+// Occupied reports whether the bot has an open session at place.
+func Occupied(tx *store.Tx, place outbox.Place) bool { return occupants.Has(tx, anchorKey(place)) }
+
 // At returns the open sessions of all bots at an anchor.
 func At(tx *store.Tx, anchor string) (ids []string, err error) {
 	return occupants.Values(tx, store.Key(anchor, ""))
@@ -70,13 +74,9 @@ func Count(tx *store.Tx) map[string]int {
 	return counts
 }
 
-// PlaceOf returns where a session lives, or lived until it was closed.
+// PlaceOf returns where a session lives, or lived until it was closed. That of a whole group is In the topic that it Faces.
 func PlaceOf(tx *store.Tx, id string) (place outbox.Place, found bool, err error) {
-	h, found, err := homes.Get(tx, id)
-	if found {
-		h.Place.Thread, err = outbox.Thread(tx, h.Place)
-	}
-	return h.Place, found, err
+	return PlaceFor(tx, id, bridge.Origin{})
 }
 
 // Quotable returns the message that the session worked on last, if that is in its present place.
@@ -114,6 +114,9 @@ func noteMove(tx *store.Tx, id string, from, to outbox.Place) error {
 	former, err := FormerPlaces(tx, id)
 	if err != nil {
 		return err
+	}
+	if from.In != "" {
+		from.In, from.Thread = "", ""
 	}
 	if from.Thread, err = outbox.Thread(tx, from); err != nil {
 		return err

@@ -30,11 +30,12 @@ func (t *Topics) request(info session.Info, app string, request session.Request)
 		whole = outbox.Markdown(all)
 	}
 	return func(tx *store.Tx, h home) error {
+		place := h.placeFor(request.Asked)
 		before, _, err := openRequests.Get(tx, key)
 		if err == nil && whole != nil && before.Dialog.Detail != request.Dialog.Detail {
-			err = t.outbox.Post(tx, h.Place, whole...)
+			err = t.outbox.Post(tx, place, whole...)
 		}
-		return errors.Join(err, openRequests.Put(tx, key, request), t.outbox.SetCard(tx, cardKey, h.Place, c))
+		return errors.Join(err, openRequests.Put(tx, key, request), t.outbox.SetCard(tx, cardKey, place, c))
 	}
 }
 

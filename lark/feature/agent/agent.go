@@ -73,8 +73,9 @@ const (
 // chatSession is the caller's session, with all that it takes to act in its chat.
 type chatSession struct {
 	info   session.Info
-	place  outbox.Place
-	asked  string // the message that it works on, if that is in place
+	home   outbox.Place
+	place  outbox.Place // where it acts: its home or, for the session of a whole group, the topic in which it was asked
+	asked  string       // the message that it works on, if that is in place
 	bot    config.Bot
 	client *lark.Client
 	// confined: the call came from inside its sandbox.
@@ -93,7 +94,8 @@ func (c *commands) find(ctx context.Context, caller api.Caller) (s chatSession, 
 	}
 	var found, running bool
 	err = c.DB.View(func(tx *store.Tx) (err error) {
-		if s.place, found, err = topic.PlaceOf(tx, s.info.ID); found {
+		if s.home, found, err = topic.PlaceFor(tx, s.info.ID, s.info.Asked); found {
+			s.place = s.home.Shown()
 			s.asked, err = topic.Quotable(tx, s.info)
 		}
 		return err

@@ -106,7 +106,7 @@ func (c *commands) send(ctx context.Context, r SendRequest) (SendResult, error) 
 		}
 	}
 	if s.confined {
-		if err := c.DB.Update(func(tx *store.Tx) error { return topic.NoteConfinedPost(tx, place) }); err != nil {
+		if err := c.DB.Update(func(tx *store.Tx) error { return topic.NoteConfinedPost(tx, s.home) }); err != nil {
 			return SendResult{}, err
 		}
 	}

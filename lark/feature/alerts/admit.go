@@ -212,7 +212,7 @@ func (a *alerts) resolve(tx *store.Tx, j job, known incident) error {
 	}
 	known.Resolved = j.Received
 	err := a.Outbox.FinishCard(tx, cardKey(known.Delivery), known.Place, a.draw(known))
-	if first, _, _ := deliveries.Get(tx, known.Delivery); first.Root != "" { // a card that changes notifies nobody
+	if first, _, _ := deliveries.Get(tx, known.Delivery); first.Root != "" || first.Session != "" { // a card that changes notifies nobody
 		topic := outbox.Place{App: first.App, Chat: first.Chat, Root: first.Root}
 		err = errors.Join(err, a.Outbox.Say(tx, topic, noticeResolved.With(known.Summary.Title, lasted(known))))
 	}

@@ -32,9 +32,12 @@ const (
 
 // open gives a job to a session or a workflow. Each step may be repeated, and the last takes it off the queue.
 func (a *alerts) open(ctx context.Context, _ string, j job) (failure error) {
-	place := j.Place
-	if place.Root == "" && !j.Joins {
-		place.Root, failure = a.Outbox.AwaitCard(ctx, cardKey(j.ID))
+	place, reachable := j.Place, j.Place.Root != "" || j.Joins
+	if !reachable {
+		var opener string
+		if opener, failure = a.Outbox.AwaitCard(ctx, cardKey(j.ID)); failure == nil {
+			place, reachable = topic.Under(place, a.modeFor(ctx, j), outbox.Receipt{MessageID: opener}), true
+		}
 	}
 	if failure == nil && j.Workflow != "" {
 		failure = a.runWorkflow(ctx, j, place)
@@ -50,16 +53,38 @@ func (a *alerts) open(ctx context.Context, _ string, j job) (failure error) {
 		if known, _, _ := incidents.Get(tx, j.Incident); known.Delivery == j.ID { // so that its next repeat tries again
 			err = incidents.Delete(tx, j.Incident)
 		}
-		if place.Root != "" || j.Joins { // otherwise the chat is the very cause
+		if reachable { // otherwise the chat is the very cause
 			err = errors.Join(err, a.Outbox.Say(tx, place, noticeNotStarted.With(j.Summary.Title, why)))
 		}
 		return errors.Join(err, a.opened(tx, j, place, func(d *Delivery) { d.become(Failed, why) }))
 	})
 }
 
+// modeFor returns the reply mode by which a job's card is followed up. A job gets a topic and a session of its own,
+// unless its group has one session for everything and that session can take it at once, in the right directory.
+func (a *alerts) modeFor(ctx context.Context, j job) config.ReplyMode {
+	bot, _ := a.Bots.Bot(j.Place.App)
+	folds, _ := store.Read(a.DB, func(tx *store.Tx) (bool, error) { // it fails only once the store is closed
+		return topic.ModeOf(tx, bot, j.Place.Chat, false).Folds() && !topic.HasHeld(tx, j.Place), nil
+	})
+	if !folds || j.Workflow != "" {
+		return config.ReplyNewTopic
+	}
+	if dir, _ := a.Topics.DirAt(bot, j.Place); j.Dir != "" && j.Dir != dir {
+		return config.ReplyNewTopic
+	}
+	var mode config.ReplyMode
+	var direct bool
+	err := lark.Persist(ctx, func() (err error) { mode, direct, err = a.Topics.ModeAt(ctx, j.Place); return err })
+	if err != nil || direct || !mode.Folds() { // a topic is right in any kind of chat
+		return config.ReplyNewTopic
+	}
+	return mode
+}
+
 func (a *alerts) opened(tx *store.Tx, j job, place outbox.Place, change func(*Delivery)) error {
 	return errors.Join(a.openings.Bucket.Delete(tx, j.ID), a.amend(tx, j.ID, func(d *Delivery) {
-		d.Root = place.Root
+		d.Root = place.Shown().Root
 		change(d)
 	}))
 }

@@ -32,7 +32,7 @@ func (c confinement) showPetition(tx *store.Tx, info session.Info, out session.O
 	if !is {
 		return nil
 	}
-	place, placed, err := topic.PlaceOf(tx, info.ID)
+	place, placed, err := topic.PlaceFor(tx, info.ID, p.Message.Origin)
 	if !placed {
 		return err
 	}

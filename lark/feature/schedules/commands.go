@@ -143,7 +143,7 @@ func (c invocation) list() error {
 }
 
 func (c invocation) started(task schedule.Task) error {
-	if task.Target.Root == c.Place.Root && !task.Target.NewTopic {
+	if task.Target.Root == c.Place.Shown().Root && !task.Target.NewTopic {
 		return nil // the firing announces itself right here
 	}
 	return c.briefly(taskStarted)(task)

@@ -33,7 +33,7 @@ func placeOf(target schedule.Target) outbox.Place {
 	return outbox.Place{App: target.App, Chat: target.Chat, Root: target.Root}
 }
 
-// An opening is a due task that has no session yet. That takes calls to Feishu, and so waits in a queue:
+// An opening is a due task that has no session or no topic yet. That takes calls to Feishu, and so waits in a queue:
 // its topic may be gone, and a new one has no id before it is posted.
 type opening struct {
 	Task schedule.Task `json:"task"`
@@ -65,7 +65,7 @@ func (r *runner) dirFor(target schedule.Target) (string, error) {
 func (r *runner) Ready(task schedule.Task) error {
 	dir, joins := task.Target.Dir, false
 	err := r.DB.View(func(tx *store.Tx) (err error) {
-		if place := placeOf(task.Target); !task.Target.NewTopic {
+		if place := placeOf(task.Target); r.modeFor(tx, task.Target) != config.ReplyNewTopic {
 			_, joins, err = topic.Find(tx, place.App, place.Anchor())
 			dir = cmp.Or(topic.Chosen(tx, place), dir)
 		}
@@ -75,6 +75,18 @@ func (r *runner) Ready(task schedule.Task) error {
 		return texts.NoSuchDirectory.With(dir)
 	}
 	return err
+}
+
+// modeFor returns the reply mode that decides where a task runs. It is empty for one that belongs to a topic or a DM.
+func (r *runner) modeFor(tx *store.Tx, target schedule.Target) config.ReplyMode {
+	switch {
+	case target.NewTopic:
+		return config.ReplyNewTopic
+	case target.Root != "" || contacts.IsDirect(tx, target.App, target.Chat):
+		return ""
+	}
+	bot, _ := r.Bots.Bot(target.App)
+	return topic.ModeOf(tx, bot, target.Chat, false)
 }
 
 // verify asks Feishu whether the bot can reach a target that someone typed. If Feishu cannot say, the target passes.
@@ -128,10 +140,10 @@ func (r *runner) Fire(tx *store.Tx, task schedule.Task) error {
 	}
 	place := placeOf(task.Target)
 	_, found, err := topic.Find(tx, place.App, place.Anchor())
-	switch {
+	switch mode := r.modeFor(tx, task.Target); {
 	case err != nil:
 		return err
-	case found && !task.Target.NewTopic:
+	case found && mode != config.ReplyNewTopic && mode != config.ReplyShared: // these need the announcement's id
 		notice := outbox.Message{Text: announcement(task).In(bot.Lang), Tag: task.ID}
 		return errors.Join(r.Outbox.Post(tx, place, notice), r.Topics.Enter(tx, place, task.Target.Dir, input(task)))
 	case openings.Has(tx, task.ID): // so that an outage ends in one run, and not in a burst

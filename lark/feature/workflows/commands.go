@@ -39,7 +39,7 @@ func (w *workflows) start(ctx context.Context, call *command.Call) (reply texts.
 	if len(words) == 0 {
 		return reply, workflowUsage.With("/workflow run", workflowRunUsage)
 	}
-	request := run.Request{By: sender(call), Chat: workflow.Chat{App: call.Place.App, ID: call.Place.Chat, Root: call.Place.Root}}
+	request := run.Request{By: sender(call), Chat: workflow.Chat{App: call.Place.App, ID: call.Place.Chat, Root: call.Place.Shown().Root}}
 	if request.Definition, err = w.library.Find(words[0]); err != nil {
 		return reply, err
 	}

@@ -96,7 +96,7 @@ func (w *workflows) startRun(ctx context.Context, r RunRequest) (report workflow
 // inheritTopic makes a run that an agent starts belong to its topic, and to whoever asked it to.
 func inheritTopic(tx *store.Tx, info session.Info, request *run.Request) error {
 	place, _, err := topic.PlaceOf(tx, info.ID)
-	request.Chat = workflow.Chat{App: info.Bot, ID: place.Chat, Root: place.Root}
+	request.Chat = workflow.Chat{App: info.Bot, ID: place.Chat, Root: place.Shown().Root}
 	if asker := info.Asked.Sender; asker.ID != "" && !asker.Bot {
 		request.By = workflow.Person{ID: asker.ID, Name: asker.Name}
 	}
