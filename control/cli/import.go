@@ -5,6 +5,7 @@ import (
 
 	"botmux/control/daemon"
 	"botmux/control/nodeimport"
+	"botmux/control/nodeimport/nodehome"
 	"botmux/terminal/tmux"
 )
 
@@ -22,7 +23,7 @@ func (c *importCommand) Run(ctx context.Context, app *App) error {
 	if err != nil {
 		return err
 	}
-	app.Printf("From %s:", nodeimport.DataDir(app.Home))
+	app.Printf("From %s:", nodehome.DataDir(app.Home))
 	verb := "imported"
 	if c.DryRun {
 		verb = "would be imported"

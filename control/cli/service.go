@@ -9,7 +9,7 @@ import (
 
 	"botmux/control"
 	"botmux/control/daemon"
-	"botmux/control/nodeimport"
+	"botmux/control/nodeimport/nodehome"
 	"botmux/control/service"
 	"botmux/lark/api"
 )
@@ -50,7 +50,7 @@ func (app *App) checkStartable(ctx context.Context) error {
 		}
 		return errors.Join(causes...)
 	}
-	return nodeimport.CheckStopped(app.Home)
+	return nodehome.CheckStopped(app.Home)
 }
 
 // settledStatus waits until each bot has connected or has met a problem.

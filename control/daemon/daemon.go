@@ -19,7 +19,7 @@ import (
 
 	"botmux/adapters"
 	"botmux/control"
-	"botmux/control/nodeimport"
+	"botmux/control/nodeimport/nodehome"
 	"botmux/control/server"
 	"botmux/control/service"
 	"botmux/lark/api"
@@ -30,6 +30,7 @@ import (
 	"botmux/session/supervise"
 	"botmux/store"
 	"botmux/store/config"
+	"botmux/terminal/pty"
 	"botmux/terminal/tmux"
 )
 
@@ -56,6 +57,7 @@ type daemon struct {
 	db       *store.DB
 	apps     contacts.Apps
 	events   api.Events
+	ptys     pty.Backend
 	sessions *session.Manager
 	bots     *bot.Set
 	server   *server.Server
@@ -74,7 +76,7 @@ func Run(ctx context.Context, options Options) (err error) {
 		return err
 	}
 	defer func() { _ = lock.Close() }()
-	if err := nodeimport.CheckStopped(d.Home); err != nil {
+	if err := nodehome.CheckStopped(d.Home); err != nil {
 		return err
 	}
 	logs := openLog(d.Home.LogFile())
@@ -136,6 +138,7 @@ func (d *daemon) serve(ctx context.Context) error {
 	err = control.Serve(ctx, listener, mux)
 	stop()
 	group.Wait()
+	err = errors.Join(err, d.ptys.Close(context.WithoutCancel(ctx)))
 	d.log.Info("botmux has stopped")
 	return err
 }

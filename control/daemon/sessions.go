@@ -17,12 +17,11 @@ import (
 	"botmux/store/config"
 	"botmux/terminal"
 	"botmux/terminal/process"
-	"botmux/terminal/pty"
 	"botmux/terminal/tmux"
 )
 
 func (d *daemon) newSessions(ctx context.Context, userTmux *tmux.Foreign, mux *control.Mux) *session.Manager {
-	backends := map[string]terminal.Backend{session.PTY: &pty.Backend{}}
+	backends := map[string]terminal.Backend{session.PTY: &d.ptys}
 	ours, err := tmux.New(tmux.Config{Home: d.Home.Dir, Self: d.Self, Spawn: service.TmuxSpawner(d.Home, d.Self, d.log)})
 	if err != nil {
 		d.log.Warn(withoutTmux, "error", err)

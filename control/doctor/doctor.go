@@ -20,7 +20,7 @@ import (
 	"botmux/assets/texts"
 	"botmux/control"
 	"botmux/control/demo"
-	"botmux/control/nodeimport"
+	"botmux/control/nodeimport/nodehome"
 	"botmux/control/service"
 	"botmux/store"
 	"botmux/store/config"
@@ -128,7 +128,7 @@ func (d *Doctor) tmux(ctx context.Context) {
 }
 
 func (d *Doctor) daemon(ctx context.Context) {
-	switch err := nodeimport.CheckStopped(d.Home); {
+	switch err := nodehome.CheckStopped(d.Home); {
 	case err != nil:
 		d.report(Problem, "daemon", "%v", err)
 	case d.Status.Running:

@@ -1,3 +1,4 @@
+// Package nodeimport brings the data of botmux for Node over.
 package nodeimport
 
 import (
@@ -14,6 +15,7 @@ import (
 	"time"
 
 	"botmux/adapters"
+	"botmux/control/nodeimport/nodehome"
 	"botmux/lark"
 	"botmux/lark/contacts"
 	"botmux/session"
@@ -59,10 +61,10 @@ var errDryRun = errors.New("dry run")
 // Import brings sessions, schedules, introductions and webhooks over in one transaction.
 // It only reads the files of botmux for Node, and may be repeated.
 func Import(ctx context.Context, options Options) (Report, error) {
-	if err := CheckStopped(options.Home); err != nil && !options.DryRun {
+	if err := nodehome.CheckStopped(options.Home); err != nil && !options.DryRun {
 		return Report{}, err
 	}
-	im := &importer{Options: options, data: DataDir(options.Home), chatScoped: map[string]bool{}}
+	im := &importer{Options: options, data: nodehome.DataDir(options.Home), chatScoped: map[string]bool{}}
 	path := options.Home.Database()
 	if _, err := os.Stat(path); options.DryRun && errors.Is(err, fs.ErrNotExist) {
 		scratch, err := os.MkdirTemp("", "botmux-import-")

@@ -3,6 +3,7 @@ package pty
 
 import (
 	"context"
+	"errors"
 	"sync"
 
 	"botmux/terminal"
@@ -39,4 +40,19 @@ func (b *Backend) Find(_ context.Context, id string) (terminal.Pane, error) {
 		return p, nil
 	}
 	return nil, terminal.ErrGone
+}
+
+// Close ends every pane and waits for it. A mere hang-up would leave a CLI at work beside the one that the next daemon starts.
+func (b *Backend) Close(ctx context.Context) error {
+	var panes []*pane
+	for _, stored := range b.panes.Range {
+		panes = append(panes, stored.(*pane))
+	}
+	failures := make([]error, len(panes))
+	var ending sync.WaitGroup
+	for i, p := range panes {
+		ending.Go(func() { failures[i] = p.Kill(ctx) })
+	}
+	ending.Wait()
+	return errors.Join(failures...)
 }

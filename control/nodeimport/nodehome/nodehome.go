@@ -1,6 +1,6 @@
-// Package nodeimport knows botmux for Node, which this program replaces in the same
-// home: whether it still runs, and how to bring its data over.
-package nodeimport
+// Package nodehome knows botmux for Node, which this program replaces in the same
+// home: where it keeps its data, and whether it still runs.
+package nodehome
 
 import (
 	"cmp"

@@ -1,4 +1,4 @@
-package nodeimport_test
+package nodehome_test
 
 import (
 	"fmt"
@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"botmux/control/nodeimport"
+	"botmux/control/nodeimport/nodehome"
 	"botmux/store/config"
 	"botmux/terminal/testtool"
 )
@@ -42,7 +42,7 @@ func TestOnlyALiveNodeProcessThatIsOlderThanItsPidFileCounts(t *testing.T) {
 		if err := config.WriteFile(home.Path(c.file), []byte(c.content), 0o644); err != nil || os.Chtimes(home.Path(c.file), written, written) != nil {
 			t.Fatal(err)
 		}
-		err := nodeimport.CheckStopped(home)
+		err := nodehome.CheckStopped(home)
 		if (err != nil) != c.running || err != nil && !strings.Contains(err.Error(), "pid "+pid) {
 			t.Errorf("%+v: %v", c, err)
 		}
