@@ -80,24 +80,29 @@ func warmTurns(w *world, topic sim.Message, alone *floor) {
 	report("Feishu calls for a short warm turn", float64(w.QuotaUsed()-calls)/turns, "3")
 }
 
-// streaming lets the model write a line now and then during a turn's first 30 seconds.
+// streaming lets the model write a line now and then, for the first updates of several turns' cards.
 func streaming(w *world, topic sim.Message) {
-	const lines = 16
-	var script strings.Builder
-	for i := range lines {
-		fmt.Fprintf(&script, `[[wait line%d]][[say streamed %d.\n]]`, i, i)
-	}
-	w.reply(topic, strings.Repeat(".", 60)+script.String()+"[[wait end]]") // the dots fill the card's title
-	w.reach("line0")
+	const turns, lines = 4, 4
 	var delays samples
-	for i := range lines {
-		time.Sleep(time.Duration(i%4) * 300 * time.Millisecond)
-		began := time.Now()
-		w.model.Release(fmt.Sprint("line", i))
-		w.Wait(sim.Under(topic), isTurnCard, sim.Containing(fmt.Sprintf("streamed %d.", i)))
-		delays = append(delays, time.Since(began))
+	for first := 0; first < turns*lines; first += lines {
+		var script strings.Builder
+		for i := first; i < first+lines; i++ {
+			fmt.Fprintf(&script, `[[wait line%d]][[say streamed %d.\n]]`, i, i)
+		}
+		end := fmt.Sprint("end", first)
+		w.reply(topic, strings.Repeat(".", 60)+script.String()+"[[wait "+end+"]][[say "+end+".]]") // the dots fill the card's title
+		w.reach(fmt.Sprint("line", first))
+		for i := first; i < first+lines; i++ {
+			time.Sleep(time.Duration(i%lines) * 300 * time.Millisecond)
+			began := time.Now()
+			w.model.Release(fmt.Sprint("line", i))
+			w.Wait(sim.Under(topic), isTurnCard, sim.Containing(fmt.Sprintf("streamed %d.", i)))
+			delays = append(delays, time.Since(began))
+		}
+		w.model.Release(end)
+		w.answer(topic, end+".")
+		w.settled(topic)
 	}
-	w.model.Release("end")
 	report("streamed text to card", delays, "1.5 s")
 }
 

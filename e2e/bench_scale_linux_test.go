@@ -194,16 +194,21 @@ func BenchmarkEndurance(b *testing.B) {
 	report("after 2,000 turns", w.holdings(), "as before")
 }
 
-func BenchmarkTenMinutesOfStreaming(b *testing.B) {
+func BenchmarkAMinuteOfStreaming(b *testing.B) { countStreamingCalls(b, time.Minute, "20") }
+
+func BenchmarkTenMinutesOfStreaming(b *testing.B) { countStreamingCalls(b, 10*time.Minute, "80") }
+
+func countStreamingCalls(b *testing.B, length time.Duration, target string) {
+	const pause = 500 * time.Millisecond
 	w := newWorld(b).start()
 	w.Configure(func(r *sim.Rules) { r.RateLimits = true })
 	topic := w.open("[[say opened]]")
 	w.answer(topic, "opened")
 	w.settled(topic)
 	calls := w.QuotaUsed()
-	w.reply(topic, "[[slow 500ms]] [[say "+strings.Repeat(`line\n`, 1200)+"end]]")
-	time.Sleep(10 * time.Minute)
+	w.reply(topic, "[[slow "+pause.String()+"]] [[say "+strings.Repeat(`line\n`, int(length/pause))+"end]]")
+	time.Sleep(length)
 	w.answer(topic, "end")
 	w.settled(topic)
-	report("Feishu calls for 10 minutes of streaming", w.QuotaUsed()-calls, "120")
+	report("Feishu calls for "+length.String()+" of streaming", w.QuotaUsed()-calls, target)
 }

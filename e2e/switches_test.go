@@ -24,3 +24,22 @@ func TestTheCardSwitchesOfBotsJSONTakeEffect(t *testing.T) {
 		w.Wait(sim.Under(topic), isTurnCard)
 	}
 }
+
+func TestCardsStopAtTheCallBudgetAndAnswersGoOn(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, settings{"monthlyCallBudget": 3}).start()
+	w.answer(w.open("[[say one]]"), "one")
+	dm, told := sim.In(w.DM(w.ann, w.bot)), sim.Containing("monthlyCallBudget")
+	w.Wait(dm, told)
+	w.stop()
+	w.start()
+	topic := w.open("[[say two]]")
+	w.answer(topic, "two")
+	expect(t, "live cards", len(w.Messages(sim.Under(topic), isTurnCard)), 0)
+
+	w.stop()
+	w.bots[0]["monthlyCallBudget"] = 10000
+	w.start()
+	w.Wait(sim.Under(w.open("[[say three]]")), isTurnCard)
+	expect(t, "notices to the owner", len(w.Messages(dm, told)), 1)
+}

@@ -8,6 +8,10 @@ var (
 		Zh: "这个应用缺少以下权限，部分功能无法使用：\n%s\n请到 %s 添加，发布新版本后运行 botmux restart。",
 		En: "This app lacks these scopes, so some features will not work:\n%s\nAdd them at %s, publish a version, and run botmux restart.",
 	}
+	BudgetStopsCards = Text{
+		Zh: "本月已调用飞书接口 %d 次，预算（monthlyCallBudget）是 %d 次。为了把剩下的留给回答，下月 1 日之前不再显示实时卡片；回答和审批照常发送，/stop 和 /screen 仍可使用。在 bots.json 里调高预算即可恢复。",
+		En: "I have made %d Feishu calls this month, and monthlyCallBudget is %d. To keep the rest for answers, I show no live cards until the 1st. Answers and approvals go on, and /stop and /screen work. Raise the budget in bots.json to have cards back.",
+	}
 	SubscriptionsMissing = Text{
 		Zh: "这个应用没有通过长连接订阅以下事件或回调，相应的消息或点击会收不到：\n%s\n请到 %s 添加，发布新版本后运行 botmux restart。",
 		En: "This app does not get these events or callbacks over the long connection, so I will not hear them:\n%s\nAdd them at %s, publish a version, and run botmux restart.",

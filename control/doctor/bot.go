@@ -116,7 +116,7 @@ func (d *Doctor) missing(subject string, needs []lark.Need, cure string) {
 }
 
 func (d *Doctor) calls() {
-	const subject, cure = "API calls", `"disableStreamingCard": true in bots.json saves most of them`
+	const subject, cure = "API calls", `"monthlyCallBudget" in bots.json keeps the last of them for answers, and "disableStreamingCard": true saves most`
 	total, spent := 0, false
 	for _, bot := range d.Status.Bots {
 		total, spent = total+bot.Calls, cmp.Or(spent, bot.QuotaSpent)

@@ -46,8 +46,8 @@ type bot struct {
 	clicks    clicks
 	watcher   watcher
 
-	identifying, catchingUp chore
-	checked                 atomic.Bool // identify has run
+	identifying, catchingUp, budgeting chore
+	checked                            atomic.Bool // identify has run
 	// gaps counts the times that events may have been missed. It equals filled once a catch-up has covered them all.
 	gaps, filled atomic.Int64
 	linked       atomic.Bool
@@ -59,10 +59,10 @@ type bot struct {
 func newBot(s *Set, settings config.Bot) *bot {
 	b := &bot{
 		set: s, app: settings.AppID, login: loginOf(settings), log: s.Log.With("bot", settings.Name),
-		identifying: newChore(), catchingUp: newChore(), watcher: watcher{woken: make(chan struct{}, 1)},
+		identifying: newChore(), catchingUp: newChore(), budgeting: newChore(), watcher: watcher{woken: make(chan struct{}, 1)},
 	}
 	b.health = newHealth(s.DB, b.app, b.log)
-	b.Client = lark.NewClient(lark.Config{AppID: b.app, Secret: b.login.secret, BaseURL: b.login.url, Log: b.log, OnCall: b.health.called})
+	b.Client = lark.NewClient(lark.Config{AppID: b.app, Secret: b.login.secret, BaseURL: b.login.url, Log: b.log, OnCall: b.called})
 	b.operators = &operators{db: s.DB, client: b.Client, health: b.health, chore: newChore(), changed: b.watcher.wake}
 	return b
 }
@@ -107,8 +107,10 @@ func (b *bot) listen(ctx context.Context) {
 	b.inbox.Pause(catchUpWait) // the last run may have stored a message and died before the one ahead of it
 	b.loadSelf()
 	b.identifying.ask()
+	b.set.Outbox.NoteCalls(b.app, b.health.status().Calls) // before the first card
 	b.spawn(func(ctx context.Context) { b.identifying.run(ctx, b.identify) })
 	b.spawn(func(ctx context.Context) { b.catchingUp.run(ctx, paced(b.catchUp)) })
+	b.spawn(func(ctx context.Context) { b.budgeting.run(ctx, b.reviewBudget) })
 	b.spawn(b.operators.run)
 	b.spawn(b.health.run)
 	b.spawn(b.keepWatch)

@@ -149,8 +149,10 @@ func (h *health) run(ctx context.Context) {
 	}
 }
 
+func thisMonth() string { return time.Now().Format("2006-01") }
+
 func (h *health) stored() monthly {
-	month := time.Now().Format("2006-01")
+	month := thisMonth()
 	if count, _, _ := usage.Load(h.db, h.app); count.Month == month {
 		return count
 	}

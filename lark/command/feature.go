@@ -117,7 +117,7 @@ func NewEnv(env Env, sessions topic.Sessions) Env {
 	env.Outbox = outbox.New(outbox.Config{DB: env.DB, Log: env.Log, Bot: func(app string) (outbox.Bot, bool) {
 		settings, _ := env.Bots.Bot(app)
 		client, running := env.Apps.Client(app)
-		return outbox.Bot{Client: client, Lang: settings.Lang}, running
+		return outbox.Bot{Client: client, Lang: settings.Lang, Budget: int(settings.MonthlyCallBudget)}, running
 	}})
 	env.Topics = topic.New(topic.Config{
 		DB: env.DB, Bots: env.Bots, Apps: env.Apps, Sessions: sessions, Outbox: env.Outbox, TerminalURL: env.Terminals.ReadLink, Log: env.Log,

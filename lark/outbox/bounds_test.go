@@ -113,7 +113,7 @@ func TestACardsStateThatCausesAPanicEndsInANotice(t *testing.T) {
 
 func TestANewCardTakesOverFromOneThatIsRefusedForGood(t *testing.T) {
 	f := newFixture(t)
-	f.outbox.pace = func(time.Duration) time.Duration { return 0 }
+	f.outbox.pace = func(time.Duration, int) time.Duration { return 0 }
 	f.setCard("start")
 	f.waitIdle()
 	f.pass(15 * 24 * time.Hour)
@@ -133,7 +133,7 @@ func TestFramesThatAreAlwaysRefusedStop(t *testing.T) {
 	for code, want := range map[int][]string{230031: {"start", "frame 0"}, 230002: {"start"}, 99991672: {"start"}} {
 		t.Run(fmt.Sprint(code), func(t *testing.T) {
 			f := newFixture(t)
-			f.outbox.pace = func(time.Duration) time.Duration { return 0 }
+			f.outbox.pace = func(time.Duration, int) time.Duration { return 0 }
 			f.setCard("start")
 			f.waitIdle()
 			lift := f.Inject(sim.Fault{API: sim.Patch, Code: code})

@@ -86,22 +86,43 @@ func TestTheSameCardIsCarriedOnAfterARestart(t *testing.T) {
 	f.expect("final")
 }
 
-func TestTenMinutesOfStreamingStayWithinTheBudget(t *testing.T) {
-	calls := 4 // the card, its change from starting to working, the answer and the final card
-	for age := framePace(0); age < 10*time.Minute; age += framePace(age) {
-		if calls++; age < 30*time.Second && framePace(age) > time.Second {
-			t.Errorf("at %v, a frame waits %v", age, framePace(age))
+func TestStreamingBeginsLivelyAndStaysWithinItsCalls(t *testing.T) {
+	const fixed = 5 // the card, its change from starting to working, the answer, the final card, and the card before
+	for length, most := range map[time.Duration]int{time.Minute: 20, 10 * time.Minute: 80} {
+		frames := 0
+		for age := framePace(0, 0); age < length; age += framePace(age, frames) {
+			frames++
+		}
+		if fixed+frames > most {
+			t.Errorf("%v cost %d calls", length, fixed+frames)
 		}
 	}
-	if calls > 120 {
-		t.Errorf("%d calls", calls)
+	if pace := framePace(time.Minute, 4); pace > time.Second {
+		t.Errorf("after a minute of thinking, the fifth frame waits %v", pace)
+	}
+}
+
+func TestCardsSlowAtHalfOfTheBudgetAndStopAtFourFifthsUntilTheNextMonth(t *testing.T) {
+	now := time.Date(2030, time.March, 31, 12, 0, 0, 0, time.Local)
+	o := New(Config{Bot: func(app string) (Bot, bool) { return map[string]Bot{"capped": {Budget: 100}}[app], true }})
+	o.now = func() time.Time { return now }
+	for calls, want := range map[int]Thrift{49: Lively, 50: Slowed, 79: Slowed, 80: AnswersOnly, 500: AnswersOnly} {
+		o.NoteCalls("capped", calls)
+		o.NoteCalls("free", calls)
+		if o.Thrift("capped") != want || o.Thrift("free") != Lively {
+			t.Errorf("after %d calls: %d with a budget, and %d without", calls, o.Thrift("capped"), o.Thrift("free"))
+		}
+	}
+	o.NoteCalls("capped", 100)
+	if now = now.AddDate(0, 0, 1); o.Thrift("capped") != Lively {
+		t.Error("cards are still off in the next month")
 	}
 }
 
 func TestAStoredStateOvertakesAFrameThatIsHeldBack(t *testing.T) {
 	f := newFixture(t)
 	ages := make(chan time.Duration, 1000)
-	f.outbox.pace = func(age time.Duration) time.Duration { ages <- age; return time.Hour }
+	f.outbox.pace = func(age time.Duration, _ int) time.Duration { ages <- age; return time.Hour }
 	f.setCard("start")
 	f.waitIdle()
 	f.frame("held back")

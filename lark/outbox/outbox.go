@@ -37,6 +37,7 @@ var (
 type Bot struct {
 	Client *lark.Client
 	Lang   texts.Lang
+	Budget int // of calls a month; 0 is none
 }
 
 // Config is what an Outbox works with.
@@ -57,10 +58,11 @@ type Outbox struct {
 	config Config
 	log    *slog.Logger
 	now    func() time.Time
-	pace   func(age time.Duration) time.Duration
+	pace   func(age time.Duration, shown int) time.Duration
 	render func(fallback, context.Context, Bot, Message) (lark.Outgoing, error)
 	probes backoff.Pauses // between two attempts under a ban
 	chats  chatLimit
+	calls  sync.Map // app -> monthsCalls
 
 	workers sync.WaitGroup
 	mu      sync.Mutex

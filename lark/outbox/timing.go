@@ -15,16 +15,18 @@ const (
 	clickSettles = time.Second + updateGap
 )
 
-// framePace is the time between two frames of a card of that age. Every update
-// counts against a monthly quota: ten minutes of streaming cost about 110.
-func framePace(age time.Duration) time.Duration {
-	switch {
-	case age < 30*time.Second:
+// framePace is the time until the next frame of a card of that age, which has shown so many. Every update counts
+// against a monthly quota. The quick frames are counted, not timed, so that a model that thinks first still gets them.
+func framePace(age time.Duration, shown int) time.Duration {
+	switch young := age < 2*time.Minute; {
+	case young && shown < 5:
 		return time.Second
-	case age < 2*time.Minute:
-		return 4 * time.Second
+	case young && shown < 9:
+		return 2500 * time.Millisecond
+	case young:
+		return 7 * time.Second
 	case age < 10*time.Minute:
-		return 8 * time.Second
+		return 10 * time.Second
 	case age < time.Hour:
 		return 20 * time.Second
 	}

@@ -29,6 +29,7 @@ type liveCard struct {
 	// The goroutine's own.
 	shown    string    // the digest of what Feishu has; empty if unknown
 	written  time.Time // when the last update ended
+	frames   int       // how many have cost a call
 	fallback fallback  // kept from frame to frame, so that a refused form does not cost a call each time
 	refused  string    // the message that refused a frame for good; it gets none until a stored state lands
 	renewed  bool      // a new card has taken over, and no update of it has landed yet
@@ -144,7 +145,11 @@ func (o *Outbox) awaitTurn(ctx context.Context, s cardState, live *liveCard) boo
 	wait := time.Until(live.written.Add(updateGap))
 	if s.stored == nil {
 		last := cmp.Or(live.written, s.Written)
-		wait = min(time.Until(last.Add(o.pace(last.Sub(s.Created)))), time.Minute)
+		pace := o.pace(last.Sub(s.Created), live.frames)
+		if o.Thrift(s.Place.App) != Lively {
+			pace *= slowdown
+		}
+		wait = min(time.Until(last.Add(pace)), time.Minute)
 	}
 	o.mu.Lock()
 	l := o.lanes[s.Place.lane()]
@@ -190,15 +195,18 @@ func (o *Outbox) showFrame(ctx context.Context, s cardState, live *liveCard) err
 	draw := live.frame
 	live.frame = nil
 	o.mu.Unlock()
-	if draw == nil {
+	if draw == nil || o.Thrift(s.Place.App) == AnswersOnly {
 		return nil
 	}
 	if live.written.IsZero() {
 		live.shown = s.Digest
 	}
-	frame := draw()
+	frame, before := draw(), live.shown
 	failure := o.write(ctx, s, live, &frame)
 	if failure == nil {
+		if live.shown != before {
+			live.frames++
+		}
 		return nil
 	}
 	if lark.KindOf(failure) == lark.CardExpired && !live.renewed {

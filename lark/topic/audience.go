@@ -25,8 +25,10 @@ const defaultBrand = "botmux"
 // Brand is the Markdown for the footer of a bot's answers.
 func Brand(bot config.Bot) string { return *cmp.Or(bot.BrandLabel, new(defaultBrand)) }
 
-func wantsCard(bot config.Bot, place outbox.Place, view session.View) bool {
-	return !bot.DisableStreamingCard && !slices.Contains(bot.NoCardChats, place.Chat) && (!view.Local || !bot.DisableTerminalTurns)
+func (t *Topics) wantsCard(place outbox.Place, view session.View) bool {
+	bot := t.bot(place.App)
+	off := bot.DisableStreamingCard || slices.Contains(bot.NoCardChats, place.Chat) || t.outbox.Thrift(place.App) == outbox.AnswersOnly
+	return !off && (!view.Local || !bot.DisableTerminalTurns)
 }
 
 // Cards draws a session's cards as its bot wants them.

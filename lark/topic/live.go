@@ -68,7 +68,7 @@ func (t *Topics) recordView(tx *store.Tx, info session.Info, place outbox.Place,
 		return err
 	}
 	key := last.keyFor(view.Turn)
-	if !outbox.HasCard(tx, key) && !wantsCard(t.bot(place.App), place, view.View) {
+	if !outbox.HasCard(tx, key) && !t.wantsCard(place, view.View) {
 		return nil
 	}
 	if last.Turn != view.Turn && last.Status.Busy() && !view.Status.Busy() { // an earlier turn ends behind the live one

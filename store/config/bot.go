@@ -84,6 +84,7 @@ type Bot struct {
 	Lang                 texts.Lang `json:"lang" oneof:"zh en"`
 	BrandLabel           *string    `json:"brandLabel"` // nil: botmux's own; empty: none
 	DisableStreamingCard bool       `json:"disableStreamingCard"`
+	MonthlyCallBudget    uint       `json:"monthlyCallBudget"`                         // of Feishu calls; 0 is none
 	UsageDisplay         string     `json:"usageDisplay" oneof:"streaming footer off"` // see ShowsUsage
 	UsageInFooter        *bool      `json:"showUsageInCardFooter"`                     // false is Node's older way to say "off"
 	NoCardChats          []string   `json:"noCardChats"`

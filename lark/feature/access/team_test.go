@@ -22,7 +22,7 @@ func TestAStrangerGetsNothingUntilTheOwnerAllowsIt(t *testing.T) {
 
 	w.Refused(w.Click(w.Bob, request, "Allow"), texts.NeedsOwner)
 	w.Click(w.Ann, request, "Allow")
-	w.Contains(w.Wait(sim.Under(request), sim.Mentioning(w.Bob)).Text, "run any command")
+	w.Contains(w.Wait(sim.Under(request), sim.Mentioning(w.Bob)).Text, "run in a sandbox")
 	w.Refused(w.Click(w.Ann, request, "Deny"), texts.CardOutOfDate)
 	w.ExpectTexts("run this")
 	w.Say(w.Bob, w.Topics, "@Claude allowed")
@@ -50,7 +50,7 @@ func TestGrantsAndRevocationsOutrankTheFile(t *testing.T) {
 	w.Ask(w.Bob, "@Claude now?", "Bob would like")
 
 	w.Ask(w.Ann, "@Bob @Claude /grant", grantUsage.En)
-	w.Contains(w.Ask(w.Ann, "@Claude /grant all", "Every member").Text, "run any command")
+	w.Contains(w.Ask(w.Ann, "@Claude /grant all", "Every member").Text, "run in a sandbox")
 	w.Input(w.Claude, w.Say(w.Bob, w.Topics, "@Claude as a member"))
 	w.Ask(w.Ann, "@Claude /revoke", "withdrawn")
 
@@ -95,7 +95,7 @@ func TestAnOncallBindingBelongsToItsBinderAndItsBot(t *testing.T) {
 	if err := os.Mkdir(project, 0o700); err != nil {
 		t.Fatal(err)
 	}
-	w.Contains(w.Ask(carol, "@Claude /oncall 绑定 ~/my project", "now bound").Text, "Only Carol", "run any command")
+	w.Contains(w.Ask(carol, "@Claude /oncall 绑定 ~/my project", "now bound").Text, "Only Carol", "run in a sandbox")
 	w.Contains(w.Ask(w.Bob, "@Claude /oncall", "is bound to").Text, project, "Carol")
 
 	if dir := w.Input(w.Claude, w.Say(w.Bob, w.Topics, "@Claude help")).Session.Dir; dir != project {
