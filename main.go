@@ -26,6 +26,7 @@ import (
 	"botmux/lark/feature/audit"
 	"botmux/lark/feature/changes"
 	"botmux/lark/feature/conversations"
+	"botmux/lark/feature/hosts"
 	"botmux/lark/feature/model"
 	"botmux/lark/feature/relay"
 	"botmux/lark/feature/replymode"
@@ -53,13 +54,14 @@ func builtIn(self string) adapters.Set {
 func features() []command.Feature {
 	return []command.Feature{
 		sessions.Feature,
-		command.OnlyLocal(conversations.Feature),
+		conversations.Feature,
 		model.Feature,
 		replymode.Feature,
 		access.Feature,
 		guests.Feature,
 		guests.Hosts,
-		command.OnlyLocal(repos.Feature),
+		hosts.Feature,
+		repos.Feature,
 		command.OnlyLocal(changes.Feature),
 		relay.Feature,
 		schedules.Feature,

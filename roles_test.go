@@ -40,7 +40,7 @@ var allowed = map[string]string{
 	"/sandbox": talkers, "/sandbox on": operators, "/sandbox off": operators, "sandbox_rule": operators,
 	"/reply-mode": talkers, "/reply-mode chat-topic": operators, "/reply-mode new-topic": operators, "/reply-mode chat": operators,
 	"/reply-mode shared": operators, "/reply-mode topic": operators, "/reply-mode default": operators,
-	"/repo": operators, "/cd": operators, "/adopt": operators, "/schedule": operators,
+	"/host": operators, "host_pick": operators, "/repo": operators, "/cd": operators, "/adopt": operators, "/schedule": operators,
 	"/relay": operators, "/relay --create": operators, "/group": operators,
 	"/workflow run": operators, "/workflow cancel": operators, "/workflow list": operators,
 

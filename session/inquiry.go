@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"botmux/session/host"
+	"botmux/session/workdir"
 )
 
 // An inquiry is one of the Manager's methods that asks about a bot on a machine. A worker answers with the same method.
@@ -61,7 +62,7 @@ func (q inquiry[In, Out]) servedBy(w *worker) host.Served {
 func (w *worker) inquiries() []host.Served {
 	prune, survey := pruneOp, surveyOp
 	prune.Run, survey.Run = w.prune, w.survey
-	return []host.Served{checkInquiry.servedBy(w), confinedInquiry.servedBy(w), sandboxedInquiry.servedBy(w), conversationsInquiry.servedBy(w), prune, survey}
+	return []host.Served{checkInquiry.servedBy(w), confinedInquiry.servedBy(w), sandboxedInquiry.servedBy(w), conversationsInquiry.servedBy(w), prune, survey, workdir.FindOp}
 }
 
 // CheckOn is Check on any machine. What another machine answers must be used only there.

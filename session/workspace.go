@@ -7,6 +7,7 @@ import (
 	"botmux/adapters"
 	"botmux/assets/texts"
 	"botmux/bridge"
+	"botmux/session/workdir"
 )
 
 // Reconfigure changes the session's Workspace, and stops its CLI so that the next message resumes the conversation in the
@@ -29,6 +30,9 @@ func (change Reconfigure) apply(c *core, _ time.Time) (*order, error) {
 	c.reviewWorkspace()
 	return nil, nil
 }
+
+// Where names the directory with its machine, as package workdir does.
+func (w Workspace) Where() string { return workdir.Join(w.Host, w.Dir) }
 
 // Coming is the Workspace in which the next message runs.
 func (i Info) Coming() Workspace { return *cmp.Or(i.Next, &i.Workspace) }

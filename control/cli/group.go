@@ -16,7 +16,7 @@ func (c createGroupCommand) Run(ctx context.Context, app *App) error {
 	if err := app.refuseInWorkflow("create-group"); err != nil {
 		return err
 	}
-	dir, err := app.absolute(c.WorkingDir)
+	dir, err := app.workDir(c.WorkingDir)
 	if err != nil {
 		return err
 	}

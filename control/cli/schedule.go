@@ -42,7 +42,7 @@ func (c scheduleAdd) Run(ctx context.Context, app *App) error {
 	if c.Prompt != "" && len(c.Words) > 0 {
 		return errors.New("the prompt is given twice; put the schedule in quotes, and the prompt after it or in --prompt")
 	}
-	dir, err := app.absolute(c.Workdir)
+	dir, err := app.workDir(c.Workdir)
 	if err != nil {
 		return err
 	}
@@ -100,7 +100,7 @@ func (c scheduleEdit) Run(ctx context.Context, app *App) error {
 	if c.When+c.Prompt+c.Name+c.Workdir == "" {
 		return errors.New("nothing to change; give --when, --prompt, --name or --workdir")
 	}
-	dir, err := app.absolute(c.Workdir)
+	dir, err := app.workDir(c.Workdir)
 	if err != nil {
 		return err
 	}

@@ -85,7 +85,7 @@ func (c triggerCommand) request(ctx context.Context, app *App) (r alerts.Prompt,
 			return r, err
 		}
 	}
-	if r.Dir, err = app.absolute(c.Dir); err != nil || c.Session == "" {
+	if r.Dir, err = app.workDir(c.Dir); err != nil || c.Session == "" {
 		return r, err
 	}
 	sessions, err := app.sessions(ctx, true)

@@ -72,7 +72,7 @@ func (f webhookFlags) apply(app *App, s *alerts.Spec) (err error) {
 		return errors.New("--investigations must be 1 or more; to take no events, use --paused")
 	}
 	if f.Dir != nil {
-		s.Dir, err = app.absolute(*f.Dir)
+		s.Dir, err = app.workDir(*f.Dir)
 	}
 	return err
 }

@@ -68,7 +68,7 @@ func (d *daemon) serveAgent(mux *control.Mux) func(context.Context, net.Conn, st
 	return afar.Serve
 }
 
-// vetHost refuses a bot whose host is unknown, or that would need the picker or worktrees there.
+// vetHost refuses a bot whose host is unknown, or that would need worktrees there.
 func vetHost(bot *config.Bot, settings config.Settings) error {
 	if bot.Host = strings.ToLower(bot.Host); bot.Host == config.LocalHost {
 		bot.Host = ""
@@ -78,8 +78,6 @@ func vetHost(bot *config.Bot, settings config.Settings) error {
 		return nil
 	case !listed:
 		return fmt.Errorf(`config.json has no host %q; add it there, as in "hosts": {%[1]q: {"ssh": "user@box"}}`, bot.Host)
-	case bot.DefaultWorkingDir == "":
-		return errors.New(`a bot with a "host" needs a "defaultWorkingDir": the full path of a directory there`)
 	case topic.Isolates(*bot, bot.DefaultWorkingDir):
 		return errors.New(`a bot with a "host" cannot have worktrees yet; take out "worktree" and "defaultWorkingDirAutoWorktree"`)
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"botmux/assets/texts"
@@ -18,6 +19,7 @@ import (
 	"botmux/lark/route"
 	"botmux/lark/topic"
 	"botmux/session"
+	"botmux/session/workdir"
 	"botmux/store"
 	"botmux/store/config"
 )
@@ -145,10 +147,12 @@ func (s *Server) bindOncall(ctx context.Context, r control.OncallRequest) (api.N
 	if err != nil {
 		return api.None{}, err
 	}
-	dir, found := s.Home.FindDir(r.Dir, bot.WorkingDirs...)
+	var dir string
 	if r.Dir != "" {
-		if !found {
+		if dir, err = s.Finder(bot).Find(ctx, r.Dir); errors.Is(err, workdir.ErrMissing) {
 			return api.None{}, texts.DashboardNoDirectory.With(cmp.Or(dir, strconv.Quote(r.Dir)))
+		} else if err != nil {
+			return api.None{}, err
 		}
 		if chat, err := client.Chat(ctx, r.ID); lark.Retryable(err) {
 			return api.None{}, lark.Explain(err)
@@ -171,12 +175,17 @@ func (s *Server) createGroup(ctx context.Context, in control.NewGroup) (created 
 			bots, apps = append(bots, bot), append(apps, bot.AppID)
 		}
 	}
-	dir, found := s.Home.FindDir(in.Dir, s.Home.UserDir())
-	switch {
-	case len(bots) == 0:
+	if len(bots) == 0 {
 		return created, texts.GroupNeedsBot
-	case dir != "" && !found:
-		return created, texts.NoSuchDirectory.With(dir)
+	}
+	dirs := map[string]string{} // by app, since each bot has the directory on its own host
+	for _, bot := range bots {
+		finder := s.Finder(bot)
+		if finder.Current = "~"; strings.TrimSpace(in.Dir) != "" {
+			if dirs[bot.AppID], err = finder.Find(ctx, in.Dir); err != nil {
+				return created, err
+			}
+		}
 	}
 
 	creator, group := bots[0], contacts.NewGroup{Name: in.Name, Guests: apps[1:]}
@@ -191,12 +200,12 @@ func (s *Server) createGroup(ctx context.Context, in control.NewGroup) (created 
 	case group.Owner == "":
 		return created, texts.GroupNeedsOwner.With(creator.Name)
 	}
-	if created, err = contacts.CreateGroup(ctx, creator, client, group, time.Now().In(s.Bots.Current().Zone)); err != nil || dir == "" {
+	if created, err = contacts.CreateGroup(ctx, creator, client, group, time.Now().In(s.Bots.Current().Zone)); err != nil || len(dirs) == 0 {
 		return created, err
 	}
 	return created, s.DB.Update(func(tx *store.Tx) (err error) {
 		for _, bot := range bots {
-			err = errors.Join(err, rights.Bind(tx, bot, created.ID, dir, lark.Person{}))
+			err = errors.Join(err, rights.Bind(tx, bot, created.ID, dirs[bot.AppID], lark.Person{}))
 		}
 		return err
 	})

@@ -257,7 +257,7 @@ func (s Session) footer(view session.View) Element {
 	return Note(strings.Join(facts, " · "))
 }
 
-func (s Session) directory() string { return "📁 " + Line(s.Info.Dir, maxStepDetail) }
+func (s Session) directory() string { return "📁 " + Line(s.Info.Where(), maxStepDetail) }
 
 // Duration is how cards show a length of time.
 func Duration(d time.Duration) string {

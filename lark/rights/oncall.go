@@ -5,13 +5,14 @@ import (
 	"slices"
 
 	"botmux/lark"
+	"botmux/session/workdir"
 	"botmux/store"
 	"botmux/store/config"
 )
 
 // Binding ties a group to a directory, and lets all its members talk to one bot.
 type Binding struct {
-	Dir   string      `json:"dir,omitempty"`  // empty if the chat is not bound
+	Dir   string      `json:"dir,omitempty"`  // with its host, as package workdir has it; empty if the chat is not bound
 	Owner lark.Person `json:"owner,omitzero"` // without one, it is the bot owner's
 	// Listed is the directory that bots.json has for the chat. A stored Binding stops counting once
 	// the file names another, so that one whose owner has left can still be replaced.
@@ -34,7 +35,7 @@ func Oncall(tx *store.Tx, bot config.Bot, chat string) (Binding, error) {
 	listed := boundInFile(bot, chat)
 	stored, found, err := bindings.Get(tx, store.Key(bot.AppID, chat))
 	if !found || listed != "" && listed != stored.Listed {
-		return Binding{Dir: listed, Listed: listed}, err
+		return Binding{Dir: workdir.OfBot(bot, listed), Listed: listed}, err
 	}
 	stored.Listed = listed
 	return stored, nil

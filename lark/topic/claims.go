@@ -64,7 +64,8 @@ func Of(tx *store.Tx, app string, m lark.Message) (opener string, standing Stand
 		}
 	}
 	host, err := isHost(tx, place)
-	own := host || claimed.Has(tx, store.Key(app, place.Root)) || HasHeld(tx, place) || chosen.Has(tx, Key(place)) || presets.Has(tx, Key(place))
+	own := host || claimed.Has(tx, store.Key(app, place.Root)) || HasHeld(tx, place) || chosen.Has(tx, Key(place)) || presets.Has(tx, Key(place)) ||
+		hostChoices.Has(tx, Key(place))
 	folded := FoldAt(tx, outbox.Place{App: app, In: place.Root})
 	return place.Root, Standing{Host: own || folded.Host, Apart: own || Occupied(tx, place)}, err
 }
@@ -80,6 +81,10 @@ func Prune(tx *store.Tx, now time.Time) error {
 		mergedPrompts.DeleteFunc(tx, "", func(_ string, m mergedPrompt) bool { return now.Sub(m.At) > keepMerged }),
 		chosen.DeleteFunc(tx, "", func(_ string, c choice) bool { return now.Sub(c.At) > keepChoice }),
 		presets.DeleteFunc(tx, "", func(_ string, p preset) bool { return now.Sub(p.At) > keepChoice }),
+		hostChoices.DeleteFunc(tx, "", func(key string, c hostChoice) bool {
+			parts := store.SplitKey(key)
+			return !occupants.Has(tx, store.Key(parts[1], parts[0])) && now.Sub(c.At) > keepFor
+		}),
 		handOvers.DeleteFunc(tx, "", func(_ string, at time.Time) bool { return now.Sub(at) > keepFor }),
 		claimed.DeleteFunc(tx, "", abandoned), onQuotes.DeleteFunc(tx, "", abandoned),
 		folds.DeleteFunc(tx, "", func(_ string, f Fold) bool { return now.Sub(f.Last) > keepFor }),

@@ -10,6 +10,7 @@ import (
 	"botmux/lark/outbox"
 	"botmux/lark/rights"
 	"botmux/session"
+	"botmux/session/workdir"
 	"botmux/store"
 	"botmux/store/config"
 )
@@ -39,7 +40,7 @@ func (t *Topics) Door(bot config.Bot, place outbox.Place) func(*store.Tx, sessio
 }
 
 // missingDir returns the directory in which a session at place would start, if it is not there.
-// One that goes missing after this look is reported when the CLI is launched.
+// One that goes missing after this look, or that is on a host, is reported when the CLI is launched.
 func (t *Topics) missingDir(bot config.Bot, place outbox.Place) (dir string) {
 	_ = t.config.DB.View(func(tx *store.Tx) (err error) { // Enter meets the same error, and reports it
 		if !occupants.Has(tx, anchorKey(place)) {
@@ -48,7 +49,7 @@ func (t *Topics) missingDir(bot config.Bot, place outbox.Place) (dir string) {
 		}
 		return err
 	})
-	if dir == "" || bot.Host != "" || config.IsDir(dir) {
+	if dir == "" || workdir.Host(dir) != "" || config.IsDir(dir) {
 		return ""
 	}
 	return dir
@@ -60,7 +61,7 @@ func (t *Topics) DirAt(bot config.Bot, place outbox.Place) (dir string, err erro
 	missing := t.missingDir(bot, place)
 	err = t.config.DB.View(func(tx *store.Tx) error {
 		info, err := SessionAt(tx, place)
-		if dir = cmp.Or(info.Dir, Chosen(tx, place)); dir == "" && err == nil {
+		if dir = cmp.Or(info.Where(), Chosen(tx, place)); dir == "" && err == nil {
 			dir, _, err = t.defaultDir(tx, bot, place, missing)
 		}
 		return err
@@ -68,26 +69,37 @@ func (t *Topics) DirAt(bot config.Bot, place outbox.Place) (dir string, err erro
 	return dir, err
 }
 
+// defaultDir passes over every directory that is not on the host that a person has chosen for place.
 func (t *Topics) defaultDir(tx *store.Tx, bot config.Bot, place outbox.Place, missing string) (dir string, bindsByDefault bool, err error) {
+	wanted, chosen := ChosenHost(tx, place)
+	// One bot follows another to a machine that a person has picked, but not to that bot's own, which may lack its CLI.
+	fits := func(dir string, of config.Bot) bool {
+		name := workdir.Host(dir)
+		if chosen {
+			return dir != "" && name == wanted
+		}
+		return dir != "" && (name == bot.Host || name != of.Host)
+	}
 	for _, candidate := range append([]config.Bot{bot}, t.config.Bots.Current().Bots...) {
-		if binding, err := rights.Oncall(tx, candidate, place.Chat); err != nil || binding.Dir != "" {
+		if binding, err := rights.Oncall(tx, candidate, place.Chat); err != nil || fits(binding.Dir, candidate) {
 			return binding.Dir, false, err
 		}
 	}
-	if rights.BindsByDefault(tx, bot, place.Chat) && !contacts.IsDirect(tx, bot.AppID, place.Chat) {
-		return bot.DefaultOncall.WorkingDir, true, nil
+	dir = workdir.OfBot(bot, bot.DefaultOncall.WorkingDir)
+	if rights.BindsByDefault(tx, bot, place.Chat) && !contacts.IsDirect(tx, bot.AppID, place.Chat) && fits(dir, bot) {
+		return dir, true, nil
 	}
 	colleagues, err := At(tx, place.Anchor())
 	if err != nil {
 		return "", false, err
 	}
 	if len(colleagues) > 0 && bot.JoinsDirectories() {
-		if info, err := session.Get(tx, colleagues[0]); err != nil || info.Host == bot.Host {
-			return info.Dir, false, err
+		if info, err := session.Get(tx, colleagues[0]); err != nil || fits(info.Where(), t.bot(info.Bot)) {
+			return info.Where(), false, err
 		}
 	}
-	if bot.DefaultWorkingDir != missing {
-		dir = bot.DefaultWorkingDir
+	if dir = workdir.OfBot(bot, bot.DefaultWorkingDir); dir == missing || !fits(dir, bot) {
+		dir = ""
 	}
 	return dir, false, nil
 }

@@ -10,6 +10,7 @@ import (
 	"botmux/assets/texts"
 	"botmux/lark/outbox"
 	"botmux/session"
+	"botmux/session/workdir"
 	"botmux/store"
 	"botmux/store/audit"
 	"botmux/store/config"
@@ -18,6 +19,7 @@ import (
 
 // Enter is the one way in: it takes a prompt to the session at place. If there is none, one starts in the directory that a
 // person has chosen there, or else in dir; without either, the prompt waits for a choice. After an error, tx must be undone.
+// Throughout this package a directory names its host too, as in package workdir.
 //
 // Here it is decided whose the prompt is. It is a guest's unless an operator sent it or it is Vouched for,
 // and the session types a guest's only into a confined CLI.
@@ -56,7 +58,8 @@ func (t *Topics) enter(tx *store.Tx, place outbox.Place, dir string, input sessi
 	case dir == "" || HasHeld(tx, place):
 		return t.hold(tx, place, input)
 	}
-	spec := session.Spec{Title: input.Title, Workspace: session.Workspace{Dir: dir}}
+	spec := session.Spec{Title: input.Title}
+	spec.Host, spec.Dir = workdir.Split(dir)
 	if !input.Sender.Bot { // a session that a bot opens has no owner
 		spec.Owner = input.Sender
 	}
@@ -154,7 +157,6 @@ func (t *Topics) Create(tx *store.Tx, place outbox.Place, spec session.Spec) (se
 	maps.Copy(env, spec.Env)
 	spec.Bot, spec.Audience, spec.Env = place.App, Audience, env
 	if spec.Foreign == nil {
-		spec.Host = cmp.Or(spec.Host, t.bot(place.App).Host)
 		spec.Workspace = withPreset(tx, place, spec.Workspace)
 	}
 	info, err := t.config.Sessions.Create(tx, spec)

@@ -168,16 +168,19 @@ func Reserved(variable string) bool {
 }
 
 func (e *entry) directories() {
-	b := &e.bot
-	if b.WorkingDirs = tidy(b.WorkingDirs, e.home.directory); len(b.WorkingDirs) == 0 {
-		b.WorkingDirs = tidy(e.home.splitDirs(b.WorkingDir), e.home.directory)
+	b, directory := &e.bot, e.home.directory
+	if b.Host != "" && !strings.EqualFold(b.Host, LocalHost) {
+		directory = directoryAfar
+	}
+	if b.WorkingDirs = tidy(b.WorkingDirs, directory); len(b.WorkingDirs) == 0 {
+		b.WorkingDirs = tidy(e.home.splitDirs(b.WorkingDir), directory)
 	}
 	if len(b.WorkingDirs) == 0 {
-		b.WorkingDirs, b.NoRootNamed = []string{e.home.UserDir()}, true
+		b.WorkingDirs, b.NoRootNamed = []string{directory("~")}, true
 	}
 	b.WorkingDir = b.WorkingDirs[0]
-	b.DefaultWorkingDir = e.home.directory(b.DefaultWorkingDir)
-	b.DefaultOncall.WorkingDir = e.home.directory(b.DefaultOncall.WorkingDir)
+	b.DefaultWorkingDir = directory(b.DefaultWorkingDir)
+	b.DefaultOncall.WorkingDir = directory(b.DefaultOncall.WorkingDir)
 	if b.DefaultOncall.Enabled && b.DefaultOncall.WorkingDir == "" {
 		b.DefaultOncall.Enabled = false
 		e.warn("defaultOncall", `"defaultOncall" is off because it has no "workingDir"`)
@@ -186,7 +189,7 @@ func (e *entry) directories() {
 		if chat.ChatID == "" || chat.WorkingDir == "" {
 			e.refuse("oncallChats", `each entry of "oncallChats" needs a "chatId" and a "workingDir"`)
 		}
-		b.OncallChats[i].WorkingDir = e.home.directory(chat.WorkingDir)
+		b.OncallChats[i].WorkingDir = directory(chat.WorkingDir)
 	}
 }
 
@@ -240,6 +243,20 @@ func (e *entry) limits() {
 // directory makes a path absolute. A relative one starts at the user's home
 // directory, since a service has no current directory to speak of.
 func (h Home) directory(path string) string { return h.ReadPath(path, h.UserDir()) }
+
+// directoryAfar is directory for another machine, which alone knows where its ~ is.
+func directoryAfar(typed string) string {
+	switch path := PlainPath(typed); {
+	case path == "":
+		return ""
+	case filepath.IsAbs(path):
+		return filepath.Clean(path)
+	case path == "~" || strings.HasPrefix(path, "~/"):
+		return strings.TrimRight(path, "/")
+	default:
+		return "~/" + path
+	}
+}
 
 // program reads a program's path. A bare name or a relative path is left to be looked up at launch.
 func (h Home) program(typed string) string {

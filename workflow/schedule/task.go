@@ -44,7 +44,7 @@ type Target struct {
 	Root string `json:"root,omitempty"`
 	// NewTopic opens a topic for each run.
 	NewTopic bool `json:"newTopic,omitempty"`
-	// Dir is for a session that the task has to start.
+	// Dir is for a session that the task has to start. It names its host too, as in package workdir.
 	Dir string `json:"dir"`
 }
 

@@ -26,13 +26,13 @@ func (a access) oncallStatus(_ context.Context, call *command.Call) (texts.Text,
 	})
 }
 
-func (a access) bind(_ context.Context, call *command.Call) (texts.Text, error) {
+func (a access) bind(ctx context.Context, call *command.Call) (texts.Text, error) {
 	if call.Args == "" {
 		return texts.Text{}, oncallUsage
 	}
-	dir, found := a.Home.FindDir(call.Args, call.Bot.WorkingDirs...)
-	if !found {
-		return texts.Text{}, texts.NoSuchDirectory.With(dir)
+	dir, err := a.Finder(call.Bot).Find(ctx, call.Args) // not on this topic's host, since it is for the whole group
+	if err != nil {
+		return texts.Text{}, err
 	}
 	return a.answer(call, func(tx *store.Tx) (texts.Text, error) {
 		reply := texts.Lines.With(oncallBound.With(dir, nameOf(call.Sender)), caution(call.Bot))

@@ -16,6 +16,7 @@ import (
 	"botmux/lark"
 	"botmux/lark/api"
 	"botmux/lark/card"
+	"botmux/session/workdir"
 	"botmux/store"
 	"botmux/store/config"
 )
@@ -106,6 +107,9 @@ func (a *alerts) edit(ctx context.Context, c Change) (Webhook, error) {
 	h, err := store.Read(a.DB, func(tx *store.Tx) (record, error) { return find(tx, c.ID) })
 	// Pausing must work also for a webhook whose chat or directory is gone.
 	if h.Paused = true; err == nil && encodeJSON(h.Spec) != encodeJSON(c.Spec) {
+		if c.Dir == h.Dir { // it stays on its machine, whichever is the bot's
+			c.Dir = workdir.Spell(c.Dir)
+		}
 		err = a.check(ctx, &c.Spec)
 	}
 	if err == nil {
@@ -163,11 +167,11 @@ func (a *alerts) check(ctx context.Context, s *Spec) error {
 			err = cmp.Or(err, a.checkChat(ctx, bot, chat))
 		}
 	}
+	if err == nil {
+		s.Dir, err = a.checkDir(ctx, bot, s.Dir)
+	}
 	if err == nil && s.Workflow != "" {
 		_, _, err = a.workflowFor(job{Workflow: s.Workflow, Dir: s.Dir, Body: "{}"})
-	}
-	if err == nil {
-		s.Dir, err = a.checkDir(bot, s.Dir)
 	}
 	if err == nil {
 		s.Mention, err = a.people(ctx, bot.AppID, s.Mention)
@@ -195,15 +199,17 @@ func isChatID(id string) bool {
 	return found && len(id) < 100 && card.IsOpenID("ou_"+rest)
 }
 
-func (a *alerts) checkDir(bot config.Bot, typed string) (string, error) {
+func (a *alerts) checkDir(ctx context.Context, bot config.Bot, typed string) (string, error) {
 	if strings.TrimSpace(typed) == "" {
 		return "", nil
 	}
-	dir, found := a.Home.FindDir(typed, append(slices.Clone(bot.WorkingDirs), a.Home.UserDir())...)
-	if !found {
-		return "", texts.NoSuchDirectory.With(dir)
-	}
-	return dir, nil
+	return a.finder(bot).Find(ctx, typed)
+}
+
+func (a *alerts) finder(bot config.Bot) workdir.Finder {
+	finder := a.Finder(bot)
+	finder.OrHome = true
+	return finder
 }
 
 // people turns e-mail addresses and mobile numbers into open_ids. With an error, it returns those that it has found.

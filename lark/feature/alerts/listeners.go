@@ -11,6 +11,7 @@ import (
 	"botmux/lark/card"
 	"botmux/lark/outbox"
 	"botmux/lark/topic"
+	"botmux/session/workdir"
 	"botmux/store"
 	"botmux/store/config"
 )
@@ -146,7 +147,7 @@ func (a *alerts) overhear(bot config.Bot, m lark.Message, colleague bool) func(*
 	in := arrival{
 		job: job{
 			Source: source, Place: outbox.Place{App: bot.AppID, Chat: m.Chat, Root: m.ID, Thread: m.Thread}, Guest: true,
-			Dir: l.Dir, Prompt: l.Prompt, Mention: l.Mention, Heading: l.CardTitle,
+			Dir: workdir.OfBot(bot, l.Dir), Prompt: l.Prompt, Mention: l.Mention, Heading: l.CardTitle,
 			Summary: summary{Title: cmp.Or(topic.Title(firstLine(body.Text)), source)}, Kind: m.Type, Message: &m,
 		},
 		Keys: map[string]time.Duration{digest(bot.AppID, m.ID): keepKeys}, Limit: cmp.Or(l.Investigations, perSource),

@@ -17,6 +17,7 @@ import (
 	"botmux/lark/outbox"
 	"botmux/lark/topic"
 	"botmux/session"
+	"botmux/session/workdir"
 	"botmux/store"
 	"botmux/store/config"
 	"botmux/workflow"
@@ -94,7 +95,7 @@ func (a *alerts) runTurn(ctx context.Context, j job, place outbox.Place) error {
 	if err != nil {
 		return err
 	}
-	dir, err := a.dirFor(bot, j, place)
+	dir, err := a.dirFor(ctx, bot, j, place)
 	if err != nil {
 		return err
 	}
@@ -111,15 +112,15 @@ func (a *alerts) runTurn(ctx context.Context, j job, place outbox.Place) error {
 	})
 }
 
-// dirFor never leaves the choice to a person, who would have to be awake for that.
-func (a *alerts) dirFor(bot config.Bot, j job, place outbox.Place) (dir string, err error) {
+// dirFor never leaves the choice to a person, who would have to be awake for that. Nor does a host that is away lose an event.
+func (a *alerts) dirFor(ctx context.Context, bot config.Bot, j job, place outbox.Place) (dir string, err error) {
 	if j.Dir == "" {
 		j.Dir, err = a.Topics.DirAt(bot, place)
 	}
 	if err != nil {
 		return "", err
 	}
-	return a.checkDir(bot, cmp.Or(j.Dir, bot.DefaultWorkingDir, bot.WorkingDir))
+	return a.finder(bot).Assume(ctx, cmp.Or(workdir.Spell(j.Dir), bot.DefaultWorkingDir, bot.WorkingDir))
 }
 
 func (a *alerts) input(ctx context.Context, bot config.Bot, j job) (input session.Input, err error) {
@@ -183,6 +184,9 @@ func quote(j job, savedAt string) string {
 
 // workflowFor finds a job's workflow. Its parameter "event" gets the body as an object, or else quoted as a text.
 func (a *alerts) workflowFor(j job) (def *workflow.Definition, args []workflow.Argument, err error) {
+	if workdir.Host(j.Dir) != "" { // a host does not say what the daemon runs
+		j.Dir = ""
+	}
 	if def, err = run.NewLibrary(cmp.Or(j.Dir, "."), a.Home).Find(j.Workflow); err != nil {
 		return nil, nil, err
 	}

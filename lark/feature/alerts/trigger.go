@@ -84,8 +84,10 @@ func (a *alerts) aimAtChat(ctx context.Context, p Prompt, j *job) error {
 		return needsChat
 	}
 	j.Place = outbox.Place{App: bot.AppID, Chat: p.Chat}
-	if j.Dir, err = a.checkDir(bot, p.Dir); err != nil {
-		return err
+	if strings.TrimSpace(p.Dir) != "" {
+		if j.Dir, err = a.finder(bot).Assume(ctx, p.Dir); err != nil {
+			return err
+		}
 	}
 	return a.checkChat(ctx, bot, p.Chat)
 }
@@ -103,7 +105,7 @@ func (a *alerts) aimAtSession(p Prompt, j *job) error {
 		case err == nil && (p.Dir != "" || bot.AppID != info.Bot || p.Chat != "" && p.Chat != place.Chat):
 			return sessionHasItsOwn
 		}
-		j.Place, j.Joins, j.Dir = place, true, info.Dir
+		j.Place, j.Joins, j.Dir = place, true, info.Where()
 		return err
 	})
 }

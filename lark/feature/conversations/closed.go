@@ -64,7 +64,7 @@ func (c conversations) offerClosed(tx *store.Tx, place outbox.Place, open sessio
 	question.Add(card.Text(offerWhy.In(bot.Lang)), card.Buttons(
 		card.Button{Label: offerResend.In(bot.Lang), Style: card.Primary, Action: resume.With(argResend, input.Ref)},
 		card.Button{Label: offerOnly.In(bot.Lang), Action: resume},
-	), card.Note("📁 "+closed.Dir))
+	), card.Note("📁 "+closed.Where()))
 	return errors.Join(offers.Put(tx, id, o), c.Outbox.SetCard(tx, o.cardKey(id), place, question))
 }
 
@@ -74,7 +74,7 @@ func (c conversations) reopen(ctx context.Context, call *command.Call) (reply te
 	if closed.Status != session.Closed {
 		return reply, texts.CardOutOfDate
 	}
-	if r, err := c.lookUp(ctx, call, closed.Conversation); err == nil && r.isOpen() {
+	if r, err := c.lookUp(ctx, call, closed.Host, closed.Conversation); err == nil && r.isOpen() {
 		return reply, r.whyOpen()
 	}
 	o, offered, _ := offers.Load(c.DB, closed.ID) // after damage, the message is not sent again
@@ -91,7 +91,7 @@ func (c conversations) reopen(ctx context.Context, call *command.Call) (reply te
 		case !ran:
 			return c.Outbox.Say(tx, call.Place, reopenedAndSent)
 		case resend:
-			return errors.Join(c.Outbox.Say(tx, call.Place, reopenedAndSent), c.Topics.Enter(tx, call.Place, closed.Dir, o.Input))
+			return errors.Join(c.Outbox.Say(tx, call.Place, reopenedAndSent), c.Topics.Enter(tx, call.Place, closed.Where(), o.Input))
 		}
 		return c.Outbox.Say(tx, call.Place, texts.SessionReopened)
 	})
@@ -109,7 +109,7 @@ func (c conversations) reinstate(tx *store.Tx, closed session.Info, place outbox
 	if o, offered, _ := offers.Get(tx, closed.ID); offered {
 		err = errors.Join(err, offers.Delete(tx, closed.ID), c.Outbox.RetireCard(tx, o.cardKey(closed.ID), offerTaken))
 	}
-	return c.settleIn(tx, place, closed.Dir, err)
+	return c.settleIn(tx, place, closed.Where(), err)
 }
 
 // settleIn follows the attempt to put a session at place, which gets the prompts that were waiting there for a directory.

@@ -38,6 +38,8 @@ func (c conversations) fork(ctx context.Context, call *command.Call) (reply text
 		return reply, texts.NoSessionHere
 	case parent.CLI != "" && c.refuseFork(parent.CLI) != nil:
 		return reply, c.refuseFork(parent.CLI)
+	case c.Hosts.Fleet(parent.Host) != nil:
+		return reply, cannotForkApart.With(parent.Host)
 	case parent.Conversation == "":
 		return reply, nothingToFork
 	case len(prompt) > session.MaxText:
@@ -65,7 +67,7 @@ func (c conversations) fork(ctx context.Context, call *command.Call) (reply text
 		case prompt == "": // in an ordinary group, this is also what makes a topic of the opener
 			return c.Outbox.Say(tx, place, forkedHere.With(parent.Title))
 		}
-		return c.Topics.Enter(tx, place, parent.Dir, session.Input{Origin: bridge.Origin{Ref: place.Root, Sender: senderOf(call)}, Text: prompt})
+		return c.Topics.Enter(tx, place, parent.Where(), session.Input{Origin: bridge.Origin{Ref: place.Root, Sender: senderOf(call)}, Text: prompt})
 	})
 }
 
@@ -74,7 +76,7 @@ const maxShownPrompt = 2 << 10
 // plant makes a session at place that begins with the parent's history, and is no freer than the parent.
 func (c conversations) plant(tx *store.Tx, call *command.Call, place outbox.Place, parent session.Info, title string) error {
 	workspace := parent.Coming()
-	workspace.Dir, workspace.Confined = parent.Dir, workspace.Confined || parent.Confined
+	workspace.Host, workspace.Dir, workspace.Confined = parent.Host, parent.Dir, workspace.Confined || parent.Confined
 	fork, err := c.Topics.Create(tx, place, session.Spec{
 		Title: title, Workspace: workspace, Owner: senderOf(call), CLI: parent.CLI,
 		Tools: parent.Tools, KeepApprovals: parent.KeepApprovals || parent.Adopted(), Unbriefed: parent.Unbriefed || parent.Adopted(),
@@ -83,7 +85,7 @@ func (c conversations) plant(tx *store.Tx, call *command.Call, place outbox.Plac
 	if err != nil {
 		return err
 	}
-	return errors.Join(newForks.Put(tx, fork.ID, parent.Dir), c.Topics.WantWorktree(tx, place, topic.WorktreeWish{Dir: parent.Dir, Title: title, AsItIs: true}))
+	return errors.Join(newForks.Put(tx, fork.ID, parent.Dir), c.Topics.WantWorktree(tx, place, topic.WorktreeWish{Dir: parent.Where(), Title: title, AsItIs: true}))
 }
 
 // forkNote keeps the agent from going on with the parent's paths, of which its history is full.

@@ -14,9 +14,10 @@ import (
 	"botmux/lark/outbox"
 	"botmux/lark/topic"
 	"botmux/session"
+	"botmux/session/host"
+	"botmux/session/workdir"
 	"botmux/store"
 	"botmux/store/audit"
-	"botmux/store/config"
 )
 
 const (
@@ -75,8 +76,12 @@ func (c conversations) browse(ctx context.Context, call *command.Call) (texts.Te
 }
 
 func (c conversations) show(ctx context.Context, call *command.Call, l list, browsing card.Browsing, to outbox.Place) error {
-	home, lang := c.Home.Getenv("HOME"), call.Bot.Lang
-	rows, unlisted, err := c.find(ctx, call, session.Search{Terms: terms(browsing.Query, home, time.Now().In(cmp.Or(call.Bot.Zone, time.UTC)))})
+	finder, err := c.FinderAt(call.Bot, l.place)
+	if err != nil {
+		return err
+	}
+	home, lang := workdir.Home(c.Hosts, finder.At), call.Bot.Lang
+	rows, unlisted, err := c.find(ctx, call, finder.At.Host, session.Search{Terms: terms(browsing.Query, home, time.Now().In(cmp.Or(call.Bot.Zone, time.UTC)))})
 	if err != nil {
 		return err
 	}
@@ -103,8 +108,9 @@ func (c conversations) show(ctx context.Context, call *command.Call, l list, bro
 }
 
 func (c conversations) drawRow(call *command.Call, l list, r row) []card.Element {
+	dir := workdir.Join(r.host, card.Path(r.Dir, workdir.Home(c.Hosts, host.Address{Host: r.host})))
 	entry := func(state texts.Text) card.Element {
-		return card.Entry(cmp.Or(r.Title, r.ID), call.Say(state), card.When(r.Active, call.Bot.Zone), card.Path(r.Dir, c.Home.Getenv("HOME")))
+		return card.Entry(cmp.Or(r.Title, r.ID), call.Say(state), card.When(r.Active, call.Bot.Zone), dir)
 	}
 	pick := l.action(actionPick).With(argConversation, r.ID)
 	var buttons []card.Button
@@ -112,6 +118,7 @@ func (c conversations) drawRow(call *command.Call, l list, r row) []card.Element
 	switch {
 	case !r.isOpen():
 		return []card.Element{card.Row(entry(texts.Text{}), card.Button{Label: call.Say(rowCarryOn), Style: card.Primary, Action: pick})}
+	case !r.inSession() && r.host != "": // only a CLI on this machine can be adopted
 	case !r.inSession():
 		buttons = append(buttons, card.Button{Label: call.Say(rowAdopt), Action: l.action(card.ActionAdopt).With(card.ArgPID, strconv.Itoa(r.OpenIn))})
 	case r.place.Chat != "":
@@ -120,7 +127,7 @@ func (c conversations) drawRow(call *command.Call, l list, r row) []card.Element
 	default:
 		state = rowInSession
 	}
-	if c.refuseFork(r.CLI) == nil {
+	if c.refuseFork(r.CLI) == nil && c.Hosts.Fleet(r.host) == nil {
 		buttons = append(buttons, card.Button{Label: call.Say(rowFork), Action: pick.With(argFork, "true")})
 	}
 	return []card.Element{entry(state), card.Buttons(buttons...)}
@@ -129,7 +136,11 @@ func (c conversations) drawRow(call *command.Call, l list, r row) []card.Element
 // pick carries a conversation on at the list's place, or forks it there.
 func (c conversations) pick(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
 	l, forks := clickedList(call), call.Action.Args[argFork] != ""
-	r, err := c.lookUp(ctx, call, call.Action.Args[argConversation])
+	finder, err := c.FinderAt(call.Bot, l.place)
+	if err != nil {
+		return reply, err
+	}
+	r, err := c.lookUp(ctx, call, finder.At.Host, call.Action.Args[argConversation])
 	switch {
 	case err != nil:
 		return reply, err
@@ -141,7 +152,7 @@ func (c conversations) pick(ctx context.Context, call *command.Call) (reply text
 	if err := contacts.ConfirmReachable(ctx, c.DB, call.Client, l.place.Chat); err != nil {
 		return reply, err
 	}
-	if r.Dir, err = c.directory(call, r, l.place); err != nil {
+	if r.Dir, err = c.directory(ctx, call, r, l.place); err != nil {
 		return reply, err
 	}
 	if asked, err := c.makeRoom(ctx, call, l.place, ""); asked || err != nil {
@@ -149,18 +160,18 @@ func (c conversations) pick(ctx context.Context, call *command.Call) (reply text
 	}
 	call.Deed.Subject = r.ID
 	return reply, call.Commit(func(tx *store.Tx) (err error) {
-		said := carriedOn.With(r.Title, r.Dir)
+		said := carriedOn.With(r.Title, r.where())
 		switch {
 		case forks:
 			err = c.plant(tx, call, l.place, r.asParent(), r.Title)
-			said, err = forkedHere.With(r.Title), c.settleIn(tx, l.place, r.Dir, err)
+			said, err = forkedHere.With(r.Title), c.settleIn(tx, l.place, r.where(), err)
 		case r.owner.ID != "":
 			err = c.reinstate(tx, r.owner, l.place)
 		default:
 			_, err = c.Topics.Create(tx, l.place, session.Spec{
-				Title: r.Title, Workspace: session.Workspace{Dir: r.Dir}, Owner: senderOf(call), CLI: r.CLI, Conversation: r.ID, Unbriefed: true,
+				Title: r.Title, Workspace: session.Workspace{Host: r.host, Dir: r.Dir}, Owner: senderOf(call), CLI: r.CLI, Conversation: r.ID, Unbriefed: true,
 			})
-			err = c.settleIn(tx, l.place, r.Dir, err)
+			err = c.settleIn(tx, l.place, r.where(), err)
 		}
 		if err != nil {
 			return err
@@ -177,21 +188,23 @@ func (r row) asParent() session.Info {
 	if parent.ID == "" {
 		parent.Spec = session.Spec{CLI: r.CLI, Conversation: r.ID, Unbriefed: true}
 	}
-	parent.Dir = r.Dir
+	parent.Host, parent.Dir = r.host, r.Dir
 	return parent
 }
 
-// directory is where a conversation goes on: in its own, or in the place's if its CLI records none.
-func (c conversations) directory(call *command.Call, r row, place outbox.Place) (dir string, err error) {
-	if dir = cmp.Or(r.owner.Dir, r.Dir); dir == "" {
-		if dir, err = c.Topics.DirAt(call.Bot, place); dir == "" {
+// directory is where on its machine a conversation goes on: in its own, or in the place's if its CLI records none.
+func (c conversations) directory(ctx context.Context, call *command.Call, r row, place outbox.Place) (path string, err error) {
+	dir := cmp.Or(r.owner.Where(), r.where())
+	if dir == "" {
+		if dir, err = c.Topics.DirAt(call.Bot, place); dir == "" || workdir.Host(dir) != r.host {
 			return "", cmp.Or[error](err, directoryUnknown)
 		}
 	}
 	ours := false // a worktree of ours is made again before the launch
 	err = c.DB.View(func(tx *store.Tx) error { _, ours = topic.WorktreeOf(tx, dir); return nil })
-	if err == nil && !ours && !config.IsDir(dir) {
+	if err == nil && !ours && workdir.Gone(ctx, c.Hosts, dir) {
 		err = directoryGone.With(dir)
 	}
-	return dir, err
+	_, path = workdir.Split(dir)
+	return path, err
 }

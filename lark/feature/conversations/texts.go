@@ -15,6 +15,7 @@ var (
 	listHint     = texts.Text{Zh: "标题、目录或时间，如：登录 昨天", En: "Title, directory or time, as in: login yesterday"}
 	listEmpty    = texts.Text{Zh: "还没有保存过的对话。", En: "There is no stored conversation yet."}
 	listOnlyOurs = texts.Text{Zh: "%s 这里只有这个机器人自己的会话。", En: "%s These are only this bot's own sessions."}
+	keptApart    = texts.Text{Zh: "主机 %s 把每个会话的对话存在它自己的磁盘上。", En: "The host %s keeps each session's conversations on a disk of its own."}
 	listCut      = texts.Text{Zh: "只列出最近的 %d 个。更早的请用搜索。", En: "These are the newest %d. Search for earlier ones."}
 	listHow      = texts.Text{
 		Zh: "对话会在你发送 /resume 的地方继续，用它原来的目录。那里现有的会话会被关闭，之后可以恢复。",
@@ -56,14 +57,18 @@ var (
 
 // /fork.
 var (
-	usageFork     = texts.Text{Zh: "[内容]", En: "[prompt]"}
-	helpFork      = texts.Text{Zh: "带着这段对话和当前的文件，另开一个话题", En: "Open a new topic with this conversation's history and its files"}
-	forkTitle     = texts.Text{Zh: "分叉：%s", En: "Fork of %s"}
-	forkOf        = texts.Text{Zh: "%[2]s 从「%[1]s」分叉", En: "Forked from “%[1]s” by %[2]s"}
-	forkParent    = texts.Text{Zh: "原话题", En: "Parent"}
-	forkedThere   = texts.Text{Zh: "已分叉到新话题，这里不受影响。", En: "Forked into a new topic. This one is as it was."}
-	forkedHere    = texts.Text{Zh: "这是「%s」的分叉，记得到目前为止的对话。在这里发消息即可继续。", En: "This fork of “%s” has its history so far. Write here to go on."}
-	forkItself    = texts.Text{Zh: "这就是那个话题当前的对话。在那里发送 /fork 可以分叉到新话题。", En: "That is the topic's present conversation. /fork there opens a copy in a new topic."}
-	nothingToFork = texts.Text{Zh: "还没有可以分叉的对话。等 CLI 回答过一条消息再试。", En: "There is no conversation to fork yet. Try again once the CLI has answered a message."}
-	cannotFork    = texts.Text{Zh: "botmux 无法分叉 %s 的对话：它的声明里没有 forkArgs。可以用 /t 另开一个空白话题。", En: "botmux cannot fork a conversation of %s: its declaration has no forkArgs. /t opens a blank topic."}
+	usageFork       = texts.Text{Zh: "[内容]", En: "[prompt]"}
+	helpFork        = texts.Text{Zh: "带着这段对话和当前的文件，另开一个话题", En: "Open a new topic with this conversation's history and its files"}
+	forkTitle       = texts.Text{Zh: "分叉：%s", En: "Fork of %s"}
+	forkOf          = texts.Text{Zh: "%[2]s 从「%[1]s」分叉", En: "Forked from “%[1]s” by %[2]s"}
+	forkParent      = texts.Text{Zh: "原话题", En: "Parent"}
+	forkedThere     = texts.Text{Zh: "已分叉到新话题，这里不受影响。", En: "Forked into a new topic. This one is as it was."}
+	forkedHere      = texts.Text{Zh: "这是「%s」的分叉，记得到目前为止的对话。在这里发消息即可继续。", En: "This fork of “%s” has its history so far. Write here to go on."}
+	forkItself      = texts.Text{Zh: "这就是那个话题当前的对话。在那里发送 /fork 可以分叉到新话题。", En: "That is the topic's present conversation. /fork there opens a copy in a new topic."}
+	nothingToFork   = texts.Text{Zh: "还没有可以分叉的对话。等 CLI 回答过一条消息再试。", En: "There is no conversation to fork yet. Try again once the CLI has answered a message."}
+	cannotForkApart = texts.Text{
+		Zh: "主机 %s 为每个话题单独开一台机器，新话题拿不到这里的对话和文件，所以无法分叉。可以用 /t 另开一个空白话题。",
+		En: "The host %s has a machine for each topic, so a fork would get neither this conversation nor its files. /t opens a blank topic.",
+	}
+	cannotFork = texts.Text{Zh: "botmux 无法分叉 %s 的对话：它的声明里没有 forkArgs。可以用 /t 另开一个空白话题。", En: "botmux cannot fork a conversation of %s: its declaration has no forkArgs. /t opens a blank topic."}
 )

@@ -124,7 +124,7 @@ func (r relay) confirm(_ context.Context, call *command.Call) (texts.Text, error
 		source := chatName(o.Names[from.Chat], contacts.IsDirect(tx, from.App, from.Chat))
 		return errors.Join(
 			offers.Delete(tx, o.key()), r.Outbox.RetireCard(tx, o.cardKey(), relayDone),
-			r.Outbox.Say(tx, from, relayLeft), r.Outbox.Say(tx, o.Place, relayArrived.With(info.Title, source, info.Dir)),
+			r.Outbox.Say(tx, from, relayLeft), r.Outbox.Say(tx, o.Place, relayArrived.With(info.Title, source, info.Where())),
 		)
 	})
 }
@@ -157,7 +157,7 @@ func (p picker) card(all []candidate) card.Card {
 		c.Add(p.SearchBox(p.action(actionBrowse), relaySearchHint.In(p.lang), p.lang))
 	}
 	matching := slices.DeleteFunc(all, func(s candidate) bool {
-		return !p.Matches(s.Title, p.chatName(s).In(p.lang), s.Dir, s.CLI, s.CLIName)
+		return !p.Matches(s.Title, p.chatName(s).In(p.lang), s.Where(), s.CLI, s.CLIName)
 	})
 	if len(matching) == 0 {
 		c.Add(card.Text(texts.NothingMatches.With(p.Query).In(p.lang)))
@@ -187,7 +187,7 @@ func (p picker) facts(s candidate) string {
 	default:
 		where = relayInGroup.With(where)
 	}
-	return strings.Join([]string{state.In(p.lang), where.In(p.lang), s.LastActive.In(p.zone).Format("01-02 15:04 MST"), s.Dir}, " · ")
+	return strings.Join([]string{state.In(p.lang), where.In(p.lang), s.LastActive.In(p.zone).Format("01-02 15:04 MST"), s.Where()}, " · ")
 }
 
 func (p picker) buttons(s candidate) []card.Button {

@@ -12,14 +12,14 @@ import (
 
 	"golang.org/x/text/width"
 
-	"botmux/adapters"
 	"botmux/assets/texts"
 	"botmux/lark/card"
 	"botmux/lark/command"
 	"botmux/lark/outbox"
 	"botmux/lark/topic"
 	"botmux/session"
-	"botmux/session/git"
+	"botmux/session/host"
+	"botmux/session/workdir"
 	"botmux/store"
 	"botmux/store/config"
 	"botmux/workflow/schedule"
@@ -65,7 +65,7 @@ func (r *repos) pick(ctx context.Context, call *command.Call) (reply texts.Text,
 		}
 		return err
 	})
-	to, option := choice{dir: call.Bot.WorkingDir}, cmp.Or(call.Click.Option, call.Action.Args[argRepo])
+	to, option := choice{}, cmp.Or(call.Click.Option, call.Action.Args[argRepo])
 	i := slices.IndexFunc(view.Repos, func(repo Repo) bool { return optionValue(repo) == option })
 	switch {
 	case err != nil:
@@ -73,17 +73,23 @@ func (r *repos) pick(ctx context.Context, call *command.Call) (reply texts.Text,
 	case present.ID != view.Session && !holding:
 		return reply, texts.CardOutOfDate
 	case present.ID != view.Session && present.ID != "": // a session was opened while the messages waited, and gets them
-		to.dir = present.Dir
+		to.dir = present.Where()
 	case i >= 0:
 		to = choice{dir: view.Repos[i].Path, worktree: view.isolating}
 		if call.Guest && !call.Bot.TrustGuests {
 			// Judged again, and kept without its links, since an agent may have planted one since the scan.
-			if to.dir = adapters.RealPath(to.dir); !r.guestRule(call.Bot)(to.dir) {
-				return reply, projectNotForGuests
+			v, err := r.inspect(ctx, call.Bot, to.dir)
+			if to.dir = v.Real; err != nil || !v.ForGuests || workdir.Host(to.dir) != view.Host {
+				return reply, cmp.Or[error](err, projectNotForGuests)
 			}
 		}
 	case option != "":
 		return reply, projectNotListed
+	default:
+		finder := workdir.Finder{Hosts: r.Hosts, Bot: call.Bot, At: host.Address{Host: view.Host}}
+		if to.dir, err = finder.Default(ctx); err != nil {
+			return reply, err
+		}
 	}
 	return reply, r.choose(ctx, call, view.Place, view.Session, to)
 }
@@ -98,7 +104,7 @@ type choice struct {
 // choose ends the session at place, if one is named, so that the next works as chosen.
 func (r *repos) choose(ctx context.Context, call *command.Call, place outbox.Place, ending string, to choice) error {
 	dir := to.dir
-	if !config.IsDir(dir) {
+	if workdir.Gone(ctx, r.Hosts, dir) {
 		return texts.NoSuchDirectory.With(dir)
 	}
 	if ending != "" {
@@ -139,13 +145,16 @@ func (r *repos) repo(ctx context.Context, call *command.Call) (reply texts.Text,
 		waiting = call.Session.ID == "" && (offered && o.Session == "" || topic.HasHeld(tx, call.Place))
 		return err
 	})
-	dir := call.Bot.WorkingDir
-	switch {
+	var dir string
+	finder, placeErr := r.finder(call)
+	switch err = errors.Join(err, placeErr); {
 	case err != nil:
 	case call.Args != "":
 		dir, err = r.find(ctx, call, call.Args)
 	case !waiting:
 		return r.showPicker(ctx, call)
+	default:
+		dir, err = finder.Default(ctx)
 	}
 	if err != nil {
 		return reply, err
@@ -168,22 +177,26 @@ func (r *repos) repoInWorktree(ctx context.Context, call *command.Call) (reply t
 	if err != nil {
 		return reply, err
 	}
-	if git.Top(to.dir) == "" {
-		return reply, projectNoRepository.With(to.dir)
+	if r.Hosts.Fleet(workdir.Host(to.dir)) == nil {
+		if v, err := r.inspect(ctx, call.Bot, to.dir); err != nil || !v.InRepository {
+			return reply, cmp.Or[error](err, projectNoRepository.With(to.dir))
+		}
 	}
 	return reply, r.choose(ctx, call, call.Place, call.Session.ID, to)
 }
 
 func (r *repos) showPicker(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
-	listing, err := r.scan(ctx, call.Bot)
+	o, found, err := r.newOffer(ctx, call.Bot, call.Place)
 	if err != nil {
 		return reply, err
 	}
-	if len(listing.Repos) == 0 {
-		return projectNoneFound.With(strings.Join(call.Bot.WorkingDirs, ", ")), nil
+	if none := !o.Away && !slices.ContainsFunc(found.Repos, o.lists); none && r.Hosts.Fleet(o.Host) != nil {
+		return projectUnseen.With(o.Host), nil
+	} else if none {
+		return projectNoneFound.With(workdir.Join(o.Host, strings.Join(workdir.Roots(r.Hosts, call.Bot, o.Host), ", "))), nil
 	}
-	o := offer{Place: call.Place, Session: call.Session.ID, Current: call.Session.Dir, InUse: r.checkoutsInUse(call.Bot, call.Place, listing)}
-	return reply, call.Commit(func(tx *store.Tx) error { return r.offer(tx, call.Bot, o, listing) })
+	o.Session, o.Current = call.Session.ID, call.Session.Where()
+	return reply, call.Commit(func(tx *store.Tx) error { return r.offer(tx, call.Bot, o, found.Listing) })
 }
 
 // find reads what was typed as a number in the chat's last list, else as a path, else as a repository's name.
@@ -197,63 +210,87 @@ func (r *repos) find(ctx context.Context, call *command.Call, typed string) (str
 			return last.Repos[n-1].Path, nil
 		}
 	}
-	name := strings.TrimSuffix(config.PlainPath(typed), "/")
-	switch dir := r.locate(typed, call.Bot.WorkingDirs); {
-	case dir != "":
-		return dir, nil
+	finder, err := r.finder(call)
+	if err != nil {
+		return "", err
+	}
+	on, rest, named, _ := finder.Cut(typed)
+	name := strings.TrimSuffix(config.PlainPath(rest), "/")
+	dir, err := finder.Find(ctx, typed)
+	switch missing := errors.Is(err, workdir.ErrMissing); {
+	case !missing && !errors.Is(err, host.ErrAway):
+		return dir, err
 	case notNumber == nil:
 		return "", projectNoSuchNumber.With(n)
-	case filepath.IsAbs(r.Home.Expand(name)):
+	case missing && (filepath.IsAbs(name) || workdir.InHome(name)):
 		return "", texts.NoSuchDirectory.With(typed)
-	}
-	listing, err := r.scan(ctx, call.Bot)
-	var paths []string
-	for _, repo := range listing.Repos {
-		if strings.HasSuffix(strings.ToLower(repo.Path), "/"+strings.ToLower(name)) {
-			paths = append(paths, repo.Path)
-		}
-	}
-	const mostListed = 10
-	switch {
-	case err != nil:
+	case name == "" || filepath.IsAbs(name) || workdir.InHome(name):
 		return "", err
-	case len(paths) == 0:
-		return "", projectNoSuchName.With(typed)
-	case len(paths) > 1:
-		return "", projectAmbiguous.With(typed, strings.Join(paths[:min(len(paths), mostListed)], "\n"))
+	case missing:
+		err = projectNoSuchName.With(typed)
 	}
-	return paths[0], nil
+	found, scanErr := r.scan(ctx, call.Bot, call.Place, on)
+	const mostListed = 10
+	switch dirs := found.called(name, on, named); {
+	case scanErr != nil:
+		return "", scanErr
+	case len(dirs) == 1:
+		return dirs[0], nil
+	case len(dirs) > 1:
+		return "", projectAmbiguous.With(typed, strings.Join(dirs[:min(len(dirs), mostListed)], "\n"))
+	}
+	return "", err
 }
 
-// locate returns the directory that a typed path names under the first base that has it, or "".
-func (r *repos) locate(typed string, bases []string) string {
-	if dir, found := r.Home.FindDir(typed, bases...); found {
-		return dir
+// called returns the repositories of that name on one machine. If it has none, and was not named, those on the others count.
+func (f findings) called(name, on string, named bool) []string {
+	var there, elsewhere []string
+	for _, repo := range f.Repos {
+		switch {
+		case !strings.HasSuffix(strings.ToLower(repo.Path), "/"+strings.ToLower(name)):
+		case workdir.Host(repo.Path) == on:
+			there = append(there, repo.Path)
+		default:
+			elsewhere = append(elsewhere, repo.Path)
+		}
 	}
-	return ""
+	if len(there) > 0 || named || f.away {
+		return there
+	}
+	return elsewhere
+}
+
+// finder is for the directory of a new session, which in a Fleet does not get the present one's machine.
+func (r *repos) finder(call *command.Call) (workdir.Finder, error) {
+	finder, err := r.FinderAt(call.Bot, call.Place)
+	finder.At.Session = ""
+	return finder, err
 }
 
 func (r *repos) cd(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
 	if call.Args == "" {
 		return reply, cdNeedsPath
 	}
-	bases := call.Bot.WorkingDirs
-	if call.Session.ID != "" {
-		bases = append([]string{call.Session.Dir}, bases...)
+	finder, err := r.FinderAt(call.Bot, call.Place)
+	if err != nil {
+		return reply, err
 	}
-	switch dir := r.locate(call.Args, bases); {
-	case dir == "":
+	finder.Current = call.Session.Coming().Dir
+	dir, err := finder.Find(ctx, call.Args)
+	switch {
+	case errors.Is(err, workdir.ErrMissing):
 		return reply, texts.NoSuchDirectory.With(call.Args)
+	case err != nil:
+		return reply, err
 	case call.Session.ID == "":
 		return reply, r.choose(ctx, call, call.Place, "", choice{dir: dir})
-	default:
-		// Take the command out of the inbox first: repeated after a crash, a relative path would be applied twice.
-		if err := call.Commit(func(*store.Tx) error { return nil }); err != nil {
-			return reply, err
-		}
-		if err := r.Sessions.Do(ctx, call.Session.ID, session.Reconfigure(func(w *session.Workspace) { w.Dir = dir })); err != nil {
-			return reply, err
-		}
-		return cdDone.With(dir), call.Commit(func(tx *store.Tx) error { return redirect(tx, call.Place, dir) })
 	}
+	// Take the command out of the inbox first: repeated after a crash, a relative path would be applied twice.
+	if err := call.Commit(func(*store.Tx) error { return nil }); err != nil {
+		return reply, err
+	}
+	if reply, err = r.Move(ctx, call.Session, dir); err != nil {
+		return reply, err
+	}
+	return reply, call.Commit(func(tx *store.Tx) error { return redirect(tx, call.Place, dir) })
 }

@@ -1,6 +1,7 @@
 package repos
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"botmux/assets/texts"
 	"botmux/lark/card"
 	"botmux/lark/topic"
+	"botmux/session/workdir"
 	"botmux/store/config"
 )
 
@@ -66,7 +68,7 @@ func (p picker) apart() (elements []card.Element) {
 		if i < 0 || !p.lists(p.Repos[i]) || len(elements) == 2*most {
 			continue
 		}
-		name := card.Line(p.Repos[i].Name(), nameShown)
+		name := p.onHost(p.Repos[i], p.Repos[i].Name())
 		elements = append(elements, card.Text(projectInUse.With(name, used.user()).In(lang)), card.Buttons(card.Button{
 			Label: projectWorktreeOf.With(name).In(lang), Style: card.Primary, Action: p.in(true).action(actionPick).With(argRepo, optionValue(p.Repos[i])),
 		}))
@@ -108,9 +110,12 @@ func (p picker) card() card.Card {
 	if len(p.Repos) > pageSize {
 		c.Add(p.SearchBox(p.action(actionBrowse), projectSearchHint.In(lang), lang))
 	}
-	if len(options) == 0 {
+	if p.Away {
+		c.Add(card.Text(projectHostAway.With(p.Host).In(lang)))
+	}
+	if len(options) == 0 && p.Query != "" {
 		c.Add(card.Text(texts.NothingMatches.With(p.Query).In(lang)))
-	} else {
+	} else if len(options) > 0 {
 		c.Add(card.Select{Placeholder: hint.In(lang), Options: options[from:until], Action: p.action(actionPick)}.Element())
 	}
 	c.Add(p.Pager(p.action(actionBrowse), len(options), pageSize, lang)...)
@@ -118,29 +123,40 @@ func (p picker) card() card.Card {
 	if p.Partial {
 		c.Add(card.Note(projectPartial.In(lang)))
 	}
-	c.Add(card.Note(projectFooter.With(p.bot.WorkingDir).In(lang)))
+	c.Add(card.Note(projectFooter.With(cmp.Or(p.Default, p.bot.WorkingDir)).In(lang)))
 	return c
 }
 
+// onHost shortens a repository's name, and puts its machine first unless both it and the topic are on this one.
+func (p picker) onHost(repo Repo, name string) string {
+	if on := workdir.Host(repo.Path); on != "" || p.Host != "" {
+		name = cmp.Or(on, config.LocalHost) + ":" + name
+	}
+	return card.Line(name, nameShown)
+}
+
 func (p picker) options() (options []card.Option) {
-	namesakes := map[string]int{}
+	namesakes := map[[2]string]int{}
 	for _, repo := range p.Repos {
-		namesakes[repo.Name()]++
+		namesakes[[2]string{workdir.Host(repo.Path), repo.Name()}]++
 	}
 	for i, repo := range p.Repos {
-		if !p.lists(repo) || !p.Matches(repo.Path, repo.Branch) {
+		if !p.lists(repo) || !p.Matches(p.onHost(repo, ""), repo.Path, repo.Branch) {
 			continue
 		}
 		name := repo.Name()
-		if namesakes[name] > 1 {
+		if namesakes[[2]string{workdir.Host(repo.Path), name}] > 1 {
 			name = filepath.Join(filepath.Base(filepath.Dir(repo.Path)), name)
 		}
-		label := []string{fmt.Sprintf("%d. %s", i+1, card.Line(name, nameShown))}
+		label := []string{fmt.Sprintf("%d. %s", i+1, p.onHost(repo, name))}
 		if repo.Branch != "" {
 			label = append(label, "("+card.Line(repo.Branch, nameShown)+")")
 		}
 		if repo.Worktree {
 			label = append(label, "[worktree]")
+		}
+		if repo.Stale {
+			label = append(label, projectAwayMark.In(p.bot.Lang))
 		}
 		if repo.Path == p.Current {
 			label = append(label, projectCurrent.In(p.bot.Lang))

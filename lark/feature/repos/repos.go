@@ -3,7 +3,6 @@
 package repos
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -18,13 +17,15 @@ import (
 	"botmux/lark/outbox"
 	"botmux/lark/route"
 	"botmux/lark/topic"
+	"botmux/session/host"
 	"botmux/session/supervise"
+	"botmux/session/workdir"
 	"botmux/store"
 	"botmux/store/config"
 )
 
 // Feature is this package, for the list in main.go.
-var Feature = command.Feature{New: newParts}
+var Feature = command.Feature{Ops: []host.Served{surveyOp, inspectOp}, New: newParts}
 
 func newParts(env command.Env) command.Parts {
 	r := &repos{Env: env}
@@ -47,7 +48,6 @@ const (
 	offers   = store.Bucket[offer]("projects-offers")         // by app and anchor
 	listings = store.Bucket[lastListing]("projects-listings") // by app and chat
 
-	scanLimit = 5 * time.Second
 	// keepFor is how long Feishu lets a card's buttons work.
 	keepFor = 14 * 24 * time.Hour
 )
@@ -62,9 +62,25 @@ type offer struct {
 	Created time.Time    `json:"created"`
 	Guest   bool         `json:"guest,omitempty"` // the opener is one, so only what guests may choose is listed
 	InUse   []inUse      `json:"inUse,omitempty"`
+	machine
+	Default string `json:"default,omitempty"` // the directory there
+	Away    bool   `json:"away,omitempty"`    // it did not answer
 }
 
-func (o offer) lists(repo Repo) bool { return repo.ForGuests || !o.Guest }
+// machine is where a topic runs.
+type machine struct {
+	Host string `json:"host,omitempty"`
+	Only bool   `json:"only,omitempty"` // a person has chosen it, so no other's repositories are listed
+}
+
+// lists leaves the choice of another machine to operators.
+func (o offer) lists(repo Repo) bool {
+	here := workdir.Host(repo.Path) == o.Host
+	if o.Guest {
+		return here && repo.ForGuests
+	}
+	return here || !o.Only
+}
 
 func (o offer) cardKey() string { return store.Key("projects", o.ID) }
 
@@ -79,29 +95,32 @@ type repos struct {
 	scanning singleflight.Group
 }
 
-// scan shares one walk among the topics that open together.
-func (r *repos) scan(ctx context.Context, bot config.Bot) (Listing, error) {
-	listing, err, _ := r.scanning.Do(store.Key(append([]string{bot.AppID}, bot.WorkingDirs...)...), func() (any, error) {
-		for _, root := range bot.WorkingDirs {
-			if !config.IsDir(root) {
-				return Listing{}, projectNoRoot.With(root)
-			}
-		}
-		ctx, cancel := context.WithTimeout(ctx, scanLimit)
-		defer cancel()
-		listing := Scan(ctx, bot.WorkingDirs)
-		r.markForGuests(bot, listing)
-		return listing, nil
-	})
-	return listing.(Listing), cmp.Or(err, ctx.Err())
+// newOffer scans for a picker at place.
+func (r *repos) newOffer(ctx context.Context, bot config.Bot, place outbox.Place) (o offer, found findings, err error) {
+	o.Place = place
+	if err := r.DB.View(func(tx *store.Tx) (err error) { o.machine, err = r.machineAt(tx, bot, place); return err }); err != nil {
+		return o, found, err
+	}
+	if found, err = r.scan(ctx, bot, place, o.Host); err == nil {
+		o.Default, o.Away, o.InUse = found.Default, found.away, r.checkoutsInUse(bot, place, found)
+	}
+	return o, found, err
+}
+
+func (r *repos) machineAt(tx *store.Tx, bot config.Bot, place outbox.Place) (machine, error) {
+	name, err := r.Topics.HostAt(tx, bot, place)
+	wanted, chosen := topic.ChosenHost(tx, place)
+	return machine{name, chosen && wanted == name}, err
 }
 
 // review runs when a prompt begins or stops waiting at a place. It reports whether a picker has yet to be posted there.
 func (r *repos) review(tx *store.Tx, key string, place outbox.Place) (needed bool, err error) {
 	o, offered, err := offers.Get(tx, key)
 	info, infoErr := topic.SessionAt(tx, place)
+	bot, _ := r.Bots.Bot(place.App)
+	now, _ := r.machineAt(tx, bot, place) // the scan meets the same error, and reports it
 	switch open := offered && o.Session == ""; {
-	case topic.HasHeld(tx, place) && (!open || !outbox.HasCard(tx, o.cardKey())):
+	case topic.HasHeld(tx, place) && (!open || o.machine != now || !outbox.HasCard(tx, o.cardKey())):
 		return true, nil
 	case topic.HasHeld(tx, place):
 		err = r.Outbox.Say(tx, place, ProjectHeld)
@@ -111,14 +130,14 @@ func (r *repos) review(tx *store.Tx, key string, place outbox.Place) (needed boo
 	return false, errors.Join(err, infoErr, r.Topics.Undecided.Bucket.Delete(tx, key))
 }
 
-// offerTo shows the picker for held prompts or, if there is no repository, starts them in the default directory.
+// offerTo shows the picker for held prompts or, if there is no repository or no machine to look at, starts them in the default directory.
 func (r *repos) offerTo(ctx context.Context, key string, place outbox.Place) error {
 	var needed bool
 	if err := r.DB.Update(func(tx *store.Tx) (err error) { needed, err = r.review(tx, key, place); return err }); err != nil || !needed {
 		return err
 	}
 	bot, configured := r.Bots.Bot(place.App)
-	listing, problem := r.scan(ctx, bot)
+	o, found, problem := r.newOffer(ctx, bot, place)
 	if !configured {
 		problem = texts.NoSuchBot.With(place.App)
 	}
@@ -134,17 +153,22 @@ func (r *repos) offerTo(ctx context.Context, key string, place outbox.Place) err
 		})
 	}
 	if problem == nil {
-		o := offer{Place: place, InUse: r.checkoutsInUse(bot, place, listing)}
+		unseen := r.Hosts.Fleet(o.Host) != nil
 		problem = finish(func(tx *store.Tx) error {
 			inputs, err := topic.Held(tx, place)
 			if err != nil {
 				return err
 			}
 			o.Opener, o.Guest = inputs[0].Sender.ID, inputs[0].Guest && !bot.TrustGuests
-			if !slices.ContainsFunc(listing.Repos, o.lists) {
-				return r.settle(tx, place, bot.WorkingDir)
+			switch now, err := r.machineAt(tx, bot, place); {
+			case err != nil:
+				return err
+			case now != o.machine: // it was chosen during the scan
+				return r.Topics.Undecided.Add(tx, key, place)
+			case unseen || !o.Away && !slices.ContainsFunc(found.Repos, o.lists):
+				return r.settle(tx, place, o.Default)
 			}
-			return r.offer(tx, bot, o, listing)
+			return r.offer(tx, bot, o, found.Listing)
 		})
 	}
 	if problem == nil {

@@ -12,6 +12,7 @@ import (
 	"botmux/lark/outbox"
 	"botmux/lark/topic"
 	"botmux/session"
+	"botmux/session/host"
 	"botmux/store"
 	"botmux/store/config"
 	"botmux/store/storetest"
@@ -21,7 +22,7 @@ func TestHeldMessagesExpireWithTheirPickerAndTheTopicIsTold(t *testing.T) {
 	db, root, log := storetest.Open(t), t.TempDir(), slog.New(slog.DiscardHandler)
 	fakeRepo(t, root, "ref: refs/heads/main")
 	p := &repos{Env: command.Env{
-		DB: db, Log: log, Bots: config.NewLive(&config.Config{Bots: []config.Bot{{AppID: "cli_a", WorkingDirs: []string{root}}}}),
+		DB: db, Log: log, Hosts: host.New(t.Context(), host.Config{}), Bots: config.NewLive(&config.Config{Bots: []config.Bot{{AppID: "cli_a", WorkingDirs: []string{root}}}}),
 		Outbox: outbox.New(outbox.Config{DB: db, Log: log, Bot: func(string) (outbox.Bot, bool) { return outbox.Bot{}, true }}),
 	}}
 	p.Topics = topic.New(topic.Config{DB: db, Bots: p.Bots, Outbox: p.Outbox, Log: log})

@@ -17,11 +17,13 @@ const (
 
 // Repo is a git repository or one of its worktrees.
 type Repo struct {
-	Path     string `json:"path"`
+	Path     string `json:"path"` // outside Scan it names its host too, as in package workdir
 	Branch   string `json:"branch,omitempty"`
 	Worktree bool   `json:"worktree,omitempty"`
 	// ForGuests says that a guest may choose it. Scan leaves that to its caller.
 	ForGuests bool `json:"forGuests,omitempty"`
+	// Stale says that its host did not answer, so it is listed as it was last seen.
+	Stale bool `json:"stale,omitempty"`
 
 	real string // Path without its links; not stored
 }

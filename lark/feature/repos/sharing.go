@@ -1,6 +1,7 @@
 package repos
 
 import (
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -9,31 +10,26 @@ import (
 	"botmux/lark/outbox"
 	"botmux/lark/topic"
 	"botmux/session"
-	"botmux/session/git"
 	"botmux/store"
 	"botmux/store/config"
 )
 
 // guestRule returns whether a guest may choose a directory, which must have no links in its path.
-func (r *repos) guestRule(bot config.Bot) func(dir string) bool {
+func (t territory) guestRule(here config.Home) func(dir string) bool {
 	within := func(path, dir string) bool {
 		return path == dir || strings.HasPrefix(path, strings.TrimSuffix(dir, "/")+"/")
 	}
-	home, botmux := adapters.RealPath(r.Home.UserDir()), adapters.RealPath(r.Home.Dir)
+	home, botmux := adapters.RealPath(here.UserDir()), adapters.RealPath(here.Dir)
+	if workers := filepath.Dir(botmux); filepath.Base(workers) == "workers" { // a worker's home lies beside those of others
+		botmux = filepath.Dir(workers)
+	}
 	var roots []string
-	for _, root := range bot.WorkingDirs {
+	for _, root := range t.Roots {
 		roots = append(roots, adapters.RealPath(root))
 	}
 	return func(dir string) bool {
-		return !bot.NoRootNamed && slices.ContainsFunc(roots, func(root string) bool { return within(dir, root) }) &&
+		return t.ForGuests && slices.ContainsFunc(roots, func(root string) bool { return within(dir, root) }) &&
 			!within(home, dir) && !within(botmux, dir) && !within(dir, botmux)
-	}
-}
-
-func (r *repos) markForGuests(bot config.Bot, listing Listing) {
-	allows := r.guestRule(bot)
-	for i, repo := range listing.Repos {
-		listing.Repos[i].ForGuests = allows(repo.real)
 	}
 }
 
@@ -50,22 +46,16 @@ func (u inUse) user() texts.Text {
 	return projectTopicNamed.With(u.Title)
 }
 
-// checkoutsInUse lists those that the last active topics use first. It looks at the disk.
-func (r *repos) checkoutsInUse(bot config.Bot, place outbox.Place, listing Listing) (used []inUse) {
+// checkoutsInUse lists those that the last active topics use first.
+func (r *repos) checkoutsInUse(bot config.Bot, place outbox.Place, found findings) (used []inUse) {
 	if topic.Isolates(bot, "") {
 		return nil
 	}
-	tops := map[string]string{}
 	for _, other := range r.otherTopics(place) {
-		if _, seen := tops[other.Dir]; seen {
-			continue
-		}
-		if tops[other.Dir] = ""; config.IsDir(other.Dir) {
-			tops[other.Dir] = git.Top(other.Dir)
-		}
-		i := slices.IndexFunc(listing.Repos, func(repo Repo) bool { return repo.real == tops[other.Dir] })
-		if i >= 0 && !slices.ContainsFunc(used, func(u inUse) bool { return u.Path == listing.Repos[i].Path }) {
-			used = append(used, inUse{listing.Repos[i].Path, other.Title})
+		top := found.Tops[other.Where()]
+		listed := func(repo Repo) bool { return repo.Path == top }
+		if top != "" && !slices.ContainsFunc(used, func(u inUse) bool { return u.Path == top }) && slices.ContainsFunc(found.Repos, listed) {
+			used = append(used, inUse{top, other.Title})
 		}
 	}
 	return used
@@ -77,8 +67,8 @@ func (r *repos) otherTopics(place outbox.Place) (others []session.Info) {
 		for _, bot := range r.Bots.Current().Bots {
 			_ = topic.Each(tx, bot.AppID, func(id string, at outbox.Place) error {
 				info, err := session.Get(tx, id)
-				info.Dir = info.Coming().Dir
-				if _, own := topic.WorktreeOf(tx, info.Dir); own || err != nil || at.Anchor() == place.Anchor() {
+				info.Workspace = info.Coming()
+				if _, own := topic.WorktreeOf(tx, info.Where()); own || err != nil || at.Anchor() == place.Anchor() {
 					return nil
 				}
 				if at.Chat != place.Chat {

@@ -11,6 +11,8 @@ var (
 	projectCurrent        = texts.Text{Zh: "← 当前", En: "← current"}
 	projectFooter         = texts.Text{Zh: "默认目录是 %s。也可以发送 /repo 加编号、仓库名或路径。", En: "The default is %s. You can also send /repo with a number, a name or a path."}
 	projectPartial        = texts.Text{Zh: "目录太大，只扫描了一部分。可以把 workingDirs 设得更具体。", En: "The scan was cut short, so some are missing. Narrower workingDirs would help."}
+	projectHostAway       = texts.Text{Zh: "⚠️ 现在连不上主机 %s，列出的是上次在那里看到的仓库。选了它上面的目录，消息会等到连上为止。", En: "⚠️ The host %s cannot be reached, so its repositories are listed as last seen. If you choose a directory there, messages wait until it is back."}
+	projectAwayMark       = texts.Text{Zh: "· 连不上", En: "· away"}
 	projectSwitchWarning  = texts.Text{Zh: "⚠️ 切换项目会结束 %s 里的当前会话。", En: "⚠️ Switching ends the current session in %s."}
 	ProjectHeld           = texts.Text{Zh: "已收到。请先在上面的卡片里选择项目，这条消息会一起发出。", En: "Got it. Choose a project on the card above, and this message goes along."}
 	projectChosen         = texts.Text{Zh: "📁 工作目录：%s", En: "📁 Working in %s"}
@@ -21,6 +23,7 @@ var (
 	projectPicked         = texts.Text{Zh: "已选择 %s", En: "Chose %s"}
 	projectPickerOver     = texts.Text{Zh: "这张卡片已失效。发送 /repo 可以重新选择。", En: "This card is out of date. /repo brings a new one."}
 	projectNoneFound      = texts.Text{Zh: "%s 下面没有找到 git 仓库。可以发送 /repo 加路径来指定目录。", En: "There is no git repository under %s. Send /repo with a path to name a directory."}
+	projectUnseen         = texts.Text{Zh: "主机 %s 为每个话题单独开一台机器，所以没有仓库可列。可以发送 /repo 加路径来指定目录。", En: "The host %s has a machine for each topic, so there is nothing to list. Send /repo with a path to name a directory."}
 	projectNotListed      = texts.Text{Zh: "这个仓库已经不在列表里了，请选择别的。", En: "That repository is no longer listed. Choose another."}
 	projectNoSuchNumber   = texts.Text{Zh: "这个群最近的仓库列表里没有第 %d 项。发送 /repo 可以查看列表。", En: "This chat's last list has no number %d. /repo shows the list."}
 	projectNoSuchName     = texts.Text{Zh: "没有叫「%s」的仓库或目录。请写完整的仓库名或路径。", En: "No repository or directory is called \"%s\". Give its whole name, or its path."}
@@ -44,5 +47,4 @@ var (
 	cdUsage               = texts.Text{Zh: "<路径>", En: "<path>"}
 	cdHelp                = texts.Text{Zh: "换一个目录继续当前会话", En: "Go on with this session in another directory"}
 	cdNeedsPath           = texts.Text{Zh: "请写上目录，例如 /cd ~/projects/api", En: "Name a directory, as in /cd ~/projects/api"}
-	cdDone                = texts.Text{Zh: "📁 下一条消息会在 %s 继续。", En: "📁 Your next message goes on in %s."}
 )

@@ -74,11 +74,11 @@ func networkOf(bot config.Bot) texts.Text {
 }
 
 func (c confinement) turnOn(ctx context.Context, call *command.Call) (texts.Text, error) {
-	at := call.Session.At()
-	if call.Session.ID == "" {
-		at.Host = call.Bot.Host
+	finder, err := c.FinderAt(call.Bot, call.Place)
+	if err != nil {
+		return texts.Text{}, err
 	}
-	if err := c.Sessions.CheckConfinedOn(ctx, at, call.Bot.AppID); err != nil {
+	if err := c.Sessions.CheckConfinedOn(ctx, finder.At, call.Bot.AppID); err != nil {
 		return texts.Text{}, err
 	}
 	return c.change(ctx, call, true, turnedOn)

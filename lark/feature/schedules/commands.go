@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"botmux/assets/texts"
@@ -20,13 +21,23 @@ import (
 	"botmux/workflow/schedule/when"
 )
 
-func (r *runner) command(_ context.Context, call *command.Call) (texts.Text, error) {
+func (r *runner) command(ctx context.Context, call *command.Call) (texts.Text, error) {
 	c := invocation{Call: call, runner: r, tasks: r.Tasks, out: r.Outbox}
-	c.dir, c.noDir = r.dirFor(topic.TargetAt(call.Place))
+	if adds(call.Args, r.Tasks.Now()) { // the other verbs must not wait for a host
+		c.dir, c.noDir = r.dirFor(ctx, topic.TargetAt(call.Place), reach{})
+	}
 	return texts.Text{}, call.Commit(func(tx *store.Tx) error {
 		c.tx = tx
 		return c.run()
 	})
+}
+
+// adds reports whether args hold a new task, with or without a verb before it.
+func adds(args string, now time.Time) bool {
+	_, rest := cutWord(args)
+	_, _, whole := when.Parse(args, now)
+	_, _, afterVerb := when.Parse(rest, now)
+	return whole == nil || afterVerb == nil
 }
 
 // invocation is one /schedule command. Its change and its reply are one transaction.

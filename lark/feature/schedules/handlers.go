@@ -6,19 +6,27 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"path/filepath"
+	"strings"
 
 	"botmux/assets/texts"
 	"botmux/lark/api"
 	"botmux/lark/contacts"
 	"botmux/lark/topic"
+	"botmux/session/host"
+	"botmux/session/workdir"
 	"botmux/store"
 	"botmux/workflow/schedule"
 	"botmux/workflow/schedule/when"
 )
 
-func (r *runner) list(_ context.Context, filter Filter) ([]Schedule, error) {
+func (r *runner) list(ctx context.Context, filter Filter) ([]Schedule, error) {
+	within, err := r.reachOf(ctx)
+	if err != nil {
+		return nil, err
+	}
 	found := []Schedule{}
-	err := r.DB.View(func(tx *store.Tx) error {
+	err = r.DB.View(func(tx *store.Tx) error {
 		place, _, err := topic.PlaceOf(tx, filter.Session)
 		if err != nil {
 			return err
@@ -28,7 +36,7 @@ func (r *runner) list(_ context.Context, filter Filter) ([]Schedule, error) {
 		}
 		all, err := schedule.List(tx)
 		for _, task := range all {
-			if at := task.Target; cmp.Or(place.App, at.App) == at.App && cmp.Or(place.Chat, at.Chat) == at.Chat {
+			if at := task.Target; within.covers(at) && cmp.Or(place.App, at.App) == at.App && cmp.Or(place.Chat, at.Chat) == at.Chat {
 				row := r.present(task)
 				if err := contacts.Reachable(tx, at.App, at.Chat); err != nil && task.State() != schedule.Done {
 					why := texts.Of(err)
@@ -52,13 +60,25 @@ func (r *runner) add(ctx context.Context, in Draft) (_ Schedule, err error) {
 	if err != nil {
 		return Schedule{}, scheduleError(err)
 	}
-	if err := r.setTarget(ctx, &task, in); err != nil {
+	within, err := r.reachOf(ctx)
+	if err == nil {
+		err = within.confine(&in)
+	}
+	if err == nil {
+		err = r.setTarget(ctx, &task, in)
+	}
+	if err == nil {
+		task.Target.Dir, err = r.dirFor(ctx, task.Target, within)
+	}
+	if err != nil {
 		return Schedule{}, err
 	}
-	if task.Target.Dir, err = r.dirFor(task.Target); err != nil {
-		return Schedule{}, err
-	}
-	return r.change(func(tx *store.Tx) (schedule.Task, error) { return r.Tasks.Add(tx, task) })
+	return r.change(func(tx *store.Tx) (schedule.Task, error) {
+		if err := within.admit(tx, task); err != nil {
+			return task, err
+		}
+		return r.Tasks.Add(tx, task)
+	})
 }
 
 // setTarget decides where a task runs: what the request leaves out is taken from the caller's session.
@@ -77,7 +97,13 @@ func (r *runner) setTarget(ctx context.Context, task *schedule.Task, in Draft) e
 	}
 	target := schedule.Target{
 		App: cmp.Or(in.Bot, home.App), Chat: cmp.Or(in.Chat, home.Chat), Root: in.Root,
-		Dir: cmp.Or(in.Dir, info.Dir), NewTopic: in.NewTopic,
+		Dir: in.Dir, NewTopic: in.NewTopic,
+	}
+	// A session's paths are on its machine, where a bot with another host may have no CLI.
+	if bot, _ := r.FindBot(target.App); info.ID != "" && (bot.AppID == info.Bot || bot.Host == info.Host) {
+		if target.Dir = cmp.Or(in.Dir, info.Dir); filepath.IsAbs(target.Dir) {
+			target.Dir = workdir.Spell(workdir.Join(info.Host, target.Dir))
+		}
 	}
 	if target.Chat == home.Chat {
 		target.Root = cmp.Or(target.Root, home.Root)
@@ -94,12 +120,31 @@ func (r *runner) setTarget(ctx context.Context, task *schedule.Task, in Draft) e
 	return nil
 }
 
-func (r *runner) edit(_ context.Context, in Change) (Schedule, error) {
-	dir, found := r.Home.FindDir(in.Dir, r.Home.UserDir())
-	if dir != "" && !found {
-		return Schedule{}, texts.NoSuchDirectory.With(dir)
+// newDir reads a directory for a task: on the machine of its present one, unless it names another.
+func (r *runner) newDir(ctx context.Context, within reach, in Change) (string, error) {
+	if strings.TrimSpace(in.Dir) == "" {
+		return "", nil
 	}
-	return r.change(func(tx *store.Tx) (_ schedule.Task, err error) {
+	task, err := store.Read(r.DB, func(tx *store.Tx) (schedule.Task, error) { return within.get(tx, in.ID) })
+	if err != nil {
+		return "", scheduleError(err)
+	}
+	return within.find(ctx, workdir.Finder{Hosts: r.Hosts, At: host.Address{Host: workdir.Host(task.Target.Dir)}}, in.Dir)
+}
+
+func (r *runner) edit(ctx context.Context, in Change) (Schedule, error) {
+	within, err := r.reachOf(ctx)
+	if err != nil {
+		return Schedule{}, err
+	}
+	dir, err := r.newDir(ctx, within, in)
+	if err != nil {
+		return Schedule{}, err
+	}
+	return r.change(func(tx *store.Tx) (task schedule.Task, err error) {
+		if task, err = within.get(tx, in.ID); err != nil {
+			return task, err
+		}
 		change := schedule.Change{Name: in.Name, Prompt: in.Prompt, Dir: dir}
 		if in.When != "" {
 			if change.Rule, err = when.ParseRule(in.When, r.Tasks.Now()); err != nil {
@@ -111,8 +156,17 @@ func (r *runner) edit(_ context.Context, in Change) (Schedule, error) {
 }
 
 func (r *runner) byID(act func(*store.Tx, string) (schedule.Task, error)) func(context.Context, Ref) (Schedule, error) {
-	return func(_ context.Context, ref Ref) (Schedule, error) {
-		return r.change(func(tx *store.Tx) (schedule.Task, error) { return act(tx, ref.ID) })
+	return func(ctx context.Context, ref Ref) (Schedule, error) {
+		within, err := r.reachOf(ctx)
+		if err != nil {
+			return Schedule{}, err
+		}
+		return r.change(func(tx *store.Tx) (schedule.Task, error) {
+			if task, err := within.get(tx, ref.ID); err != nil {
+				return task, err
+			}
+			return act(tx, ref.ID)
+		})
 	}
 }
 

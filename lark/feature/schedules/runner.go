@@ -18,6 +18,7 @@ import (
 	"botmux/lark/topic"
 	"botmux/session"
 	"botmux/session/supervise"
+	"botmux/session/workdir"
 	"botmux/store"
 	"botmux/store/config"
 	"botmux/workflow/schedule"
@@ -43,26 +44,46 @@ type opening struct {
 const openings = store.Bucket[opening]("schedules-openings") // by task
 
 // dirFor returns the directory of a new task: the one that its target names, or else the one
-// in which its place works. It looks at the disk, so it comes before the transaction.
-func (r *runner) dirFor(target schedule.Target) (string, error) {
-	bot, err := r.FindBot(target.App)
+// in which its place works. It asks a machine, so it comes before the transaction.
+func (r *runner) dirFor(ctx context.Context, target schedule.Target, within reach) (string, error) {
+	finder, err := r.finderAt(target)
 	if err != nil {
 		return "", err
 	}
-	if target.App = bot.AppID; target.Dir == "" {
-		if target.Dir, err = r.Topics.DirAt(bot, placeOf(target)); err != nil {
-			return "", err
-		}
+	if target.App = finder.Bot.AppID; target.Dir != "" {
+		return within.find(ctx, finder, target.Dir)
 	}
-	dir, found := r.Home.FindDir(cmp.Or(target.Dir, bot.WorkingDir), bot.WorkingDirs...)
-	if !found {
-		return "", texts.NoSuchDirectory.With(dir)
+	dir, err := r.Topics.DirAt(finder.Bot, placeOf(target))
+	switch {
+	case err != nil:
+		return "", err
+	case dir == "":
+		return finder.Default(ctx)
 	}
-	return dir, nil
+	return finder.Assume(ctx, workdir.Spell(dir))
+}
+
+func (r *runner) finderAt(target schedule.Target) (workdir.Finder, error) {
+	bot, err := r.FindBot(target.App)
+	if err != nil {
+		return workdir.Finder{}, err
+	}
+	target.App = bot.AppID
+	return r.FinderAt(bot, placeOf(target))
 }
 
 // Ready implements [schedule.Runner]. It refuses a task that would have to start a session in a directory that is gone.
+// It asks no host, for which every other task would wait: readyAfar does.
 func (r *runner) Ready(task schedule.Task) error {
+	return r.checkStart(task, func(dir string) bool { return workdir.Host(dir) == "" && !config.IsDir(dir) })
+}
+
+// readyAfar lets a task through whose host is away. Its prompt waits in its session.
+func (r *runner) readyAfar(ctx context.Context, task schedule.Task) error {
+	return r.checkStart(task, func(dir string) bool { return workdir.Host(dir) != "" && workdir.Gone(ctx, r.Hosts, dir) })
+}
+
+func (r *runner) checkStart(task schedule.Task, gone func(dir string) bool) error {
 	dir, joins := task.Target.Dir, false
 	err := r.DB.View(func(tx *store.Tx) (err error) {
 		if place := placeOf(task.Target); r.modeFor(tx, task.Target) != config.ReplyNewTopic {
@@ -71,7 +92,7 @@ func (r *runner) Ready(task schedule.Task) error {
 		}
 		return err
 	})
-	if err == nil && !joins && !config.IsDir(dir) {
+	if err == nil && !joins && gone(dir) {
 		return texts.NoSuchDirectory.With(dir)
 	}
 	return err
@@ -187,7 +208,7 @@ func (r *runner) open(ctx context.Context, key string, o opening) error {
 	task, was := o.Task, o.Task.Target
 	task.Target.NewTopic = was.NewTopic || r.beingChosen(placeOf(was))
 	bot, _ := r.Bots.Bot(was.App)
-	failure := r.Ready(task)
+	failure := cmp.Or(r.Ready(task), r.readyAfar(ctx, task))
 	if failure == nil {
 		announced := outbox.Message{Text: announcement(task).In(bot.Lang), UUID: o.UUID}
 		opening := topic.Opening{Place: placeOf(was), NewTopic: task.Target.NewTopic, Announcement: announced, Dir: was.Dir, Input: input(task)}

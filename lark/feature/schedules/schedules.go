@@ -25,6 +25,7 @@ func newParts(env command.Env) command.Parts {
 			List.Handler(r.list), Add.Handler(r.add), Edit.Handler(r.edit), Remove.Handler(r.byID(env.Tasks.Remove)),
 			Pause.Handler(r.byID(env.Tasks.Pause)), Resume.Handler(r.byID(env.Tasks.Resume)), RunNow.Handler(r.byID(r.runNow)),
 		},
+		FromHosts: []string{string(List), string(Add), string(Edit), string(Remove), string(Pause), string(Resume), string(RunNow)},
 		Work: map[string]supervise.Child{
 			"schedules":          func(ctx context.Context) error { return env.Tasks.Run(ctx, r) },
 			"scheduled sessions": func(ctx context.Context) error { return r.openings.Run(ctx, r.open) },

@@ -14,6 +14,7 @@ import (
 	"botmux/lark/outbox"
 	"botmux/lark/topic"
 	"botmux/session"
+	"botmux/session/workdir"
 	"botmux/store"
 	"botmux/store/config"
 )
@@ -112,13 +113,14 @@ func (s sessions) listCard(call *command.Call, all []entry, browsing card.Browsi
 	if len(all) > 0 {
 		none = texts.NothingMatches.With(browsing.Query)
 	}
-	matching := slices.DeleteFunc(all, func(e entry) bool { return !browsing.Matches(e.Title, e.Dir, e.where, e.Asked.Title, e.CLIName) })
+	matching := slices.DeleteFunc(all, func(e entry) bool { return !browsing.Matches(e.Title, e.Where(), e.where, e.Asked.Title, e.CLIName) })
 	if len(matching) == 0 {
 		c.Add(card.Text(call.Say(none)))
 	}
 	from, until := browsing.Window(len(matching), pageSize)
 	for _, e := range matching[from:until] {
-		facts := []string{call.Say(state(e.Info)), e.where, card.When(e.LastActive, call.Bot.Zone), card.Path(e.Dir, s.Home.Getenv("HOME"))}
+		dir := workdir.Join(e.Host, card.Path(e.Dir, workdir.Home(s.Hosts, e.At())))
+		facts := []string{call.Say(state(e.Info)), e.where, card.When(e.LastActive, call.Bot.Zone), dir}
 		if len(e.Background) > 0 {
 			facts[0] += " · " + call.Say(listBackground.With(len(e.Background)))
 		}

@@ -51,7 +51,7 @@ func (s sessions) status(ctx context.Context, call *command.Call) (texts.Text, e
 		return texts.SessionIsDamaged, nil
 	}
 	since := func(t time.Time) string { return time.Since(t).Round(time.Second).String() }
-	report := statusReport.With(info.ID, state(info), info.Dir, since(info.LastActive))
+	report := statusReport.With(info.ID, state(info), info.Where(), since(info.LastActive))
 	add := func(line texts.Text) { report = texts.Lines.With(report, line) }
 	add(statusTitle.With(info.Title))
 	if info.PID != 0 {

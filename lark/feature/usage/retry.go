@@ -62,7 +62,7 @@ func (u *usage) retry(_ context.Context, call *command.Call) (texts.Text, error)
 			return errors.Join(err, retriedAlready)
 		}
 		for _, input := range f.Inputs {
-			if err := u.Topics.Enter(tx, call.Place, call.Session.Dir, input); err != nil {
+			if err := u.Topics.Enter(tx, call.Place, call.Session.Where(), input); err != nil {
 				return err
 			}
 		}
