@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"botmux/session/host/kube/kubetest"
 	"botmux/session/host/sshtest"
 )
 
@@ -24,6 +25,7 @@ const patience = 90 * time.Second
 
 func TestMain(m *testing.M) {
 	sshtest.Dispatch()
+	kubetest.Dispatch()
 	if os.Getenv(binaryVar) != "" {
 		os.Exit(m.Run())
 	}

@@ -44,6 +44,7 @@ type commands struct {
 	Autostart  autostartCommand  `cmd:"" group:"service" help:"Run the daemon under systemd or launchd."`
 	Lang       langCommand       `cmd:"" group:"service" help:"Show or set the language of the chat."`
 	Worker     workerCommand     `cmd:"" group:"service" help:"Run CLIs for a daemon on another machine, which starts this itself."`
+	Volumes    volumesCommand    `cmd:"" group:"service" help:"List or delete the volumes that topics keep in Kubernetes."`
 	TmuxServer tmuxServerCommand `cmd:"" group:"service" hidden:""`
 
 	List   listCommand   `cmd:"" group:"sessions" aliases:"ls" help:"Pick a session to attach to, or print them all."`

@@ -10,6 +10,7 @@ import (
 
 	"botmux/control/daemon"
 	"botmux/session/host"
+	"botmux/session/host/kube"
 	"botmux/store/config"
 	"botmux/terminal/tmux"
 )
@@ -19,6 +20,7 @@ type workerCommand struct {
 	Home     string `hidden:""`
 	Greeting string `hidden:""`
 	Join     string `hidden:""` // a session, for `botmux attach` on the daemon's machine
+	Unsaved  bool   `hidden:""` // before a pod is deleted
 }
 
 func (c *workerCommand) Run(ctx context.Context, app *App) error {
@@ -28,6 +30,12 @@ func (c *workerCommand) Run(ctx context.Context, app *App) error {
 		stamp, err := host.Build{Self: app.Self, Version: daemon.Version()}.Stamp()
 		if err == nil {
 			app.Printf("%s", stamp)
+		}
+		return err
+	case c.Unsaved:
+		unsaved, err := kube.Unsaved(ctx, home.UserDir())
+		if err == nil {
+			err = app.PrintJSON(unsaved)
 		}
 		return err
 	case c.Home == "":

@@ -28,6 +28,9 @@ func (d *daemon) newHosts(ctx context.Context) *host.Hosts {
 }
 
 func (d *daemon) transport(name string, entry config.Host) (host.Transport, error) {
+	if entry.Kubernetes.IsSet() {
+		return d.cluster(name, entry.Kubernetes), nil
+	}
 	return host.Reach(name, entry)
 }
 

@@ -63,6 +63,7 @@ func (d *daemon) wire(ctx context.Context, mux *control.Mux) (map[string]supervi
 	pages.Handle("/", board.Handler())
 	d.setHosts()
 	return map[string]supervise.Child{
+		"volumes":  d.keepTidy,
 		"hosts":    func(context.Context) error { d.sessions.Hosts.Wait(); return nil },
 		"web":      func(ctx context.Context) error { return port.Serve(ctx, pages) },
 		"sessions": func(ctx context.Context) error { return d.sessions.Run(ctx, d.bots.Audiences(), d.bots.Hooks()...) },

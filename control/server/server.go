@@ -50,6 +50,7 @@ func New(config Config, mux *control.Mux) *Server {
 		control.ResumeSession.Handler(s.sessionRoute(s.resumeSession)),
 		control.CreateGroup.Handler(s.createGroup), control.ListGroups.Handler(s.listGroups), control.JoinGroup.Handler(s.join),
 		control.LeaveGroup.Handler(s.leave), control.DisbandGroup.Handler(s.disband), control.BindOncall.Handler(s.bindOncall),
+		control.ListVolumes.Handler(s.listVolumes), control.DeleteVolume.Handler(s.deleteVolume),
 	)
 	mux.Handle(control.Metrics, s.metrics)
 	mux.Handle(control.WatchEvents, func(w http.ResponseWriter, r *http.Request) error {

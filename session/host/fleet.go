@@ -35,16 +35,21 @@ func (h *Hosts) fleet(name string) (fleet Fleet) {
 	return fleet
 }
 
+// held needs h.mu.
+func (h *Hosts) held(at Address) bool {
+	for hold := range h.holds[at.Host] {
+		if hold.at == at {
+			return true
+		}
+	}
+	return false
+}
+
 // rest has a Fleet's machine suspended soon, if nobody holds it. It needs h.mu.
 func (h *Hosts) rest(at Address) {
 	m := h.machines[at]
-	if m == nil || at.Session == "" || m.resting != nil {
+	if m == nil || at.Session == "" || m.resting != nil || h.held(at) {
 		return
-	}
-	for hold := range h.holds[at.Host] {
-		if hold.at == at {
-			return
-		}
 	}
 	var timer *time.Timer
 	timer = time.AfterFunc(linger, func() {

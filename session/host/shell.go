@@ -41,16 +41,22 @@ type farShell struct {
 	stderr []byte // its end
 }
 
+// Environ is the daemon's environment as a transport's command gets it: without what is botmux's own.
+func Environ(daemons map[string]string) []string {
+	environ := []string{"SSH_ASKPASS_REQUIRE=never"} // a jump host's ssh is not in batch mode
+	for name, value := range daemons {
+		if !strings.HasPrefix(name, "LARK_APP_") && !strings.HasPrefix(name, "BOTMUX") && name != "BOTS_CONFIG" && name != "NOTIFY_SOCKET" {
+			environ = append(environ, name+"="+value)
+		}
+	}
+	return environ
+}
+
 func openShell(ctx context.Context, transport Transport, session string, environ map[string]string) (*farShell, error) {
 	argv := slices.Concat(transport.Command(session), []string{"sh"})
 	ctx, kill := context.WithCancel(ctx)
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Env = []string{"SSH_ASKPASS_REQUIRE=never"} // a jump host's ssh is not in batch mode
-	for name, value := range environ {
-		if !strings.HasPrefix(name, "LARK_APP_") && !strings.HasPrefix(name, "BOTMUX") && name != "BOTS_CONFIG" && name != "NOTIFY_SOCKET" {
-			cmd.Env = append(cmd.Env, name+"="+value)
-		}
-	}
+	cmd.Env = Environ(environ)
 	theirIn, in, err := os.Pipe()
 	out, theirOut, err2 := os.Pipe()
 	s := &farShell{transport: transport, mark: "botmux-" + rand.Text() + " ", in: in, out: out, lines: bufio.NewReader(out), exited: make(chan struct{})}
