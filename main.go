@@ -62,7 +62,7 @@ func features() []command.Feature {
 		guests.Hosts,
 		hosts.Feature,
 		repos.Feature,
-		command.OnlyLocal(changes.Feature),
+		changes.Feature,
 		relay.Feature,
 		schedules.Feature,
 		command.OnlyLocal(workflows.Feature),

@@ -73,7 +73,7 @@ func TestAnAgentOnAHostGetsAndSendsFilesButNoSecretAndNoOtherSession(t *testing.
 		w.answer(topic, refusal)
 	}
 	w.reply(topic, "/diff")
-	w.answer(topic, "这个话题在主机 box 上运行")
+	w.answer(topic, "不在 git 仓库里")
 	must(t, filepath.WalkDir(user, func(path string, entry os.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() && entry.Name() != "botmux" {
 			content, _ := os.ReadFile(path)

@@ -75,10 +75,11 @@ type View struct {
 	Asked    bridge.Origin
 	Text     string // Markdown so far; when the turn is over, without its answer
 	Steps    []bridge.Step
-	Earlier  int        // steps left out before Steps
-	Waiting  int        // messages behind this turn
-	InLine   int        // its place among the topics that wait for a CLI to be free, from 1; 0 if it does not wait
-	Awaits   texts.Text // why its machine is not there yet, if it is not
+	Earlier  int           // steps left out before Steps
+	Waiting  int           // messages behind this turn
+	InLine   int           // its place among the topics that wait for a CLI to be free, from 1; 0 if it does not wait
+	Awaits   texts.Text    // why its machine is not there yet, if it is not
+	Skew     time.Duration // its machine's clock is so far ahead of ours, by which the Steps' times are
 	Started  time.Time
 	Finished time.Time
 	Tokens   int // in the model's context; 0 if unknown

@@ -55,6 +55,9 @@ func (c *core) turnView(turn *bridge.Turn, messages []bridge.Message, text strin
 	if len(messages) > 0 && !turn.Local {
 		view.Title, view.Asked = messages[0].Title, messages[0].Origin
 	}
+	if c.Process != nil {
+		view.Skew = c.Process.Skew
+	}
 	return c.withReport(view, turn)
 }
 

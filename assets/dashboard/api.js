@@ -74,7 +74,7 @@ import { call } from "../ui/page.js";
 /** @typedef {{eventId: string, timestamp: number, type: string, payload: {nodeId?: string, error?: Failure, comment?: string, reason?: string}}} RunEvent */
 /** @typedef {{chatId: string, name: string, link: string, bots: {larkAppId: string, name: string, oncallDir?: string}[]}} Group */
 /** @typedef {{at: string, via: string, who?: string, whoName?: string, action: string, subject?: string, chatId?: string, sessionId?: string}} AuditEntry */
-/** @typedef {{dir: string, branch: string, title: string, made: string, kept: boolean, bytes: number, atLeast?: boolean}} Worktree */
+/** @typedef {{host?: string, dir: string, branch: string, title: string, made: string, kept: boolean, bytes: number, atLeast?: boolean}} Worktree */
 
 /** @param {string} path */
 const list = async (path) => (await call(path)) ?? [];

@@ -15,10 +15,13 @@ function size(trees) {
 }
 
 /** @param {Worktree} tree */
+const where = (tree) => (tree.host ? `${tree.host}:${tree.dir}` : tree.dir);
+
+/** @param {Worktree} tree */
 const row = (tree) => ({
-  key: tree.dir,
+  key: where(tree),
   cells: [
-    lines(tree.branch, tree.dir),
+    lines(tree.branch, where(tree)),
     tree.kept ? h("span", { class: "badge orange" }, t("已保留", "Kept")) : h("span", { class: "badge green" }, t("使用中", "In use")),
     tree.title || "—",
     size([tree]),

@@ -3,7 +3,6 @@ package daemon
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"net"
 	"slices"
@@ -11,7 +10,6 @@ import (
 
 	"botmux/control"
 	"botmux/lark/api"
-	"botmux/lark/topic"
 	"botmux/session/host"
 	"botmux/store"
 	"botmux/store/config"
@@ -71,18 +69,13 @@ func (d *daemon) serveAgent(mux *control.Mux) func(context.Context, net.Conn, st
 	return afar.Serve
 }
 
-// vetHost refuses a bot whose host is unknown, or that would need worktrees there.
+// vetHost refuses a bot whose host is unknown.
 func vetHost(bot *config.Bot, settings config.Settings) error {
 	if bot.Host = strings.ToLower(bot.Host); bot.Host == config.LocalHost {
 		bot.Host = ""
 	}
-	switch _, listed := settings.Hosts[bot.Host]; {
-	case bot.Host == "":
-		return nil
-	case !listed:
+	if _, listed := settings.Hosts[bot.Host]; bot.Host != "" && !listed {
 		return fmt.Errorf(`config.json has no host %q; add it there, as in "hosts": {%[1]q: {"ssh": "user@box"}}`, bot.Host)
-	case topic.Isolates(*bot, bot.DefaultWorkingDir):
-		return errors.New(`a bot with a "host" cannot have worktrees yet; take out "worktree" and "defaultWorkingDirAutoWorktree"`)
 	}
 	return nil
 }

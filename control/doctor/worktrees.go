@@ -8,6 +8,7 @@ import (
 	"botmux/control"
 	"botmux/lark/api"
 	"botmux/lark/feature/changes"
+	"botmux/session/workdir"
 	"botmux/store"
 )
 
@@ -26,14 +27,16 @@ func (d *Doctor) worktrees(ctx context.Context) {
 		d.report(Warning, subject, "they cannot be listed: %v", err)
 	}
 	for _, tree := range all {
-		size := inUnits(tree.Bytes)
-		if tree.AtLeast {
+		where, size := workdir.Join(tree.Host, tree.Dir), inUnits(tree.Bytes)
+		if tree.AtLeast && tree.Bytes == 0 {
+			size = "size unknown"
+		} else if tree.AtLeast {
 			size = "over " + size
 		}
 		if tree.Kept {
-			d.report(OK, subject, "%s (%s, %s) is kept for a closed topic; there, resume it or send /merge, /pr or /discard", tree.Dir, tree.Branch, size)
+			d.report(OK, subject, "%s (%s, %s) is kept for a closed topic; there, resume it or send /merge, /pr or /discard", where, tree.Branch, size)
 		} else {
-			d.report(OK, subject, "%s (%s, %s) is in use", tree.Dir, tree.Branch, size)
+			d.report(OK, subject, "%s (%s, %s) is in use", where, tree.Branch, size)
 		}
 	}
 }

@@ -16,10 +16,8 @@ import (
 	"botmux/lark/outbox"
 	"botmux/lark/topic"
 	"botmux/session"
-	"botmux/session/git"
 	"botmux/store"
 	"botmux/store/audit"
-	"botmux/store/config"
 )
 
 // sessionRoute makes a handler that acts on a session and answers with its new state.
@@ -58,28 +56,22 @@ func withSessionCode(err error) error {
 	return err
 }
 
-func (s *Server) listSessions(_ context.Context, query control.SessionQuery) ([]control.Session, error) {
+func (s *Server) listSessions(ctx context.Context, query control.SessionQuery) ([]control.Session, error) {
 	rows := []control.Session{}
+	var infos []session.Info
 	err := s.DB.View(func(tx *store.Tx) error {
 		return session.Each(tx, func(info session.Info) error {
 			if query.Only == control.OnlyOpen && info.Status == session.Closed {
 				return nil
 			}
 			row, err := s.describeSession(tx, info)
-			rows = append(rows, row)
+			rows, infos = append(rows, row), append(infos, info)
 			return err
 		})
 	})
-	branches := map[string]string{} // by directory
+	branches := topic.Branches(ctx, s.Hosts, infos)
 	for i, row := range rows {
-		if row.Status != session.Closed && row.Host == "" {
-			if _, read := branches[row.Dir]; !read {
-				if branches[row.Dir] = ""; config.IsDir(row.Dir) { // which gives up on a file system that hangs
-					branches[row.Dir] = git.BranchAt(row.Dir)
-				}
-			}
-			rows[i].Branch = cmp.Or(branches[row.Dir], row.Branch)
-		}
+		rows[i].Branch = cmp.Or(branches[row.ID], row.Branch)
 	}
 	slices.SortFunc(rows, func(a, b control.Session) int { return b.Created.Compare(a.Created) })
 	return rows, err
@@ -95,7 +87,7 @@ func (s *Server) describeSession(tx *store.Tx, info session.Info) (control.Sessi
 		Approvals: topic.Approvals(bot, info), Created: info.Created, Launched: info.Launched, LastActive: info.LastActive, Closed: info.Closed,
 		Background: info.Background,
 	}
-	if worktree, own := topic.WorktreeOf(tx, info.Dir); own {
+	if worktree, own := topic.WorktreeOf(tx, info.Where()); own {
 		row.Branch = worktree.Branch
 	}
 	row.Model, row.Effort = topic.ModelOf(bot, info)

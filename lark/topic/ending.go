@@ -57,6 +57,9 @@ func (t *Topics) Redraw(tx *store.Tx, info session.Info, turn string) error {
 	return errors.Join(err, t.finish(tx, info, place, e))
 }
 
+// CardWaits reports whether the last card of a turn waits for Redraw. None does where cards are off.
+func CardWaits(tx *store.Tx, id, turn string) bool { return endings.Has(tx, store.Key(id, turn)) }
+
 func forgetEndings(tx *store.Tx, id string) error {
 	return endings.DeleteFunc(tx, store.Key(id, ""), func(string, ending) bool { return true })
 }

@@ -10,6 +10,8 @@ import (
 	"slices"
 	"syscall"
 	"time"
+
+	"botmux/assets/texts"
 )
 
 // BranchOff makes a branch at the commit that is checked out, unless it is there already.
@@ -65,7 +67,7 @@ func (f folder) copyFrom(source folder, name string) {
 }
 
 // ErrNoSandbox means that a command was not run, because a confined agent could have written what it would execute.
-var ErrNoSandbox = errors.New("no sandbox can start")
+var ErrNoSandbox = texts.Text{Zh: "无法启动沙箱。", En: "No sandbox can start."}
 
 // SetUp runs a shell command at the top of the worktree, and writes what that prints to out.
 // env is its environment, unless it runs in the sandbox.

@@ -2,7 +2,9 @@ package git
 
 import (
 	"context"
+	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 )
@@ -40,8 +42,12 @@ func BranchAt(dir string) string {
 	return name
 }
 
-// CheckBranch refuses a name that no branch may have.
+// CheckBranch refuses a name that no branch may have. On a machine without git it
+// lets any pass: the name is then for another machine, whose git checks it before it is used.
 func CheckBranch(ctx context.Context, name string) error {
+	if _, err := exec.LookPath("git"); errors.Is(err, exec.ErrNotFound) {
+		return nil
+	}
 	j := &job{Repo: Repo{Dir: "/"}, ctx: ctx}
 	j.checkBranch(name)
 	return j.err

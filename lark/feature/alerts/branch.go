@@ -23,7 +23,7 @@ func (a *alerts) routeToOwner(ctx context.Context, h record, e *event, in *arriv
 	}
 	for _, o := range owners {
 		// Another repository, or a stranger's fork, may have a branch of the same name.
-		project, _ := o.worktree.Origin.Project(ctx) // without one, the name of the branch is all that we have
+		project := o.worktree.Project(ctx, a.Hosts) // without one, the name of the branch is all that we have
 		if known := project != "" && e.Repo != ""; known && !strings.EqualFold(project, e.Repo) || !known && e.Fork {
 			continue
 		}
@@ -31,7 +31,7 @@ func (a *alerts) routeToOwner(ctx context.Context, h record, e *event, in *arriv
 			in.Why = whyOwnerElsewhere.With(e.Branch, o.place.Chat)
 			continue
 		}
-		in.Place, in.Joins, in.Dir, in.Why = o.place, true, o.worktree.Repo.Dir, whyOwner.With(e.Branch)
+		in.Place, in.Joins, in.Dir, in.Why = o.place, true, o.worktree.Where(), whyOwner.With(e.Branch)
 		return
 	}
 }
@@ -47,7 +47,7 @@ func ownersOf(tx *store.Tx, app, branch string) (owners []owner, err error) {
 	}
 	err = topic.Each(tx, app, func(id string, place outbox.Place) error {
 		info, _ := session.Get(tx, id) // a damaged one owns nothing
-		if w, found := topic.WorktreeOf(tx, info.Dir); found && w.Branch == branch {
+		if w, found := topic.WorktreeOf(tx, info.Where()); found && w.Branch == branch {
 			owners = append(owners, owner{place, w})
 		}
 		return nil

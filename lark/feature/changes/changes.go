@@ -24,7 +24,7 @@ var Feature = withPatience(git.Deadline)
 
 // withPatience is the feature with another limit on how long a prompt waits for its snapshot.
 func withPatience(patience time.Duration) command.Feature {
-	return command.Feature{Settings: Settings{}, New: func(env command.Env) command.Parts { return newParts(env, patience) }}
+	return command.Feature{Settings: Settings{}, Ops: ops(), New: func(env command.Env) command.Parts { return newParts(env, patience) }}
 }
 
 // Settings are the feature's fields of bots.json.
@@ -47,6 +47,8 @@ type changes struct {
 	commits    *supervise.Queue[commitOrder] // by session
 	locks      locks
 	warming    sync.Map // how to cancel each session's first snapshot
+	exposures  sync.Map // what expose has last noted for each session
+	stranded   sync.Map // the sessions whose chores wait for a host
 	background atomic.Pointer[supervise.Group]
 }
 
@@ -75,23 +77,32 @@ func newParts(env command.Env, patience time.Duration) command.Parts {
 		Work: map[string]supervise.Child{
 			"first snapshots": c.runBackground,
 			"snapshots": func(ctx context.Context) error {
-				return c.chores.Run(ctx, func(ctx context.Context, id string, _ []chore) error { return c.catchUp(ctx, id) })
+				return c.chores.Run(ctx, func(ctx context.Context, id string, _ []chore) error {
+					return c.patiently(ctx, func() error { return c.catchUp(ctx, id) })
+				})
 			},
 			"commits": func(ctx context.Context) error {
-				return c.commits.Run(ctx, func(ctx context.Context, id string, _ commitOrder) error { return c.finishCommit(ctx, id) })
+				return c.commits.Run(ctx, func(ctx context.Context, id string, _ commitOrder) error {
+					return c.patiently(ctx, func() error { return c.finishCommit(ctx, id) })
+				})
 			},
 		},
 		Session: session.Hooks{Hear: c.hear, BeforeLaunch: c.beforeLaunch, BeforePrompt: c.beforePrompt},
 		Topic:   topic.Hooks{Ending: c.turnLine},
 		Prune:   c.prune,
-		Forget:  forget,
+		Forget:  c.forget,
 	}
 	c.withWorktrees(&parts)
 	return parts
 }
 
-// beforeLaunch has the first snapshot taken while the CLI starts.
-func (c *changes) beforeLaunch(_ context.Context, info session.Info) (dir string, err error) {
+// beforeLaunch has the first snapshot taken while the CLI starts. What a confined one can write is noted before that.
+func (c *changes) beforeLaunch(ctx context.Context, info session.Info) (dir string, err error) {
+	if c.exposures.Delete(info.ID); info.Confined {
+		if _, err := c.checkout(ctx, info); isAway(err) {
+			return "", err
+		}
+	}
 	if info.Audience == topic.Audience {
 		c.warm(info)
 	}
@@ -126,7 +137,7 @@ func (c *changes) hear(tx *store.Tx, info session.Info, out session.Output) (err
 			err = errors.Join(err, c.messageTurnEnded(tx, info, m.Ref))
 		}
 	case session.Ended:
-		if len(checkouts.Keys(tx, store.Key(info.ID, ""))) > 0 {
+		if c.exposures.Delete(info.ID); len(checkouts.Keys(tx, store.Key(info.ID, ""))) > 0 {
 			return c.addChore(tx, info.ID, chore{Close: true})
 		}
 	}

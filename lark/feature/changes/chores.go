@@ -3,18 +3,19 @@ package changes
 import (
 	"context"
 	"errors"
-	"os"
+	"slices"
 	"sync"
 	"time"
 
 	"botmux/assets/texts"
 	"botmux/session"
 	"botmux/session/backoff"
+	"botmux/session/host"
 	"botmux/store"
 )
 
 // A chore is work on a session's snapshots. A session's chores are done in order,
-// and before its next prompt is typed. One that a crash has cut short is done again.
+// and before its next prompt is typed. One that a crash or a lost link has cut short is done again.
 type chore struct {
 	End     *ending  `json:"end,omitempty"`
 	Restore *restore `json:"restore,omitempty"`
@@ -42,7 +43,7 @@ func (c *changes) catchUp(ctx context.Context, id string) error {
 	return c.doChores(ctx, id)
 }
 
-// doChores needs the session's lock. A failure of git is a chore's result, and no error.
+// doChores needs the session's lock. A failure of git is a chore's result, and no error. A host that is away is one.
 func (c *changes) doChores(ctx context.Context, id string) error {
 	for {
 		waiting, found, err := c.chores.Bucket.Load(c.DB, id)
@@ -55,19 +56,46 @@ func (c *changes) doChores(ctx context.Context, id string) error {
 		var record func(*store.Tx) error
 		switch {
 		case work.End != nil:
-			record = c.settle(ctx, info, *work.End)
+			record, err = c.settle(ctx, info, *work.End)
 		case work.Restore != nil:
-			record = c.restore(ctx, info, *work.Restore)
+			record, err = c.restore(ctx, info, *work.Restore)
 		default:
-			record = c.clear(ctx, id)
+			record, err = c.clear(ctx, info)
 		}
 		if ctx.Err() != nil {
 			return context.Cause(ctx)
+		} else if err != nil {
+			return errors.Join(err, c.strand(info))
 		}
+		c.stranded.Delete(id)
 		if err := c.DB.Update(func(tx *store.Tx) error { return errors.Join(record(tx), c.choreDone(tx, info, work)) }); err != nil {
 			return err
 		}
 	}
+}
+
+// awaited returns err if it says that the session's host is away. A host that the session has left must not hold up its chores.
+func awaited(info session.Info, err error) error {
+	if lost, is := errors.AsType[away](err); is && lost.at.Host == info.Host {
+		return err
+	}
+	return nil
+}
+
+// strand lets the cards of a session's turns go without their figures, which follow when its host is back.
+func (c *changes) strand(info session.Info) error {
+	if _, already := c.stranded.LoadOrStore(info.ID, true); already {
+		return nil
+	}
+	return c.DB.Update(func(tx *store.Tx) error {
+		waiting, _, err := c.chores.Bucket.Get(tx, info.ID)
+		for _, work := range waiting {
+			if work.End != nil {
+				err = errors.Join(err, c.Topics.Redraw(tx, info, work.End.ID))
+			}
+		}
+		return err
+	})
 }
 
 func (c *changes) choreDone(tx *store.Tx, info session.Info, work chore) error {
@@ -102,7 +130,8 @@ func (c *changes) idle(ctx context.Context, id string) (info session.Info, err e
 }
 
 // clear removes a closed session's snapshots, and what refers to them.
-func (c *changes) clear(ctx context.Context, id string) func(*store.Tx) error {
+func (c *changes) clear(ctx context.Context, info session.Info) (func(*store.Tx) error, error) {
+	id := info.ID
 	if cancel, warming := c.warming.Load(id); warming {
 		cancel.(context.CancelFunc)()
 	}
@@ -111,8 +140,10 @@ func (c *changes) clear(ctx context.Context, id string) func(*store.Tx) error {
 	if err == nil {
 		err = c.finishCommit(ctx, id)
 	}
-	if err == nil {
-		err = os.RemoveAll(c.storeOf(id))
+	if awaited(info, err) != nil {
+		return nil, err
+	} else if err == nil {
+		err = c.dropStores(ctx, id)
 	}
 	if err != nil && ctx.Err() == nil {
 		c.Log.Warn("cannot remove a session's snapshots", "session", id, "error", err)
@@ -121,25 +152,55 @@ func (c *changes) clear(ctx context.Context, id string) func(*store.Tx) error {
 		return errors.Join(dropSnapshots(tx, id), amend(tx, id, func(h *history) {
 			h.Cleared, h.Open = h.Count, nil
 		}))
+	}, nil
+}
+
+// dropStores asks each machine on which the session has worked, if that is up. The others are left to prune.
+func (c *changes) dropStores(ctx context.Context, id string) error {
+	all, err := store.Read(c.DB, func(tx *store.Tx) ([]checkout, error) { return checkouts.Values(tx, store.Key(id, "")) })
+	var asked []host.Address
+	for _, repo := range all {
+		if !slices.Contains(asked, repo.At) && c.Hosts.State(repo.At).Phase == host.Up {
+			_, failure := dropStoresOp.on(ctx, c.Hosts, repo.At, []string{id})
+			asked, err = append(asked, repo.At), errors.Join(err, failure)
+		}
 	}
+	return err
 }
 
 func dropSnapshots(tx *store.Tx, id string) error {
 	return errors.Join(dropAll(tx, turns, id), dropAll(tx, ledger, id), dropAll(tx, pages, id), drafts.Delete(tx, id))
 }
 
-func forget(tx *store.Tx, id string) error {
-	return errors.Join(dropSnapshots(tx, id), dropAll(tx, checkouts, id), histories.Delete(tx, id))
+func (c *changes) forget(tx *store.Tx, id string) error {
+	c.stranded.Delete(id)
+	return errors.Join(dropSnapshots(tx, id), dropAll(tx, checkouts, id), histories.Delete(tx, id),
+		c.chores.Bucket.Delete(tx, id), c.commits.Bucket.Delete(tx, id), // their host never came back
+		exposed.DeleteFunc(tx, id+"@", func(string, struct{}) bool { return true })) // on a machine that was its alone
 }
 
-// prune removes the folders that outlived their sessions, as when a page was open during the close.
-func (c *changes) prune(now time.Time) (err error) {
-	folders, _ := os.ReadDir(c.storeOf(""))
-	for _, folder := range folders {
-		info, lookErr := c.Sessions.Info(folder.Name())
-		if errors.Is(lookErr, session.ErrNotFound) || info.Status == session.Closed && now.Sub(info.Closed) > time.Hour {
-			err = errors.Join(err, os.RemoveAll(c.storeOf(folder.Name())))
+// prune removes the folders that outlived their sessions, as when a page was open or a host away during the close.
+func (c *changes) prune(now time.Time) error {
+	for _, name := range c.Hosts.Names() {
+		if at := (host.Address{Host: name}); c.Hosts.State(at).Phase == host.Up {
+			if err := c.pruneStores(at, now); err != nil {
+				c.Log.Warn("cannot prune old snapshots", "host", name, "error", err)
+			}
 		}
+	}
+	return c.pruneStores(host.Address{}, now)
+}
+
+func (c *changes) pruneStores(at host.Address, now time.Time) error {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	ids, err := storesOp.on(ctx, c.Hosts, at, none{})
+	ids = slices.DeleteFunc(ids, func(id string) bool {
+		info, err := c.Sessions.Info(id)
+		return !errors.Is(err, session.ErrNotFound) && (info.Status != session.Closed || now.Sub(info.Closed) <= time.Hour)
+	})
+	if len(ids) > 0 {
+		_, err = dropStoresOp.on(ctx, c.Hosts, at, ids)
 	}
 	return err
 }

@@ -7,14 +7,12 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"botmux/assets/texts"
 	"botmux/bridge"
 	"botmux/lark/card"
 	"botmux/lark/command"
 	"botmux/lark/outbox"
-	"botmux/lark/topic"
 	"botmux/session"
 	"botmux/session/git"
 	"botmux/store"
@@ -22,9 +20,8 @@ import (
 )
 
 const (
-	commitLimit = 10 * time.Minute // for the repository's hooks
-	maxMessage  = 8 << 10
-	argWithout  = "without"
+	maxMessage = 8 << 10
+	argWithout = "without"
 )
 
 // drafts has, by session, the commit that waits for an operator's choice or for the agent's message.
@@ -44,7 +41,7 @@ type commitOrder struct {
 
 func (c *changes) commit(ctx context.Context, call *command.Call) (texts.Text, error) {
 	order := commitOrder{Ref: call.Message.ID, Request: git.Commit{Message: typedMessage(call.Args)}}
-	return texts.Text{}, c.prepareCommit(ctx, call, order)
+	return c.commitAs(ctx, call, order)
 }
 
 // chooseFiles is the answer to askAboutStrangers.
@@ -53,7 +50,14 @@ func (c *changes) chooseFiles(ctx context.Context, call *command.Call) (texts.Te
 	if !found || draft.Writing || draft.Ref != call.Action.Args[argCard] {
 		return texts.Text{}, errors.Join(err, texts.CardOutOfDate)
 	}
-	return texts.Text{}, c.prepareCommit(ctx, call, draft)
+	return c.commitAs(ctx, call, draft)
+}
+
+func (c *changes) commitAs(ctx context.Context, call *command.Call, draft commitOrder) (texts.Text, error) {
+	if err := c.prepareCommit(ctx, call, draft); err != nil {
+		return texts.Text{}, err
+	}
+	return later(c.finishCommit(ctx, call.Session.ID)) // so that a /merge right behind it finds it done
 }
 
 func (c *changes) prepareCommit(ctx context.Context, call *command.Call, draft commitOrder) error {
@@ -65,6 +69,9 @@ func (c *changes) prepareCommit(ctx context.Context, call *command.Call, draft c
 		return err
 	}
 	repo, err := c.checkout(ctx, info)
+	if err == nil {
+		repo, err = c.guarded(ctx, info, repo)
+	}
 	if err != nil {
 		return err
 	}
@@ -73,7 +80,7 @@ func (c *changes) prepareCommit(ctx context.Context, call *command.Call, draft c
 	if answered && !slices.Equal(order.Edits, draft.Edits) {
 		return git.Moved
 	}
-	change, err := c.guarded(ctx, info, repo).Preview(ctx, order.Request)
+	change, err := previewOp.in(ctx, c.Hosts, repo, order.Request)
 	if err == nil {
 		strangers = slices.DeleteFunc(strangers, func(name string) bool {
 			return !slices.ContainsFunc(change.Files, func(f git.File) bool { return f.Path == name || f.OldPath == name })
@@ -82,12 +89,12 @@ func (c *changes) prepareCommit(ctx context.Context, call *command.Call, draft c
 	switch {
 	case errors.Is(err, git.NothingToCommit):
 		return withNotes(c.whyNone(ctx, info, git.NothingToCommit), order.Notes)
-	case len(strangers) > 0 && !answered:
+	case len(strangers) > 0 && !answered && !isAway(err):
 		return c.askAboutStrangers(call, order, strangers)
 	case err != nil:
 		return err
 	}
-	err = call.Commit(func(tx *store.Tx) error {
+	return call.Commit(func(tx *store.Tx) error {
 		err := errors.Join(drafts.Delete(tx, info.ID), c.Outbox.RetireCard(tx, askKey(info.ID, order.Ref), filesChosen))
 		if order.Request.Message != "" {
 			return errors.Join(err, c.commits.Add(tx, info.ID, order))
@@ -95,18 +102,14 @@ func (c *changes) prepareCommit(ctx context.Context, call *command.Call, draft c
 		order.Writing = true
 		return errors.Join(err, drafts.Put(tx, info.ID, order), c.Topics.Enter(tx, call.Place, "", messagePrompt(call, order.Ref, change)))
 	})
-	if err != nil {
-		return err
-	}
-	return c.finishCommit(ctx, info.ID) // so that a /merge right behind it finds it done
 }
 
 // gather fills in what the topic has done since its last commit. It also returns the files that others may have written.
-func (c *changes) gather(info session.Info, repo git.Repo, draft commitOrder, withoutStrangers bool) (order commitOrder, strangers []string) {
-	order = commitOrder{Ref: draft.Ref, Dir: info.Dir, Request: git.Commit{Message: draft.Request.Message}}
+func (c *changes) gather(info session.Info, repo checkout, draft commitOrder, withoutStrangers bool) (order commitOrder, strangers []string) {
+	order = commitOrder{Ref: draft.Ref, Dir: info.Where(), Request: git.Commit{Message: draft.Request.Message}}
 	var edits []edit
 	_ = c.DB.View(func(tx *store.Tx) error {
-		_, order.Request.All = topic.WorktreeOf(tx, repo.Dir)
+		order.Request.All = isWorktree(tx, repo)
 		return ledger.Each(tx, store.Key(info.ID, ""), func(key string, e edit) error {
 			if !e.Committed && e.in(repo) {
 				order.Edits, edits = append(order.Edits, key), append(edits, e)
@@ -214,6 +217,8 @@ func (c *changes) finishCommit(ctx context.Context, id string) error {
 	made, failure := c.makeCommit(ctx, info, &order)
 	if failure != nil && ctx.Err() != nil {
 		return ctx.Err()
+	} else if isAway(failure) {
+		return failure
 	}
 	lang := c.lang(info)
 	return c.DB.Update(func(tx *store.Tx) error {
@@ -234,7 +239,7 @@ func (c *changes) finishCommit(ctx context.Context, id string) error {
 	})
 }
 
-// A madeCommit is what the topic is told. Its Change is empty if a crash came between.
+// A madeCommit is what the topic is told. Its Change is empty if a crash or a lost link came between.
 type madeCommit struct {
 	git.Revision
 	branch string
@@ -242,19 +247,19 @@ type madeCommit struct {
 }
 
 func (c *changes) makeCommit(ctx context.Context, info session.Info, order *commitOrder) (made madeCommit, err error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, commitLimit, commitTooSlow)
-	defer cancel()
 	repo, err := c.checkoutAt(info.ID, order.Dir)
+	if err == nil {
+		repo, err = c.guarded(ctx, info, repo)
+	}
 	if err != nil {
 		return made, err
 	}
-	repo = c.guarded(ctx, info, repo)
-	head, err := repo.Head(ctx)
+	head, err := headOp.in(ctx, c.Hosts, repo, none{})
 	if err != nil {
 		return made, err
 	}
 	if order.Parent == nil {
-		order.Parent = &head
+		order.Parent = &head.Revision
 		if err := c.commits.Bucket.Save(c.DB, info.ID, *order); err != nil {
 			return made, err
 		}
@@ -262,14 +267,13 @@ func (c *changes) makeCommit(ctx context.Context, info session.Info, order *comm
 	if repo.Confined && len(repo.Sandbox) == 0 {
 		order.Notes = append(order.Notes, hooksNotRun)
 	}
-	made.Revision = head
-	made.branch, _ = repo.Branch(ctx)
-	moved := head.ID != order.Parent.ID
+	made.Revision, made.branch = head.Revision, head.Branch
+	moved := head.ID != order.Parent.ID && head.ID != ""
 	subject, _, _ := strings.Cut(order.Request.Message, "\n")
 	if moved && head.Subject == subject {
 		return made, nil
 	}
-	result, err := repo.Commit(ctx, order.Request)
+	result, err := commitOp.in(ctx, c.Hosts, repo, order.Request)
 	if moved && errors.Is(err, git.NothingToCommit) { // a hook had changed the subject
 		return made, nil
 	}

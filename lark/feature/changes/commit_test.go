@@ -53,7 +53,7 @@ func TestCommitTakesTheTopicsChangesAndNoOthers(t *testing.T) {
 
 	// The daemon died after it had made the commit, and before it had said so.
 	w.Stop()
-	order := commitOrder{Dir: w.dir, Request: git.Commit{Message: "Take it back", All: true}, Parent: &git.Revision{ID: w.git("rev-parse", "HEAD~")}}
+	order := commitOrder{Dir: w.where(), Request: git.Commit{Message: "Take it back", All: true}, Parent: &git.Revision{ID: w.git("rev-parse", "HEAD~")}}
 	w.Must(store.Bucket[commitOrder]("changes-commits").Save(w.Rig.DB, th.id, order))
 	head := w.git("rev-parse", "HEAD")
 	w.Start()

@@ -51,3 +51,10 @@ func TestWhatAConfinedAgentCouldHaveWrittenRunsConfined(t *testing.T) {
 		t.Errorf("the filter made %q", stored)
 	}
 }
+
+func TestTheScenariosHoldOnAHostInASandbox(t *testing.T) {
+	testtool.Full(t)
+	t.Parallel()
+	t.Run("commit", TestWhatAConfinedAgentCouldHaveWrittenRunsConfined)
+	t.Run("worktree", TestAConfinedTopicWorksInAWorktreeAndLandsWithItsHooksConfined)
+}

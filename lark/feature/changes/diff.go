@@ -19,7 +19,7 @@ import (
 
 // A review is a change that is about to be shown.
 type review struct {
-	repo    git.Repo
+	repo    checkout
 	turns   []git.Turn
 	title   texts.Text
 	file    string // the name of its patch
@@ -43,13 +43,15 @@ func (c *changes) diff(ctx context.Context, call *command.Call) (texts.Text, err
 		return texts.Text{}, err
 	}
 	if call.Guest { // an operator's turn may have changed what a sandbox would hide
-		asGuest := call.Session
-		asGuest.Confined = true
+		hidden, err := deniedOp.in(ctx, c.Hosts, r.repo, c.denied(call.Session.Bot))
+		if err != nil {
+			return texts.Text{}, err
+		}
 		for i := range r.turns {
-			r.turns[i].Except = slices.Concat(r.turns[i].Except, c.denied(asGuest, r.repo))
+			r.turns[i].Except = slices.Concat(r.turns[i].Except, hidden)
 		}
 	}
-	change, err := r.repo.Changes(ctx, r.turns...)
+	change, err := changesOp.in(ctx, c.Hosts, r.repo, r.turns)
 	if err != nil {
 		return texts.Text{}, err
 	}
@@ -61,14 +63,14 @@ func (c *changes) diff(ctx context.Context, call *command.Call) (texts.Text, err
 
 func (c *changes) show(ctx context.Context, call *command.Call, r review, change git.Change) error {
 	const frame = 4 << 10 // the title, the notes and the buttons
-	drawn, err := drawDiff(ctx, r.repo, change, call.Bot.Lang, card.MaxSize-frame)
+	drawn, err := c.drawDiff(ctx, r.repo, change, call.Bot.Lang, card.MaxSize-frame)
 	if err != nil {
 		return err
 	}
 	var patch []outbox.Message
 	if !drawn.Whole {
 		r.notes = append(r.notes, seePatch)
-		patch = append(patch, patchFile(ctx, call.Client, r.repo, change, call.Bot.Lang, r.file))
+		patch = append(patch, c.patchFile(ctx, call.Client, r.repo, change, call.Bot.Lang, r.file))
 	}
 	shown := card.Card{Title: call.Say(r.title), Subtitle: call.Say(figures(change)), Color: card.Blue, Body: drawn.Body}
 	shown.Summary = shown.Title + " " + shown.Subtitle
@@ -121,14 +123,14 @@ func gaps(edits []edit) []texts.Text {
 }
 
 // soFar returns what the turn that still runs has done until now.
-func (c *changes) soFar(ctx context.Context, info session.Info, repo git.Repo) (now git.Turn, running bool) {
+func (c *changes) soFar(ctx context.Context, info session.Info, repo checkout) (now git.Turn, running bool) {
 	h, _, _ := histories.Load(c.DB, info.ID)
 	o := h.running()
-	if o == nil || o.Dir != info.Dir || !info.Status.Busy() {
+	if o == nil || o.Dir != info.Where() || !info.Status.Busy() {
 		return now, false
 	}
-	var err error
-	o.After, err = repo.Snapshot(ctx, afterLimit)
+	taken, err := snapshotOp.in(ctx, c.Hosts, repo, shot{Limit: afterLimit})
+	o.After = taken.Before
 	return o.Turn, err == nil
 }
 
@@ -136,9 +138,9 @@ func (c *changes) oneTurn(ctx context.Context, call *command.Call) (r review, er
 	h, _, _ := histories.Load(c.DB, call.Session.ID)
 	t, err := c.named(ctx, call)
 	if number, _ := turnNumber(call.Args); number == h.Count+1 {
-		repo, _ := c.checkout(ctx, call.Session)
+		repo, _ := c.checkoutAt(call.Session.ID, call.Session.Where()) // a turn that has a snapshot has one
 		if now, running := c.soFar(ctx, call.Session, repo); running {
-			t, err = turn{Number: number, Dir: call.Session.Dir, Turn: now}, nil
+			t, err = turn{Number: number, Dir: call.Session.Where(), Turn: now}, nil
 		}
 	}
 	switch {
@@ -199,12 +201,12 @@ func turnNumber(text string) (number int, valid bool) {
 }
 
 // whyNone says why a topic has no changes to work with.
-func (c *changes) whyNone(ctx context.Context, info session.Info, none texts.Text) texts.Text {
+func (c *changes) whyNone(ctx context.Context, info session.Info, nothing texts.Text) texts.Text {
 	if _, err := c.checkout(ctx, info); err != nil {
 		return texts.Of(err)
 	}
 	if h, _, _ := histories.Load(c.DB, info.ID); h.Cleared > 0 {
-		return texts.Lines.With(none, snapshotsCleared)
+		return texts.Lines.With(nothing, snapshotsCleared)
 	}
-	return none
+	return nothing
 }

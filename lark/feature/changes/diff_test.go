@@ -13,6 +13,7 @@ import (
 	"botmux/lark/card"
 	"botmux/lark/sim"
 	"botmux/session/git"
+	"botmux/store/config"
 	"botmux/terminal"
 )
 
@@ -64,9 +65,21 @@ func TestATurnEndsWithItsFiguresAndDiffShowsThem(t *testing.T) {
 
 	th.close()
 	w.Eventually("the snapshots to go", func() bool {
-		left, _ := os.ReadDir(w.Set.Home.Path("data", "snapshots"))
+		left, _ := os.ReadDir(w.snapshots())
 		return len(left) == 0
 	})
+}
+
+func TestWithoutLiveCardsTheLineIsAMessageOfItsOwn(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	w.Change(w.Claude, func(b *config.Bot) { b.DisableStreamingCard = true })
+	opener := w.start().Say(w.Ann, w.Topics, "@Claude [[say nothing changed]]")
+	th := &thread{w, opener, w.Input(w.Claude, opener).Session.ID}
+	w.Wait(sim.FromBot, sim.Containing("nothing changed"))
+	line := th.ask("[[run echo 1 >a.txt]]", "Turn 2 · 1 file +1 −3")
+	w.same("lines", len(w.Messages(sim.WithButton("Undo"))), 1)
+	th.press(line, "Undo", turnUndone.With(2).En)
 }
 
 func TestOutsideARepositoryNothingIsKept(t *testing.T) {
@@ -80,14 +93,14 @@ func TestOutsideARepositoryNothingIsKept(t *testing.T) {
 	}
 	w.Ask(w.Ann, "@Claude /undo", noSessionHere.En)
 	_, kept, _ := histories.Load(w.Rig.DB, th.id)
-	if _, err := os.Stat(w.Set.Home.Path("data", "snapshots")); err == nil || kept {
+	if _, err := os.Stat(w.snapshots()); err == nil || kept {
 		t.Error("something was stored")
 	}
 }
 
 // holdSnapshots makes the session's snapshots wait, as a huge repository would.
 func (th *thread) holdSnapshots() (release func()) {
-	vaults, _ := filepath.Glob(th.Set.Home.Path("data", "snapshots", th.id, "*", "ready"))
+	vaults, _ := filepath.Glob(filepath.Join(th.snapshots(), th.id, "*", "ready"))
 	vault, err := os.Open(filepath.Dir(vaults[0]))
 	th.Must(err)
 	th.Must(syscall.Flock(int(vault.Fd()), syscall.LOCK_EX))

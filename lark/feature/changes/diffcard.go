@@ -3,6 +3,7 @@ package changes
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -11,6 +12,7 @@ import (
 	"botmux/lark/card"
 	"botmux/lark/outbox"
 	"botmux/session/git"
+	"botmux/session/host"
 )
 
 const (
@@ -28,12 +30,22 @@ type drawnDiff struct {
 }
 
 // drawDiff shows as much of a change as fits in size bytes of a card, file by file.
-func drawDiff(ctx context.Context, repo git.Repo, change git.Change, lang texts.Lang, size int) (drawnDiff, error) {
-	files, err := repo.Hunks(ctx, change, cardLines, cardLines*cardFiles)
+func (c *changes) drawDiff(ctx context.Context, repo checkout, change git.Change, lang texts.Lang, size int) (drawnDiff, error) {
+	files, err := c.hunks(ctx, repo, excerpt{change, cardLines, cardLines * cardFiles})
 	if err != nil {
 		return drawnDiff{}, err
 	}
 	return layOut(files, change.Count, lang, size), nil
+}
+
+// hunks asks for fewer lines if they are too much for the link to another machine.
+func (c *changes) hunks(ctx context.Context, repo checkout, e excerpt) ([]git.File, error) {
+	for {
+		files, err := hunksOp.in(ctx, c.Hosts, repo, e)
+		if e.Total /= 4; e.Total == 0 || !errors.Is(err, host.ErrTooLarge) {
+			return files, err
+		}
+	}
 }
 
 func layOut(files []git.File, count int, lang texts.Lang, size int) drawnDiff {
@@ -145,8 +157,8 @@ func figures(change git.Change) texts.Text {
 }
 
 // patchFile uploads the change as a patch. If it cannot, the message says why.
-func patchFile(ctx context.Context, client *lark.Client, repo git.Repo, change git.Change, lang texts.Lang, name string) outbox.Message {
-	patch, err := repo.Patch(ctx, change, maxPatch)
+func (c *changes) patchFile(ctx context.Context, client *lark.Client, repo checkout, change git.Change, lang texts.Lang, name string) outbox.Message {
+	patch, err := patchOp.in(ctx, c.Hosts, repo, change)
 	if err != nil {
 		return outbox.Text(noPatch.With(texts.Of(err)).In(lang))
 	}

@@ -7,9 +7,7 @@ import (
 	"time"
 
 	"botmux/bridge"
-	"botmux/lark/topic"
 	"botmux/session"
-	"botmux/session/git"
 	"botmux/store"
 )
 
@@ -23,25 +21,21 @@ type doubts struct {
 
 func (d doubts) any() bool { return d.Topic != "" || d.Unexplained || len(d.Strangers) > 0 }
 
-func (c *changes) doubt(info session.Info, repo git.Repo, change git.Change, started time.Time, end ending) (d doubts) {
+func (c *changes) doubt(info session.Info, repo checkout, done outcome, started time.Time, end ending) (d doubts) {
 	own := false
 	_ = c.DB.View(func(tx *store.Tx) error {
-		_, own = topic.WorktreeOf(tx, repo.Dir)
-		d.Topic = neighbour(tx, info.ID, repo.Dir, started)
+		own, d.Topic = isWorktree(tx, repo), neighbour(tx, info.ID, repo.site(), started)
 		return nil
 	})
-	var names []string
-	for _, file := range change.Files {
-		if names = append(names, file.Path); file.OldPath != "" {
-			names = append(names, file.OldPath)
-		}
-	}
 	cli, err := c.CLIs().Find(info.CLI)
 	blind := err != nil || cli.Traits().NoTranscript
-	written := repo.Written(names)
-	d.Unexplained = !own && change.Count > len(change.Files)
-	for _, name := range names {
-		named, explained, possible := account(name, written[name], end)
+	d.Unexplained = !own && done.Change.Count > len(done.Change.Files)
+	for _, name := range namesIn(done.Change) {
+		written, known := done.Written[name]
+		if known {
+			written = written.Add(-end.Skew)
+		}
+		named, explained, possible := account(name, written, end)
 		possible = possible || blind
 		d.Unexplained = d.Unexplained || !possible || !own && !explained // in its own worktree, only evidence counts
 		if !named && (!possible || d.Topic != "") {
@@ -75,10 +69,10 @@ func during(step bridge.Step, written time.Time) bool {
 	return written.IsZero() || !step.Ended.After(step.Began) || written.After(from) && written.Before(to)
 }
 
-// neighbour returns the title of another session that has had a turn in the checkout since the given time.
-func neighbour(tx *store.Tx, id, checkout string, since time.Time) (title string) {
+// neighbour returns the title of another session that has had a turn in the checkout at site since the given time.
+func neighbour(tx *store.Tx, id, site string, since time.Time) (title string) {
 	_ = histories.Each(tx, "", func(other string, h history) error {
-		if other == id || h.Checkout != checkout {
+		if other == id || h.Checkout != site {
 			return nil
 		}
 		info, _ := session.Get(tx, other)

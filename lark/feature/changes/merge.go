@@ -34,7 +34,7 @@ const (
 type proposal struct {
 	git.Proposal
 	ID      string       `json:"id"`
-	Repo    git.Repo     `json:"repo"`
+	Repo    checkout     `json:"repo"`
 	Session string       `json:"session,omitempty"`
 	Place   outbox.Place `json:"place"`
 	Card    card.Card    `json:"card"` // without its buttons
@@ -59,31 +59,31 @@ func (p proposal) ending(color card.Color, more ...card.Element) card.Card {
 
 // branchHere returns the checkout whose branch a topic lands, and that branch's target if it is known.
 // A topic that is closed may still land the worktree that it has kept.
-func (w *worktrees) branchHere(ctx context.Context, call *command.Call) (repo git.Repo, target string, err error) {
+func (w *worktrees) branchHere(ctx context.Context, call *command.Call) (repo checkout, target string, err error) {
 	if err := w.finishCommit(ctx, call.Session.ID); err != nil {
 		return repo, "", err
 	}
 	tree, own := w.worktreeHere(call)
 	switch open := call.Session.ID != ""; {
-	case own && (!open || within(call.Session.Coming().Dir, tree.Repo.Dir)):
+	case own && (!open || worksIn(coming(call.Session), checkoutOf(tree))):
 		err = w.restored(ctx, &tree, call.Place)
-		repo, target = tree.Repo, tree.Target
+		repo, target = checkoutOf(tree), tree.Target
 	case open:
 		repo, err = w.checkout(ctx, call.Session)
 	default:
 		err = texts.NoSessionHere
 	}
-	if err != nil {
-		return repo, "", err
+	if err == nil {
+		repo, err = w.guard(ctx, call.Bot.AppID, repo)
 	}
-	return w.guard(ctx, call.Bot.AppID, repo), target, nil
+	return repo, target, err
 }
 
 // restored brings back the worktree of a session that was resumed and has had no message since.
 func (w *worktrees) restored(ctx context.Context, tree *topic.Worktree, place outbox.Place) (err error) {
 	if tree.Stage == topic.WorktreeRemoved {
-		err = w.ready(ctx, tree.Repo.Dir, place)
-		*tree, _ = w.worktreeOf(tree.Repo.Dir)
+		err = w.ready(ctx, tree.Where(), place)
+		*tree, _ = w.worktreeOf(tree.Where())
 	}
 	return err
 }
@@ -96,12 +96,12 @@ func (w *worktrees) propose(ctx context.Context, call *command.Call) (reply text
 	case call.Args != "":
 		target, err = topic.ReadBranch(ctx, call.Args)
 	case target == "":
-		target, err = repo.Trunk(ctx)
+		target, err = trunkOp.in(ctx, w.Hosts, repo, none{})
 	}
 	if err != nil {
 		return reply, err
 	}
-	if branch, err := repo.Branch(ctx); err != nil {
+	if branch, err := branchOp.in(ctx, w.Hosts, repo, none{}); err != nil {
 		return reply, err
 	} else if target == "" {
 		return reply, mergeNeedsTarget
@@ -113,10 +113,13 @@ func (w *worktrees) propose(ctx context.Context, call *command.Call) (reply text
 
 func (w *worktrees) proposeAnew(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
 	p, err := w.clicked(call)
+	if err == nil {
+		p.Repo, err = w.guard(ctx, call.Bot.AppID, p.Repo)
+	}
 	if err != nil {
 		return reply, err
 	}
-	return reply, w.show(ctx, call, w.guard(ctx, call.Bot.AppID, p.Repo), p.Target)
+	return reply, w.show(ctx, call, p.Repo, p.Target)
 }
 
 // clicked returns the proposal of a click, and gives the call its Place.
@@ -128,21 +131,19 @@ func (w *worktrees) clicked(call *command.Call) (proposal, error) {
 	if p.Session == "" {
 		call.Place = p.Place
 	}
-	if tree, own := w.worktreeOf(p.Repo.Dir); own && tree.Stage == topic.WorktreeRemoved {
-		return p, wtIsGone.With(p.Repo.Dir)
-	} else if own {
-		p.Repo = tree.Repo
+	if tree, own := w.worktreeOf(p.Repo.where()); own && tree.At == p.Repo.At {
+		if p.Repo = checkoutOf(tree); tree.Stage == topic.WorktreeRemoved {
+			return p, wtIsGone.With(tree.Where())
+		}
 	}
 	p.Repo = w.distrusted(p.Repo)
 	return p, nil
 }
 
 // show posts the card of a merge, and changes nothing.
-func (w *worktrees) show(ctx context.Context, call *command.Call, repo git.Repo, target string) (err error) {
-	ctx, cancel := context.WithTimeoutCause(ctx, gitLimit, gitTookTooLong)
-	defer cancel()
+func (w *worktrees) show(ctx context.Context, call *command.Call, repo checkout, target string) (err error) {
 	p := proposal{ID: uuid.NewString(), Repo: stored(repo), Session: call.Session.ID, Place: call.Place, Shown: time.Now()}
-	if p.Proposal, err = repo.Propose(ctx, target); err != nil {
+	if p.Proposal, err = proposeOp.in(ctx, w.Hosts, repo, target); err != nil {
 		return err
 	}
 	lang := call.Bot.Lang
@@ -152,12 +153,12 @@ func (w *worktrees) show(ctx context.Context, call *command.Call, repo git.Repo,
 	mergeable := p.Change.To != ""
 	if mergeable {
 		const forTheRest = 4 << 10 // buttons, and the words of a refusal
-		diff, err := drawDiff(ctx, repo, p.Change, lang, card.MaxSize-p.Card.Size()-forTheRest)
+		diff, err := w.drawDiff(ctx, repo, p.Change, lang, card.MaxSize-p.Card.Size()-forTheRest)
 		if err != nil {
 			return err
 		}
 		if !diff.Whole {
-			patch = append(patch, patchFile(ctx, call.Client, repo, p.Change, lang, "merge.patch"))
+			patch = append(patch, w.patchFile(ctx, call.Client, repo, p.Change, lang, "merge.patch"))
 		}
 		p.Card.Subtitle = figures(p.Change).In(lang)
 		p.Card.Add(slices.Concat([]card.Element{card.Rule()}, diff.Body)...)
@@ -182,10 +183,10 @@ func (w *worktrees) show(ctx context.Context, call *command.Call, repo git.Repo,
 }
 
 // merge is the card's button. It stores the intent, and land carries it out.
-func (w *worktrees) merge(_ context.Context, call *command.Call) (reply texts.Text, err error) {
+func (w *worktrees) merge(ctx context.Context, call *command.Call) (reply texts.Text, err error) {
 	p, err := w.clicked(call)
 	if err == nil {
-		err = w.mayLand(p.Repo)
+		err = cmp.Or(w.mayLand(p.Repo), w.reach(ctx, p.Repo))
 	}
 	if err != nil {
 		return reply, err
@@ -201,31 +202,34 @@ func (w *worktrees) merge(_ context.Context, call *command.Call) (reply texts.Te
 }
 
 // stillHolds returns git.Moved unless a new card would show the same.
-func (p proposal) stillHolds(ctx context.Context, repo git.Repo) error {
-	now, err := repo.Propose(ctx, p.Target)
+func (w *worktrees) stillHolds(ctx context.Context, p proposal, repo checkout) error {
+	now, err := proposeOp.in(ctx, w.Hosts, repo, p.Target)
 	if err == nil && (now.Branch != p.Branch || now.Head != p.Head || now.TargetHead != p.TargetHead || !slices.Equal(now.Uncommitted, p.Uncommitted)) {
 		return git.Moved
 	}
 	return err
 }
 
-// mergeNow runs git, and returns what stores the outcome.
-func (w *worktrees) mergeNow(ctx context.Context, l landing, lang texts.Lang) func(*store.Tx) error {
+// mergeNow runs git, and returns what stores the outcome. It fails only if that is not known.
+func (w *worktrees) mergeNow(ctx context.Context, l landing, lang texts.Lang) (func(*store.Tx) error, error) {
 	p, found, _ := proposals.Load(w.DB, l.Proposal)
 	if !found {
-		return func(tx *store.Tx) error { return w.Outbox.Say(tx, l.Place, mergeUnknown) }
+		return func(tx *store.Tx) error { return w.Outbox.Say(tx, l.Place, mergeUnknown) }, nil
 	}
 	var merged git.Merged
 	var err error
 	if !l.Checked {
-		if err = p.stillHolds(ctx, l.Repo); err == nil {
+		if err = w.stillHolds(ctx, p, l.Repo); err == nil {
 			checked := l
 			checked.Repo, checked.Checked = stored(l.Repo), true
-			err = w.landings.Bucket.Save(w.DB, l.Repo.Dir, checked)
+			err = w.landings.Bucket.Save(w.DB, l.Repo.site(), checked)
 		}
 	}
 	if err == nil {
-		merged, err = l.Repo.Merge(ctx, p.Proposal)
+		merged, err = mergeOp.in(ctx, w.Hosts, l.Repo, p.Proposal)
+	}
+	if isAway(err) {
+		return nil, err
 	}
 	return func(tx *store.Tx) error {
 		switch {
@@ -248,7 +252,7 @@ func (w *worktrees) mergeNow(ctx context.Context, l landing, lang texts.Lang) fu
 		}
 		return errors.Join(proposals.Delete(tx, p.ID), w.Outbox.Say(tx, l.Place, said),
 			w.Outbox.FinishCard(tx, p.cardKey(), p.Place, p.ending(card.Green, card.Text(done.In(lang)))))
-	}
+	}, nil
 }
 
 // handOver asks the agent to resolve a conflict, on its own branch.

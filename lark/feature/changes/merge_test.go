@@ -69,7 +69,7 @@ func TestMergeTakesExactlyWhatItsCardShowed(t *testing.T) {
 	w.holds("a.txt", "one\ntwo\nthree\nagent\n", "b.txt", "main's\n", "later.txt", "later\n", "notes.txt", "the user's\n", "merged.log", "")
 	w.same("the user's status", w.git("status", "--porcelain"), "?? notes.txt")
 	w.Wait(sim.Is(shown), sim.Containing("Merged"), sim.Not(sim.WithButton("Merge")))
-	w.Wait(sim.Containing(wtRemoved.With(tree.dir).En))
+	w.Wait(sim.Containing(wtRemoved.With(tree.where()).En))
 }
 
 func TestAConflictChangesNothingAndCanBeHandedToTheAgent(t *testing.T) {
@@ -113,5 +113,5 @@ func TestPRPushesNeverByForceAndPostsTheLink(t *testing.T) {
 	w.same("the remote's branch", remote.git("rev-parse", "wt/1"), head)
 	tree.git("reset", "-q", "--hard", head)
 	th.close()
-	w.Wait(sim.Containing(wtRemoved.With(tree.dir).En))
+	w.Wait(sim.Containing(wtRemoved.With(tree.where()).En))
 }

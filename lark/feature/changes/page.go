@@ -42,14 +42,14 @@ const pages = store.Bucket[page]("changes-pages")
 
 type page struct {
 	Title   texts.Text `json:"title"`
-	Repo    git.Repo   `json:"repo"`
+	Repo    checkout   `json:"repo"`
 	Change  git.Change `json:"change"`
 	Reviews []string   `json:"reviews,omitempty"` // the ids of those that were sent, so that none is sent twice
 }
 
 // pageButtons lead to a change's page. The note is empty unless that opens only on this machine.
-func (c *changes) pageButtons(tx *store.Tx, call *command.Call, repo git.Repo, change git.Change, title texts.Text) (buttons []card.Button, note card.Element, err error) {
-	sum := sha256.Sum256([]byte(change.From + change.To + title.En))
+func (c *changes) pageButtons(tx *store.Tx, call *command.Call, repo checkout, change git.Change, title texts.Text) (buttons []card.Button, note card.Element, err error) {
+	sum := sha256.Sum256([]byte(repo.At.Host + change.From + change.To + title.En))
 	id, name := call.Session.ID, hex.EncodeToString(sum[:8])
 	if key := store.Key(id, name); !pages.Has(tx, key) {
 		err = pages.Put(tx, key, page{Title: title, Repo: repo, Change: change})
@@ -99,7 +99,8 @@ func (c *changes) servePage(w http.ResponseWriter, r *http.Request, v web.Visito
 	case v.Part == "":
 		http.ServeFileFS(w, r, assets.Pages, "diff/index.html")
 	case v.Part == "files":
-		files, err := c.distrusted(p.Repo).Hunks(r.Context(), p.Change, pageFileLines, pageLines)
+		p.Repo.Session = v.Session
+		files, err := c.hunks(r.Context(), c.distrusted(p.Repo), excerpt{p.Change, pageFileLines, pageLines})
 		p.Change.Files = files
 		respond(w, map[string]any{"title": p.Title.In(v.State.Lang), "change": p.Change}, err)
 	case v.Part == "comments" && r.Method == http.MethodPost:

@@ -3,6 +3,7 @@ package changes
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -23,9 +24,7 @@ func (w *worktrees) pr(ctx context.Context, call *command.Call) (reply texts.Tex
 	if err != nil {
 		return reply, err
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, gitLimit, gitTookTooLong)
-	defer cancel()
-	outgoing, err := repo.Outgoing(ctx)
+	outgoing, err := outgoingOp.in(ctx, w.Hosts, repo, none{})
 	if err != nil {
 		return reply, err
 	}
@@ -35,22 +34,26 @@ func (w *worktrees) pr(ctx context.Context, call *command.Call) (reply texts.Tex
 	return reply, call.Commit(func(tx *store.Tx) error { return w.begin(tx, l) })
 }
 
-// pushNow runs git and then gh or glab, and returns what stores the outcome.
-func (w *worktrees) pushNow(ctx context.Context, l landing, lang texts.Lang) func(*store.Tx) error {
-	pushed, err := l.Repo.Push(ctx, l.Push.Branch)
-	if err != nil {
+// pushNow runs git and then gh or glab, and returns what stores the outcome. It fails only if that is not known.
+func (w *worktrees) pushNow(ctx context.Context, l landing, lang texts.Lang) (func(*store.Tx) error, error) {
+	pushed, err := pushOp.in(ctx, w.Hosts, l.Repo, l.Push.Branch)
+	if isAway(err) {
+		return nil, err
+	} else if err != nil {
 		said := prRefused.With(texts.Of(err))
-		if ctx.Err() != nil {
+		if errors.Is(err, gitTookTooLong) {
 			said = prUnknown
 		}
-		return func(tx *store.Tx) error { return w.Outbox.Say(tx, l.Place, said) }
+		return func(tx *store.Tx) error { return w.Outbox.Say(tx, l.Place, said) }, nil
 	}
 	var body strings.Builder
 	for _, commit := range slices.Backward(l.Push.Commits) {
 		body.WriteString("- " + card.Line(commit.Subject, 200) + "\n")
 	}
-	request, err := l.Repo.OpenRequest(ctx, pushed, l.Title, body.String())
-	if err != nil {
+	request, err := requestOp.in(ctx, w.Hosts, l.Repo, petition{pushed, l.Title, body.String()})
+	if isAway(err) {
+		return nil, err
+	} else if err != nil {
 		request = git.Request{URL: pushed.Link, Reason: new(texts.Of(err))}
 	}
 	c := card.Card{Title: prTitle.With(pushed.Branch).In(lang), Color: card.Green}
@@ -67,5 +70,5 @@ func (w *worktrees) pushNow(ctx context.Context, l landing, lang texts.Lang) fun
 	} else {
 		c.Add(card.Text(words.With(request.URL).In(lang)), card.Buttons(card.Button{Label: label.In(lang), Style: card.Primary, URL: request.URL}))
 	}
-	return func(tx *store.Tx) error { return w.Outbox.Post(tx, l.Place, outbox.Card(c)) }
+	return func(tx *store.Tx) error { return w.Outbox.Post(tx, l.Place, outbox.Card(c)) }, nil
 }

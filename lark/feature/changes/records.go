@@ -22,7 +22,7 @@ const (
 type history struct {
 	Count    int       `json:"count"`              // of the turns that have ended
 	Cleared  int       `json:"cleared,omitempty"`  // so many of them lost their snapshots when the session was closed
-	Checkout string    `json:"checkout,omitempty"` // of the latest turn
+	Checkout string    `json:"checkout,omitempty"` // the site of the latest turn
 	Ended    time.Time `json:"ended,omitzero"`     // when the latest turn did
 	Open     []opening `json:"open,omitempty"`
 	Untold   []news    `json:"untold,omitempty"`
@@ -31,7 +31,7 @@ type history struct {
 // An opening is a turn that has begun, or whose prompt is about to be typed.
 type opening struct {
 	ID       string     `json:"id"`
-	Dir      string     `json:"dir"` // the session's, at the time
+	Dir      string     `json:"dir"` // the session's Where, at the time
 	Started  time.Time  `json:"started"`
 	Ahead    bool       `json:"ahead,omitempty"` // typed while another ran, so it begins where that one ends
 	Missing  texts.Text `json:"missing,omitzero"`
@@ -77,15 +77,15 @@ func (t turn) missing() bool { return t.Missing != texts.Text{} }
 
 // An edit is one thing that the topic did to a checkout: a turn, an undo or a redo. Together they are its whole change.
 type edit struct {
-	Checkout  string   `json:"checkout"`
-	Number    int      `json:"number"` // of the turn
+	Checkout  string   `json:"checkout"` // its site
+	Number    int      `json:"number"`   // of the turn
 	Strangers []string `json:"strangers,omitempty"`
 	Committed bool     `json:"committed,omitempty"`
 	git.Turn  `json:"snapshots"`
 }
 
 // in is also true of a turn that ran out of time before its checkout was found.
-func (e edit) in(repo git.Repo) bool { return e.Checkout == repo.Dir || e.Checkout == "" }
+func (e edit) in(repo checkout) bool { return e.Checkout == repo.site() || e.Checkout == "" }
 
 func appendEdit(tx *store.Tx, id string, e edit) error {
 	sequence, err := ledger.Sequence(tx)

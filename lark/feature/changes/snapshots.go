@@ -11,6 +11,8 @@ import (
 	"botmux/assets/texts"
 	"botmux/bridge"
 	"botmux/lark/card"
+	"botmux/lark/outbox"
+	"botmux/lark/topic"
 	"botmux/session"
 	"botmux/session/git"
 	"botmux/store"
@@ -27,6 +29,8 @@ type ending struct {
 	Sender  bridge.Sender `json:"sender,omitzero"`
 	Steps   []bridge.Step `json:"steps,omitempty"`
 	Earlier int           `json:"earlier,omitempty"`
+	Skew    time.Duration `json:"skew,omitempty"`   // as in its View
+	Unseen  bool          `json:"unseen,omitempty"` // the topic is not to hear of it
 }
 
 // begin takes the snapshot with which a turn starts, within c.patience.
@@ -35,17 +39,23 @@ func (c *changes) begin(parent context.Context, info session.Info, id string, ah
 	defer cancel()
 	repo, err := c.checkout(ctx, info)
 	if errors.Is(err, git.NotARepository) {
+		c.dropOpening(info.ID, id)
 		return
 	}
 	unlock, lockErr := c.locks.lock(ctx, info.ID)
 	if err = cmp.Or(err, lockErr); err == nil {
 		err = c.doChores(ctx, info.ID)
 	}
-	o := opening{ID: id, Dir: info.Dir, Started: time.Now()}
-	o.Except = c.denied(info, repo)
+	o := opening{ID: id, Dir: info.Where(), Started: time.Now()}
 	h, _, _ := histories.Load(c.DB, info.ID)
-	if o.Ahead = ahead && h.running() != nil && h.running().ID != id; err == nil && !o.Ahead {
-		o.Before, err = repo.Snapshot(ctx, c.patience)
+	if o.Ahead = ahead && h.running() != nil && h.running().ID != id; o.Ahead {
+		o.Except = h.running().Except
+	} else if err == nil {
+		asked := shot{Limit: c.patience}
+		if info.Confined {
+			asked.Deny = c.denied(info.Bot)
+		}
+		o.Turn, err = snapshotOp.in(ctx, c.Hosts, repo, asked)
 	}
 	if err != nil {
 		o.Missing = texts.Of(cmp.Or(context.Cause(ctx), err))
@@ -59,7 +69,7 @@ func (c *changes) begin(parent context.Context, info session.Info, id string, ah
 	}
 	record := func() {
 		defer unlock()
-		if err := c.DB.Update(func(tx *store.Tx) error { return open(tx, info.ID, repo.Dir, o) }); err != nil {
+		if err := c.DB.Update(func(tx *store.Tx) error { return open(tx, info.ID, repo.site(), o) }); err != nil {
 			c.Log.Warn("cannot store a snapshot's id", "session", info.ID, "error", err)
 		}
 	}
@@ -68,6 +78,19 @@ func (c *changes) begin(parent context.Context, info session.Info, id string, ah
 	} else {
 		record()
 	}
+}
+
+// dropOpening forgets an earlier try at the same prompt, when the host gave no answer.
+func (c *changes) dropOpening(id, turn string) {
+	if h, _, _ := histories.Load(c.DB, id); h.opening(turn) != nil {
+		_ = c.DB.Update(func(tx *store.Tx) error { return withoutOpening(tx, id, turn) }) // or else its card has a needless note
+	}
+}
+
+func withoutOpening(tx *store.Tx, id, turn string) error {
+	return amend(tx, id, func(h *history) {
+		h.Open = slices.DeleteFunc(h.Open, func(o opening) bool { return o.ID == turn })
+	})
 }
 
 // beginUnasked is begin for a turn that is already under way, and may have been noticed twice.
@@ -82,14 +105,14 @@ func (c *changes) beginUnasked(ctx context.Context, info session.Info, id string
 	}
 }
 
-func open(tx *store.Tx, id, checkout string, o opening) error {
+func open(tx *store.Tx, id, site string, o opening) error {
 	return amend(tx, id, func(h *history) {
 		h.Open = slices.DeleteFunc(h.Open, func(other opening) bool { return other.ID == o.ID })
 		// A CLI may take the next prompt before it has recorded the end of a turn.
 		if earlier := h.running(); earlier != nil && earlier.Dir == o.Dir {
 			earlier.After = o.Before
 		}
-		h.Open, h.Checkout = append(h.Open[max(0, len(h.Open)-session.MaxWaiting):], o), checkout
+		h.Open, h.Checkout = append(h.Open[max(0, len(h.Open)-session.MaxWaiting):], o), site
 	})
 }
 
@@ -108,7 +131,7 @@ func (c *changes) warm(info session.Info) {
 			return
 		}
 		if repo, err := c.checkout(ctx, info); err == nil {
-			_, _ = repo.Snapshot(ctx, warmLimit) // the next turn meets the same failure, and says so
+			_, _ = snapshotOp.in(ctx, c.Hosts, repo, shot{Limit: warmLimit}) // the next turn meets the same failure, and says so
 		}
 	})
 }
@@ -121,48 +144,50 @@ func (c *changes) heardView(tx *store.Tx, info session.Info, view session.View) 
 			tx.OnCommit(func() { c.spawn(func(ctx context.Context) { c.beginUnasked(ctx, info, view.Turn) }) })
 		}
 	case !view.Status.Busy() && histories.Has(tx, info.ID):
-		end := &ending{ID: view.Turn, Sender: view.Asked.Sender, Steps: view.Steps, Earlier: view.Earlier}
+		bot, _ := c.Bots.Bot(info.Bot)
+		end := &ending{
+			ID: view.Turn, Sender: view.Asked.Sender, Steps: view.Steps, Earlier: view.Earlier,
+			Skew: view.Skew, Unseen: view.Local && bot.DisableTerminalTurns,
+		}
 		return errors.Join(c.addChore(tx, info.ID, chore{End: end}), told(tx, info.ID, view))
 	}
 	return nil
 }
 
 // settle takes a turn's second snapshot. It returns what records the turn and lets its card go.
-func (c *changes) settle(ctx context.Context, info session.Info, end ending) func(*store.Tx) error {
+func (c *changes) settle(ctx context.Context, info session.Info, end ending) (func(*store.Tx) error, error) {
 	h, _, _ := histories.Load(c.DB, info.ID)
 	o := h.opening(end.ID)
 	if o == nil || o.Before == "" && o.Missing == (texts.Text{}) { // its prompt never ran
-		return func(tx *store.Tx) error {
-			return amend(tx, info.ID, func(h *history) {
-				h.Open = slices.DeleteFunc(h.Open, func(o opening) bool { return o.ID == end.ID })
-			})
-		}
+		return func(tx *store.Tx) error { return withoutOpening(tx, info.ID, end.ID) }, nil
 	}
 	t := turn{ID: end.ID, Number: h.Count + 1, Dir: o.Dir, Sender: end.Sender, Missing: o.Missing, Turn: o.Turn}
 	repo, err := c.checkoutAt(info.ID, o.Dir)
-	var change git.Change
-	if err == nil && t.After == "" && !t.missing() {
-		t.After, err = repo.Snapshot(ctx, afterLimit)
+	var done outcome
+	if err == nil && !t.missing() {
+		done, err = settleOp.in(ctx, c.Hosts, repo, t.Turn)
 	}
-	if err == nil && !t.missing() && t.After != t.Before {
-		change, err = repo.Changes(ctx, t.Turn)
-	}
-	if err != nil && !t.missing() {
+	if t.After = done.After; awaited(info, err) != nil {
+		return nil, err
+	} else if err != nil && !t.missing() {
 		t.Missing = texts.Of(err)
 	}
 	if t.missing() {
 		t.Turn = git.Turn{}
-	} else if change.Count > 0 {
-		t.Figures, t.Doubts = figures(change), c.doubt(info, repo, change, o.Started, end)
+	} else if done.Change.Count > 0 {
+		t.Figures, t.Doubts = figures(done.Change), c.doubt(info, repo, done, o.Started, end)
 	}
 	return func(tx *store.Tx) error {
 		err := amend(tx, info.ID, func(h *history) { h.end(t) })
-		if change.Count == 0 && !t.missing() {
+		if done.Change.Count == 0 && !t.missing() {
 			return err
 		}
+		if !end.Unseen && isOpen(info) && !topic.CardWaits(tx, info.ID, t.ID) {
+			err = errors.Join(err, c.postLine(tx, info, t))
+		}
 		return errors.Join(err, turns.Put(tx, store.Key(info.ID, t.ID), t),
-			appendEdit(tx, info.ID, edit{Checkout: repo.Dir, Number: t.Number, Strangers: t.Doubts.Strangers, Turn: t.Turn}))
-	}
+			appendEdit(tx, info.ID, edit{Checkout: repo.site(), Number: t.Number, Strangers: t.Doubts.Strangers, Turn: t.Turn}))
+	}, nil
 }
 
 // end also drops the openings before the turn's: their prompts joined another turn, or never ran.
@@ -211,27 +236,43 @@ func told(tx *store.Tx, id string, view session.View) error {
 	})
 }
 
-// turnLine is what a finished turn's card ends with. It is pending until the second snapshot has been taken.
+// turnLine is what a finished turn's card ends with. It is pending until the second snapshot has been taken, unless that waits for a host.
 func (c *changes) turnLine(tx *store.Tx, info session.Info, id string) (line []card.Element, pending bool) {
 	waiting, _, _ := c.chores.Bucket.Get(tx, info.ID)
 	if slices.ContainsFunc(waiting, func(work chore) bool { return work.End != nil && work.End.ID == id }) {
-		return nil, true
+		_, stranded := c.stranded.Load(info.ID)
+		return nil, !stranded
 	}
-	t, found, _ := turns.Get(tx, store.Key(info.ID, id))
-	lang := c.lang(info)
+	if t, found, _ := turns.Get(tx, store.Key(info.ID, id)); found {
+		line = t.line(info.ID, c.lang(info))
+	}
+	return line, false
+}
+
+// postLine gives the line a message of its own, where the turn has no card or that has gone ahead.
+// A failure that may come with every turn is not worth one: /diff and /undo tell of it.
+func (c *changes) postLine(tx *store.Tx, info session.Info, t turn) error {
+	lang, summary := c.lang(info), turnFigures.With(t.Number, t.Figures)
+	if errors.Is(t.Missing, git.TooSlow) {
+		summary = t.Missing
+	} else if t.missing() {
+		return nil
+	}
+	return c.post(tx, info.ID, outbox.Card(card.Card{Summary: summary.In(lang), Body: t.line(info.ID, lang)}))
+}
+
+func (t turn) line(session string, lang texts.Lang) []card.Element {
 	switch {
-	case !found:
-		return nil, false
 	case errors.Is(t.Missing, git.TooSlow):
-		return []card.Element{card.Note(t.Missing.In(lang))}, false
+		return []card.Element{card.Note(t.Missing.In(lang))}
 	case t.missing():
-		return []card.Element{card.Note(card.Line(noUndo.With(t.Missing).In(lang), 300))}, false
+		return []card.Element{card.Note(card.Line(noUndo.With(t.Missing).In(lang), 300))}
 	}
-	line = []card.Element{card.Text(turnFigures.With(t.Number, t.Figures).In(lang))}
+	line := []card.Element{card.Text(turnFigures.With(t.Number, t.Figures).In(lang))}
 	if len(t.Doubts.Strangers) > 0 {
 		line = append(line, card.Note(mayBeOthers.In(lang)))
 	}
-	return append(line, card.Buttons(turnButton(diffLabel.In(lang), actionDiff, info.ID, id), turnButton(undoLabel.In(lang), actionUndo, info.ID, id))), false
+	return append(line, card.Buttons(turnButton(diffLabel.In(lang), actionDiff, session, t.ID), turnButton(undoLabel.In(lang), actionUndo, session, t.ID)))
 }
 
 func turnButton(label, action, session, turn string) card.Button {

@@ -118,9 +118,20 @@ var (
 	noMessageWritten  = texts.Text{Zh: "智能体没有给出提交说明，因此没有提交。请用 /commit <说明>。", En: "The agent gave no commit message, so nothing was committed. Use /commit <message>."}
 	committedAs       = texts.Text{Zh: "已提交 %s", En: "Committed %s"}
 	commitFailed      = texts.Text{Zh: "没有提交", En: "Nothing was committed"}
-	commitTooSlow     = texts.Text{Zh: "10 分钟后仍未完成。请检查仓库的钩子。", En: "It was not done after 10 minutes. Check the repository's hooks."}
 	hooksNotRun       = texts.Text{
 		Zh: "没有运行仓库的钩子：沙箱里的智能体可能改过它们，而这里启动不了沙箱。见 botmux doctor。",
 		En: "The repository's hooks were not run: a confined agent could have changed them, and no sandbox starts here. See botmux doctor.",
+	}
+)
+
+// On another machine.
+var (
+	finishesLater = texts.Text{
+		Zh: "和主机 %s 的连接中途断开了。连上之后会自动完成，并在这里告知结果，不用重发。",
+		En: "The link to the host %s was lost on the way. This is finished once it is back, and the outcome is posted here. There is no need to send it again.",
+	}
+	hostTalksNonsense = texts.Text{
+		Zh: "主机 %s 的回答无法识别。请用 botmux doctor 检查它。",
+		En: "The answer of the host %s was not understood. Check it with botmux doctor.",
 	}
 )

@@ -40,7 +40,7 @@ func (c *changes) mayRestore(call *command.Call, t turn) bool {
 }
 
 // chosen returns the turn that a button or an argument names, or else the best of those that fit.
-func (c *changes) chosen(ctx context.Context, call *command.Call, none texts.Text, best func([]turn) int) (turn, error) {
+func (c *changes) chosen(ctx context.Context, call *command.Call, nothing texts.Text, best func([]turn) int) (turn, error) {
 	info, err := c.idle(ctx, call.Session.ID)
 	if err != nil {
 		return turn{}, err
@@ -55,7 +55,7 @@ func (c *changes) chosen(ctx context.Context, call *command.Call, none texts.Tex
 	if i := best(all); i >= 0 {
 		return all[i], nil
 	}
-	return turn{}, c.whyNone(ctx, info, none)
+	return turn{}, c.whyNone(ctx, info, nothing)
 }
 
 func (c *changes) undo(ctx context.Context, call *command.Call) (texts.Text, error) {
@@ -78,7 +78,7 @@ func (c *changes) undo(ctx context.Context, call *command.Call) (texts.Text, err
 	case t.Doubts.any() && asked == "":
 		return texts.Text{}, c.askToUndo(ctx, call, t)
 	}
-	return texts.Text{}, c.order(ctx, call, t, restore{Turn: t.ID})
+	return c.order(ctx, call, t, restore{Turn: t.ID})
 }
 
 func (c *changes) redo(ctx context.Context, call *command.Call) (texts.Text, error) {
@@ -99,11 +99,16 @@ func (c *changes) redo(ctx context.Context, call *command.Call) (texts.Text, err
 	case len(t.Reverted) == 0:
 		return texts.Text{}, notUndone.With(t.Number)
 	}
-	return texts.Text{}, c.order(ctx, call, t, restore{Turn: t.ID, Redo: true})
+	return c.order(ctx, call, t, restore{Turn: t.ID, Redo: true})
 }
 
-// order stores the restore before any file is touched, so that a crash leaves it to be finished.
-func (c *changes) order(ctx context.Context, call *command.Call, t turn, r restore) error {
+// order stores the restore before any file is touched, so that a crash or a lost link leaves it to be finished.
+func (c *changes) order(ctx context.Context, call *command.Call, t turn, r restore) (texts.Text, error) {
+	if repo, err := c.checkoutAt(call.Session.ID, t.Dir); err == nil {
+		if err := c.reach(ctx, repo); err != nil {
+			return texts.Text{}, err
+		}
+	}
 	call.Deed = audit.Deed{Action: "undo", Subject: strconv.Itoa(t.Number)}
 	if r.Redo {
 		call.Deed.Action = "redo"
@@ -113,9 +118,9 @@ func (c *changes) order(ctx context.Context, call *command.Call, t turn, r resto
 			c.addChore(tx, call.Session.ID, chore{Restore: &r}))
 	})
 	if err != nil {
-		return err
+		return texts.Text{}, err
 	}
-	return c.catchUp(ctx, call.Session.ID)
+	return later(c.catchUp(ctx, call.Session.ID))
 }
 
 func askKey(session, id string) string { return "changes/ask/" + session + "/" + id }
@@ -125,7 +130,7 @@ func (c *changes) askToUndo(ctx context.Context, call *command.Call, t turn) err
 	if err != nil {
 		return err
 	}
-	change, err := repo.Changes(ctx, t.Turn)
+	change, err := changesOp.in(ctx, c.Hosts, repo, []git.Turn{t.Turn})
 	if err != nil {
 		return err
 	}
@@ -166,27 +171,30 @@ func (c *changes) keep(ctx context.Context, call *command.Call) (texts.Text, err
 }
 
 // restore changes the files. It returns what records that and tells the topic.
-func (c *changes) restore(ctx context.Context, info session.Info, r restore) func(*store.Tx) error {
+func (c *changes) restore(ctx context.Context, info session.Info, r restore) (func(*store.Tx) error, error) {
 	key := store.Key(info.ID, r.Turn)
 	t, found, _ := turns.Load(c.DB, key)
 	if !found || r.Redo != (len(t.Reverted) > 0) { // two people asked at once
-		return func(*store.Tx) error { return nil }
+		return func(*store.Tx) error { return nil }, nil
 	}
 	if t.missing() {
 		t.Undone = time.Now()
 		return func(tx *store.Tx) error {
 			return errors.Join(turns.Put(tx, key, t), c.post(tx, info.ID, outbox.Text(cannotUndo.With(t.Number, t.Missing).In(c.lang(info)))))
-		}
+		}, nil
 	}
 	repo, err := c.checkoutAt(info.ID, t.Dir)
 	var result git.Restored
 	done := t.Turn
 	if done.Only = t.Reverted; err == nil && r.Redo {
-		result, err = repo.Redo(ctx, done)
+		result, err = redoOp.in(ctx, c.Hosts, repo, done)
 		t.Undone, t.Reverted = time.Time{}, nil
 	} else if err == nil {
-		result, err = repo.Undo(ctx, done)
+		result, err = undoOp.in(ctx, c.Hosts, repo, done)
 		done, t.Undone, t.Reverted = done.Reversed(), time.Now(), result.Done
+	}
+	if awaited(info, err) != nil {
+		return nil, err
 	}
 	done.Only = result.Done
 	return func(tx *store.Tx) error {
@@ -198,8 +206,8 @@ func (c *changes) restore(ctx context.Context, info session.Info, r restore) fun
 			return err
 		}
 		return errors.Join(err, tell(tx, info.ID, restoredNews(t, r.Redo, result)),
-			appendEdit(tx, info.ID, edit{Checkout: repo.Dir, Number: t.Number, Strangers: t.Doubts.Strangers, Turn: done}))
-	}
+			appendEdit(tx, info.ID, edit{Checkout: repo.site(), Number: t.Number, Strangers: t.Doubts.Strangers, Turn: done}))
+	}, nil
 }
 
 // post sends messages to wherever the session lives now.

@@ -14,7 +14,6 @@ import (
 	"botmux/lark/route"
 	"botmux/lark/topic"
 	"botmux/session"
-	"botmux/session/git"
 	"botmux/session/supervise"
 	"botmux/store"
 )
@@ -22,15 +21,16 @@ import (
 // worktrees is the half of the feature that gives a topic a checkout of its own, and lands its branch.
 type worktrees struct {
 	*changes
-	closings supervise.Queue[string]  // by directory; the value tells one request from the next
-	landings supervise.Queue[landing] // by directory
+	closings supervise.Queue[string]  // by the Where of the worktree; the value tells one request from the next
+	landings supervise.Queue[landing] // by site
 }
 
 // The names of locks begin with these. Where one is taken inside another, it is in this order.
 const (
-	isolatingLock = "isolating " // and an anchor
-	worktreeLock  = "worktree "  // and its directory, while it is set up or removed
-	landingLock   = "landing "   // and a checkout's directory
+	isolatingLock = "isolating " // and a topic.WishKey
+	placingLock   = "placing "   // and the Where of a checkout, while a place beside it is chosen
+	worktreeLock  = "worktree "  // and its Where, while it is set up or removed
+	landingLock   = "landing "   // and a checkout's site
 )
 
 const (
@@ -62,12 +62,22 @@ func (c *changes) withWorktrees(parts *command.Parts) {
 		command.Button{Name: actionMergeResolve, Right: route.Operate, Run: w.handOver},
 	)
 	parts.Routes = append(parts.Routes, ListWorktrees.Handler(func(ctx context.Context, _ api.None) ([]Worktree, error) {
-		return Worktrees(ctx, c.DB.View)
+		return list(ctx, c.DB.View, c.Hosts)
 	}))
-	parts.Work["new worktrees"] = func(ctx context.Context) error { return c.Topics.Wishes.Run(ctx, w.grant) }
-	parts.Work["closed worktrees"] = func(ctx context.Context) error { return w.closings.Run(ctx, w.tidy) }
+	parts.Work["new worktrees"] = func(ctx context.Context) error {
+		return c.Topics.Wishes.Run(ctx, func(ctx context.Context, key string, _ topic.WorktreeWish) error {
+			return c.patiently(ctx, func() error { return w.grant(ctx, key) })
+		})
+	}
+	parts.Work["closed worktrees"] = func(ctx context.Context) error {
+		return w.closings.Run(ctx, func(ctx context.Context, where, request string) error {
+			return c.patiently(ctx, func() error { return w.tidy(ctx, where, request) })
+		})
+	}
 	parts.Work["merges and pushes"] = func(ctx context.Context) error {
-		return w.landings.Run(ctx, func(ctx context.Context, dir string, _ landing) error { return w.land(ctx, dir) })
+		return w.landings.Run(ctx, func(ctx context.Context, site string, _ landing) error {
+			return c.patiently(ctx, func() error { return w.land(ctx, site) })
+		})
 	}
 	w.addHooks(parts)
 }
@@ -94,29 +104,45 @@ func (w *worktrees) addHooks(parts *command.Parts) {
 	parts.Prune = func(now time.Time) error { return errors.Join(other.Prune(now), w.prune(now)) }
 }
 
-// folder holds the temporary files of the Repos that outlive a session.
-func (w *worktrees) folder() string { return w.Home.Path("data", "worktrees") }
-
-// guard is guarded for a bot, where there may be no session.
-func (w *worktrees) guard(ctx context.Context, app string, repo git.Repo) git.Repo {
-	repo.Store = w.folder()
-	return w.guarded(ctx, session.Info{Spec: session.Spec{Bot: app}}, repo).WithRemote(ctx)
+// guard is guarded for a bot, where there may be no session. It also notices a remote that was added.
+func (w *worktrees) guard(ctx context.Context, app string, repo checkout) (checkout, error) {
+	repo.Session = ""
+	repo, err := w.guarded(ctx, session.Info{Spec: session.Spec{Bot: app}}, repo)
+	if err != nil || repo.Confined {
+		return repo, err
+	}
+	now, err := remoteOp.in(ctx, w.Hosts, repo, none{})
+	if err == nil {
+		repo.Remote, repo.RemotePin = now.Remote, now.RemotePin
+	}
+	return repo, err
 }
 
-// stored leaves out what guard works out afresh each time.
-func stored(repo git.Repo) git.Repo {
-	repo.Sandbox = nil
-	return repo
+func checkoutOf(tree topic.Worktree) checkout { return checkout{At: tree.At, facts: facts(tree.Repo)} }
+
+func originOf(tree topic.Worktree) checkout { return checkout{At: tree.At, facts: facts(tree.Origin)} }
+
+func (w *worktrees) worktreeOf(where string) (tree topic.Worktree, found bool) {
+	_ = w.DB.View(func(tx *store.Tx) error { tree, found = topic.WorktreeOf(tx, where); return nil })
+	return tree, found
 }
 
-func (w *worktrees) worktreeOf(dir string) (tree topic.Worktree, found bool) {
-	_ = w.DB.View(func(tx *store.Tx) error { tree, found = topic.WorktreeOf(tx, dir); return nil })
+// worktreeAround returns the worktree in which a session works.
+func worktreeAround(tx *store.Tx, info session.Info) (topic.Worktree, bool) {
+	if tree, found := topic.WorktreeOf(tx, info.Where()); found && runsOn(tree.At, info) {
+		return tree, true
+	}
+	return topic.Worktree{}, false
+}
+
+func (w *worktrees) worktreeAround(info session.Info) (tree topic.Worktree, found bool) {
+	_ = w.DB.View(func(tx *store.Tx) error { tree, found = worktreeAround(tx, info); return nil })
 	return tree, found
 }
 
 // worktreeHere returns the worktree of the call's session, or else the newest that its topic has kept.
 func (w *worktrees) worktreeHere(call *command.Call) (tree topic.Worktree, found bool) {
-	if tree, found = w.worktreeOf(call.Session.Coming().Dir); found {
+	if tree, found = w.worktreeAround(coming(call.Session)); found {
 		return tree, true
 	}
 	_ = w.DB.View(func(tx *store.Tx) error {
@@ -131,9 +157,9 @@ func (w *worktrees) worktreeHere(call *command.Call) (tree topic.Worktree, found
 }
 
 func (w *worktrees) put(tx *store.Tx, tree topic.Worktree) error {
-	tree.Repo, tree.Origin = stored(tree.Repo), stored(tree.Origin)
-	tx.OnCommit(func() { w.Events.Publish(worktreeChanged, tree.Repo.Dir) })
-	return topic.Worktrees.Put(tx, tree.Repo.Dir, tree)
+	tree.Repo.Sandbox, tree.Origin.Sandbox = nil, nil
+	tx.OnCommit(func() { w.Events.Publish(worktreeChanged, tree.Where()) })
+	return topic.Worktrees.Put(tx, tree.Where(), tree)
 }
 
 // sessionsAt returns the open sessions of all bots in the topic of place.
@@ -147,15 +173,19 @@ func sessionsAt(tx *store.Tx, place outbox.Place) (infos []session.Info) {
 	return infos
 }
 
-// sessionsIn returns the sessions, closed ones too, that work in dir or are about to.
-func sessionsIn(tx *store.Tx, dir string) (infos []session.Info, err error) {
+// sessionsIn returns the sessions, closed ones too, that work in the checkout or are about to.
+func sessionsIn(tx *store.Tx, repo checkout) (infos []session.Info, err error) {
 	err = session.Each(tx, func(info session.Info) error {
-		if within(info.Dir, dir) || within(info.Coming().Dir, dir) {
+		if worksIn(info, repo) || worksIn(coming(info), repo) {
 			infos = append(infos, info)
 		}
 		return nil
 	})
 	return infos, err
+}
+
+func worksIn(info session.Info, repo checkout) bool {
+	return runsOn(repo.At, info) && within(info.Dir, repo.Dir)
 }
 
 func isOpen(info session.Info) bool { return info.Status != session.Closed }
@@ -164,7 +194,11 @@ func isOpen(info session.Info) bool { return info.Status != session.Closed }
 func (w *worktrees) prune(now time.Time) error {
 	return w.DB.Update(func(tx *store.Tx) error {
 		var dirs []string
-		err := session.Each(tx, func(info session.Info) error { dirs = append(dirs, info.Coming().Dir); return nil })
+		known := map[string]bool{}
+		err := session.Each(tx, func(info session.Info) error {
+			dirs, known[info.ID] = append(dirs, info.Coming().Where()), true
+			return nil
+		})
 		tasks, tasksErr := scheduledDirs(tx)
 		if err = errors.Join(err, tasksErr); err != nil {
 			return err
@@ -176,6 +210,9 @@ func (w *worktrees) prune(now time.Time) error {
 				return now.Sub(plan.Begun) > keepCards && len(sessionsAt(tx, plan.Place)) == 0
 			}),
 			topic.Worktrees.DeleteFunc(tx, "", func(top string, tree topic.Worktree) bool {
+				if tree.At.Session != "" { // its machine goes with that session
+					return !known[tree.At.Session]
+				}
 				return tree.Stage == topic.WorktreeRemoved && !slices.ContainsFunc(dirs, func(dir string) bool { return within(dir, top) })
 			}),
 		)

@@ -14,6 +14,7 @@ import (
 	"botmux/assets/texts"
 	"botmux/lark/card"
 	"botmux/lark/command"
+	"botmux/lark/outbox"
 	"botmux/lark/topic"
 	"botmux/session"
 	"botmux/session/git"
@@ -33,11 +34,11 @@ const (
 func (w *worktrees) hearClosing(tx *store.Tx, info session.Info, out session.Output) error {
 	switch out.(type) {
 	case session.Released:
-		if tree, own := topic.WorktreeOf(tx, info.Coming().Dir); own {
-			return errors.Join(leaving.Delete(tx, info.ID), w.lookAgain(tx, tree.Repo.Dir))
+		if tree, own := worktreeAround(tx, coming(info)); own {
+			return errors.Join(leaving.Delete(tx, info.ID), w.lookAgain(tx, tree.Where()))
 		}
 	case session.Ended:
-		if _, own := topic.WorktreeOf(tx, info.Coming().Dir); own {
+		if _, own := worktreeAround(tx, coming(info)); own {
 			return errors.Join(leaving.Put(tx, info.ID, struct{}{}), w.endIsolation(tx, info))
 		}
 		return w.endIsolation(tx, info)
@@ -45,41 +46,55 @@ func (w *worktrees) hearClosing(tx *store.Tx, info session.Info, out session.Out
 	return nil
 }
 
-// endIsolation forgets a topic's wish with its last session, so that the next one starts afresh.
+// endIsolation forgets a topic's wishes with its last session, so that the next one starts afresh.
 func (w *worktrees) endIsolation(tx *store.Tx, info session.Info) error {
 	place, placed, _ := topic.PlaceOf(tx, info.ID)
 	if !placed || slices.ContainsFunc(sessionsAt(tx, place), func(other session.Info) bool { return other.ID != info.ID }) {
 		return nil
 	}
-	plan, found, _ := isolations.Get(tx, place.Anchor())
-	err := errors.Join(w.Topics.Wishes.Bucket.Delete(tx, place.Anchor()), isolations.Delete(tx, place.Anchor()))
-	if found && plan.failed() {
-		return errors.Join(err, w.Outbox.RetireCard(tx, plan.cardKey(), texts.CardOutOfDate))
+	var err error
+	for _, key := range wishKeys(tx, w.Topics.Wishes.Bucket, place) {
+		err = errors.Join(err, w.Topics.Wishes.Bucket.Delete(tx, key))
 	}
-	if !plan.Made.IsZero() && !within(info.Coming().Dir, plan.Spot.Dir) { // it has left by /cd
-		return errors.Join(err, w.lookAgain(tx, plan.Spot.Dir))
+	for _, key := range wishKeys(tx, isolations, place) {
+		plan, _, _ := isolations.Get(tx, key)
+		if err = errors.Join(err, isolations.Delete(tx, key)); plan.failed() {
+			err = errors.Join(err, w.Outbox.RetireCard(tx, plan.cardKey(), texts.CardOutOfDate))
+		} else if !plan.Made.IsZero() && !worksIn(coming(info), plan.spot()) { // it has left by /cd or /host
+			err = errors.Join(err, w.lookAgain(tx, plan.spot().where()))
+		}
 	}
 	return err
 }
 
-// lookAgain has the worktree at dir removed if it is no longer needed.
-func (w *worktrees) lookAgain(tx *store.Tx, dir string) error {
-	return w.closings.Add(tx, dir, uuid.NewString())
+// wishKeys lists the keys that a topic has in a bucket, whatever the host.
+func wishKeys[T any](tx *store.Tx, bucket store.Bucket[T], place outbox.Place) []string {
+	return slices.DeleteFunc(bucket.Keys(tx, place.Anchor()), func(key string) bool {
+		anchor, _, _ := strings.Cut(key, "@")
+		return anchor != place.Anchor()
+	})
+}
+
+// lookAgain has a worktree removed if it is no longer needed.
+func (w *worktrees) lookAgain(tx *store.Tx, where string) error {
+	return w.closings.Add(tx, where, uuid.NewString())
 }
 
 // tidy removes a worktree in which no session works, if that loses nothing or was agreed to. The topic is told either way.
-func (w *worktrees) tidy(ctx context.Context, dir, request string) error {
-	return w.holding(ctx, worktreeLock+dir, func() error {
-		if err := w.land(ctx, dir); err != nil { // a merge that a kill cut short still needs the worktree
-			return err
+func (w *worktrees) tidy(ctx context.Context, where, request string) error {
+	return w.holding(ctx, worktreeLock+where, func() error {
+		if tree, found := w.worktreeOf(where); found {
+			if err := w.land(ctx, checkoutOf(tree).site()); err != nil { // a merge that a kill cut short still needs the worktree
+				return err
+			}
 		}
-		tree, unused, err := w.abandoned(dir)
+		tree, unused, err := w.abandoned(where)
 		var report func(*store.Tx) error
 		if unused && tree.session != "" {
 			err = w.finishCommit(ctx, tree.session)
 		}
 		if unused && err == nil {
-			report = w.remove(ctx, tree)
+			report, err = w.remove(ctx, tree)
 		}
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return err
@@ -88,12 +103,12 @@ func (w *worktrees) tidy(ctx context.Context, dir, request string) error {
 			if report != nil {
 				err = report(tx)
 			} else if tree.resumed && tree.Discard != "" { // the agreement has lapsed
-				now, _, _ := topic.Worktrees.Get(tx, dir)
+				now, _, _ := topic.Worktrees.Get(tx, where)
 				now.Discard = ""
 				err = w.put(tx, now)
 			}
-			if latest, _, _ := w.closings.Bucket.Get(tx, dir); latest == request {
-				err = errors.Join(err, w.closings.Bucket.Delete(tx, dir))
+			if latest, _, _ := w.closings.Bucket.Get(tx, where); latest == request {
+				err = errors.Join(err, w.closings.Bucket.Delete(tx, where))
 			}
 			return err
 		})
@@ -108,11 +123,15 @@ type leftWorktree struct {
 	resumed bool      // a session works in it again
 }
 
-func (w *worktrees) abandoned(dir string) (tree leftWorktree, unused bool, err error) {
+func (w *worktrees) abandoned(where string) (tree leftWorktree, unused bool, err error) {
 	err = w.DB.View(func(tx *store.Tx) error {
-		tree.Worktree, unused, _ = topic.Worktrees.Get(tx, dir)
-		unused = unused && tree.Stage != topic.WorktreeRemoved
-		users, err := sessionsIn(tx, dir)
+		tree.Worktree, unused, _ = topic.Worktrees.Get(tx, where)
+		if !unused {
+			return nil
+		}
+		// One on a session's own machine goes with that, which is not started again for this.
+		unused = tree.Stage != topic.WorktreeRemoved && (tree.At.Session == "" || tree.Discard != "")
+		users, err := sessionsIn(tx, checkoutOf(tree.Worktree))
 		for _, info := range users {
 			tree.resumed = tree.resumed || isOpen(info)
 			unused = unused && !isOpen(info) && !leaving.Has(tx, info.ID)
@@ -126,20 +145,23 @@ func (w *worktrees) abandoned(dir string) (tree leftWorktree, unused bool, err e
 }
 
 // remove runs git, and returns what stores the outcome.
-func (w *worktrees) remove(ctx context.Context, tree leftWorktree) func(*store.Tx) error {
-	ctx, cancel := context.WithTimeoutCause(ctx, gitLimit, gitTookTooLong)
-	defer cancel()
-	guarded, dir := tree.Worktree.Worktree, tree.Repo.Dir
-	guarded.Repo = w.guard(ctx, tree.Place.App, tree.Repo)
+func (w *worktrees) remove(ctx context.Context, tree leftWorktree) (func(*store.Tx) error, error) {
 	var loss git.Loss
-	var err error
-	said := wtDiscarded.With(dir)
-	if tree.Discard != "" {
-		err = guarded.Discard(ctx, tree.Discard)
-	} else if loss, err = guarded.Close(ctx); len(loss.Ignored) > 0 {
-		said = wtRemovedWithIgnored.With(wtRemoved.With(dir), someOf(loss.Ignored, 5, ", "))
-	} else {
-		said = wtRemoved.With(dir)
+	dir := tree.Where()
+	said := wtRemoved.With(dir)
+	repo, err := w.guard(ctx, tree.Place.App, checkoutOf(tree.Worktree))
+	switch {
+	case err != nil:
+	case tree.Discard != "":
+		said = wtDiscarded.With(dir)
+		_, err = discardOp.in(ctx, w.Hosts, repo, agreement{tree.Worktree.Worktree, tree.Discard})
+	default:
+		if loss, err = closeOp.in(ctx, w.Hosts, repo, tree.Worktree.Worktree); len(loss.Ignored) > 0 {
+			said = wtRemovedWithIgnored.With(said, someOf(loss.Ignored, 5, ", "))
+		}
+	}
+	if isAway(err) {
+		return nil, err
 	}
 	bot, _ := w.Bots.Bot(tree.Place.App)
 	key := store.Key("worktree-kept", dir, strconv.FormatInt(tree.since.UnixNano(), 36))
@@ -157,7 +179,7 @@ func (w *worktrees) remove(ctx context.Context, tree leftWorktree) func(*store.T
 		}
 		tree.Stage = topic.WorktreeRemoved
 		return errors.Join(w.put(tx, tree.Worktree), w.Outbox.RetireCard(tx, key, wtIsGone.With(dir)), w.Outbox.Say(tx, tree.Place, said))
-	}
+	}, nil
 }
 
 // someOf lists the first few, and says how many more there are.
@@ -197,9 +219,9 @@ func drawLoss(loss git.Loss, lang texts.Lang) []card.Element {
 
 func keptCard(tree topic.Worktree, loss git.Loss, lang texts.Lang) card.Card {
 	c := card.Card{Title: wtKeptTitle.With(tree.Branch).In(lang), Color: card.Orange}
-	c.Add(card.Text(wtKept.With(tree.Repo.Dir).In(lang)))
+	c.Add(card.Text(wtKept.With(tree.Where()).In(lang)))
 	c.Add(drawLoss(loss, lang)...)
-	c.Add(card.Buttons(card.Button{Label: discardAsk.In(lang), Action: card.Action{Name: actionDiscardAsk}.With("dir", tree.Repo.Dir)}))
+	c.Add(card.Buttons(card.Button{Label: discardAsk.In(lang), Action: card.Action{Name: actionDiscardAsk}.With("dir", tree.Where())}))
 	return c
 }
 
@@ -214,34 +236,41 @@ func (w *worktrees) askToDiscard(ctx context.Context, call *command.Call) (reply
 	if !found {
 		return reply, discardNothing
 	} else if tree.Stage == topic.WorktreeRemoved {
-		return reply, wtIsGone.With(tree.Repo.Dir)
+		return reply, wtIsGone.With(tree.Where())
 	}
-	tree.Repo = w.guard(ctx, call.Bot.AppID, tree.Repo)
-	loss, err := tree.Loss(ctx)
+	loss, err := w.loss(ctx, call, tree)
 	if err != nil {
 		return reply, err
 	}
 	lang, id := call.Bot.Lang, uuid.NewString()
 	c := card.Card{Title: discardTitle.With(tree.Branch).In(lang), Color: card.Red}
 	if loss.None() {
-		c.Add(card.Text(discardLosesNothing.With(tree.Repo.Dir).In(lang)))
+		c.Add(card.Text(discardLosesNothing.With(tree.Where()).In(lang)))
 	} else {
-		c.Add(card.Text(discardLoses.With(tree.Repo.Dir).In(lang)))
+		c.Add(card.Text(discardLoses.With(tree.Where()).In(lang)))
 	}
 	c.Add(append(drawLoss(loss, lang), listUnder(lossIgnored, loss.Ignored, 10, lang))...)
 	if !strings.HasPrefix(tree.Branch, "wt/") {
 		c.Add(card.Text(discardKeepsBranch.With(tree.Branch).In(lang)))
 	}
-	if call.Session.ID != "" && within(call.Session.Coming().Dir, tree.Repo.Dir) {
+	if call.Session.ID != "" && worksIn(coming(call.Session), checkoutOf(tree)) {
 		c.Add(card.Text(discardCloses.In(lang)))
 	}
-	yes := card.Action{Name: actionDiscard}.With("card", id).With("dir", tree.Repo.Dir).With("token", loss.Token).With("anchor", place.Anchor())
+	yes := card.Action{Name: actionDiscard}.With("card", id).With("dir", tree.Where()).With("token", loss.Token).With("anchor", place.Anchor())
 	c.Add(card.Buttons(
 		card.Button{Label: discardYes.In(lang), Style: card.Danger, Action: yes},
 		card.Button{Label: discardNo.In(lang), Action: card.Action{Name: actionDiscardNot}.With("card", id)},
 	))
 	place.App = call.Bot.AppID
 	return reply, call.Commit(func(tx *store.Tx) error { return w.Outbox.SetCard(tx, discardCardKey(id), place, c) })
+}
+
+func (w *worktrees) loss(ctx context.Context, call *command.Call, tree topic.Worktree) (git.Loss, error) {
+	repo, err := w.guard(ctx, call.Bot.AppID, checkoutOf(tree))
+	if err != nil {
+		return git.Loss{}, err
+	}
+	return lossOp.in(ctx, w.Hosts, repo, tree.Worktree)
 }
 
 func discardCardKey(id string) string { return store.Key("worktree-discard", id) }
@@ -259,16 +288,15 @@ func (w *worktrees) discard(ctx context.Context, call *command.Call) (reply text
 	if !found || tree.Stage == topic.WorktreeRemoved {
 		return reply, wtIsGone.With(args["dir"])
 	}
-	dir := tree.Repo.Dir
-	tree.Repo = w.guard(ctx, call.Bot.AppID, tree.Repo)
-	if loss, err := tree.Loss(ctx); err != nil {
+	dir := tree.Where()
+	if loss, err := w.loss(ctx, call, tree); err != nil {
 		return reply, err
 	} else if loss.Token != args["token"] {
 		return reply, errors.Join(discardMoved, w.DB.Update(func(tx *store.Tx) error {
 			return w.Outbox.RetireCard(tx, discardCardKey(args["card"]), discardMoved)
 		}))
 	}
-	users, err := w.usersAt(dir, args["anchor"])
+	users, err := w.usersAt(checkoutOf(tree), args["anchor"])
 	if err != nil {
 		return reply, err
 	}
@@ -287,10 +315,10 @@ func (w *worktrees) discard(ctx context.Context, call *command.Call) (reply text
 	})
 }
 
-// usersAt returns the open sessions in dir, and refuses if one of them is not in the topic at anchor.
-func (w *worktrees) usersAt(dir, anchor string) (users []session.Info, err error) {
+// usersAt returns the open sessions in a checkout, and refuses if one of them is not in the topic at anchor.
+func (w *worktrees) usersAt(repo checkout, anchor string) (users []session.Info, err error) {
 	err = w.DB.View(func(tx *store.Tx) error {
-		all, err := sessionsIn(tx, dir)
+		all, err := sessionsIn(tx, repo)
 		for _, info := range all {
 			if place, _, _ := topic.PlaceOf(tx, info.ID); isOpen(info) && place.Anchor() != anchor {
 				return discardInUse.With(info.ID[:8])

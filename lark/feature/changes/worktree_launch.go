@@ -12,8 +12,8 @@ import (
 	"botmux/lark/topic"
 	"botmux/session"
 	"botmux/session/git"
+	"botmux/session/workdir"
 	"botmux/store"
-	"botmux/store/config"
 )
 
 // beforeLaunch returns the worktree that a session is to move into, if any, and has whichever it works in ready.
@@ -24,40 +24,49 @@ func (w *worktrees) beforeLaunch(ctx context.Context, info session.Info) (dir st
 		return "", err
 	}
 	if placed {
-		if err = errors.Join(w.wishIfSet(info, place), w.isolate(ctx, place.Anchor())); err == nil {
-			dir, err = w.destination(info, place)
+		if err = errors.Join(w.wishIfSet(ctx, info, place), w.isolate(ctx, topic.WishKey(place, info.Where()))); err == nil {
+			dir, err = w.destination(ctx, info, place)
 		}
 	}
 	if dir != "" {
 		info.Dir = dir
 	}
-	if tree, own := w.worktreeOf(info.Dir); own && err == nil {
+	if tree, own := w.worktreeAround(info); own && err == nil {
 		if !placed {
 			place = tree.Place
 		}
-		err = w.ready(ctx, tree.Repo.Dir, place)
+		err = w.ready(ctx, tree.Where(), place)
 	}
 	return dir, err
 }
 
 // wishIfSet asks for a worktree for a new topic, if its bot gives each one.
-func (w *worktrees) wishIfSet(info session.Info, place outbox.Place) error {
-	bot, _ := w.Bots.Bot(info.Bot)
-	if !topic.Isolates(bot, info.Dir) || !info.Launched.IsZero() || info.Conversation != "" || git.Top(info.Dir) == "" {
+func (w *worktrees) wishIfSet(ctx context.Context, info session.Info, place outbox.Place) error {
+	if !info.Launched.IsZero() || info.Conversation != "" || !w.isolates(info) {
 		return nil
 	}
+	if top, err := topOp.on(ctx, w.Hosts, info.At(), info.Dir); top == "" {
+		return err
+	}
+	key := topic.WishKey(place, info.Where())
 	return w.DB.Update(func(tx *store.Tx) error {
-		plan, wished, _ := isolations.Get(tx, place.Anchor())
-		if wished && (plan.Made.IsZero() || unclaimed(tx, plan)) || w.Topics.Wishes.Bucket.Has(tx, place.Anchor()) {
+		plan, wished, _ := isolations.Get(tx, key)
+		if wished && runsOn(plan.At, info) && (plan.Made.IsZero() || unclaimed(tx, plan)) || w.Topics.Wishes.Bucket.Has(tx, key) {
 			return nil
 		}
 		for _, other := range sessionsAt(tx, place) { // a second bot works where the first does
-			if _, own := topic.WorktreeOf(tx, other.Coming().Dir); own || !other.Launched.IsZero() && other.Dir == info.Dir {
+			if tree, own := worktreeAround(tx, coming(other)); own && runsOn(tree.At, info) || !other.Launched.IsZero() && other.Where() == info.Where() {
 				return nil
 			}
 		}
-		return w.Topics.WantWorktree(tx, place, topic.WorktreeWish{Dir: info.Dir, Title: info.Title})
+		return w.Topics.WantWorktree(tx, place, topic.WorktreeWish{Dir: info.Where(), Title: info.Title})
 	})
+}
+
+// isolates is topic.Isolates for a session, in whose directory a ~ of bots.json has been spelt out.
+func (w *worktrees) isolates(info session.Info) bool {
+	bot, _ := w.Bots.Bot(info.Bot)
+	return topic.Isolates(bot, info.Dir) || info.Host != "" && topic.Isolates(bot, workdir.Portable(w.Hosts, info.At(), info.Dir))
 }
 
 // unclaimed reports a worktree that was asked for before its topic had a session, and still waits for one.
@@ -65,50 +74,55 @@ func unclaimed(tx *store.Tx, plan isolation) bool {
 	if plan.Made.IsZero() {
 		return false
 	}
-	tree, _, _ := topic.Worktrees.Get(tx, plan.Spot.Dir)
-	users, _ := sessionsIn(tx, plan.Spot.Dir)
+	tree, _, _ := topic.Worktrees.Get(tx, plan.spot().where())
+	users, _ := sessionsIn(tx, plan.spot())
 	return tree.Stage != topic.WorktreeRemoved && len(users) == 0
 }
 
 // destination returns where in its topic's worktree a session is to work, or "" if it stays where it is.
-func (w *worktrees) destination(info session.Info, place outbox.Place) (dir string, err error) {
+func (w *worktrees) destination(ctx context.Context, info session.Info, place outbox.Place) (dir string, err error) {
 	var from, to string
 	fresh := info.Launched.IsZero()
 	err = w.DB.View(func(tx *store.Tx) error {
-		plan, _, _ := isolations.Get(tx, place.Anchor())
-		if fresh && plan.failed() {
+		plan, _, _ := isolations.Get(tx, topic.WishKey(place, info.Where()))
+		if planned := fresh && runsOn(plan.At, info); planned && plan.failed() {
 			return wtUndecided
-		} else if fresh && unclaimed(tx, plan) {
+		} else if planned && unclaimed(tx, plan) {
 			from, to = plan.Leaving, plan.Spot.Dir
 		}
 		for _, other := range sessionsAt(tx, place) {
-			switch tree, own := topic.WorktreeOf(tx, other.Coming().Dir); {
-			case own && other.ID == info.ID: // it may have been moved a moment ago
+			switch tree, own := worktreeAround(tx, coming(other)); {
+			case !own || !runsOn(tree.At, info):
+			case other.ID == info.ID: // it may have been moved a moment ago
 				dir = other.Coming().Dir
-			case own && fresh && to == "":
+			case fresh && to == "":
 				from, to = tree.Source, tree.Repo.Dir
 			}
 		}
 		return nil
 	})
-	if dir == "" && to != "" {
-		dir = counterpart(info.Dir, from, to)
+	if err == nil && dir == "" && to != "" {
+		return counterpartOp.on(ctx, w.Hosts, info.At(), move{info.Dir, from, to})
 	}
 	return dir, err
 }
 
-// ready returns once the worktree at dir is there and set up. One that was removed is made again, at the same path.
-func (w *worktrees) ready(ctx context.Context, dir string, place outbox.Place) error {
-	return w.holding(ctx, worktreeLock+dir, func() error {
-		tree, _, err := topic.Worktrees.Load(w.DB, dir)
-		if err == nil && (tree.Stage == topic.WorktreeRemoved || !config.IsDir(dir)) {
+// ready returns once the worktree is there and set up. One that was removed is made again, at the same path.
+func (w *worktrees) ready(ctx context.Context, where string, place outbox.Place) error {
+	return w.holding(ctx, worktreeLock+where, func() error {
+		tree, _, err := topic.Worktrees.Load(w.DB, where)
+		there := false
+		if err == nil && tree.Stage != topic.WorktreeRemoved {
+			there, err = isDirOp.on(ctx, w.Hosts, tree.At, tree.Repo.Dir)
+		}
+		if err == nil && !there {
 			tree.Place = place
 			err = w.remake(ctx, tree)
 		}
 		if err != nil {
 			return err
 		}
-		return w.setUp(ctx, dir)
+		return w.setUp(ctx, where)
 	})
 }
 
@@ -118,20 +132,23 @@ func (w *worktrees) remake(ctx context.Context, tree topic.Worktree) error {
 	if err := w.DB.Update(func(tx *store.Tx) error { return w.put(tx, tree) }); err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeoutCause(ctx, gitLimit, gitTookTooLong)
-	defer cancel()
-	made, err := w.guard(ctx, tree.Place.App, tree.Origin).AddWorktree(ctx, git.Place{Dir: tree.Repo.Dir, Branch: tree.Branch})
-	if err != nil {
+	var made git.Worktree
+	origin, err := w.guard(ctx, tree.Place.App, originOf(tree))
+	if err == nil {
+		made, err = w.addWorktree(ctx, origin, blueprint{Spot: git.Place{Dir: tree.Repo.Dir, Branch: tree.Branch}})
+	}
+	if isAway(err) {
+		return err
+	} else if err != nil {
 		return wtNotRemade.With(tree.Repo.Dir, texts.Of(err))
 	}
 	tree.Repo, tree.Stale, tree.Made = made.Repo, made.Stale, time.Now()
 	return w.DB.Update(func(tx *store.Tx) error {
 		// What the sessions have found out about the old one may no longer hold, such as where its git directory is.
 		var err error
+		now := stored(checkoutOf(tree))
 		for _, key := range checkouts.Keys(tx, "") {
-			if old, _, _ := checkouts.Get(tx, key); old.Dir == tree.Repo.Dir {
-				now := stored(tree.Repo)
-				now.Store = old.Store
+			if old, _, _ := checkouts.Get(tx, key); old.site() == now.site() {
 				err = errors.Join(err, checkouts.Put(tx, key, now))
 			}
 		}
@@ -149,7 +166,7 @@ type briefing struct {
 
 // whereabouts tells an agent once where it works. The paths in its conversation would lead it back to the shared checkout.
 func (w *worktrees) whereabouts(info session.Info, m bridge.Message) string {
-	tree, own := w.worktreeOf(info.Dir)
+	tree, own := w.worktreeAround(info)
 	if !own || m.Command != "" {
 		return ""
 	}

@@ -23,7 +23,7 @@ func (w *world) set(app *sim.App, settings topic.WorktreeSettings) {
 }
 
 // in is the same world, whose git, write and holds act on another checkout.
-func (w *world) in(dir string) *world { return &world{World: w.World, dir: dir} }
+func (w *world) in(dir string) *world { return &world{World: w.World, dir: dir, far: w.far} }
 
 func (th *thread) info() session.Info {
 	info, err := th.Rig.Info(th.id)
@@ -66,6 +66,7 @@ func TestWorktreeMovesATopicAndItsSecondBotWithTheirConversations(t *testing.T) 
 	w.set(w.Claude, topic.WorktreeSettings{WorktreeSetup: `printf '1%%\rbuilt %s with %s\n' "$BOTMUX_BRANCH" "$(cat env.log)" | tee built.log; echo a-long-secret`})
 	w.Change(w.Claude, func(b *config.Bot) { b.Env = map[string]string{"TOKEN": "a-long-secret"} })
 	second := w.AddBot("Codex")
+	w.Change(second, func(b *config.Bot) { b.Host = w.host() })
 	w.Start(second).Rig.Run()
 	th, _ := w.begin("the walrus [[run echo shared >a.txt]]")
 	th.ask("/worktree a..b", "cannot be the name of a branch")
@@ -135,7 +136,7 @@ func TestClosingKeepsWorkAndResumingReturnsToTheSamePath(t *testing.T) {
 	question := th.ask("/discard", "later.txt")
 	w.same("Bob's click", w.Click(w.Bob, question, "Discard").Type, "error")
 	tree.holds("later.txt", "the user's\n")
-	th.press(question, "Discard", wtDiscarded.With(tree.dir).En)
+	th.press(question, "Discard", wtDiscarded.With(tree.where()).En)
 	tree.holds("later.txt", absent)
 	w.same("its branch and session", w.git("branch", "--list", "wt/1")+string(th.info().Status), "closed")
 	w.Ask(w.Ann, "@Claude /discard", discardNothing.En)
@@ -234,8 +235,8 @@ func TestAWorktreeCanStartFromAnotherAsItIs(t *testing.T) {
 	place := parent.place()
 	place.Root, place.Thread = opener.ID, ""
 	w.Must(w.Rig.DB.Update(func(tx *store.Tx) error {
-		w.Must(w.Set.Topics.WantWorktree(tx, place, topic.WorktreeWish{Dir: from.dir, Title: "fork", AsItIs: true}))
-		return w.Set.Topics.Enter(tx, place, from.dir, session.Input{Text: "[[run echo pwd=$PWD.]]", Vouched: true})
+		w.Must(w.Set.Topics.WantWorktree(tx, place, topic.WorktreeWish{Dir: from.where(), Title: "fork", AsItIs: true}))
+		return w.Set.Topics.Enter(tx, place, from.where(), session.Input{Text: "[[run echo pwd=$PWD.]]", Vouched: true})
 	}))
 	fork := w.in(w.dir + "-wt-fork")
 	w.Wait(sim.Under(opener), sim.Containing("pwd="+fork.dir+"."))

@@ -1,6 +1,7 @@
 package changes
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,7 +16,9 @@ import (
 	"botmux/lark/feature/featuretest"
 	"botmux/lark/sim"
 	"botmux/session"
+	"botmux/session/host"
 	"botmux/session/sessiontest"
+	"botmux/session/workdir"
 	"botmux/store/config"
 	"botmux/terminal/testtool"
 )
@@ -30,6 +33,7 @@ func TestMain(m *testing.M) {
 type world struct {
 	*featuretest.World
 	dir string
+	far *sessiontest.Far // if Claude works on a host
 }
 
 // newWorld does not run yet.
@@ -52,7 +56,32 @@ func worldOf(t *testing.T, features ...command.Feature) *world {
 	w.write(".gitignore", "*.log\n")
 	w.git("add", "-A")
 	w.git("commit", "-qm", "first")
+	if strings.HasPrefix(t.Name(), afar) {
+		w.onHost()
+	}
 	return w
+}
+
+// onHost has Claude work on the host box, in the same directory.
+func (w *world) onHost() *world {
+	w.far = w.AddHost("box")
+	w.Change(w.Claude, func(b *config.Bot) { b.Host = "box" })
+	return w
+}
+
+func (w *world) host() string {
+	if w.far == nil {
+		return ""
+	}
+	return w.far.Name
+}
+
+// where is the checkout as the chat names it.
+func (w *world) where() string { return workdir.Join(w.host(), w.dir) }
+
+// snapshots is their folder on Claude's machine.
+func (w *world) snapshots() string {
+	return filepath.Join(cmp.Or(w.Rig.Hosts.State(host.Address{Host: w.host()}).Home, w.Set.Home.Dir), "data", "snapshots")
 }
 
 func (w *world) start() *world {
