@@ -174,3 +174,10 @@ func TestAnOutsideBotWithOurBotsNameIsAStranger(t *testing.T) {
 	}
 	w.Input(w.Claude, w.Say(namesake, w.Topics, "@Claude granted"))
 }
+
+func TestAGrantWarnsOfTheShellWhereGuestsAreTrusted(t *testing.T) {
+	w := newWorld(t)
+	w.Change(w.Claude, func(b *config.Bot) { b.TrustGuests = true })
+	w.Start()
+	w.Contains(w.Ask(w.Ann, "@Claude /grant all", "Every member").Text, "run any command")
+}
