@@ -4,7 +4,6 @@ package conversations
 
 import (
 	"errors"
-	"slices"
 	"time"
 
 	"botmux/bridge"
@@ -51,10 +50,7 @@ func hear(tx *store.Tx, info session.Info, out session.Output) error {
 	case session.Ended:
 		return noteClosed(tx, info)
 	case session.Settled:
-		told := slices.ContainsFunc(out.Messages, func(m bridge.Message) bool { return m.Command == "" })
-		if told && out.Turn != nil && out.Status == session.Ready && newForks.Has(tx, info.ID) {
-			return newForks.Delete(tx, info.ID)
-		}
+		return noteTold(tx, info, out)
 	}
 	return nil
 }

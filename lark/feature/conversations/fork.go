@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"botmux/adapters"
@@ -17,8 +18,14 @@ import (
 	"botmux/store"
 )
 
-// newForks holds the parent's directory, by each fork whose agent has yet to be told that it is one.
-const newForks = store.Bucket[string]("conversations-forks")
+// newForks holds, by session, each fork whose agent has yet to be told that it is one.
+const newForks = store.Bucket[newFork]("conversations-forks")
+
+type newFork struct {
+	ParentDir string `json:"parentDir"`
+	// Bearer is the token of the message that has the note, so that one typed ahead does not have it too.
+	Bearer string `json:"bearer,omitempty"`
+}
 
 func (c conversations) refuseFork(cli string) error {
 	adapter, err := c.CLIs().Find(cli)
@@ -85,18 +92,35 @@ func (c conversations) plant(tx *store.Tx, call *command.Call, place outbox.Plac
 	if err != nil {
 		return err
 	}
-	return errors.Join(newForks.Put(tx, fork.ID, parent.Dir), c.Topics.WantWorktree(tx, place, topic.WorktreeWish{Dir: parent.Where(), Title: title, AsItIs: true}))
+	return errors.Join(newForks.Put(tx, fork.ID, newFork{ParentDir: parent.Dir}), c.Topics.WantWorktree(tx, place, topic.WorktreeWish{Dir: parent.Where(), Title: title, AsItIs: true}))
 }
 
 // forkNote keeps the agent from going on with the parent's paths, of which its history is full.
-func (c conversations) forkNote(_ context.Context, info session.Info, _ bridge.Message) string {
-	parentDir, isNew, _ := newForks.Load(c.DB, info.ID) // after damage, the CLI still tells its agent the directory
-	const forked = "This conversation was forked just before this message. The original goes on separately."
-	switch {
-	case !isNew:
+func (c conversations) forkNote(_ context.Context, info session.Info, m bridge.Message) string {
+	fork, isNew, _ := newForks.Load(c.DB, info.ID) // after damage, the CLI still tells its agent the directory
+	if !isNew || m.Command != "" || cmp.Or(fork.Bearer, m.Token) != m.Token {
 		return ""
-	case parentDir == info.Dir:
+	}
+	_ = newForks.Save(c.DB, info.ID, newFork{fork.ParentDir, m.Token}) // at worst the agent is told twice
+	const forked = "This conversation was forked just before this message. The original goes on separately."
+	if fork.ParentDir == info.Dir {
 		return forked + " Both work in the same directory."
 	}
-	return forked + " You now work in " + info.Dir + ", a copy of " + parentDir + ". Use the paths in the copy, and change nothing in the original."
+	return forked + " You now work in " + info.Dir + ", a copy of " + fork.ParentDir + ". Use the paths in the copy, and change nothing in the original."
+}
+
+// noteTold forgets a fork once the model has had its note. If the bearer came to nothing, the next message takes over.
+func noteTold(tx *store.Tx, info session.Info, settled session.Settled) error {
+	fork, _, _ := newForks.Get(tx, info.ID)
+	bears := func(m bridge.Message) bool { return m.Token == fork.Bearer }
+	switch {
+	case fork.Bearer == "":
+		return nil
+	case settled.Status == session.Limited: // its messages are typed again, with new tokens
+	case !slices.ContainsFunc(settled.Messages, bears):
+		return nil
+	case settled.Turn != nil && settled.Status == session.Ready:
+		return newForks.Delete(tx, info.ID)
+	}
+	return newForks.Put(tx, info.ID, newFork{ParentDir: fork.ParentDir})
 }
