@@ -45,6 +45,8 @@ type Traits struct {
 	InjectsContext bool
 	// KeepsContext: a conversation keeps the instructions that it began with, so one that was taken over needs the envelope.
 	KeepsContext bool
+	// RenewsContext: unless LaunchSpec.Renew says otherwise.
+	RenewsContext bool
 	// Direct: Submit hands a message to the CLI's API, and the input box is used only for slash commands.
 	Direct bool
 	// NoTranscript: answers come from `botmux send`, or else from the screen.
@@ -76,6 +78,9 @@ type Traits struct {
 	MarkerPrefix string
 }
 
+// Renews reports whether a resumed conversation can be given other instructions than it began with.
+func (t Traits) Renews() bool { return t.InjectsContext && (!t.KeepsContext || t.RenewsContext) }
+
 // LaunchSpec is what a session asks of a launch.
 type LaunchSpec struct {
 	Dir          string
@@ -88,6 +93,7 @@ type LaunchSpec struct {
 	Tools        ToolPolicy
 	Bypass       bool // skip approvals
 	Instructions string
+	Renew        bool              // the Instructions replace those that a resumed conversation began with
 	Attachments  string            // holds what was sent to this session, which the agent may read unasked; it exists
 	Cursor       json.RawMessage   // where that conversation was last read, if it was
 	Carried      []string          // from a Handover

@@ -162,6 +162,7 @@ func (a *actor) learnCLI() {
 	if adapter, err := a.manager.Adapters().Find(c.info.CLI); err == nil {
 		c.traits = adapter.Traits()
 		c.traits.Direct = c.traits.Direct && c.info.Foreign == nil
+		c.resumable = c.info.Conversation != "" && len(adapter.ResumeCommand(c.info.Conversation)) > 0
 		describeCLI(&c.info, adapter)
 	}
 }
@@ -193,6 +194,9 @@ func (a *actor) loop(ctx context.Context) error {
 			a.cancelLaunch()
 		}
 		a.takePlace()
+		if err := a.learnRole(); err != nil {
+			return err
+		}
 		work := c.next(now)
 		if err := a.commit(work); err != nil {
 			return err

@@ -28,10 +28,10 @@ type Fork struct {
 }
 
 // inherit starts a fork the way in which its parent's CLI was started, so that no wrapper or restriction is lost.
-func (s *state) inherit(tx *store.Tx, spec Spec) error {
+func (s *state) inherit(tx *store.Tx, spec Spec) (err error) {
 	s.Taken = spec.Unbriefed
-	if spec.Fork == nil {
-		return nil
+	if s.Cast, err = inheritCasting(tx, spec); err != nil || spec.Fork == nil {
+		return err
 	}
 	parent, _, err := states.Get(tx, spec.Fork.Session)
 	s.Used, s.Launcher, s.Carried, s.Taken = true, parent.Launcher, parent.Carried, s.Taken || parent.Taken

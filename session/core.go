@@ -24,6 +24,8 @@ type core struct {
 	trustGuests      bool
 	giveUpWork       bool // an operator would rather have the CLI confined
 	hooked           hooked
+	role             role
+	resumable        bool      // the conversation would outlive the CLI
 	settledAt        time.Time // of the last turn
 	figuresInAnswers bool
 	watched          bool

@@ -23,6 +23,8 @@ type Hooks struct {
 	BeforePrompt func(ctx context.Context, info Info, m bridge.Message) (note string)
 	// CapsGuests has a guest's message typed only between turns, so that BeforePrompt knows what the last one has used.
 	CapsGuests func(info Info) bool
+	// Role returns the persona that the agent is to have from its next turn on, or "". Only one feature may have it.
+	Role func(tx *store.Tx, info Info) string
 }
 
 // The jobs that run the Hooks. They stay in the daemon, and never reach a driver.
@@ -39,12 +41,17 @@ type hooked struct {
 	beforeLaunch, beforePrompt bool   // there are any of that kind
 	mayLaunch                  bool   // they have run for the coming launch
 	mayType                    string // the token of the message that they have run for
+
+	role func(*store.Tx, Info) string
 }
 
 func (h *hooked) learn(all []Hooks) {
 	for _, hooks := range all {
 		h.beforeLaunch = h.beforeLaunch || hooks.BeforeLaunch != nil
 		h.beforePrompt = h.beforePrompt || hooks.BeforePrompt != nil
+		if hooks.Role != nil {
+			h.role = hooks.Role
+		}
 	}
 }
 

@@ -22,6 +22,8 @@ type (
 		// switchable: nothing would be lost by moving to the bot's current CLI.
 		Switchable bool
 		Last       *launcher // nil if it is not known how the CLI was started before
+		Role       role
+		Renew      bool // a conversation that is resumed may have begun with another Role
 	}
 	// observeJob reads the transcript, after the screen if asked to.
 	observeJob struct {
@@ -59,10 +61,11 @@ type (
 
 type typing struct {
 	Message bridge.Message
-	Brief   bool // the envelope carries our instructions
-	Ahead   bool // a running turn is no obstacle
-	Fresh   bool // we have just pasted it
-	Direct  bool // it goes to the CLI's API, and not through the input box
+	Brief   bool  // the envelope carries our instructions
+	Ahead   bool  // a running turn is no obstacle
+	Fresh   bool  // we have just pasted it
+	Direct  bool  // it goes to the CLI's API, and not through the input box
+	Role    *role // the message carries it
 }
 
 func (launchJob) isJob()    {}
@@ -102,6 +105,8 @@ type launched struct {
 	Approvals    Approvals    `json:"approvals,omitempty"`
 	Launcher     launcher     `json:"launcher"`
 	Startup      []string     `json:"startup,omitempty"`
+	Role         string       `json:"role,omitempty"`   // the Key of the one in its instructions
+	Renews       bool         `json:"renews,omitempty"` // those hold for a conversation that it has resumed
 }
 
 // observation is a screen, and everything that the transcript held after it was read.

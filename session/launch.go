@@ -173,6 +173,10 @@ func (d *driver) describe(ctx context.Context, p *preparation, dir string, job l
 		Bypass:       !p.profile.KeepApprovals && !d.Info.KeepApprovals && d.Info.Mode == "",
 		Instructions: instructions(d.Info, p.profile, traits), Env: env, RunDir: dir, Self: d.Self, Attachments: d.filesDir(d.Info.ID),
 	}
+	if !traits.InjectsContext {
+		job.Role = role{}
+	}
+	spec.Instructions, spec.Renew = spec.Instructions+job.Role.inPrompt(), job.Renew
 	if traits.ID == d.Info.CLI {
 		spec.Conversation, spec.Cursor, spec.Carried = d.Info.Conversation, d.Cursor, job.Carried
 	}
@@ -218,6 +222,7 @@ func (d *driver) describe(ctx context.Context, p *preparation, dir string, job l
 	return &launched{
 		Process: started, CLI: traits.ID, Conversation: cmp.Or(launch.Conversation, spec.Conversation),
 		Backend: p.backend, Caveats: p.caveats, Startup: startupCommands(p.profile.StartupCommands, d.Info.Workspace), Approvals: approvals, Launcher: how,
+		Role: job.Role.Key, Renews: traits.Renews(),
 	}, argv, nil
 }
 

@@ -41,6 +41,7 @@ func (c *core) launchDone(job launchJob, r result, now time.Time) {
 	} else if c.Launcher != nil && c.Launcher.Confined != started.Launcher.Confined {
 		c.Briefed, c.Taken = false, true // it has the instructions for the sandbox's other side
 	}
+	c.Cast.launch(started)
 	c.Process, c.Revive, c.sight, c.Queue.Gauge = &started.Process, false, sight{}, bridge.Gauge{}
 	c.info.CLI, c.info.Conversation = started.CLI, started.Conversation
 	c.info.Backend, c.info.PID, c.info.Launched = started.Backend, started.PID, started.Process.Started
@@ -135,7 +136,10 @@ func (c *core) cutOff(cause texts.Text, output string, now time.Time) bool {
 	c.retireRequest()
 	for i := range c.Queue.Messages {
 		if m := &c.Queue.Messages[i]; c.untouched(*m) {
-			c.Briefed = c.Briefed && !isSubmitted(*m) // it may have had our instructions
+			if isSubmitted(*m) { // it may have had our instructions
+				c.Briefed = false
+				c.Cast.doubt()
+			}
 			m.Requeue()
 		}
 	}

@@ -192,6 +192,7 @@ func (c *core) hitLimit(s bridge.Settlement, now time.Time) (kept bool) {
 	c.settledAt, c.screenDue, c.worked = now, true, false
 	c.Queue.Keep(s.Messages)
 	c.Briefed = false // some CLIs forget a prompt that failed, and it may have had our instructions
+	c.Cast.doubt()
 	return true
 }
 

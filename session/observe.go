@@ -83,6 +83,7 @@ func (c *core) apply(event bridge.Event, now time.Time) {
 	case bridge.Rotated:
 		if c.info.Conversation != "" {
 			c.Used, c.Briefed, c.Taken = false, false, false
+			c.Cast.rotate(c.Queue.First(isPrompting) != nil)
 		}
 		c.info.Conversation = event.ID
 	case bridge.Said, bridge.ToolCall:
@@ -90,6 +91,7 @@ func (c *core) apply(event bridge.Event, now time.Time) {
 		c.heardModel(now)
 	case bridge.Compacted, bridge.Refused, bridge.Returned: // the prompt that is gone may have had our instructions
 		c.Briefed = false
+		c.Cast.doubt()
 	case bridge.ToolResult:
 		c.screenDue = c.screenDue || c.Request != nil
 	default:

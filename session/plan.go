@@ -36,7 +36,10 @@ func (c *core) choose(now time.Time) job {
 			return beforeLaunchJob{}
 		}
 		c.Launching, c.hooked.mayLaunch = true, false
-		return launchJob{Number: c.Launches + 1, Carried: c.Carried, Switchable: c.Launches > 0 && !c.Used, Last: c.Launcher}
+		return launchJob{
+			Number: c.Launches + 1, Carried: c.Carried, Switchable: c.Launches > 0 && !c.Used, Last: c.Launcher,
+			Role: c.role, Renew: c.Cast.Renewed || c.Cast.Prompted != c.role.Key,
+		}
 	case c.Process == nil:
 		return nil
 	case c.Process.Ending != "":
@@ -86,6 +89,9 @@ func (c *core) chooseWrite(now time.Time) job {
 	case len(c.look.Auto) > 0 && !c.info.Adopted():
 		return pressJob{Dialog: c.look.Dialog.ID, Keys: c.look.Auto}
 	case next != nil && next.Stage < bridge.Entering && c.mayPaste(next):
+		if !next.Quiet && c.recasts() {
+			return c.recast()
+		}
 		return c.beginPaste(next, now)
 	}
 	return nil
@@ -113,9 +119,9 @@ func (c *core) mayPaste(m *bridge.Message) bool {
 }
 
 // typesAhead is false for and behind a slash command, which may change the conversation or open a dialog,
-// for a message that the CLI has not taken at the first try, and behind one whose answer goes elsewhere.
+// for a message that the CLI has not taken at the first try or that waits for a new role, and behind one whose answer goes elsewhere.
 func (c *core) typesAhead(m *bridge.Message) bool {
-	if c.Queue.First(func(other bridge.Message) bool { return isSubmitted(other) && other.Where != m.Where }) != nil {
+	if c.recasts() || c.Queue.First(func(other bridge.Message) bool { return isSubmitted(other) && other.Where != m.Where }) != nil {
 		return false
 	}
 	return c.traits.TypeAhead && !c.blind() && m.Command == "" && !c.Queue.Commanding() && c.failing != m.Token && (!m.Guest || !c.capsGuests)
@@ -135,13 +141,17 @@ func (c *core) beginPaste(m *bridge.Message, now time.Time) job {
 	}
 	m.Stage, m.Since, c.enters = bridge.Pasting, now, 0
 	m.Tries++
+	c.Cast.paste(c.roleFor(m))
 	return pasteJob{c.typing(m)}
 }
 
 func (c *core) typing(m *bridge.Message) typing {
 	injected := c.traits.InjectsContext && (!c.Taken || !c.traits.KeepsContext)
 	brief := !c.Briefed && !injected && !c.info.Adopted() && m.Command == ""
-	return typing{Message: *m, Brief: brief, Ahead: c.typesAhead(m), Fresh: c.awaitingEnter == m.Token, Direct: c.traits.Direct && m.Command == ""}
+	return typing{
+		Message: *m, Brief: brief, Role: c.roleFor(m),
+		Ahead: c.typesAhead(m), Fresh: c.awaitingEnter == m.Token, Direct: c.traits.Direct && m.Command == "",
+	}
 }
 
 func isSubmitted(m bridge.Message) bool { return m.Stage >= bridge.Entering }

@@ -59,6 +59,8 @@ type state struct {
 	Taken    bool `json:"taken,omitempty"`    // it began in a CLI that was taken over
 	Blind    bool `json:"blind,omitempty"`    // its transcript cannot be read
 
+	Cast casting `json:"cast,omitzero"`
+
 	Cards    map[string]Status `json:"cards,omitempty"` // the turns whose View has begun and not ended
 	Request  *Request          `json:"request,omitempty"`
 	Requests int               `json:"requests,omitempty"`

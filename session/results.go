@@ -146,6 +146,7 @@ func (c *core) enterDone(job enterJob, err error, now time.Time) {
 		errors.Is(err, errStuck) && m.Ahead: // a CLI says why it refuses a prompt only when it is idle
 		c.pasteAgain(m, err, now)
 	case err == nil || errors.Is(err, errNotHeld): // or an earlier try, or an earlier daemon, did it
+		c.Cast.enter(job.typing)
 		c.entered(m, job.Brief, now)
 	case errors.Is(err, errNoKey), errors.Is(err, errStuck):
 		c.wrote(now, 0)

@@ -76,15 +76,19 @@ func (d *driver) submission(t typing) adapters.Submission {
 		return adapters.Submission{Text: terminal.Pasteable(t.Message.Command)}
 	}
 	submission := adapters.Submission{Token: t.Message.Token, Direct: t.Direct}
+	input := d.Input
+	if t.Role != nil {
+		input.Context = t.Role.inMessage(input.Context)
+	}
 	if d.Info.Adopted() {
-		submission.Text = sharedEnvelope(d.Input)
+		submission.Text = sharedEnvelope(input)
 		return submission
 	}
 	var briefing string
 	if t.Brief {
 		briefing = instructions(d.Info, d.Profile, d.adapter.Traits())
 	}
-	submission.Text = envelope(d.withOwnFiles(d.Input), briefing)
+	submission.Text = envelope(d.withOwnFiles(input), briefing)
 	return submission
 }
 

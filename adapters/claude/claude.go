@@ -51,7 +51,7 @@ func New() Adapter {
 func (a Adapter) Traits() adapters.Traits {
 	return adapters.Traits{
 		ID: a.ID, Name: a.Name, Binary: a.Command[0],
-		TypeAhead: true, InjectsContext: true, KeepsContext: true, ToolPolicy: true, Effort: true, Shells: true,
+		TypeAhead: true, InjectsContext: true, KeepsContext: true, RenewsContext: true, ToolPolicy: true, Effort: true, Shells: true,
 		Efforts: []string{"low", "medium", "high", "xhigh", "max"}, Modes: adapters.Modes(), Models: []string{"sonnet", "opus", "haiku"},
 		Settle:         2 * time.Second,
 		ResumeFailures: []string{"No conversation found"},
@@ -72,6 +72,9 @@ func (a Adapter) Launch(spec adapters.LaunchSpec) (adapters.Launch, error) {
 		add("--resume", spec.Conversation)
 	} else {
 		return adapters.Launch{}, adapters.ErrNoConversation
+	}
+	if spec.Renew && spec.Conversation != "" {
+		add("--system-prompt-snapshot", "off")
 	}
 	saved := a.choices(spec)
 	if !saved.entry.Trusted {

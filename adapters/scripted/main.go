@@ -28,9 +28,12 @@ type cli struct {
 	faults       map[string]string
 	model        string
 	instructions string
-	bypass       bool
-	guise        *Guise
-	hooks        map[string]string // commands by event
+	// kept is what the conversation began with, which takes the place of instructions unless renews is set.
+	kept   *string
+	renews bool
+	bypass bool
+	guise  *Guise
+	hooks  map[string]string // commands by event
 
 	shells  shells
 	queue   []string
@@ -99,6 +102,7 @@ func (c *cli) configure(args []string) (conversation string, resume bool, err er
 	flags := flag.NewFlagSet(ID, flag.ContinueOnError)
 	fresh, old := flags.String("session-id", uuid.NewString(), ""), flags.String("resume", "", "")
 	settings, prompt := flags.String("settings", "", ""), flags.String("append-system-prompt-file", "", "")
+	flags.Func("system-prompt-snapshot", "", func(value string) error { c.renews = value == "off"; return nil })
 	flags.BoolVar(&c.bypass, "dangerously-skip-permissions", false, "")
 	flags.StringVar(&c.modelName, "model", "mock", "")
 	flags.StringVar(&c.effort, "effort", "", "")

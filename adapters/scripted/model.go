@@ -30,7 +30,7 @@ type block struct {
 // ask streams the model's next reply onto the screen, and to the display hook line by line.
 func (c *cli) ask(ctx context.Context) (text string, call *block, err error) {
 	body, err := json.Marshal(object{
-		"model": c.modelName, "output_config": object{"effort": c.effort}, "stream": true, "system": c.instructions, "messages": c.history,
+		"model": c.modelName, "output_config": object{"effort": c.effort}, "stream": true, "system": c.systemPrompt(), "messages": c.history,
 		"tools": []object{{"name": "Bash"}, {"name": "AskUserQuestion"}},
 	})
 	if err != nil {

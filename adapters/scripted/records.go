@@ -35,7 +35,7 @@ func transcript(conversation string) (path string, found bool) {
 }
 
 func (c *cli) switchTo(conversation string, resume bool) error {
-	c.history = nil
+	c.history, c.kept = nil, nil
 	source := "startup"
 	if resume {
 		source = "resume"
@@ -45,9 +45,14 @@ func (c *cli) switchTo(conversation string, resume bool) error {
 			return errors.New("No conversation found with session ID: " + conversation)
 		}
 		for line := range bytes.Lines(content) {
-			var r struct{ Message *message }
+			var r struct {
+				Message      *message
+				SystemPrompt *string
+			}
 			if json.Unmarshal(line, &r) == nil && r.Message != nil {
 				c.history = append(c.history, *r.Message)
+			} else if r.SystemPrompt != nil {
+				c.kept = r.SystemPrompt
 			}
 		}
 	}
@@ -56,6 +61,18 @@ func (c *cli) switchTo(conversation string, resume bool) error {
 	c.hook(context.Background(), "SessionStart", object{"source": source})
 	c.tellFigures(context.Background())
 	return nil
+}
+
+// systemPrompt records the instructions at a conversation's first request, and keeps to them from then on.
+func (c *cli) systemPrompt() string {
+	if c.renews || c.guise != nil {
+		return c.instructions
+	}
+	if c.kept == nil {
+		c.kept = &c.instructions
+		c.record(object{"type": "snapshot", "systemPrompt": c.instructions})
+	}
+	return *c.kept
 }
 
 func (c *cli) record(r object) {
