@@ -33,6 +33,8 @@ type promptRequest struct {
 	// Opener is set for the first prompt of a session that joins a topic, which is then described too.
 	Opener    string
 	IsCommand func(lark.Message) bool // of botmux's own, among that topic's messages
+	// Hear, if set, returns the words of a voice message, and "" for a message that is to be read as usual.
+	Hear func(context.Context, *builder, lark.Message) (words string, err error)
 	// Patience is how long a failing call is repeated. Trouble, if set, hears of each failure meanwhile.
 	Patience time.Duration
 	Trouble  func(cause texts.Text)
@@ -47,7 +49,7 @@ func originOf(m lark.Message, text string) bridge.Origin {
 }
 
 // buildPrompt returns the input, and what the sender should be told did not get through.
-// It fails only with a [texts.Text] that names a limit.
+// It fails only with a [texts.Text] that names a limit, or says why a voice message has no words.
 func buildPrompt(ctx context.Context, r promptRequest) (input session.Input, lost []texts.Text, err error) {
 	b := &builder{promptRequest: r}
 	body, err := b.read(ctx, r.Message)
@@ -58,10 +60,18 @@ func buildPrompt(ctx context.Context, r promptRequest) (input session.Input, los
 	if body.Text != r.Body.Text {
 		text = body.Text
 	}
+	words, err := b.hear(ctx, r.Message)
+	if err != nil {
+		return input, nil, err
+	}
+	if words != "" {
+		body = b.spoken(words)
+		text = body.Text
+	}
 	if len(text) > session.MaxText {
 		return input, nil, texts.TextTooLong.With(session.MaxText >> 10)
 	}
-	input.Origin = originOf(r.Message, text)
+	input.Origin = originOf(r.Message, cmp.Or(words, text))
 	files := b.download(ctx, r.Message.ID, body.Resources)
 	if sender := r.Message.Sender; sender.Bot {
 		text = texts.PromptFromBot.With(cmp.Or(sender.Name, sender.ID)).In(r.Lang) + "\n" + text
@@ -112,6 +122,18 @@ func (b *builder) read(ctx context.Context, m lark.Message) (body lark.Body, err
 		b.lost, err = append(b.lost, texts.ContentLost.With(whyLost(err))), nil
 	}
 	return body, err
+}
+
+func (b *builder) hear(ctx context.Context, m lark.Message) (words string, err error) {
+	if b.Hear == nil {
+		return "", nil
+	}
+	return b.Hear(ctx, b, m)
+}
+
+// spoken is the body of a voice message that says words.
+func (b *builder) spoken(words string) lark.Body {
+	return lark.Body{Text: texts.PromptSpoken.In(b.Lang) + "\n" + words}
 }
 
 func (b *builder) attachments(files []saved) {

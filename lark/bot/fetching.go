@@ -47,13 +47,17 @@ func (d *delivery) fetch(ctx context.Context, request promptRequest) (input sess
 // fetchCard returns a function that shows the wait, with its cause if that is known. Any goroutine may call it.
 func (d *delivery) fetchCard() func(cause texts.Text) {
 	b, item, place, lang, title := d.bot, d.item, d.Place, d.Bot.Lang, d.title()
+	heading, waiting, hint := texts.FetchTitle, texts.FetchWaiting, texts.FetchHint.With(int(fetchPatience.Minutes()))
+	if d.isVoice(d.Message) {
+		heading, waiting, hint = texts.VoiceTitle, texts.VoiceWaiting, texts.VoiceHint
+	}
 	return func(cause texts.Text) {
-		c := card.Card{Title: texts.FetchTitle.In(lang), Color: card.Orange}
-		c.Add(card.Text(texts.FetchWaiting.With(title).In(lang)))
+		c := card.Card{Title: heading.In(lang), Color: card.Orange}
+		c.Add(card.Text(waiting.With(title).In(lang)))
 		if cause != (texts.Text{}) {
 			c.Add(card.Text(texts.FetchTrouble.With(cause).In(lang)))
 		}
-		c.Add(card.Note(texts.FetchHint.With(int(fetchPatience.Minutes())).In(lang)))
+		c.Add(card.Note(hint.In(lang)))
 		err := b.set.DB.Update(func(tx *store.Tx) error {
 			if _, err := item.Halted(tx); err != nil {
 				return err

@@ -37,6 +37,11 @@ func shorten(m lark.Message, body lark.Body, limit int) shownMessage {
 // whole reads a message with its attachments. A forward that is too large becomes a placeholder.
 func (b *builder) whole(ctx context.Context, m lark.Message) shownMessage {
 	body, _ := b.read(ctx, m)
+	if words, err := b.hear(ctx, m); err != nil {
+		b.lost = append(b.lost, texts.Of(err))
+	} else if words != "" {
+		body = b.spoken(words)
+	}
 	r := shorten(m, body, maxQuoted)
 	r.files = b.download(ctx, m.ID, body.Resources)
 	return r

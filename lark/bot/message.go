@@ -40,6 +40,8 @@ type delivery struct {
 	follows   bool // it joins the topic of the attachments before it
 	halted    bool // known once commit has begun
 	committed bool
+
+	heard []string // the words of the voice messages in its prompt
 }
 
 // handle fails only if nothing could be stored or decided, and is then called again.

@@ -24,10 +24,16 @@ func (d *delivery) submit(ctx context.Context) (err error) {
 	input := d.passthrough()
 	var first novelty
 	var lost []texts.Text
+	if d.isVoice(d.Message) {
+		d.decision.Text = d.Say(d.nameVoice(d.Message))
+	}
 	if d.decision.Verdict == route.Prompt {
 		if first, err = d.novelty(); err == nil {
 			input, lost, err = d.fetch(ctx, d.request(first))
 		}
+	}
+	if why, refused := errors.AsType[texts.Text](err); refused && d.isVoice(d.Message) && ctx.Err() == nil {
+		return d.refuseVoice(why)
 	}
 	if err := errors.Join(err, ctx.Err()); err != nil {
 		return err
@@ -53,7 +59,7 @@ func (d *delivery) submit(ctx context.Context) (err error) {
 		case turns > topic.MaxChain:
 			return d.say(tx, texts.ChainStopped.With(topic.MaxChain))
 		}
-		err = errors.Join(d.say(tx, lossNotice(lost)), d.say(tx, d.waitsElsewhere()), d.record(tx, first), b.endCard(tx, fetchKey(b.app, d.Message.ID), texts.FetchOver))
+		err = errors.Join(d.say(tx, lossNotice(lost)), d.say(tx, d.waitsElsewhere()), d.record(tx, first), d.endFetch(tx))
 		if facts.Metered(d.Message) {
 			err = errors.Join(err, d.charge(tx, settings))
 		}
@@ -125,7 +131,7 @@ func (d *delivery) novelty() (n novelty, err error) {
 func (d *delivery) request(n novelty) promptRequest {
 	request := promptRequest{
 		Client: d.Client, Lang: d.Bot.Lang, Dir: d.bot.set.Home.AttachmentsDir(),
-		Message: d.Message, Body: d.Body, Text: d.decision.Text, Self: d.Self.ID, Bare: d.Session.Adopted(), In: d.Place.In,
+		Message: d.Message, Body: d.Body, Text: d.decision.Text, Self: d.Self.ID, Bare: d.Session.Adopted(), In: d.Place.In, Hear: d.hear,
 	}
 	if n.First || d.Session.ID == "" {
 		request.Bots = d.otherBots()

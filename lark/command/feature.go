@@ -50,6 +50,8 @@ type Parts struct {
 	// Audiences receive the output of sessions that have no topic, by the name in session.Spec.Audience.
 	Audiences map[string]session.Audience
 	AskOwner  AskOwner
+	// Transcriber has voice messages reach the agent as words, and not as files.
+	Transcriber Transcriber
 	// Gatekeeper decides which hosts confined CLIs may reach.
 	Gatekeeper session.Gatekeeper
 	// Session and Topic let the feature take part in every session and topic.
@@ -68,6 +70,12 @@ type Parts struct {
 
 // AskOwner has the owner decide whether the sender of m may talk. It reports whether m is to be parked for that decision.
 type AskOwner func(tx *store.Tx, bot config.Bot, place outbox.Place, m lark.Message) (parked bool, err error)
+
+// A Transcriber is asked before a voice message of that length is downloaded. It refuses with the reason, as a texts.Text.
+type Transcriber func(bot config.Bot, length time.Duration) (Transcribe, error)
+
+// Transcribe returns the words in an Ogg file, which are never empty. Its error is shown in the chat.
+type Transcribe func(ctx context.Context, path string) (words string, err error)
 
 // Sessions is what a feature may do with sessions. Prompts go through Env.Topics.
 type Sessions interface {

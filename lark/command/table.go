@@ -13,9 +13,10 @@ import (
 type Table struct {
 	Commands []Command
 	Buttons  []Button
-	// AskOwner is nil unless a feature has one.
-	AskOwner AskOwner
-	rules    map[string]route.Rule
+	// These two are nil unless a feature has one.
+	AskOwner    AskOwner
+	Transcriber Transcriber
+	rules       map[string]route.Rule
 }
 
 // NewTable fails if a command or a button has no Right, or a name that is taken, even by a passthrough command.
@@ -41,6 +42,9 @@ func NewTable(all []Parts) (t *Table, err error) {
 		t.Commands, t.Buttons = append(t.Commands, parts.Commands...), append(t.Buttons, parts.Buttons...)
 		if parts.AskOwner != nil {
 			t.AskOwner = parts.AskOwner
+		}
+		if parts.Transcriber != nil {
+			t.Transcriber = parts.Transcriber
 		}
 	}
 	return t, err
