@@ -31,11 +31,13 @@ import (
 	"botmux/lark/feature/relay"
 	"botmux/lark/feature/replymode"
 	"botmux/lark/feature/repos"
+	"botmux/lark/feature/roles"
 	guests "botmux/lark/feature/sandbox"
 	"botmux/lark/feature/schedules"
 	"botmux/lark/feature/sessions"
 	"botmux/lark/feature/trial"
 	"botmux/lark/feature/usage"
+	"botmux/lark/feature/voice"
 	"botmux/lark/feature/workflows"
 	"botmux/session/sandbox"
 	"botmux/terminal/tmux"
@@ -57,6 +59,8 @@ func features() []command.Feature {
 		conversations.Feature,
 		model.Feature,
 		replymode.Feature,
+		roles.Feature,
+		voice.Feature,
 		access.Feature,
 		guests.Feature,
 		guests.Hosts,

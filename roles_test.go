@@ -41,7 +41,7 @@ var allowed = map[string]string{
 	"/reply-mode": talkers, "/reply-mode chat-topic": operators, "/reply-mode new-topic": operators, "/reply-mode chat": operators,
 	"/reply-mode shared": operators, "/reply-mode topic": operators, "/reply-mode default": operators,
 	"/host": operators, "host_pick": operators, "/repo": operators, "/cd": operators, "/adopt": operators, "/schedule": operators,
-	"/relay": operators, "/relay --create": operators, "/group": operators,
+	"/relay": operators, "/relay --create": operators, "/group": operators, "/role": operators,
 	"/workflow run": operators, "/workflow cancel": operators, "/workflow list": operators,
 
 	"stop": concerned, "restart": operators, "close": operators, "resume": operators, "get_write_link": operators,

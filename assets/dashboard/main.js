@@ -7,6 +7,7 @@ import { audit } from "./audit.js";
 import { groups } from "./groups.js";
 import { health } from "./health.js";
 import { overview } from "./overview.js";
+import { roles } from "./roles.js";
 import { run } from "./run.js";
 import { schedules } from "./schedules.js";
 import { sessions } from "./sessions.js";
@@ -21,7 +22,7 @@ import { worktrees } from "./worktrees.js";
 const pace = 400;
 
 /** @type {Record<string, Page<any>>} */
-const pages = { overview, sessions, worktrees, schedules, workflows, alerts, groups, usage, audit, health, run };
+const pages = { overview, sessions, worktrees, schedules, workflows, alerts, groups, roles, usage, audit, health, run };
 const aside = /** @type {HTMLElement} */ (document.querySelector("aside"));
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 

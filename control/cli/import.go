@@ -28,8 +28,8 @@ func (c *importCommand) Run(ctx context.Context, app *App) error {
 	if c.DryRun {
 		verb = "would be imported"
 	}
-	for i, count := range []nodeimport.Count{report.Sessions, report.Schedules, report.Introductions, report.Webhooks} {
-		app.Printf("  %s: %d %s, %d already here, %d skipped", []string{"sessions", "schedules", "introductions", "webhooks"}[i],
+	for i, count := range []nodeimport.Count{report.Sessions, report.Schedules, report.Introductions, report.Webhooks, report.Roles} {
+		app.Printf("  %s: %d %s, %d already here, %d skipped", []string{"sessions", "schedules", "introductions", "webhooks", "roles"}[i],
 			count.Added, verb, count.Present, count.Skipped)
 	}
 	for _, note := range report.Notes {

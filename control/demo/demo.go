@@ -108,7 +108,7 @@ func (d *demo) serve(ctx context.Context, options Options) error {
 	secret := rand.Text()
 	chat := webauth.Gate{Page: "demo", Secret: func() string { return secret }, Routes: d.routes()}
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return serveHTTP(ctx, api, d.tenant) })
+	group.Go(func() error { return serveHTTP(ctx, api, withTranscriber(d.tenant)) })
 	group.Go(func() error { return serveHTTP(ctx, page, chat.Handler()) })
 	group.Go(func() error { return d.daemon.Run(ctx) })
 	group.Go(func() error {
@@ -171,6 +171,7 @@ func (d *demo) configure(lang texts.Lang) error {
 			"workingDir": d.projects, "defaultWorkingDir": d.project(),
 			"allowedUsers": []string{d.tenant.people[0].Email}, "regularGroupMentionMode": config.MentionTopic,
 			"autoStartOnNewTopic": i == 0, // a newcomer who forgets the @ still gets an answer
+			"speechToText":        map[string]string{"url": d.apiURL},
 		})
 	}
 	data, err := json.MarshalIndent(bots, "", "  ")

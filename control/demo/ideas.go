@@ -29,6 +29,8 @@ func (d *demo) ideas() []idea {
 		walk("🌱", texts.DemoTryApart, texts.DemoShout, texts.DemoDiff, texts.DemoUndo, texts.DemoClose),
 		walk("🧠", texts.DemoSteer, texts.DemoModel, texts.DemoUsage, texts.DemoFork, texts.DemoSessions),
 		walk("🛡️", texts.DemoPeek, texts.DemoGuestPeek, texts.DemoSandbox),
+		walk("🎭", texts.DemoRole, texts.DemoInRole, texts.DemoCapability, texts.DemoRoster, texts.DemoNoRole),
+		{emoji: voiceMark, DemoIdea: texts.DemoVoice, only: sim.TopicGroup},
 		walk("🤝", texts.DemoHandOff), {emoji: "📟", DemoIdea: oncall, only: sim.Group},
 		{emoji: "🧵", DemoIdea: texts.DemoReplyMode, only: sim.Group},
 		{emoji: "⏰", DemoIdea: texts.DemoSchedule}, {emoji: "🧭", DemoIdea: texts.DemoWorkflow},

@@ -140,7 +140,9 @@ func contentOf(text string, uploads []*multipart.FileHeader) (sim.Content, error
 			resources = append(resources, sim.NewFile(upload.Filename, data))
 		}
 	}
-	switch {
+	switch voice, spoken := voiceOf(text); {
+	case len(resources) == 0 && spoken:
+		return voice, nil
 	case len(resources) == 0:
 		return sim.Text(text), nil
 	case len(resources) == 1 && strings.TrimSpace(text) == "":

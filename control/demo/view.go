@@ -108,6 +108,9 @@ func (t *tenant) messageView(m sim.Message) messageView {
 		view.Files = append(view.Files, fileView{Name: r.Name, URL: "files/" + m.ID + "/" + r.Key, Size: len(r.Data), Image: r.IsImage()})
 	}
 	switch {
+	case m.Type == "audio":
+		view.Text, view.Files = voiceMark+" ▂▅▇▅▂▃▆▃", nil
+		view.Prose = plainProse(view.Text, nil)
 	case m.Card != nil:
 		view.Card = t.cardView(m)
 	case m.Type == "post" && m.Sender.IsBot():

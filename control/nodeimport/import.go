@@ -38,8 +38,8 @@ type Options struct {
 
 // Report is what an import did, or would do.
 type Report struct {
-	Sessions, Schedules, Introductions, Webhooks Count
-	Notes                                        []string
+	Sessions, Schedules, Introductions, Webhooks, Roles Count
+	Notes                                               []string
 }
 
 // Count sorts the records of one kind.
@@ -58,7 +58,7 @@ type importer struct {
 
 var errDryRun = errors.New("dry run")
 
-// Import brings sessions, schedules, introductions and webhooks over in one transaction.
+// Import brings sessions, schedules, introductions, webhooks and roles over in one transaction.
 // It only reads the files of botmux for Node, and may be repeated.
 func Import(ctx context.Context, options Options) (Report, error) {
 	if err := nodehome.CheckStopped(options.Home); err != nil && !options.DryRun {
@@ -80,7 +80,7 @@ func Import(ctx context.Context, options Options) (Report, error) {
 	}
 	err = im.db.Update(func(tx *store.Tx) error {
 		im.tx = tx
-		if err := errors.Join(im.sessions(ctx), im.schedules(), im.introductions(), im.connectors()); err != nil || !options.DryRun {
+		if err := errors.Join(im.sessions(ctx), im.schedules(), im.introductions(), im.connectors(), im.roles()); err != nil || !options.DryRun {
 			return err
 		}
 		return errDryRun

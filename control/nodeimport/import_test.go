@@ -181,3 +181,37 @@ func TestASecondImportBringsBackNothingThatWasDeleted(t *testing.T) {
 		t.Errorf("%+v\n%s", report, diff)
 	}
 }
+
+func TestRolesAndCapabilitiesComeOverOnce(t *testing.T) {
+	options := nodeHome(t)
+	for name, content := range map[string]string{
+		"roles/cli_a/oc_1.md":        "\uFEFFBe brief.\r\nBe kind.\r\n",
+		"roles/cli_a/oc_1.meta.json": `{"inject": "once"}`,
+		"roles/cli_a/oc_2.md":        strings.Repeat("长", 11000),
+		"roles/cli_a/oc_3.md":        "Node's",
+		"roles/cli_a/notes.md":       "no chat",
+		"roles/cli_gone/oc_1.md":     "no bot",
+		"team-roles/cli_a.md":        "Be a clerk.",
+		"bot-profiles/cli_a.json":    `{"capability": "Reviews Go", "updatedAt": 1}`,
+		"bot-profiles/cli_b.json":    `{"torn`,
+	} {
+		if err := config.WriteFile(options.Home.Path("elsewhere", name), []byte(content), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	}
+	inStore(t, options.Home, func(tx *store.Tx) error { return contacts.SetRole(tx, "cli_a", "oc_3", "ours") })
+	if report := run(t, options); report.Roles != (nodeimport.Count{Added: 4, Skipped: 4}) || !strings.Contains(fmt.Sprint(report.Notes), "first 32 KB") {
+		t.Errorf("%+v", report)
+	}
+	inStore(t, options.Home, func(tx *store.Tx) error {
+		role := func(chat string) string { return contacts.Role(tx, "cli_a", chat) }
+		want := []string{"Be brief.\nBe kind.", strings.Repeat("长", 10922), "ours", "Be a clerk.", "Reviews Go"}
+		if diff := cmp.Diff(want, []string{role("oc_1"), role("oc_2"), role("oc_3"), role(""), contacts.Capability(tx, "cli_a")}); diff != "" {
+			t.Error(diff)
+		}
+		return contacts.SetRole(tx, "cli_a", "", "")
+	})
+	if report := run(t, options); report.Roles != (nodeimport.Count{Present: 4, Skipped: 4}) {
+		t.Errorf("the second time: %+v", report.Roles)
+	}
+}

@@ -8,6 +8,7 @@ import (
 
 	"botmux/adapters/mockmodel"
 	"botmux/session"
+	"botmux/session/sessiontest"
 	"botmux/store"
 	"botmux/terminal/panetest"
 	"botmux/terminal/process"
@@ -84,7 +85,7 @@ func TestARoleOutlivesCompactionAndFollowsItsConversation(t *testing.T) {
 
 		was := chat.Info()
 		chat.Do(session.Close{})
-		chat.Until("the CLI to end", func() bool { return chat.Info().PID == 0 })
+		sessiontest.Await(chat, func(session.Released) bool { return true })
 		give("")
 		later := tr.Open(session.Spec{Workspace: session.Workspace{Dir: tr.Dir}, CLI: was.CLI, Conversation: was.Conversation})
 		if r := tr.exchange(t, later, "damson"); cli.Renews() && r.Contains("botmux_role") || !cli.Renews() && !strings.Contains(r.Prompt, "taken back the role") {

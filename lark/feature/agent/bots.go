@@ -28,8 +28,8 @@ type Bot struct {
 	Source        string  `json:"source"`    // configured or introduce
 	AppID         string  `json:"larkAppId"` // empty for an outside bot
 	WorkflowBot   *string `json:"workflowBot"`
-	Capability    *string `json:"capability"`  // always null: roles are not supported
-	HasTeamRole   bool    `json:"hasTeamRole"` // always false
+	Capability    *string `json:"capability"`  // set by /role cap
+	HasTeamRole   bool    `json:"hasTeamRole"` // it has a default role
 	Mentionable   bool    `json:"mentionable"`
 	MentionSource string  `json:"mentionSource"` // self, cross-ref, observed or fallback
 }
@@ -91,6 +91,10 @@ func (c *commands) configured(app string) (bots []Bot, err error) {
 			bot := Bot{
 				Name: cmp.Or(self.Name, entry.DisplayName, entry.Name), Source: "configured",
 				AppID: entry.AppID, WorkflowBot: new(entry.AppID), MentionSource: "fallback",
+			}
+			bot.HasTeamRole = contacts.Role(tx, entry.AppID, "") != ""
+			if line := contacts.Capability(tx, entry.AppID); line != "" {
+				bot.Capability = &line
 			}
 			if entry.AppID == app {
 				bot.IsSelf, bot.OpenID, bot.Mentionable, bot.MentionSource = true, self.ID, self.ID != "", "self"
