@@ -69,7 +69,7 @@ func features() []command.Feature {
 		changes.Feature,
 		relay.Feature,
 		schedules.Feature,
-		command.OnlyLocal(workflows.Feature),
+		workflows.Feature,
 		alerts.Feature,
 		adopt.Feature,
 		agent.Feature,

@@ -76,9 +76,6 @@ func (t *Topics) EnterApart(tx *store.Tx, spec session.Spec, input session.Input
 	if err != nil {
 		return session.Info{}, err
 	}
-	if host := t.bot(spec.Bot).Host; host != "" {
-		return session.Info{}, texts.Text{Zh: "这个机器人在主机 %s 上工作，那里暂时不能运行工作流。", En: "This bot works on the host %s, where workflows cannot run yet."}.With(host)
-	}
 	// It has no topic in which an operator could be asked, so it runs confined or not at all.
 	spec.Confined = spec.Confined || guest && !t.bot(spec.Bot).TrustGuests
 	info, err := t.config.Sessions.Create(tx, spec)

@@ -13,6 +13,8 @@ import (
 	"botmux/assets/texts"
 	"botmux/bridge"
 	"botmux/session"
+	"botmux/session/host"
+	"botmux/session/workdir"
 	"botmux/store"
 	"botmux/store/config"
 	"botmux/terminal"
@@ -38,7 +40,7 @@ type Config struct {
 	}
 	// Enter starts a session with its prompt.
 	Enter func(*store.Tx, session.Spec, session.Input) (session.Info, error)
-	Home  config.Home
+	Hosts *host.Hosts
 	// Bot finds a bot by anything that people call it.
 	Bot     func(name string) (config.Bot, bool)
 	Adapter func(cli string) (adapters.Adapter, error)
@@ -94,9 +96,10 @@ func caution(job workflow.Job) string {
 }
 
 func spec(job workflow.Job, origin bridge.Origin) session.Spec {
+	name, path := workdir.Split(job.Bot.Dir)
 	return session.Spec{
 		Audience: Audience, Title: origin.Title, Owner: origin.Sender, Instructions: instructions,
-		Bot: job.Bot.App, CLI: job.Bot.CLI, Workspace: session.Workspace{Dir: job.Bot.Dir, Model: job.Bot.Model, Effort: job.Node.Effort},
+		Bot: job.Bot.App, CLI: job.Bot.CLI, Workspace: session.Workspace{Host: name, Dir: path, Model: job.Bot.Model, Effort: job.Node.Effort},
 		Tools: adapters.ToolPolicy{Allow: job.Node.AllowTools, Deny: job.Node.DenyTools},
 		Env: map[string]string{
 			"BOTMUX_WORKFLOW": "1", "BOTMUX_WORKFLOW_RUN_ID": job.Run, "BOTMUX_WORKFLOW_NODE_ID": job.Node.ID, attemptVariable: job.ID,
@@ -248,10 +251,13 @@ func (a *Agents) Resolve(name, dir string, node *workflow.Node) (workflow.Bot, e
 	if err := Check(node, adapter.Traits()); err != nil {
 		return workflow.Bot{}, err
 	}
-	dir = cmp.Or(dir, bot.DefaultWorkingDir, bot.WorkingDir)
-	dir = cmp.Or(a.Home.ReadPath(node.WorkingDir, dir), dir)
-	// A node's own directory may be made by a node before it.
-	if !config.IsDir(dir) && len(node.Depends) == 0 && node.InLoop == "" {
+	finder := workdir.Finder{Hosts: a.Hosts}
+	finder.At.Host, finder.Current = workdir.Split(cmp.Or(dir, workdir.OfBot(bot, cmp.Or(bot.DefaultWorkingDir, bot.WorkingDir))))
+	switch dir, err = finder.Assume(context.Background(), cmp.Or(strings.TrimSpace(node.WorkingDir), ".")); {
+	case err == nil:
+	case !errors.Is(err, workdir.ErrMissing):
+		return workflow.Bot{}, err
+	case len(node.Depends) == 0 && node.InLoop == "": // otherwise a node before it may make the directory
 		return workflow.Bot{}, texts.WorkflowNoDir.With(node.Path(), dir)
 	}
 	return workflow.Bot{App: bot.AppID, CLI: bot.CLI, Dir: dir, Model: cmp.Or(node.Model, bot.Model)}, nil

@@ -15,6 +15,7 @@ import (
 	"botmux/adapters"
 	"botmux/adapters/scripted"
 	"botmux/session"
+	"botmux/session/host"
 	"botmux/session/sessiontest"
 	"botmux/store"
 	"botmux/store/config"
@@ -204,6 +205,7 @@ func (plainCLI) Traits() adapters.Traits { return adapters.Traits{Name: "Plain"}
 func TestWhatABotCannotDoIsRefusedBeforeTheRun(t *testing.T) {
 	dir := t.TempDir()
 	a := Agents{Config: Config{
+		Hosts: host.New(t.Context(), host.Config{}),
 		Bot: func(name string) (config.Bot, bool) {
 			return config.Bot{AppID: "cli_1", CLI: name, WorkingDir: dir, Model: "usual"}, name != "nobody"
 		},

@@ -12,6 +12,7 @@ import (
 	"botmux/lark/feature/alerts"
 	"botmux/lark/feature/featuretest"
 	"botmux/lark/feature/schedules"
+	"botmux/lark/feature/workflows"
 	"botmux/lark/sim"
 	"botmux/session"
 	"botmux/store/config"
@@ -135,5 +136,23 @@ func TestAWebhookKeepsItsMachineAndATriggerWaitsForIt(t *testing.T) {
 	_, err = featuretest.Call(w.World, alerts.Trigger, alerts.Prompt{Chat: w.Topics.ID, Prompt: "patiently", Dir: "web"})
 	if w.Must(err); w.submitted("patiently").Where() != "box:~/src/web" {
 		t.Errorf("it runs in %s", w.submitted("patiently").Where())
+	}
+}
+
+func TestAWorkflowsStepsRunOnItsTopicsHost(t *testing.T) {
+	w := newWorld(t, workflows.Feature)
+	w.Rig.Run()
+	for name, dir := range map[string]string{"good": "../web", "bad": "../api"} {
+		w.Must(config.WriteFile(w.Set.Home.WorkflowsDir()+"/"+name+".workflow.json", []byte(`{"workflowId": "`+name+`", "version": 1, "nodes": {
+			"step": {"type": "subagent", "bot": "@self", "workingDir": "`+dir+`", "prompt": "[[run touch stepped]] [[say <WORKFLOW_OUTPUT>{}</WORKFLOW_OUTPUT>]]"}}}`), 0o600))
+	}
+	opener := w.Say(w.Ann, w.Topics, "@Claude /host box")
+	w.Follow(w.Ann, opener, "@Claude /workflow run bad", "box:"+w.there+"/api does not exist")
+	w.Reply(w.Ann, opener, "@Claude /workflow run good")
+	step := w.submitted("[[run touch stepped]]")
+	w.Wait(sim.Under(opener), sim.Containing("1/1"))
+	w.Await(step.ID, func(info session.Info) bool { return info.Status == session.Closed })
+	if _, err := os.Stat(w.there + "/web/stepped"); err != nil || step.Host != "box" {
+		t.Errorf("the step ran in %s: %v", step.Where(), err)
 	}
 }

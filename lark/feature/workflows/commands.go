@@ -50,7 +50,7 @@ func (w *workflows) start(ctx context.Context, call *command.Call) (reply texts.
 		}
 		request.Arguments = append(request.Arguments, arg)
 	}
-	if request.Dir, err = w.Topics.DirAt(call.Bot, call.Place); err != nil {
+	if request.Dir, err = w.dirAt(ctx, call); err != nil {
 		return reply, err
 	}
 	// The message names the run, so that a command that is handled again after a crash starts no second one.
@@ -62,6 +62,19 @@ func (w *workflows) start(ctx context.Context, call *command.Call) (reply texts.
 		reply = workflowWarnings.With(warnings[:min(len(warnings), maxListed)])
 	}
 	return reply, nil
+}
+
+// dirAt returns where a run that is started in a topic works, or "" for its bot's directory.
+func (w *workflows) dirAt(ctx context.Context, call *command.Call) (string, error) {
+	dir, err := w.Topics.DirAt(call.Bot, call.Place)
+	if dir != "" || err != nil {
+		return dir, err
+	}
+	finder, err := w.FinderAt(call.Bot, call.Place)
+	if err != nil || finder.At.Host == call.Bot.Host {
+		return "", err
+	}
+	return finder.Default(ctx)
 }
 
 // ownRun refuses a run of another chat or bot.

@@ -15,6 +15,7 @@ import (
 	"botmux/lark/outbox"
 	"botmux/lark/topic"
 	"botmux/session/backoff"
+	"botmux/session/workdir"
 	"botmux/store"
 	"botmux/workflow"
 	"botmux/workflow/schedule"
@@ -105,9 +106,10 @@ func (w *workflows) Schedule(job workflow.Job, t workflow.Task) (string, error) 
 	if err != nil {
 		return "", err
 	}
+	bot, _ := w.Bots.Bot(app)
 	task := schedule.Task{
 		ID: schedule.IDFor(job.Key), Name: t.Name, Prompt: t.Prompt, Rule: t.Rule, Times: t.Times, Guest: job.Owner.Guest,
-		Target: schedule.Target{App: app, Chat: t.Chat, Root: t.Root, Dir: t.Dir, NewTopic: t.Deliver == "new-topic"},
+		Target: schedule.Target{App: app, Chat: t.Chat, Root: t.Root, Dir: workdir.OfBot(bot, t.Dir), NewTopic: t.Deliver == "new-topic"},
 	}
 	if t.Scope == "chat" {
 		task.Target.Root = ""

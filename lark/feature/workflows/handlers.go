@@ -78,6 +78,9 @@ func (w *workflows) startRun(ctx context.Context, r RunRequest) (report workflow
 	switch info, outside := r.Find(w.Sessions); {
 	case r.Chat != "" || r.Bot != "" || outside != nil && r.SessionID == "":
 		request.Chat, err = w.chatOf(r)
+		if bot, _ := w.Bots.Bot(request.Chat.App); bot.Host != "" {
+			request.Dir = "" // the caller's is on this machine
+		}
 	case outside != nil:
 		err = outside
 	default:

@@ -28,6 +28,7 @@ type RunRequest struct {
 	Params   []workflow.Argument `json:"params,omitempty"`
 	RunID    string              `json:"runId,omitempty"`
 	// Dir is where "workflows" is looked up and where "@self" works. If empty, those are the daemon's and the bot's.
+	// A bot on a host works in its own directory there, unless the Caller is one of its sessions.
 	Dir string `json:"dir,omitempty"`
 	// The run belongs to Bot and posts its cards to Chat. Without either, the Caller's apply, or else the first bot and no chat.
 	Bot  string `json:"bot,omitempty"`

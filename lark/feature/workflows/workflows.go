@@ -31,7 +31,7 @@ type workflows struct {
 func newParts(env command.Env) command.Parts {
 	w := &workflows{Env: env, library: run.NewLibrary(".", env.Home)}
 	steps := agents.New(agents.Config{
-		DB: env.DB, Sessions: env.Sessions, Enter: env.Topics.EnterApart, Home: env.Home, Bot: w.botCalled,
+		DB: env.DB, Sessions: env.Sessions, Enter: env.Topics.EnterApart, Hosts: env.Hosts, Bot: w.botCalled,
 		Adapter: func(cli string) (adapters.Adapter, error) { return env.CLIs().Find(cli) },
 		Ask: func(tx *store.Tx, chat workflow.Chat, info session.Info, request session.Request) error {
 			return env.Topics.Request(tx, info, placeOf(chat), request)
