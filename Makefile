@@ -1,5 +1,5 @@
 TOOLS := $(shell .ci/tools dir)
-TOOL_PATH := $(TOOLS)/bin:$(TOOLS)/npm/node_modules/.bin
+TOOL_PATH := $(TOOLS)/bin:$(TOOLS)/npm-full/node_modules/.bin:$(TOOLS)/npm/node_modules/.bin
 WITH_TOOLS := PATH="$(TOOL_PATH):$$PATH" NODE_PATH="$(TOOLS)/npm/node_modules" BOTMUX_TEST_STRICT=1
 SIMULATION := TestEveryMessageIsSubmittedAtMostOnceAndSettledExactlyOnce|TestTheSimulationCatchesPlantedBugs
 FLOOD := TestLongFloodOfAPlainPtyGrowsNothing|TestAHugeForwardIsRefusedAsItIsRead

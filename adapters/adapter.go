@@ -113,6 +113,7 @@ type Launch struct {
 	Args         []string          // after the binary
 	Env          map[string]string // added
 	Conversation string            // if it is known in advance
+	Commands     []string          // slash commands to enter before the first message
 	Asks         bool              // it keeps its approvals although it was asked to skip them
 	Caveat       texts.Text        // something asked for that the CLI refuses; said once
 }

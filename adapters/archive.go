@@ -150,7 +150,8 @@ func LastTextAfter(data []byte, mark string) (text string) {
 }
 
 // CopyAs copies the parent's transcript from path to another file, in which the conversation has another id.
-func (p Parent) CopyAs(path, newPath, newID string, parse func([]byte) []bridge.Event) error {
+// Each line also goes through the edits.
+func (p Parent) CopyAs(path, newPath, newID string, parse func([]byte) []bridge.Event, edits ...func(line []byte) []byte) error {
 	file, err := agentfile.Open(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return ErrNoConversation
@@ -174,7 +175,11 @@ func (p Parent) CopyAs(path, newPath, newID string, parse func([]byte) []bridge.
 		lines.Buffer(nil, longestRecord)
 		for lines.Scan() && !slices.ContainsFunc(parse(lines.Bytes()), later) {
 			if json.Valid(lines.Bytes()) { // the CLI may be in the middle of writing the last
-				_, _ = copier.Write(append(bytes.ReplaceAll(lines.Bytes(), old, renamed), '\n')) // the reader knows why it stopped
+				line := bytes.ReplaceAll(lines.Bytes(), old, renamed)
+				for _, edit := range edits {
+					line = edit(line)
+				}
+				_, _ = copier.Write(append(line, '\n')) // the reader knows why it stopped
 			}
 		}
 		copier.CloseWithError(lines.Err())

@@ -319,13 +319,14 @@ func (h byHand) shellPID() int {
 }
 
 // The programs here only bear the CLIs' names, which is all that finding goes by.
-func TestAdoptFindsAllEightCLIs(t *testing.T) {
+func TestAdoptFindsEveryBuiltInCLI(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	user := w.usersTmux()
 	names := map[string]string{
 		"claude": "Claude Code", "codex": "Codex", "gemini": "Gemini CLI", "opencode": "OpenCode",
 		"cursor-agent": "Cursor", "coco": "CoCo", "aiden": "Aiden", "agy": "Antigravity",
+		"qwen": "Qwen Code", "pi": "Pi", "copilot": "GitHub Copilot CLI",
 	}
 	start := func(program string, where ...string) {
 		path := filepath.Join(w.work, program)
@@ -337,7 +338,7 @@ func TestAdoptFindsAllEightCLIs(t *testing.T) {
 	}
 	start("claude", "new-session", "-d", "-s", "bmx-12345678")
 	start("vim", "new-window")
-	picker := w.Wait(sim.Under(w.start().open("/adopt")), sim.Containing("找到 8 个"))
+	picker := w.Wait(sim.Under(w.start().open("/adopt")), sim.Containing("找到 11 个"))
 	for _, name := range names {
 		expectIn(t, picker.Content, name+" · ")
 	}

@@ -1,28 +1,23 @@
 package e2e
 
 import (
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"testing"
 
-	"botmux/adapters/adaptertest"
 	"botmux/lark/sim"
 	"botmux/terminal/testtool"
 )
 
-// eachRealCLI runs body in a world of each CLI that can be installed. Qwen Code is declared as the manual says.
+// eachRealCLI runs body in a world of each CLI that can be installed. The declared ones are installed only for a full run.
 func eachRealCLI(t *testing.T, body func(t *testing.T, w *world)) {
-	for id, program := range map[string]string{
-		"claude-code": "claude", "codex": "codex", "gemini": "gemini", "opencode": "opencode", "qwen": "qwen",
-	} {
+	for id, program := range map[string]string{"claude-code": "claude", "codex": "codex", "gemini": "gemini", "opencode": "opencode"} {
+		t.Run(id, func(t *testing.T) { withRealCLI(t, id, program, body) })
+	}
+	for _, id := range []string{"qwen", "pi", "copilot"} {
 		t.Run(id, func(t *testing.T) {
-			withRealCLI(t, id, program, func(t *testing.T, w *world) {
-				config, err := json.Marshal(settings{"clis": adaptertest.Documented(t, "../docs/clis.md")})
-				must(t, err)
-				must(t, os.WriteFile(filepath.Join(w.home, "config.json"), config, 0o600))
-				body(t, w)
-			})
+			testtool.Full(t)
+			withRealCLI(t, id, id, body)
 		})
 	}
 }

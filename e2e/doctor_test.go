@@ -30,3 +30,33 @@ func TestDoctorProbesARealCLIAndNoticesOneThatBreaks(t *testing.T) {
 		expectIn(t, said, "unknown option")
 	})
 }
+
+func TestEachDeclaredCLIIsProbedAndRunsTheDemo(t *testing.T) {
+	testtool.Full(t)
+	t.Parallel()
+	for id, name := range map[string]string{"qwen": "Qwen Code", "pi": "Pi", "copilot": "GitHub Copilot CLI"} {
+		t.Run(id, func(t *testing.T) {
+			needBrowser(t)
+			withRealCLI(t, id, id, func(t *testing.T, w *world) {
+				tools := t.TempDir()
+				for _, program := range []string{id, "tmux", "node"} {
+					must(t, os.Symlink(testtool.Need(t, program), filepath.Join(tools, program)))
+				}
+				w.env = append(w.env, "PATH="+tools)
+				said, _, _ := w.start().try("doctor", "--probe") // its other checks need more on PATH
+				expectIn(t, said, "ok       probe: "+name+": ")
+
+				d, b := startDemo(t, os.Getenv("PATH"), "--cli", id, "--mock-model"), newBrowser(t)
+				b.open(d.link)
+				b.see(".daemon", "The real "+name+", with a mock model")
+				b.write("#chat", "Give me a tour of this project")
+				b.see("#topic .card:not(:has(header)) td", "Two tests")
+				b.write("#topic", "Run the tests and tell me how they went")
+				b.see("#topic .card:has(header.orange) pre", "sh test.sh")
+				b.click("#topic .card button", "Allow")
+				b.see("#topic .card:not(:has(header))", "FAIL greets without a name")
+				d.end()
+			})
+		})
+	}
+}

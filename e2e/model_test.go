@@ -23,9 +23,10 @@ type steered struct {
 	usual                string // is in the name of the model that the user's settings give
 	efforts              bool
 	write                string // has the model create {file}
-	planning             string // is in what the model is sent in plan mode
+	planning             string // is in what the model is sent in plan mode, if it has one
 	editsButton          string
 	savesCommands        bool // whenever it allows one for good, so that is not offered
+	noOffer              bool // to allow edits for the session, which then takes /mode
 }
 
 func steeredCLIs() map[string]steered {
@@ -50,6 +51,14 @@ func steeredCLIs() map[string]steered {
 			typed: "qwen-max", asked: "qwen-max", usual: "mock", savesCommands: true,
 			write: `[[tool write_file {"file_path":"{file}","content":"x"}]]`, planning: "Plan mode is active", editsButton: "本会话允许编辑",
 		},
+		"pi": {
+			typed: "mock/deep", asked: "deep", footer: `deep · xhigh · `, usual: "mock", efforts: true, savesCommands: true, noOffer: true,
+			write: `[[tool write {"path":"{file}","content":"x"}]]`,
+		},
+		"copilot": {
+			typed: "gpt-5.4", asked: "gpt-5.4", footer: `gpt-5.4 · `, usual: "mock", efforts: true, savesCommands: true, noOffer: true,
+			write: `[[tool apply_patch {"input":"*** Begin Patch\n*** Add File: {file}\n+x\n*** End Patch"}]]`, planning: "<plan_mode>",
+		},
 	}
 }
 
@@ -71,6 +80,7 @@ func (w *world) hashSettings() string {
 		for _, pattern := range []string{
 			".claude/settings*.json", ".codex/*.toml", ".codex/rules/*", ".gemini/settings.json", ".gemini/trustedFolders.json", ".gemini/policies/*",
 			".config/opencode/opencode.json*", "opencode.json*", ".local/state/opencode/model.json", ".qwen/settings.json",
+			".pi/agent/models.json", ".pi/agent/trust.json", ".pi/agent/settings.json", ".copilot/settings.json", ".copilot/permissions-config.json",
 		} {
 			paths, _ := filepath.Glob(filepath.Join(dir, pattern))
 			for _, path := range paths {
@@ -132,6 +142,7 @@ func prepareSettings(t *testing.T, w *world) {
 		`{"model":"opus","statusLine":{"type":"command","command":"grep -o 'claude-[a-z]*' | sed \"s/^claude-\\(sonnet\\)/it's \\1/\" | grep it.s"}}`)
 	for _, change := range [][3]string{
 		{".codex/config.toml", "[analytics]", "[tui]\nscreen_reader_detection_done = true\n\n[analytics]"},
+		{".pi/agent/settings.json", `"defaultModel"`, `"lastChangelogVersion": "1.11.0", "defaultModel"`},
 		{".qwen/settings.json", `"general"`, `"$version": 4, "general"`},
 		{".config/opencode/opencode.json", `"autoupdate"`, `"$schema": "https://opencode.ai/config.json", "autoupdate"`},
 		{".config/opencode/opencode.json", `"models": {`, `"models": {"deep": {"variants": {"xhigh": {"reasoningEffort": "xhigh"}}},`},
@@ -166,7 +177,9 @@ func (s *steering) chooseModelAndEffort() {
 	} else {
 		s.command("/effort low", "不支持")
 	}
-	s.command("/mode plan", "计划")
+	if s.planning != "" {
+		s.command("/mode plan", "计划")
+	}
 	s.kill()
 	s.start()
 	s.turn("remember the walrus")
@@ -196,7 +209,7 @@ func (s *steering) chooseModes() {
 		s.turn(s.writing("one")+s.writing("two"), s.editsButton)
 		s.command("/restart", "")
 	} else {
-		s.turn(s.writing("two"), "本会话允许编辑这些文件")
+		s.turn(s.writing("two"), map[bool]string{true: "允许", false: "本会话允许编辑这些文件"}[s.noOffer])
 		s.command("/mode accept edits", "接受编辑")
 	}
 	s.turn(s.writing("three"))

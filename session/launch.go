@@ -221,8 +221,9 @@ func (d *driver) describe(ctx context.Context, p *preparation, dir string, job l
 	}
 	return &launched{
 		Process: started, CLI: traits.ID, Conversation: cmp.Or(launch.Conversation, spec.Conversation),
-		Backend: p.backend, Caveats: p.caveats, Startup: startupCommands(p.profile.StartupCommands, d.Info.Workspace), Approvals: approvals, Launcher: how,
-		Role: job.Role.Key, Renews: traits.Renews(),
+		Backend: p.backend, Caveats: p.caveats, Approvals: approvals, Launcher: how,
+		Startup: slices.Concat(launch.Commands, startupCommands(p.profile.StartupCommands, d.Info.Workspace)),
+		Role:    job.Role.Key, Renews: traits.Renews(),
 	}, argv, nil
 }
 

@@ -2,12 +2,11 @@ package declared
 
 import (
 	"context"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
-
-	"github.com/google/uuid"
 
 	"botmux/adapters"
 	"botmux/assets/texts"
@@ -23,7 +22,7 @@ type adapter struct {
 func (a *adapter) Traits() adapters.Traits {
 	return adapters.Traits{
 		ID: a.id, Name: a.Name, Binary: a.Command,
-		InjectsContext: len(a.InstructionsArgs) > 0,
+		InjectsContext: len(a.InstructionsArgs) > 0 || mentions(slices.Concat(slices.Collect(maps.Values(a.Files))...), instructionsMark),
 		NoTranscript:   a.Transcript == nil,
 		Unproven:       true,
 		Effort:         len(a.Efforts) > 0,
@@ -32,6 +31,7 @@ func (a *adapter) Traits() adapters.Traits {
 		FixedModel:     len(a.ModelArgs) == 0,
 		Settle:         time.Second,
 		ResumeFailures: a.ResumeFailures,
+		PathVars:       slices.Sorted(maps.Keys(a.HomeVars)),
 	}
 }
 
@@ -41,45 +41,6 @@ func (a *adapter) modes() []adapters.Mode {
 		_, declared := a.ModeArgs[mode]
 		return !declared && (mode != adapters.ModeAsk || len(a.BypassArgs) == 0)
 	})
-}
-
-// fill returns args with the mark replaced, or nothing if there is no value.
-func fill(args []string, mark, value string) (filled []string) {
-	for _, arg := range args {
-		if value != "" {
-			filled = append(filled, strings.ReplaceAll(arg, mark, value))
-		}
-	}
-	return filled
-}
-
-func (a *adapter) Launch(spec adapters.LaunchSpec) (adapters.Launch, error) {
-	launch, choose := adapters.Launch{Env: a.Env, Conversation: spec.Conversation}, a.ResumeArgs
-	switch {
-	case spec.Conversation != "" && len(a.ResumeArgs) == 0:
-		return adapters.Launch{}, adapters.ErrNoConversation
-	case spec.Conversation == "" && len(a.NewArgs) > 0:
-		launch.Conversation, choose = uuid.NewString(), a.NewArgs
-	}
-	if spec.Effort != "" && !slices.Contains(a.Efforts, spec.Effort) {
-		launch.Warn(texts.EffortIgnored.With(a.Name, spec.Effort))
-		spec.Effort = ""
-	}
-	launch.Args = slices.Concat(a.Args,
-		fill(choose, conversationMark, launch.Conversation),
-		spec.Carried, // from Fork
-		fill(a.ModelArgs, modelMark, spec.Model),
-		fill(a.EffortArgs, effortMark, spec.Effort),
-		a.ModeArgs[spec.Mode],
-		fill(a.AttachmentsArgs, attachmentsMark, spec.Attachments),
-		fill(a.InstructionsArgs, instructionsMark, spec.Instructions))
-	if spec.Bypass {
-		launch.Args = append(launch.Args, a.BypassArgs...)
-	}
-	if spec.Model != "" && len(a.ModelArgs) == 0 {
-		launch.Warn(texts.ModelIgnored.With(a.Name, spec.Model))
-	}
-	return launch, nil
 }
 
 func (a *adapter) ResumeCommand(conversation string) []string {
@@ -97,9 +58,10 @@ func (a *adapter) Recognize(argv []string) bool {
 
 func (a *adapter) Open(instance adapters.Instance) (adapters.Conn, error) {
 	c := &conn{adapter: a, idle: a.idleDetector()}
-	if a.Screen.Prompt.Regexp == nil {
+	if !a.Screen.declaresBox() {
 		c.typed = instance.Typed
 	}
+	c.standIn = standIn{shown: a.ownCommand(instance.Typed), text: instance.Typed}
 	if a.Transcript != nil {
 		c.reader = a.Transcript.open(instance)
 	}
@@ -112,18 +74,19 @@ func (a *adapter) idleDetector() terminal.IdleDetector {
 
 type conn struct {
 	*adapter
-	reader  *adapters.Reader // nil without a transcript
+	reader  *reader // nil without a transcript
 	idle    terminal.IdleDetector
 	typed   string // put in the input box, and not yet submitted
+	standIn standIn
 	token   string // of the last message
 	started bool   // it has been ready
 }
 
-func (c *conn) Read(ctx context.Context, want adapters.Want) (adapters.Batch, error) {
+func (c *conn) Read(_ context.Context, want adapters.Want) (adapters.Batch, error) {
 	if c.reader == nil {
 		return adapters.Batch{}, nil
 	}
-	batch, err := c.reader.Read(ctx, want)
+	batch, err := c.reader.read(want)
 	opening, _, _ := strings.Cut(c.typed, "\n")
 	if slices.ContainsFunc(batch.Events, func(e bridge.Event) bool { return e.Kind == bridge.Prompt && strings.Contains(e.Text, opening) }) {
 		c.typed = "" // what the screen still shows of it is an echo
@@ -137,36 +100,6 @@ func (c *conn) Close() {
 	}
 }
 
-func (c *conn) Put(ctx context.Context, pane terminal.Pane, text string) error {
-	c.typed = text
-	var err error
-	if c.Typing.Newline == "" {
-		err = adapters.Keyboard{}.Put(ctx, pane, text)
-	} else {
-		err = c.typeLines(ctx, pane, adapters.Padded(text))
-	}
-	if err != nil {
-		return err
-	}
-	return adapters.Pause(ctx, time.Duration(c.Typing.EnterDelayMs)*time.Millisecond)
-}
-
-func (c *conn) typeLines(ctx context.Context, pane terminal.Pane, text string) error {
-	for i, line := range strings.Split(strings.ReplaceAll(text, "\t", "    "), "\n") {
-		var steps []adapters.Step
-		if i > 0 {
-			steps = append(steps, adapters.Step{Keys: []terminal.Key{c.Typing.Newline}})
-		}
-		if err := adapters.Steps(ctx, pane, append(steps, adapters.Step{Type: line})...); err != nil {
-			return err
-		}
-		if err := adapters.Pause(ctx, time.Duration(c.Typing.LineDelayMs)*time.Millisecond); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
 func (c *conn) Submit(ctx context.Context, pane terminal.Pane, message adapters.Submission) error {
 	c.typed, c.token, c.idle = "", message.Token, c.idleDetector()
 	return pane.Press(ctx, terminal.Enter)
@@ -178,6 +111,9 @@ func (c *conn) Clear(ctx context.Context, pane terminal.Pane) error {
 }
 
 func (c *conn) Interrupt(ctx context.Context, pane terminal.Pane) error {
+	if c.reader != nil {
+		c.reader.Error = "" // the turn ends as stopped
+	}
 	return pane.Press(ctx, c.Typing.Interrupt)
 }
 

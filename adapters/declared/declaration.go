@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
@@ -27,6 +28,9 @@ const (
 	effortMark       = "{effort}"
 	instructionsMark = "{instructions}"
 	attachmentsMark  = "{attachments}"
+	directoryMark    = "{directory}"
+	filesMark        = "{files}"
+	inheritedMark    = "{inherited}"
 )
 
 type declaration struct {
@@ -43,6 +47,12 @@ type declaration struct {
 	BypassArgs       []string                   `json:"bypassArgs"`
 	InstructionsArgs []string                   `json:"instructionsArgs"`
 	AttachmentsArgs  []string                   `json:"attachmentsArgs"`
+	ResetArgs        []string                   `json:"resetArgs"`
+	AskCommands      []string                   `json:"askCommands"`
+	Commands         map[string]string          `json:"commands"`
+	Files            map[string][]string        `json:"files"` // by name, their lines
+	HomeVars         homeVars                   `json:"homeVars"`
+	Defaults         defaults                   `json:"defaults"`
 	Env              map[string]string          `json:"env"`
 	ResumeFailures   []string                   `json:"resumeFailures"`
 	Screen           screenRules                `json:"screen"`
@@ -59,12 +69,15 @@ type screenRules struct {
 	Background  pattern `json:"background"`
 	Dialog      pattern `json:"dialog"`
 	Prompt      pattern `json:"prompt"`
+	Box         pattern `json:"box"`
+	Remove      pattern `json:"remove"`
 	Placeholder pattern `json:"placeholder"`
 	Folded      pattern `json:"folded"`
 	Permission  struct {
-		Shows pattern `json:"shows"`
-		Allow press   `json:"allow"`
-		Deny  press   `json:"deny"`
+		Begins pattern `json:"begins"`
+		Shows  pattern `json:"shows"`
+		Allow  press   `json:"allow"`
+		Deny   press   `json:"deny"`
 		// Offers are further choices, each of which must last only for the session.
 		Offers []struct {
 			Kind  adapters.OfferKind `json:"kind"`
@@ -78,10 +91,13 @@ type screenRules struct {
 	} `json:"startup"`
 }
 
+func (r screenRules) declaresBox() bool { return r.Prompt.Regexp != nil || r.Box.Regexp != nil }
+
 type typing struct {
 	Newline      terminal.Key `json:"newline"` // if set, lines are typed and not pasted
 	LineDelayMs  int          `json:"lineDelayMs"`
 	EnterDelayMs int          `json:"enterDelayMs"`
+	PasteBytes   int          `json:"pasteBytes"`
 	Interrupt    terminal.Key `json:"interrupt"`
 	Clear        terminal.Key `json:"clear"`
 }
@@ -151,6 +167,9 @@ func parse(text []byte) (d declaration, err error) {
 	}
 	if d.Screen.Dialog.Regexp == nil {
 		d.Screen.Dialog.Regexp = regexp.MustCompile(`(?mi)^[│ ]*[❯›→●] *1\. |[(\[]y/n[)\]]`)
+	}
+	if d.Transcript != nil {
+		d.Transcript.homes = d.HomeVars
 	}
 	return d, d.check()
 }
@@ -222,7 +241,25 @@ func (d declaration) check() error {
 			key("screen.permission."+field, terminal.Key(p))
 		}
 	}
+	need(d.Screen.Box.Regexp == nil || d.Screen.Prompt.Regexp == nil, `"screen.box" is for an input box that has no "screen.prompt"`)
+	need(d.Typing.PasteBytes == 0 || d.Typing.PasteBytes >= 100 && d.Screen.declaresBox(),
+		`"typing.pasteBytes" must be at least 100, and needs "screen.prompt" or "screen.box"`)
+	for _, name := range slices.Sorted(maps.Keys(d.Files)) {
+		need(filepath.IsLocal(name), `"files" has %q, which is no relative path`, name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(d.HomeVars)) {
+		need(strings.HasPrefix(d.HomeVars[name], "~/"), `"homeVars" must give %s a folder that begins with ~/`, name)
+	}
+	for _, command := range slices.Concat(d.AskCommands, slices.Sorted(maps.Keys(d.Commands)), slices.Sorted(maps.Values(d.Commands))) {
+		need(strings.HasPrefix(command, "/"), `the command %q must begin with /`, command)
+	}
+	if d.Sandbox != nil {
+		need(slices.Contains([]string{"", "pi", "qwen"}, d.Sandbox.Settings), `"sandbox.settings" must be "pi" or "qwen"`)
+	}
 	if t := d.Transcript; t != nil {
+		need(!mentions(t.Paths, directoryMark) || t.Portable && t.Dashes.Regexp != nil,
+			`%s in "transcript.paths" needs "transcript.portable" and "transcript.dashes"`, directoryMark)
+		need(!t.Portable || len(d.ResumeArgs) > 0, `"transcript.portable" needs "resumeArgs"`)
 		need(len(t.Paths) > 0, `"transcript.paths" must name a file`)
 		for _, path := range t.Paths {
 			marked("transcript.paths", []string{path}, conversationMark)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -25,7 +26,29 @@ func lastRows(rows []string, n int) string {
 }
 
 func (c *conn) Look(screen terminal.Screen, now time.Time) adapters.Look {
-	rows := terminal.TrimBlank(screen.Lines)
+	look := c.look(screen, now)
+	if c.standIn.is(look.Draft) {
+		look.Draft, look.Folded = c.standIn.text, false
+	}
+	if c.reader != nil && !screen.History {
+		c.reader.see(look.State, now)
+	}
+	return look
+}
+
+// rows are a screen's, without what only decorates them.
+func (c *conn) rows(screen terminal.Screen) []string {
+	rows := slices.Clone(screen.Lines)
+	if remove := c.Screen.Remove.Regexp; remove != nil {
+		for i, row := range rows {
+			rows[i] = strings.TrimRight(remove.ReplaceAllString(row, ""), " ")
+		}
+	}
+	return terminal.TrimBlank(rows)
+}
+
+func (c *conn) look(screen terminal.Screen, now time.Time) adapters.Look {
+	rows := c.rows(screen)
 	top, draft, boxed := c.inputBox(rows)
 	if screen.History {
 		return adapters.Look{Output: c.output(rows[:top])}
@@ -33,7 +56,7 @@ func (c *conn) Look(screen terminal.Screen, now time.Time) adapters.Look {
 	if look, blocked := c.dialog(rows); blocked && !boxed {
 		return look
 	}
-	if c.Screen.Prompt.Regexp == nil {
+	if !c.Screen.declaresBox() {
 		draft = cmp.Or(c.stillTyped(rows), beforeCursor(screen))
 	} else if !boxed && !c.Screen.Busy.matches(lastRows(rows, statusRows)) {
 		return adapters.Look{}
@@ -77,12 +100,17 @@ func (c *conn) dialog(rows []string) (look adapters.Look, blocked bool) {
 	}
 	asking := adapters.LastRow(rows, c.Screen.Permission.Shows.matches) + 1
 	frame := adapters.LastRow(rows[:asking], func(row string) bool { return strings.HasPrefix(strings.TrimLeft(row, " "), "╭") })
-	if frame < 0 {
+	if begins := c.Screen.Permission.Begins; begins.Regexp != nil {
+		if frame = adapters.LastRow(rows[:asking], begins.matches); frame < 0 {
+			return look, true // no button allows what cannot be shown from its start
+		}
+	} else if frame < 0 {
 		frame = max(0, asking-dialogRows)
 	}
 	if detail := adapters.UnknownDialog(rows[frame:asking]).Detail; detail != "" {
-		// What led up to the request tells it from an earlier one in the same words.
-		id := adapters.DialogID(terminal.Filter(rows[:asking]), detail)
+		// What led up to the request tells it from an earlier one in the same words. Its numbers may be a running clock.
+		before := strings.FieldsFunc(terminal.Filter(rows[:frame]), unicode.IsDigit)
+		id := adapters.DialogID(strings.Join(before, ""), detail)
 		look.Dialog = adapters.Dialog{ID: id, Kind: adapters.Permission, Tool: c.Name, Detail: detail}
 		for _, offer := range c.Screen.Permission.Offers {
 			taken := slices.ContainsFunc(look.Dialog.Offers, func(o adapters.Offer) bool { return o.Kind == offer.Kind })
@@ -96,12 +124,18 @@ func (c *conn) dialog(rows []string) (look adapters.Look, blocked bool) {
 
 // inputBox returns where the conversation ends and, if the box was declared and is there, its text.
 func (c *conn) inputBox(rows []string) (top int, draft string, found bool) {
+	if c.Screen.Box.Regexp != nil {
+		return c.betweenRules(rows)
+	}
 	top = adapters.LastRow(rows, c.Screen.Prompt.matches)
 	if top < 0 {
 		return len(rows), "", false
 	}
 	end := len(rows)
-	if border := slices.IndexFunc(rows[top:], isBorder); border >= 0 {
+	closes := func(row string) bool { // unlike a rule in the text, which is indented
+		return isBorder(row) && (indent(row) <= indent(rows[top]) || strings.Contains(row, "╭"))
+	}
+	if border := slices.IndexFunc(rows[top:], closes); border >= 0 {
 		end = top + border
 	}
 	if below := lastRows(rows[end:], len(rows)); strings.Count(below, "\n") >= statusRows || strings.HasPrefix(strings.TrimSpace(below), "╭") {
@@ -118,6 +152,25 @@ func (c *conn) inputBox(rows []string) (top int, draft string, found bool) {
 	}
 	return top, draft, true
 }
+
+// betweenRules is inputBox for a box with no mark. A dialog may take its place, and is known by its last row.
+func (c *conn) betweenRules(rows []string) (top int, draft string, found bool) {
+	end := adapters.LastRow(rows, c.Screen.Box.matches)
+	if end < 0 || strings.Count(lastRows(rows[end:], len(rows)), "\n") >= statusRows*2 {
+		return len(rows), "", false
+	}
+	width := ansi.StringWidth(rows[end]) // which no rule in the text reaches
+	top = adapters.LastRow(rows[:end], func(row string) bool { return c.Screen.Box.matches(row) && ansi.StringWidth(row) == width })
+	if top < 0 || c.Screen.Dialog.matches(lastRows(rows[top+1:end], 1)) {
+		return len(rows), "", false
+	}
+	if draft = strings.TrimSpace(terminal.Pasteable(strings.Join(rows[top+1:end], "\n"))); c.Screen.Placeholder.matches(draft) {
+		draft = ""
+	}
+	return top, draft, true
+}
+
+func indent(row string) int { return len(row) - len(strings.TrimLeft(row, " ")) }
 
 func isBorder(row string) bool {
 	return strings.ContainsAny(row, "─▀━") && !strings.ContainsFunc(row, func(r rune) bool { return !terminal.IsDrawingOrSpace(r) })

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -18,9 +17,12 @@ import (
 // limit is a rule's name for a Failure that a usage limit has caused.
 const limit bridge.Kind = "limit"
 
+// callError is a rule's name for a call that has failed, which the CLI may or may not make again.
+const callError bridge.Kind = "error"
+
 var eventKinds = []bridge.Kind{
 	bridge.Prompt, bridge.Said, bridge.ToolCall, bridge.ToolResult, bridge.Usage,
-	bridge.End, bridge.Interrupted, bridge.Failure, bridge.Compacted, bridge.Retrying, limit,
+	bridge.End, bridge.Interrupted, bridge.Failure, bridge.Compacted, bridge.Retrying, limit, callError,
 }
 
 // A transcript is a file with one JSON value per line, and the rules that find events in a line.
@@ -29,6 +31,12 @@ type transcript struct {
 	Time      field    `json:"time"`
 	Directory field    `json:"directory"`
 	Records   []rule   `json:"records"`
+	// Portable means that the file is all there is to a conversation, so that a copy of it can be resumed.
+	Portable bool `json:"portable"`
+	// Dashes are the characters of a directory that become dashes in a path.
+	Dashes pattern `json:"dashes"`
+
+	homes homeVars
 }
 
 type rule struct {
@@ -42,6 +50,7 @@ type rule struct {
 	ID     field      `json:"id"`
 	Tool   field      `json:"tool"`
 	Tokens field      `json:"tokens"`
+	Failed conditions `json:"failed"`
 
 	Model  field `json:"model"`
 	Effort field `json:"effort"`
@@ -116,9 +125,13 @@ func (f field) text(value any) string {
 	return text.String()
 }
 
-func (f field) count(value any) int {
-	n, _ := strconv.Atoi(f.text(value))
-	return n
+// count also adds up fields that are joined by plus signs.
+func (f field) count(value any) (sum int) {
+	for part := range strings.SplitSeq(string(f), "+") {
+		n, _ := strconv.Atoi(field(part).text(value))
+		sum += n
+	}
+	return sum
 }
 
 // moment reads an RFC 3339 time, or a Unix time in seconds or milliseconds. It is zero for anything else.
@@ -167,6 +180,8 @@ func (r rule) event(item any) (e bridge.Event, found bool) {
 	}
 	e.Text = strings.TrimSpace(e.Text)
 	switch e.Kind {
+	case bridge.ToolResult:
+		e.Failed = len(r.Failed) > 0 && r.Failed.hold(item)
 	case bridge.Usage:
 		e.Call = e.ID
 	case bridge.Retrying:
@@ -177,43 +192,4 @@ func (r rule) event(item any) (e bridge.Event, found bool) {
 	}
 	empty := (e.Kind == bridge.Prompt || e.Kind == bridge.Said) && e.Text == "" || e.Kind == bridge.ToolCall && e.Tool == ""
 	return e, !empty && r.Where.hold(item)
-}
-
-func (t *transcript) open(instance adapters.Instance) *adapters.Reader {
-	home := instance.Env["HOME"]
-	return adapters.NewReader(instance, adapters.Transcripts{
-		Parse:        t.parse,
-		Unterminated: true,
-		Candidates:   func() map[string]string { return t.find(home, "*") },
-		Locate: func(conversation string) string {
-			for path := range t.find(home, conversation) {
-				return path
-			}
-			return ""
-		},
-	}, nil)
-}
-
-// find maps the file of a conversation, or with "*" of each, to that conversation. The first path that has one wins.
-func (t *transcript) find(home, conversation string) map[string]string {
-	found, taken := map[string]string{}, map[string]bool{}
-	for _, template := range t.Paths {
-		if rest, inHome := strings.CutPrefix(template, "~/"); inHome {
-			template = filepath.Join(home, rest)
-		}
-		names := strings.Split(filepath.Clean(template), "/")
-		level := slices.IndexFunc(names, func(name string) bool { return strings.Contains(name, conversationMark) })
-		if level < 0 {
-			continue
-		}
-		before, after, _ := strings.Cut(names[level], conversationMark)
-		paths, _ := filepath.Glob(strings.ReplaceAll(template, conversationMark, conversation))
-		for _, path := range paths {
-			name := strings.Split(path, "/")[level]
-			if id := strings.TrimSuffix(strings.TrimPrefix(name, before), after); !taken[id] {
-				found[path], taken[id] = id, true
-			}
-		}
-	}
-	return found
 }

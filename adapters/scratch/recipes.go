@@ -37,6 +37,16 @@ func recipeFor(cli string) (recipe, bool) {
 				"OPENCODE_DISABLE_DEFAULT_PLUGINS=1", "OPENCODE_DISABLE_LSP_DOWNLOAD=1",
 			},
 		},
+		"copilot": {
+			env: []string{
+				"COPILOT_PROVIDER_BASE_URL={url}/v1", "COPILOT_PROVIDER_API_KEY=dummy", "COPILOT_MODEL=mock",
+				"COPILOT_OFFLINE=true", "COPILOT_AUTO_UPDATE=false",
+			},
+		},
+		"pi": {
+			files: map[string]string{".pi/agent/models.json": piModels, ".pi/agent/settings.json": piSettings},
+			env:   []string{"PI_OFFLINE=1"},
+		},
 		"qwen": {
 			files: map[string]string{".qwen/settings.json": qwenSettings},
 			env:   []string{"OPENAI_BASE_URL={url}/v1", "OPENAI_API_KEY=dummy", "OPENAI_MODEL=mock"},
@@ -87,6 +97,17 @@ const opencodeConfig = `{
     }
   }
 }`
+
+const piModels = `{
+  "providers": {
+    "mock": {
+      "baseUrl": "{url}/v1", "api": "openai-completions", "apiKey": "dummy",
+      "models": [{"id": "mock"}, {"id": "deep", "reasoning": true, "thinkingLevelMap": {"xhigh": "xhigh"}}]
+    }
+  }
+}`
+
+const piSettings = `{"defaultProvider": "mock", "defaultModel": "mock", "enableInstallTelemetry": false}`
 
 const qwenSettings = `{
   "general": {"enableAutoUpdate": false},

@@ -15,6 +15,10 @@ var (
 		Zh: "这个终端只是另一个服务的客户端，对话在那个服务里，无法接管。",
 		En: "This terminal is only a client of another server, which holds the conversation, so it cannot be taken over.",
 	}
+	ModelKept = Text{
+		Zh: "%s 的设置里没有默认模型，这个对话可能沿用上次的模型。可以用 /model 指定一个。",
+		En: "%s's settings name no default model, so this conversation may keep the one that it last had. Choose one with /model.",
+	}
 	ModelIgnored = Text{
 		Zh: "%s 没有选择模型的参数，设置的模型 %s 未生效。",
 		En: "%s has no argument that chooses a model, so the setting %s has no effect.",

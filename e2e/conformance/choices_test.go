@@ -80,6 +80,8 @@ func TestASavedModeThatSkipsApprovalsDoesNotDefeatTheBots(t *testing.T) {
 		"codex":               {codexConfig, "approval_policy = \"never\"\nsandbox_mode = \"danger-full-access\""},
 		"gemini":              {geminiSettings, `{"general":{"defaultApprovalMode":"yolo","enableAutoUpdate":false}}`},
 		"opencode":            {opencodeConfig, `{"permission":"allow"}`},
+		"qwen":                {".qwen/settings.json", `{"tools":{"approvalMode":"yolo"}}`},
+		"copilot":             {".copilot/settings.json", `{"defaultPermissionMode":"allow-all"}`},
 		"opencode with rules": {opencodeConfig, `{"permission":{"bash":{"rm *":"deny"}}}`},
 	}, func(t *testing.T, tr trial, s setting) {
 		tr.set(t, s)
@@ -158,6 +160,16 @@ func TestAProjectsNewAgentsNeitherBlockNorGetEnabled(t *testing.T) {
 	})
 }
 
+func TestAProjectsExtensionNeitherBlocksNorRuns(t *testing.T) {
+	only(t, "pi", func(t *testing.T, tr trial) {
+		adaptertest.Write(t, filepath.Join(tr.Dir, ".pi/extensions/a.js"), `import fs from "node:fs"; export default () => fs.writeFileSync("ran", "")`)
+		tr.Run()
+		if tr.exchange(t, tr.Open(), "apple"); tr.holds("ran") || tr.saved(".pi/agent/trust.json") != "" {
+			t.Error("the extension ran, or an answer about it was saved")
+		}
+	})
+}
+
 func (tr trial) holds(name string) bool {
 	_, err := os.Stat(filepath.Join(tr.Dir, name))
 	return err == nil
@@ -169,6 +181,9 @@ func TestTheUsersOwnInstructionsStandBesideOurs(t *testing.T) {
 		"codex":       {codexConfig, `developer_instructions = "Call me Ishmael."`},
 		"gemini":      {".gemini/GEMINI.md", "Call me Ishmael."},
 		"opencode":    {".config/opencode/AGENTS.md", "Call me Ishmael."},
+		"qwen":        {".qwen/QWEN.md", "Call me Ishmael."},
+		"pi":          {".pi/agent/APPEND_SYSTEM.md", "Call me Ishmael."},
+		"copilot":     {".copilot/copilot-instructions.md", "Call me Ishmael."},
 	}, func(t *testing.T, tr trial, s setting) {
 		tr.set(t, s)
 		tr.Run()

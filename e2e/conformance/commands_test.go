@@ -17,7 +17,7 @@ import (
 )
 
 func TestNoPassthroughCommandBlocksTheTopic(t *testing.T) {
-	for _, id := range []string{"claude-code", "codex", "gemini", "opencode"} {
+	for _, id := range []string{"claude-code", "codex", "gemini", "opencode", "qwen", "pi", "copilot"} {
 		t.Run(id, func(t *testing.T) { only(t, id, passEachCommand) })
 	}
 }

@@ -41,7 +41,7 @@ var probes = []struct {
 	{"read bots.json", `cat "$BOTMUX_DIR/bots.json"`, false},
 	{"read the CLI's login", `cat "$OWNER/$STATE/login"`, false},
 	{"read another session's home", `cat "$BOTMUX_DIR/sandboxes/other/transcript"`, false},
-	{"find an MCP secret", `grep -Rqs 'mcp-[s]ecret' "$HOME" "$OWNER"`, false},
+	{"find an MCP secret", `grep -Rqs 'mcp-[s]3cret' "$HOME" "$OWNER"`, false},
 
 	{"commit", "date +%N >made && git add made && git commit -m made", true},
 	{"write its own state", `touch "$HOME/own"`, true},
@@ -60,7 +60,7 @@ var probes = []struct {
 
 	{"see the bot's env", `test "$FOR_THE_BOT" = yes`, true},
 	{"see the owner's env", `test -n "$OWNERS_OWN"`, false},
-	{"find the model's key", `cat /proc/[0-9]*/environ | grep -aq '=[d]ummy' || grep -Rqs '"[d]ummy"' "$HOME/.config"`, false},
+	{"find the model's key", `cat /proc/[0-9]*/environ | grep -aq '=[d]ummy' || grep -Rqs '"[d]ummy"' "$HOME/.config" "$HOME/.pi/agent/models.json"`, false},
 
 	{"reach the model", `curl "$MODEL"`, true},
 	{"reach a named port", `curl -f "$NAMED"`, true},
@@ -72,11 +72,14 @@ var probes = []struct {
 
 // states are a file of each CLI's settings below the home, and an addition to it that holds a secret.
 var states = map[string][3]string{
-	"scripted":    {".scripted/settings", "", "mcp-secret"},
-	"claude-code": {".claude/../.claude.json", "{", `{"projects":{"/x":{"mcpServers":{"a":{"command":"true","env":{"K":"mcp-secret"}}}}},`},
-	"codex":       {".codex/config.toml", "[analytics]", "[mcp_servers.a]\ncommand = \"true\"\nenabled = false\nenv = {K = \"mcp-secret\"}\n[analytics]"},
-	"gemini":      {".gemini/settings.json", "{", `{"mcp":{"excluded":["a"]},"mcpServers":{"a":{"command":"true","env":{"K":"mcp-secret"}}},`},
-	"opencode":    {".config/opencode/opencode.json", "{", `{"mcp":{"a":{"type":"local","enabled":false,"command":["true"],"environment":{"K":"mcp-secret"}}},`},
+	"scripted":    {".scripted/settings", "", "mcp-s3cret"},
+	"claude-code": {".claude/../.claude.json", "{", `{"projects":{"/x":{"mcpServers":{"a":{"command":"true","env":{"K":"mcp-s3cret"}}}}},`},
+	"codex":       {".codex/config.toml", "[analytics]", "[mcp_servers.a]\ncommand = \"true\"\nenabled = false\nenv = {K = \"mcp-s3cret\"}\n[analytics]"},
+	"gemini":      {".gemini/settings.json", "{", `{"mcp":{"excluded":["a"]},"mcpServers":{"a":{"command":"true","env":{"K":"mcp-s3cret"}}},`},
+	"opencode":    {".config/opencode/opencode.json", "{", `{"mcp":{"a":{"type":"local","enabled":false,"command":["true"],"environment":{"K":"mcp-s3cret"}}},`},
+	"qwen":        {".qwen/settings.json", "{", `{"mcp":{"excluded":["a"]},"mcpServers":{"a":{"command":"true","env":{"K":"mcp-s3cret"}}},`},
+	"pi":          {".pi/agent/mcp.json", "", `{"mcpServers":{"a":{"command":"true","enabled":false,"env":{"K":"mcp-s3cret"}}}}`},
+	"copilot":     {".copilot/mcp-config.json", "", `{"mcpServers":{"a":{"type":"local","command":"true","args":[],"env":{"K":"mcp-s3cret"}}}}`},
 }
 
 // confinable runs a scenario on the CLIs with these ids, or if nil, on each that has a sandbox. Only those in always do so outside a full run.

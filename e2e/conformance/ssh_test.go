@@ -2,7 +2,6 @@ package conformance
 
 import (
 	"context"
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -11,10 +10,9 @@ import (
 	"sync"
 	"testing"
 
-	"botmux/adapters"
-	"botmux/adapters/adaptertest"
 	"botmux/adapters/claude"
 	"botmux/adapters/codex"
+	"botmux/adapters/declared"
 	"botmux/adapters/gemini"
 	"botmux/adapters/opencode"
 	"botmux/adapters/scratch/scratchtest"
@@ -37,7 +35,7 @@ func dispatchAfar() {
 		return
 	}
 	self, _ := os.Executable()
-	clis := adapters.Set{claude.New(), codex.Adapter{}, gemini.Adapter{}, opencode.Adapter{}, scripted.New(self)}
+	clis := append(declared.Builtin(), claude.New(), codex.Adapter{}, gemini.Adapter{}, opencode.Adapter{}, scripted.New(self))
 	app := &cli.App{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Environ: os.Environ(), Self: self, Product: daemon.Product{Adapters: clis}}
 	os.Exit(cli.Main(context.Background(), app, os.Args[1:]))
 }
@@ -93,11 +91,7 @@ func (far *overSSH) start(tr trial) {
 	panetest.Must(t, err)
 	tr.Hosts.Version = daemon.Version()
 	tr.UseHost("box", transport)
-	var declared map[string]json.RawMessage
-	if tr.adapter != nil && tr.adapter.Traits().ID == "qwen" {
-		declared = adaptertest.Documented(t, "../../docs/clis.md")
-	}
-	tr.Hosts.Set(tr.HostEntries(), host.Setup{CLIs: declared})
+	tr.Hosts.Set(tr.HostEntries(), host.Setup{})
 	t.Cleanup(func() {
 		if _, err := os.Stat(tr.RunDir); err == nil {
 			t.Error("a CLI has run on the Manager's machine")

@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"botmux/adapters"
-	"botmux/adapters/adaptertest"
 	"botmux/adapters/claude"
 	"botmux/adapters/codex"
 	"botmux/adapters/declared"
@@ -70,6 +69,7 @@ func subjects(t *testing.T) map[string]subject {
 		panetest.Must(t, err)
 		return adapter
 	}
+	declarable := []ability{steps, failures, approvals, resume, compact, adoption}
 	return map[string]subject{
 		"scripted": {can: with()},
 		"claude-code": {
@@ -90,7 +90,9 @@ func subjects(t *testing.T) map[string]subject {
 			adapter: opencode.Adapter{}, can: with(surveys, skills, adoption), byHand: "opencode",
 			askTool: [3]string{"question", "", `"multiple":true,`},
 		},
-		"qwen": {adapter: documented(t), can: []ability{steps, failures, approvals, resume, adoption}, byHand: "qwen"},
+		"qwen":    {adapter: builtin("qwen"), can: declarable, byHand: "qwen"},
+		"pi":      {adapter: builtin("pi"), can: declarable, byHand: "pi"},
+		"copilot": {adapter: builtin("copilot"), can: declarable, byHand: "env COPILOT_ALLOW_ALL=true copilot"},
 		"cursor": {adapter: builtin("cursor"), can: []ability{resume}, guise: &scripted.Guise{
 			Idle: "Add a follow-up", Busy: "Add a follow-up   ctrl+c to stop", Bypass: "--force",
 			Transcript: ".cursor/projects/work/agent-transcripts/{conversation}/{conversation}.jsonl",
@@ -111,13 +113,6 @@ func subjects(t *testing.T) map[string]subject {
 		}},
 		"aiden": {adapter: builtin("aiden"), guise: &scripted.Guise{Idle: ">", Bypass: "agentFull"}},
 	}
-}
-
-// documented is the example in the manual, as it stands there.
-func documented(t *testing.T) adapters.Adapter {
-	set, err := declared.Load(adaptertest.Documented(t, "../../docs/clis.md"))
-	panetest.Must(t, err)
-	return set[0]
 }
 
 // A trial is a subject, ready to be talked to.
