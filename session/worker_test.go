@@ -102,3 +102,17 @@ func TestASurveyKeepsOnlyWhatWasAskedAndNothingThatSteersATerminal(t *testing.T)
 		t.Errorf("%+v", got)
 	}
 }
+
+func TestAWorkerSpeaksOnlyForTheSessionsThatItDrives(t *testing.T) {
+	f, _ := fakeWorker(func(ctx context.Context, _ *host.Stream) error { <-ctx.Done(); return nil }).open(t)
+	for _, c := range []struct {
+		from, session string
+		want          bool
+	}{{"box", "s", true}, {"box", "another", false}, {"other", "s", false}} {
+		served := false
+		err := f.manager.asVisitor(host.Address{Host: c.from}, c.session, func(bool) { served = true })
+		if served != c.want || (err == nil) != c.want {
+			t.Errorf("%s for %s: served is %v, with %v", c.from, c.session, served, err)
+		}
+	}
+}

@@ -95,6 +95,7 @@ func TestConversation(t *testing.T) {
 			step(t, tr, chat)
 		}
 		settledOnce(t, chat)
+		turnsOutliveTheLink(t, tr, chat)
 	})
 }
 

@@ -108,3 +108,29 @@ func (tr trial) Open(spec ...session.Spec) *sessiontest.Chat {
 	}
 	return tr.Rig.Open(spec...)
 }
+
+// turnsOutliveTheLink has one turn end while the link is cut, and the next begin while it is stalled.
+func turnsOutliveTheLink(t *testing.T, tr trial, chat *sessiontest.Chat) {
+	far, is := trialsOverSSH.Load(tr.Rig)
+	if !is {
+		return
+	}
+	box, pid, before := far.(*overSSH).box, chat.Info().PID, len(sessiontest.Heard[session.Answer](chat))
+	cut := chat.Say("[[wait link]][[say quince]]")
+	tr.request(t, chat, "[[say quince]]")
+	box.Cut()
+	sessiontest.Await(chat, func(n session.Notice) bool { return strings.Contains(n.Text.En, "cannot be reached") })
+	tr.model.Release("link")
+	box.Restore()
+	expect(t, chat, cut, "quince")
+
+	chat.Until("the CLI to be ready", func() bool { return chat.Info().Status == session.Ready })
+	box.Stall()
+	stalled := chat.Say("[[say rhubarb]]")
+	chat.Until("the message to be taken in", func() bool { return chat.Info().Status == session.Working })
+	box.Restore()
+	expect(t, chat, stalled, "rhubarb")
+	if answers := len(sessiontest.Heard[session.Answer](chat)) - before; answers != 2 || chat.Info().PID != pid {
+		t.Errorf("%d answers to two messages, from process %d after %d", answers, chat.Info().PID, pid)
+	}
+}
