@@ -48,3 +48,22 @@ func TestTheDemoWalksThroughTwoWorktrees(t *testing.T) {
 	b.screenshot("demo-phone-merged")
 	step("/close", "was removed")
 }
+
+func TestTheDemoTakesATopicToItsHostAndLeavesNothingBehind(t *testing.T) {
+	testtool.Full(t)
+	needBrowser(t)
+	testtool.Need(t, "tmux")
+	d := startDemo(t, os.Getenv("PATH"), "--cli", "scripted")
+	b := newBrowser(t)
+	b.open(d.link)
+	b.click(".welcome button", "Run on another machine")
+	b.see("#topic .message", "will run in devbox:")
+	b.click("#topic .ideas button", "Ask where it runs")
+	b.click("#topic .card button", "Allow")
+	b.see("#topic .card:not(:has(header))", "/workers/devbox-")
+	b.click("#topic .ideas button", "See the hosts")
+	b.see("#topic .card", "This topic runs on devbox")
+	b.see("#topic .ideas button", "/host local")
+	b.screenshot("demo-host")
+	d.end()
+}

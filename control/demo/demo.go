@@ -80,9 +80,12 @@ func Run(ctx context.Context, options Options) (err error) {
 		return err
 	}
 	if options.probe != nil {
-		if err := options.probe.prepare(d.home); err != nil {
-			return err
-		}
+		err = options.probe.prepare(d.home)
+	} else {
+		err = d.addHost(env)
+	}
+	if err != nil {
+		return err
 	}
 	d.daemon = &daemonProcess{self: options.Self, dir: dir, home: d.home, env: env, crashes: make(chan struct{})}
 	return d.serve(ctx, options)

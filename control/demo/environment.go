@@ -2,6 +2,7 @@ package demo
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -14,6 +15,8 @@ import (
 	"botmux/adapters"
 	"botmux/adapters/scratch"
 	"botmux/adapters/scripted"
+	"botmux/assets/texts"
+	"botmux/session/shellenv"
 	"botmux/store/config"
 	"botmux/terminal/process"
 	"botmux/terminal/tmux"
@@ -103,14 +106,42 @@ func steersDaemon(variable string) bool {
 		slices.Contains([]string{"BOTS_CONFIG", "SESSION_DATA_DIR", "NOTIFY_SOCKET", "INVOCATION_ID"}, name)
 }
 
-// cleanUp ends the CLIs, which outlive a daemon, and removes the demo's files.
+// addHost writes a config.json with a host to try, which is this machine again: a real worker behind env, in place of ssh.
+// It finds the daemon's own botmux on its PATH, and so needs no copy.
+func (d *demo) addHost(env []string) error {
+	path := "PATH=" + d.home.BinDir() + string(os.PathListSeparator) + shellenv.Parse(env)["PATH"]
+	settings, err := json.Marshal(map[string]any{"hosts": map[string]any{
+		texts.DemoHostName: map[string]any{"command": []string{"/usr/bin/env", path}, "home": d.home.Dir},
+	}})
+	if err != nil {
+		return err
+	}
+	return config.WriteFile(d.home.SettingsFile(), settings, 0o600)
+}
+
+// cleanUp ends the CLIs, which outlive a daemon and a worker, and removes the demo's files.
 func (d *demo) cleanUp(ctx context.Context, dir string) error {
 	d.tenant.Close()
 	ctx, cancel := context.WithTimeout(ctx, stopTimeout)
 	defer cancel()
+	homes, failures := []config.Home{d.home}, []error{}
+	workers, _ := os.ReadDir(d.home.Path("workers")) // none before the host is first reached
+	for _, worker := range workers {
+		homes = append(homes, config.Home{Dir: d.home.Path("workers", worker.Name())})
+	}
+	for _, home := range homes {
+		failures = append(failures, endCLIs(ctx, home))
+	}
+	for _, home := range homes { // a socket whose path would be too long lies outside the home
+		failures = append(failures, os.RemoveAll(filepath.Dir(home.Socket(strings.Repeat("long", 50)))))
+	}
+	return errors.Join(append(failures, os.RemoveAll(dir))...)
+}
+
+func endCLIs(ctx context.Context, home config.Home) error {
 	ourTmux := func(args ...string) string {
 		// It fails where there is no tmux, or no server was ever started.
-		out, _ := exec.CommandContext(ctx, "tmux", append([]string{"-N", "-S", tmux.Socket(d.home.Dir)}, args...)...).Output()
+		out, _ := exec.CommandContext(ctx, "tmux", append([]string{"-N", "-S", tmux.Socket(home.Dir)}, args...)...).Output()
 		return string(out)
 	}
 	var failures []error
@@ -120,5 +151,5 @@ func (d *demo) cleanUp(ctx context.Context, dir string) error {
 		}
 	}
 	ourTmux("kill-server")
-	return errors.Join(append(failures, os.RemoveAll(dir))...)
+	return errors.Join(failures...)
 }

@@ -28,6 +28,7 @@ func (d *demo) ideas() []idea {
 		walk("🌿", texts.DemoFixApart, texts.DemoFix, texts.DemoDiff, texts.DemoCommit, texts.DemoMerge, texts.DemoClose),
 		walk("🌱", texts.DemoTryApart, texts.DemoShout, texts.DemoDiff, texts.DemoUndo, texts.DemoClose),
 		walk("🧠", texts.DemoSteer, texts.DemoModel, texts.DemoUsage, texts.DemoFork, texts.DemoSessions),
+		walk("🖥️", texts.DemoHost, texts.DemoWhere, texts.DemoHostList, texts.DemoHostLocal),
 		walk("🛡️", texts.DemoPeek, texts.DemoGuestPeek, texts.DemoSandbox),
 		walk("🎭", texts.DemoRole, texts.DemoInRole, texts.DemoCapability, texts.DemoRoster, texts.DemoNoRole),
 		{emoji: voiceMark, DemoIdea: texts.DemoVoice, only: sim.TopicGroup},
