@@ -152,7 +152,7 @@ func (s requestScene) unknownDialog() {
 		return strings.Contains(s.screen(p), "\u00a0/model") || strings.Contains(s.screen(p), "❯ /model")
 	})
 	s.tmux("send-keys", "-t", p.id, "Enter")
-	eventually(s.t, "the menu", func() bool { return strings.Contains(s.screen(p), "❯ 1.") })
+	eventually(s.t, "the menu", func() bool { return regexp.MustCompile(`❯ \d\.`).MatchString(s.screen(p)) })
 	request := s.request(s.ann, "[[say past the]][[say  menu]]", "Esc")
 	expectIn(s.t, strings.ToLower(request.Text), "model")
 	s.refuse(s.bob, request, "Esc")

@@ -66,7 +66,7 @@ func Probe(ctx context.Context, self string) error {
 	spec := Spec{
 		Adapter: shell{}, Dir: filepath.Join(home, "work"), Botmux: filepath.Join(home, ".botmux"), Self: self,
 		State: filepath.Join(dir, "state"), RunDir: filepath.Join(dir, "run"),
-		Env: map[string]string{"HOME": home, "PATH": os.Getenv("PATH"), "GORACE": os.Getenv("GORACE"), "PROBE_SECRET": "1"},
+		Env: map[string]string{"HOME": home, "PATH": "/usr/bin:/bin:" + os.Getenv("PATH"), "GORACE": os.Getenv("GORACE"), "PROBE_SECRET": "1"},
 	}
 	bare := []string{"/bin/sh", "-c", probeScript, "sh", home, self, server.Addr().String(), strconv.Itoa(os.Getpid())}
 	box, err := Prepare(ctx, spec)
