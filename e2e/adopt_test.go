@@ -289,7 +289,7 @@ func TestTakeOverNeverLeavesTwoProcessesOnAConversation(t *testing.T) {
 		h := byHand{w, w.usersTmux()}
 		own := w.start().open("[[say said before]]")
 		w.answer(own, "said before")
-		w.reply(own, "/cd "+w.work)
+		w.putToSleep(own)
 		eventually(t, "its CLI to stop", func() bool { return len(w.panes()) == 0 })
 		h.keys("cd "+w.work+" && "+scriptedByHand().command+" --resume "+w.sessions()[0].Conversation, "Enter")
 		h.tmux.Await(t, cliPane, "mode on")

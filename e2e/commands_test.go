@@ -106,7 +106,7 @@ func TestScreenIsForThoseWhoSeeTheLinkAndWakesNoCLI(t *testing.T) {
 	w.settled(topic)
 	expectIn(t, w.commandAnswers(bob, topic, "/screen", "终端画面").Text, "a *starred* <at id=all></at> walrus")
 
-	w.commandAnswers(w.ann, topic, "/cd .", w.work) // which ends the CLI until the next message
+	w.putToSleep(topic)
 	eventually(t, "the CLI to end", func() bool { return len(w.panes()) == 0 })
 	w.commandAnswers(bob, topic, "/screen", sessions.ScreenAsleep.Zh)
 	expect(t, "CLIs", len(w.panes()), 0)

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"botmux/control"
+	"botmux/lark/sim"
 	"botmux/session"
 	"botmux/terminal/panetest"
 )
@@ -16,6 +17,9 @@ func (w *world) sessions(flags ...string) (sessions []control.Session) {
 	must(w.t, json.Unmarshal([]byte(w.botmux(append([]string{"list", "--json"}, flags...)...)), &sessions))
 	return sessions
 }
+
+// putToSleep changes a topic's workspace, which ends its CLI until the next message.
+func (w *world) putToSleep(topic sim.Message) { w.reply(topic, "/model another") }
 
 // usersTmux starts the user's own tmux server, which is the only one that the world's daemon scans. It comes before start.
 func (w *world) usersTmux() panetest.Socket {
@@ -77,7 +81,7 @@ func TestAttachAndThePickerWorkInsideAnotherTmux(t *testing.T) {
 	topic := w.open("fix the login [[say first answer]]")
 	w.answer(topic, "first answer")
 	w.answer(w.open("fix the 文档 [[say second answer]]"), "second answer")
-	w.reply(topic, "/cd "+w.work) // which stops the CLI until it is next wanted
+	w.putToSleep(topic)
 	eventually(t, "the session to sleep", func() bool { return w.sessions()[1].Status == session.Asleep })
 	keys := func(keys ...string) { user.Run(t, append([]string{"send-keys", "-t", "%0"}, keys...)...) }
 	user.Run(t, "resize-window", "-x", "100", "-y", "30")
