@@ -38,7 +38,7 @@ type Traits struct {
 	ID     string // as cliId in bots.json
 	Name   string // for people
 	Binary string
-	// TypeAhead: a message submitted during a turn waits or joins, and does not interrupt.
+	// TypeAhead: a message submitted during a turn waits or joins, and does not interrupt. See also Look.Joins.
 	TypeAhead bool
 	// InjectsContext: Launch passes on Instructions. Otherwise they go in the
 	// envelope of each conversation's first message, and again after compaction.
@@ -100,12 +100,6 @@ type LaunchSpec struct {
 	Env          map[string]string // the environment that the CLI will get; read only
 	RunDir       string            // private and empty, and kept for as long as this process runs
 	Self         string            // the botmux binary, for hooks
-}
-
-// ToolPolicy limits an agent's tools, by the CLI's own names for them.
-type ToolPolicy struct {
-	Allow []string `json:"allow,omitempty"`
-	Deny  []string `json:"deny,omitempty"`
 }
 
 // Launch is how to start the CLI.

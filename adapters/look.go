@@ -28,6 +28,9 @@ type Look struct {
 	Jobs bool
 	// Tasks are those shells, agents and timers. While a turn runs, none may also mean that the CLI does not tell.
 	Tasks []Task
+	// Joins means that a message submitted now would reach the model with the running turn's next call.
+	// Unlike one in the queue of a CLI with Traits.TypeAhead, it cannot be taken back.
+	Joins bool
 	// Retry is what the screen says of a call that the CLI is making again.
 	Retry bridge.Retry
 	// Continues means that the CLI waits for a usage limit to reset, and will then go on by itself.

@@ -124,7 +124,13 @@ func (c *core) typesAhead(m *bridge.Message) bool {
 	if c.recasts() || c.Queue.First(func(other bridge.Message) bool { return isSubmitted(other) && other.Where != m.Where }) != nil {
 		return false
 	}
-	return c.traits.TypeAhead && !c.blind() && m.Command == "" && !c.Queue.Commanding() && c.failing != m.Token && (!m.Guest || !c.capsGuests)
+	return (c.traits.TypeAhead || c.joins(m)) && !c.blind() && m.Command == "" && !c.Queue.Commanding() && c.failing != m.Token && (!m.Guest || !c.capsGuests)
+}
+
+// joins reports whether m goes into the running turn of a CLI that cannot give it back. So that it can be withdrawn
+// for as long as it loses nothing by waiting, that takes a turn which calls tools. A guest's may yet be revoked.
+func (c *core) joins(m *bridge.Message) bool {
+	return c.look.Joins && !m.Guest && c.Queue.Turn != nil && len(c.Queue.Turn.Steps) > 0
 }
 
 // draftBlocks reports whether a person's text is in the way of m.

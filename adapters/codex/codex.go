@@ -6,6 +6,7 @@ package codex
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"path/filepath"
 	"strings"
 	"time"
@@ -22,12 +23,13 @@ const (
 // Adapter is the adapters.Adapter of Codex.
 type Adapter struct{}
 
-// Traits has no TypeAhead: Codex keeps no record of its queue, and Esc empties it into the input box.
+// Traits has no TypeAhead: Codex keeps no record of its queue, and gives back no message that steers a turn.
 func (Adapter) Traits() adapters.Traits {
 	return adapters.Traits{
 		ID: "codex", Name: "Codex", Binary: "codex",
 		InjectsContext: true,
 		KeepsContext:   true,
+		ToolPolicy:     true,
 		Effort:         true,
 		Efforts:        []string{"low", "medium", "high", "xhigh", "max", "ultra"},
 		Modes:          adapters.Modes(),
@@ -38,7 +40,10 @@ func (Adapter) Traits() adapters.Traits {
 }
 
 // Launch changes nothing in the user's configuration: trust in the directory lasts for this process.
-func (Adapter) Launch(spec adapters.LaunchSpec) (adapters.Launch, error) {
+func (a Adapter) Launch(spec adapters.LaunchSpec) (adapters.Launch, error) {
+	if err := a.CheckTools(spec.Tools); err != nil {
+		return adapters.Launch{}, err
+	}
 	var args []string
 	if spec.Conversation != "" {
 		if locate(home(spec.Env), spec.Conversation) == "" {
@@ -76,7 +81,8 @@ func (Adapter) Launch(spec adapters.LaunchSpec) (adapters.Launch, error) {
 	if spec.Instructions != "" { // the setting replaces the user's, so it repeats them
 		args = append(args, "-c", "developer_instructions="+quote(strings.TrimSpace(saved.Instructions+"\n\n"+spec.Instructions)))
 	}
-	return adapters.Launch{Args: args, Conversation: spec.Conversation}, notePlanning(spec)
+	args = append(append(args, saved.steerArgs()...), denialArgs(spec.Tools)...)
+	return adapters.Launch{Args: args, Conversation: spec.Conversation}, errors.Join(notePlanning(spec), noteSteering(spec))
 }
 
 // ResumeCommand implements adapters.Adapter.
@@ -92,7 +98,8 @@ func (Adapter) Recognize(argv []string) bool {
 // Open implements adapters.Adapter.
 func (a Adapter) Open(instance adapters.Instance) (adapters.Conn, error) {
 	files := &rollouts{home: home(instance.Env), instance: instance, headers: map[string]header{}}
-	return &conn{files: files, keys: readConfig(instance.Env, instance.Dir, nil).bindings(), Reader: adapters.NewReader(instance, adapters.Transcripts{
+	keys := readConfig(instance.Env, instance.Dir, nil).bindings()
+	return &conn{files: files, keys: keys, steer: steering(instance), Reader: adapters.NewReader(instance, adapters.Transcripts{
 		Parse:      parse,
 		Locate:     func(conversation string) string { return locate(files.home, conversation) },
 		Candidates: files.candidates,

@@ -152,7 +152,7 @@ func TestTokenLeadsToItsRolloutAndNeverToASubagentsCopy(t *testing.T) {
 
 func TestLaunchKeepsToItsOwnProcessAndTrustsNoHook(t *testing.T) {
 	instance := install(t, t.TempDir(), "")
-	spec := adapters.LaunchSpec{Dir: `/a "b"`, Env: instance.Env, Conversation: instance.Conversation, Instructions: "x\n\"y\""}
+	spec := adapters.LaunchSpec{Dir: `/a "b"`, RunDir: t.TempDir(), Env: instance.Env, Conversation: instance.Conversation, Instructions: "x\n\"y\""}
 	launch, err := Adapter{}.Launch(spec)
 	line := strings.Join(launch.Args, " ")
 	for _, part := range []string{

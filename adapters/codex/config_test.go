@@ -40,7 +40,7 @@ func TestLaunchKeepsTheUsersInstructionsTrustAndLimits(t *testing.T) {
 		} {
 			adaptertest.Write(t, path, text)
 		}
-		spec := adapters.LaunchSpec{Dir: filepath.Join(root, c.dir), Env: instance.Env, Instructions: "ours", Carried: strings.Fields(c.carried)}
+		spec := adapters.LaunchSpec{Dir: filepath.Join(root, c.dir), Env: instance.Env, RunDir: t.TempDir(), Instructions: "ours", Carried: strings.Fields(c.carried)}
 		if c.resume {
 			spec.Conversation = instance.Conversation
 		}

@@ -21,18 +21,24 @@ type conn struct {
 	submitted string   // the last slash command, until a message follows it
 	allowed   []string // the commands that a person has allowed for good, which is for as long as this conn
 
+	steer []terminal.Key // nil if the process was not launched for that
+	joins bool           // as the last Look said
+
 	terminals terminals
 
 	refused string         // the token of the last prompt that the screen showed a hook to stop
 	unread  []bridge.Event // from the screen
 }
 
-// Submit prefers the key that queues, Tab. Should a turn have just begun in the terminal, Enter would cut its answer off.
+// Submit steers a running turn. Otherwise it prefers the key that queues, Tab: should a
+// turn have just begun in the terminal, Enter could cut its answer off.
 func (c *conn) Submit(ctx context.Context, pane terminal.Pane, message adapters.Submission) error {
 	keys := c.keys.For("queue", "submit")
 	c.submitted = ""
 	if strings.HasPrefix(message.Text, "/") {
 		c.submitted, keys = message.Text, c.keys.For("submit", "queue") // Tab would complete it with an argument
+	} else if c.joins {
+		keys = c.steer
 	}
 	file := filepath.Join(c.files.home, "config.toml")
 	return adapters.PressBound(ctx, pane, keys, texts.NoKeyFor.With(file, "tui.keymap.composer.queue"))

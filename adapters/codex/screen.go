@@ -34,6 +34,7 @@ func (c *conn) Look(screen terminal.Screen, _ time.Time) adapters.Look {
 	switch first, _ := utf8.DecodeRuneInString(screen.Title); {
 	case first >= '⠀' && first <= '⣿' || adapters.Shows(rows[end:], "esc to interrupt"):
 		look.State, look.Retry = adapters.Working, retryIn(rows[:top])
+		look.Joins = c.steer != nil && !planning(rows[end:]) // where a question could open, and take the key for an answer
 	case inSideThread(rows):
 		asked := max(0, adapters.LastRow(rows[:top], adapters.Starting(pointer)))
 		return adapters.Look{State: adapters.Blocked, Dialog: adapters.UnknownDialog(slices.Concat(rows[asked:top], rows[len(rows)-1:]))}
@@ -42,6 +43,7 @@ func (c *conn) Look(screen terminal.Screen, _ time.Time) adapters.Look {
 		look.Tasks = c.terminals.read(rows[:top], c.Position)
 		look.Jobs = len(look.Tasks) > 0
 	}
+	c.joins = look.Joins
 	return look
 }
 

@@ -25,6 +25,7 @@ type payload struct {
 	TurnID string `json:"turn_id"`
 	Item   struct {
 		Type    string
+		Phase   string
 		Text    string
 		Content []struct{ Text string }
 	}
@@ -100,15 +101,16 @@ func (p payload) item() bridge.Event {
 		}
 		return bridge.Event{Kind: bridge.Prompt, ID: p.TurnID, Text: text}
 	case "AgentMessage", "Plan":
-		return bridge.Event{Kind: bridge.Said, Text: text}
+		return bridge.Event{Kind: bridge.Said, ID: p.Item.Phase, Text: text}
 	case "ContextCompaction":
 		return bridge.Event{Kind: bridge.Compacted}
 	}
 	return bridge.Event{}
 }
 
-// joinSteers turns a turn's further prompts, sent with Enter in the terminal, into part of it. It also gives a
-// limit the exact time of the quota that ran out in that turn. The mark is the turn's id, and that time.
+// joinSteers makes a turn's further prompts part of it, unless the model had just answered: that answer must
+// go out by itself. It also gives a limit the exact time of the quota that ran out in that turn.
+// The mark is the turn's id, with a full stop after an answer, and that time.
 func joinSteers(e *bridge.Event, mark *string) bool {
 	turn, resets, _ := strings.Cut(*mark, " ")
 	switch exhausted := exhaustedUntil(e.Quotas); {
@@ -117,6 +119,10 @@ func joinSteers(e *bridge.Event, mark *string) bool {
 			e.Kind = bridge.Joined
 		}
 		*mark = e.ID
+	case e.Kind == bridge.Said && e.ID != "commentary":
+		*mark = strings.TrimSuffix(turn, ".") + ". " + resets
+	case e.Kind == bridge.ToolCall, e.Kind == bridge.ToolResult:
+		*mark = strings.TrimSuffix(turn, ".") + " " + resets
 	case !exhausted.IsZero():
 		*mark = turn + " " + exhausted.Format(time.RFC3339)
 	case e.Limit != nil && resets != "":

@@ -22,12 +22,13 @@ const enterDelay = 150 * time.Millisecond
 // Adapter is the adapters.Adapter of Gemini CLI.
 type Adapter struct{}
 
-// Traits has no TypeAhead, since Gemini keeps no record of its queue, and a
-// short Settle, since it keeps none of a turn's end.
+// Traits has no TypeAhead, since Gemini's queue only waits for the turn's end, as ours
+// does. It has a short Settle, since Gemini keeps no record of that end.
 func (Adapter) Traits() adapters.Traits {
 	return adapters.Traits{
 		ID: "gemini", Name: "Gemini CLI", Binary: "gemini",
 		Modes: adapters.Modes(), Models: []string{"auto", "pro", "flash", "flash-lite"},
+		ToolPolicy:     true,
 		Settle:         300 * time.Millisecond,
 		ResumeFailures: []string{"Error resuming session"},
 		PathVars:       []string{"GEMINI_CLI_HOME", "GEMINI_SANDBOX"},
@@ -48,6 +49,11 @@ func (a Adapter) Launch(spec adapters.LaunchSpec) (adapters.Launch, error) {
 	} else if chatsOf(spec.Env, spec.Dir).locate(spec.Conversation) == "" {
 		return adapters.Launch{}, adapters.ErrNoConversation
 	}
+	policy, err := a.policyArgs(spec)
+	if err != nil {
+		return adapters.Launch{}, err
+	}
+	add(policy...)
 	rules, err := readTrust(spec.Env)
 	if err != nil {
 		return adapters.Launch{}, texts.Of(err)
@@ -118,11 +124,15 @@ type conn struct {
 	taken    bool      // a prompt has been recorded since, so a hook that blocks is not refusing one
 	loaded   bool
 	shells   shells
+	source   source
 	yolo     bool // as the input box last showed
 }
 
 // Put waits until Gemini has taken the paste in, which is when its delay for Enter begins.
 func (c *conn) Put(ctx context.Context, pane terminal.Pane, text string) error {
+	if err := c.showSource(ctx, pane); err != nil {
+		return err
+	}
 	if err := c.Keyboard.Put(ctx, pane, text); err != nil {
 		return err
 	}

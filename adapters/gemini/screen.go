@@ -36,9 +36,13 @@ func (c *conn) Look(screen terminal.Screen, now time.Time) adapters.Look {
 		State:  adapters.Ready,
 		Draft:  box.draft,
 		Folded: adapters.IsFold(box.draft, "[Pasted Text: "),
-		Output: adapters.Speech(withoutStatus(since), "✦", nil),
 
 		Background: now.Sub(c.asked) < drawPatience,
+	}
+	if c.source.shown = showsSource(above); c.source.shown {
+		look.Output = c.source.read(withoutStatus(since), screen.Width)
+	} else {
+		look.Output = adapters.Speech(withoutStatus(since), "✦", nil)
 	}
 	look.Tasks = c.shells.read(c, above)
 	look.Jobs = len(look.Tasks) > 0

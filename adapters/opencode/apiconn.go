@@ -43,6 +43,7 @@ type apiConn struct {
 	behind       bool   // there are messages to read
 	idleSince    time.Time
 	failure      *failure
+	ahead        string          // the token of a message that was sent during a turn, until it is seen stored
 	tasks        []adapters.Task // as the last Read between turns found them
 }
 
@@ -108,12 +109,13 @@ func (c *apiConn) Look(screen terminal.Screen, _ time.Time) adapters.Look {
 		if dialog, found := c.request(); found {
 			view.Dialog = dialog
 		}
-	case view.State == adapters.Ready && c.history.Open:
+	case view.State == adapters.Ready && c.history.busy():
 		view.State = adapters.Working // the TUI lags behind
 	case view.State == adapters.Ready && view.home && c.shown:
 		_ = c.enter("") // /new, of which no event tells; the next look tries again
 	}
 	c.shown = c.shown || view.State == adapters.Ready && !view.home
+	view.Joins = view.State == adapters.Working && c.history.Open
 	view.Tasks, view.Jobs = c.tasks, len(c.tasks) > 0
 	view.Output, view.Retry = "", bridge.Retry{} // the API tells both in full
 	return view.Look
@@ -146,8 +148,9 @@ func (c *apiConn) read(ctx context.Context, heard news) (events []bridge.Event, 
 		}
 	}
 	for _, refusal := range heard.refusals {
-		if refusal.conversation == c.conversation && !c.history.Open {
-			events = append(events, bridge.Event{Kind: bridge.Refused, Text: refusal.text})
+		if refusal.conversation == c.conversation && (!c.history.Open || c.ahead != "") {
+			events = append(events, bridge.Event{Kind: bridge.Refused, ID: c.ahead, Text: refusal.text})
+			c.ahead = ""
 		}
 	}
 	if err := c.arrive(ctx); err != nil {
@@ -164,19 +167,19 @@ func (c *apiConn) read(ctx context.Context, heard news) (events []bridge.Event, 
 	if err != nil || c.conversation == "" || !c.behind && !stalled {
 		return append(events, retrying...), err
 	}
-	messages, err := c.latest(ctx)
+	messages, err := c.since(ctx, c.history)
 	if err != nil {
 		return events, err
 	}
 	taken := c.history.take(messages)
 	c.behind = false
-	switch {
-	case len(taken) > 0:
+	if slices.ContainsFunc(messages, func(m message) bool { return strings.Contains(m.typed(), c.ahead) }) {
+		c.ahead = ""
+	}
+	if len(taken) > 0 {
 		c.idleSince = time.Time{}
-	case stalled && c.failure != nil:
-		taken = append(taken, c.history.end(c.failure.event()))
-	case stalled: // after a refused permission, or a stop between two tries
-		taken = append(taken, c.history.end(bridge.Event{Kind: bridge.Interrupted}))
+	} else if stalled {
+		taken, err = c.wrapUp(ctx, messages)
 	}
 	if !c.history.Open {
 		c.tasks = c.background(ctx)
@@ -184,7 +187,20 @@ func (c *apiConn) read(ctx context.Context, heard news) (events []bridge.Event, 
 	if !c.history.Open && len(taken) > 0 {
 		c.failure = nil
 	}
-	return append(events, taken...), nil
+	return append(events, taken...), err
+}
+
+// wrapUp ends a turn that has stalled, and takes back what it left untaken.
+func (c *apiConn) wrapUp(ctx context.Context, messages []message) ([]bridge.Event, error) {
+	events, err := c.takeBack(ctx, messages)
+	switch {
+	case err != nil || !c.history.Open:
+		return events, err
+	case c.failure != nil:
+		return append(events, c.history.end(c.failure.event())), nil
+	}
+	// After a refused permission, or a stop between two tries.
+	return append(events, c.history.end(bridge.Event{Kind: bridge.Interrupted})), nil
 }
 
 // followTerminal moves to the conversation in which a person has just typed, and says when that was.
@@ -201,7 +217,7 @@ func (c *apiConn) followTerminal(ctx context.Context, prompt info) (since int64,
 
 // stalled reports a turn that has ended with no message to say so, and what there is to tell of one that is held up.
 func (c *apiConn) stalled(ctx context.Context) (stalled bool, retrying []bridge.Event, err error) {
-	if !c.history.Open || c.behind {
+	if !c.history.busy() || c.behind {
 		return false, nil, nil
 	}
 	var busy map[string]json.RawMessage
@@ -217,12 +233,12 @@ func (c *apiConn) stalled(ctx context.Context) (stalled bool, retrying []bridge.
 	return time.Since(c.idleSince) > stalledAfter, nil, nil
 }
 
-// latest returns enough of the last messages to cover all that are news.
-func (c *apiConn) latest(ctx context.Context) ([]message, error) {
+// since returns enough of the last messages to cover all that are news to a history.
+func (c *apiConn) since(ctx context.Context, read history) ([]message, error) {
 	for limit := 3; ; limit *= 4 {
 		var messages []message
 		err := c.api.get(ctx, sessionPath(c.conversation, fmt.Sprintf("/message?limit=%d", limit)), &messages)
-		if err != nil || len(messages) < limit || !c.history.isNews(messages[0].Info) {
+		if err != nil || len(messages) < limit || !read.isNews(messages[0].Info) {
 			return messages, err
 		}
 	}
@@ -240,13 +256,12 @@ func (c *apiConn) Submit(ctx context.Context, pane terminal.Pane, submission ada
 		return err
 	}
 	if c.conversation == "" {
-		var session struct{ ID string }
-		if err := c.api.call(ctx, http.MethodPost, "/session", object{}, &session); err != nil {
+		if err := c.begin(ctx); err != nil {
 			return err
 		}
-		if err := c.enter(session.ID); err != nil {
-			return err
-		}
+	}
+	if taken, err := c.clearUp(ctx, submission.Token); taken || err != nil {
+		return err
 	}
 	if sent, err := c.claim(ctx, submission.Token); sent || err != nil {
 		return err
@@ -254,7 +269,11 @@ func (c *apiConn) Submit(ctx context.Context, pane terminal.Pane, submission ada
 	if err := c.api.post(ctx, "/tui/select-session", object{"sessionID": c.conversation}); err != nil {
 		return err
 	}
-	prompt := object{"parts": []object{{"type": "text", "text": submission.Text}}}
+	text := object{"type": "text", "text": submission.Text}
+	if c.ahead = ""; c.history.Open {
+		text["metadata"], c.ahead = object{"botmuxAhead": true}, submission.Token
+	}
+	prompt := object{"parts": []object{text}}
 	if provider, model, named := strings.Cut(c.api.Model, "/"); named {
 		prompt["model"] = object{"providerID": provider, "modelID": model}
 	}
@@ -265,6 +284,22 @@ func (c *apiConn) Submit(ctx context.Context, pane terminal.Pane, submission ada
 	return c.api.post(ctx, sessionPath(c.conversation, "/prompt_async"), prompt)
 }
 
+// begin creates a conversation, under the launch's tool policy.
+func (c *apiConn) begin(ctx context.Context) error {
+	settings := object{}
+	denied, err := c.denials(ctx)
+	if err != nil {
+		return err
+	} else if len(denied) > 0 {
+		settings["permission"] = denied
+	}
+	var session struct{ ID string }
+	if err := c.api.call(ctx, http.MethodPost, "/session", settings, &session); err != nil {
+		return err
+	}
+	return c.enter(session.ID)
+}
+
 // claim notes that a message is about to be sent. If it has been noted before, it
 // reports whether that try arrived, which shows only some time after the API has accepted it.
 func (c *apiConn) claim(ctx context.Context, token string) (sent bool, err error) {
@@ -273,7 +308,7 @@ func (c *apiConn) claim(ctx context.Context, token string) (sent bool, err error
 		return false, os.WriteFile(path, []byte(token), 0o600)
 	}
 	for deadline := time.Now().Add(storedWithin); err == nil; err = adapters.Pause(ctx, storedWithin/50) {
-		messages, err := c.latest(ctx)
+		messages, err := c.since(ctx, c.history)
 		sent = slices.ContainsFunc(messages, func(m message) bool { return strings.Contains(m.typed(), token) })
 		if sent || err != nil || time.Now().After(deadline) {
 			return sent, err
@@ -284,7 +319,7 @@ func (c *apiConn) claim(ctx context.Context, token string) (sent bool, err error
 
 // Interrupt implements adapters.Conn.
 func (c *apiConn) Interrupt(ctx context.Context, pane terminal.Pane) error {
-	if !c.history.Open {
+	if !c.history.busy() {
 		return c.common.Interrupt(ctx, pane) // a slash command's doing
 	}
 	return c.api.post(ctx, sessionPath(c.conversation, "/abort"), object{})

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"time"
 
+	"botmux/adapters"
 	"botmux/bridge/tail"
 )
 
@@ -27,6 +28,8 @@ type access struct {
 	Password string `json:"password"`
 	Model    string `json:"model,omitempty"`   // without it, a conversation keeps the one that it has
 	Variant  string `json:"variant,omitempty"` // OpenCode's word for the effort
+
+	Tools adapters.ToolPolicy `json:"tools,omitzero"` // for each conversation that we begin
 }
 
 type client struct {

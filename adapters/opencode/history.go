@@ -20,6 +20,7 @@ type message struct {
 type info struct {
 	ID               string
 	SessionID        string
+	ParentID         string // of a reply: the last of the user's messages that the model was sent
 	Role             string
 	Time             struct{ Created, Completed int64 }
 	Finish           string
@@ -66,9 +67,12 @@ type part struct {
 	Type      string
 	Text      string
 	Synthetic bool
-	Time      struct{ Start, End int64 }
-	Tool      string
-	State     struct {
+	Metadata  struct {
+		Ahead bool `json:"botmuxAhead"`
+	}
+	Time  struct{ Start, End int64 }
+	Tool  string
+	State struct {
 		Status   string
 		Input    map[string]any
 		Metadata struct{ Exit int }
@@ -84,15 +88,27 @@ type history struct {
 	// Told is what has been reported of the message after that.
 	Told []string `json:"told,omitempty"`
 	Open bool     `json:"open,omitempty"` // a turn is running
+	// Waiting means that a message which was sent ahead is still untaken. Joined is the last one that was taken.
+	Waiting bool   `json:"waiting,omitempty"`
+	Joined  string `json:"joined,omitempty"`
+	// Cut is the Since of an earlier process that ended in mid-turn, until what it left has been cleared up.
+	Cut int64 `json:"cut,omitempty"`
 }
 
 func resume(instance adapters.Instance) (h history) {
 	started := instance.Started.UnixMilli()
-	if json.Unmarshal(instance.Cursor, &h) != nil || h.Conversation != instance.Conversation || h.Since < started {
+	switch {
+	case json.Unmarshal(instance.Cursor, &h) != nil || h.Conversation != instance.Conversation:
 		return history{Conversation: instance.Conversation, Since: started}
+	case h.Since >= started:
+		return h
+	case h.busy():
+		h.Cut = h.Since
 	}
-	return h
+	return history{Conversation: h.Conversation, Since: started, Cut: h.Cut}
 }
+
+func (h *history) busy() bool { return h.Open || h.Waiting }
 
 func (h *history) isNews(m info) bool {
 	return m.Time.Created > h.Since || m.Time.Created == h.Since && m.ID > h.After
@@ -106,6 +122,7 @@ func (h *history) move(conversation string, since int64) bridge.Event {
 
 // take returns the events that are new in a conversation's latest messages.
 func (h *history) take(messages []message) (events []bridge.Event) {
+	h.Waiting = slices.ContainsFunc(untaken(messages), func(m message) bool { return h.isNews(m.Info) })
 	for i, m := range messages {
 		if !h.isNews(m.Info) {
 			continue
@@ -133,6 +150,12 @@ func (h *history) prompt(m message, overtaken bool) (events []bridge.Event, fini
 	text := m.typed()
 	if text == "" {
 		return m.report(), len(m.Parts) > 0 || overtaken
+	}
+	if m.sentAhead() {
+		if !overtaken {
+			return nil, false
+		}
+		h.Joined = m.Info.ID
 	}
 	kind := bridge.Prompt
 	if h.Open {
@@ -166,6 +189,8 @@ func (h *history) reply(m message, overtaken bool) (events []bridge.Event, finis
 	case compacts:
 		return append(events, bridge.Event{Kind: bridge.Compacted}), true
 	case m.Info.Finish == "" || m.Info.Finish == "tool-calls" || slices.ContainsFunc(m.Parts, isTool):
+		return events, true
+	case m.Info.ParentID != "" && m.Info.ParentID < h.Joined: // this call just missed that message, so another follows
 		return events, true
 	}
 	return append(events, h.end(bridge.Event{Kind: bridge.End})), true

@@ -31,12 +31,13 @@ const (
 // Adapter is the adapters.Adapter of OpenCode.
 type Adapter struct{}
 
-// Traits has no TypeAhead: OpenCode leaves waiting messages unanswered after a stop.
+// Traits has no TypeAhead: OpenCode gives no message back while a turn runs.
 func (Adapter) Traits() adapters.Traits {
 	return adapters.Traits{
 		ID: "opencode", Name: "OpenCode", Binary: "opencode",
 		InjectsContext:  true,
 		Direct:          true,
+		ToolPolicy:      true,
 		Effort:          true,
 		Efforts:         []string{"minimal", "low", "medium", "high", "xhigh", "max"},
 		Modes:           adapters.Modes(),
@@ -48,7 +49,10 @@ func (Adapter) Traits() adapters.Traits {
 }
 
 // Launch opens the API on a free loopback port, behind a password of this process's own.
-func (Adapter) Launch(spec adapters.LaunchSpec) (adapters.Launch, error) {
+func (a Adapter) Launch(spec adapters.LaunchSpec) (adapters.Launch, error) {
+	if err := a.CheckTools(spec.Tools); err != nil {
+		return adapters.Launch{}, err
+	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return adapters.Launch{}, fmt.Errorf("find a port for OpenCode: %w", err)
@@ -61,7 +65,7 @@ func (Adapter) Launch(spec adapters.LaunchSpec) (adapters.Launch, error) {
 	} else if strings.HasSuffix(strings.Join(adapters.Flags(spec.Carried, "--agent"), "="), "=plan") {
 		spec.Carried = spec.CarriedBesides("--agent")
 	}
-	api := access{Port: listener.Addr().(*net.TCPAddr).Port, Password: rand.Text(), Model: spec.Model, Variant: spec.Effort}
+	api := access{Port: listener.Addr().(*net.TCPAddr).Port, Password: rand.Text(), Model: spec.Model, Variant: spec.Effort, Tools: spec.Tools}
 	config, configErr := launchConfig(spec)
 	record, _ := json.Marshal(api)
 	write := func(name, text string) error {

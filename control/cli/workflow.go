@@ -69,7 +69,7 @@ func (app *App) checkWorkflowBots(def *workflow.Definition, current *config.Conf
 		}
 		cli, err := clis.Find(bot.CLI)
 		if err == nil {
-			err = agents.Check(node, cli.Traits())
+			err = agents.Check(node, cli)
 		}
 		problems = errors.Join(problems, err)
 	}

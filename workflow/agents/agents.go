@@ -100,11 +100,15 @@ func spec(job workflow.Job, origin bridge.Origin) session.Spec {
 	return session.Spec{
 		Audience: Audience, Title: origin.Title, Owner: origin.Sender, Instructions: instructions,
 		Bot: job.Bot.App, CLI: job.Bot.CLI, Workspace: session.Workspace{Host: name, Dir: path, Model: job.Bot.Model, Effort: job.Node.Effort},
-		Tools: adapters.ToolPolicy{Allow: job.Node.AllowTools, Deny: job.Node.DenyTools},
+		Tools: toolPolicy(job.Node),
 		Env: map[string]string{
 			"BOTMUX_WORKFLOW": "1", "BOTMUX_WORKFLOW_RUN_ID": job.Run, "BOTMUX_WORKFLOW_NODE_ID": job.Node.ID, attemptVariable: job.ID,
 		},
 	}
+}
+
+func toolPolicy(node *workflow.Node) adapters.ToolPolicy {
+	return adapters.ToolPolicy{Allow: node.AllowTools, Deny: node.DenyTools}
 }
 
 // Await implements run.Agents.
@@ -248,7 +252,7 @@ func (a *Agents) Resolve(name, dir string, node *workflow.Node) (workflow.Bot, e
 	if err != nil {
 		return workflow.Bot{}, err
 	}
-	if err := Check(node, adapter.Traits()); err != nil {
+	if err := Check(node, adapter); err != nil {
 		return workflow.Bot{}, err
 	}
 	finder := workdir.Finder{Hosts: a.Hosts}
@@ -264,9 +268,15 @@ func (a *Agents) Resolve(name, dir string, node *workflow.Node) (workflow.Bot, e
 }
 
 // Check refuses a node that asks for what its CLI would silently leave out.
-func Check(node *workflow.Node, cli adapters.Traits) error {
+func Check(node *workflow.Node, adapter adapters.Adapter) error {
+	cli, policy := adapter.Traits(), toolPolicy(node)
+	if checker, is := adapter.(adapters.ToolChecker); is {
+		if err := checker.CheckTools(policy); err != nil {
+			return texts.ToolPolicyAt.With(node.Path()+".toolPolicy", texts.Of(err))
+		}
+	}
 	switch {
-	case len(node.AllowTools)+len(node.DenyTools) > 0 && !cli.ToolPolicy:
+	case policy.Limits() && !cli.ToolPolicy:
 		return texts.WorkflowCannotApply.With(node.Path()+".toolPolicy", cli.Name)
 	case node.Effort != "" && !cli.Effort:
 		return texts.WorkflowCannotApply.With(node.Path()+".modelOverrides.reasoningEffort", cli.Name)
