@@ -56,7 +56,7 @@ func TestTopicsRunInPodsOfARealAPIServer(t *testing.T) {
 				cluster.Kubectl("", "delete", "secrets,resourcequotas,pods,"+theClaims, "--all")
 			})
 			w.env = append(w.env, "KUBECONFIG="+kubeconfig)
-			w.bots[0]["host"], w.bots[0]["defaultWorkingDir"] = "pods", "/home/agent"
+			w.bots[0]["host"], w.bots[0]["defaultWorkingDir"] = "pods", "~"
 			p := podWorld{w, cluster}
 			p.use(settings{"image": kubetest.Image})
 			return p
@@ -286,7 +286,7 @@ func claudeCodeResumesInANewPod(t *testing.T, p podWorld) {
       command: [sh, -c, 'cd && mkdir -p shop && { test -e .claude.json || echo "{\"hasCompletedOnboarding\": true}" >.claude.json; }']
   containers:`)
 	p.use(settings{"template": "pod.yaml"})
-	p.bots[0]["defaultWorkingDir"] = "/home/agent/shop"
+	p.bots[0]["defaultWorkingDir"] = "~/shop"
 	topic := p.start().open("first words [[say from a pod]]")
 	p.answer(topic, "from a pod")
 	p.settled(topic)
