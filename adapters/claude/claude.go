@@ -111,6 +111,10 @@ func (a Adapter) Launch(spec adapters.LaunchSpec) (adapters.Launch, error) {
 			add(option[0] + "=" + option[1])
 		}
 	}
+	isMCP := func(rule string) bool { return strings.HasPrefix(rule, "mcp__") }
+	if len(spec.Tools.Allow) > 0 && !slices.ContainsFunc(spec.Tools.Allow, isMCP) {
+		add("--strict-mcp-config") // --tools limits only the built-in ones
+	}
 	add(carried...)
 	added := launchSettings(spec, serversOff)
 	added["statusLine"] = saved.statusLine(spec)

@@ -249,6 +249,16 @@ func TestTheTranscriptIsFoundForAnyDirectory(t *testing.T) {
 	}
 }
 
+func TestAListOfAllowedToolsWithNoMCPToolStartsNoMCPServer(t *testing.T) {
+	for allow, off := range map[string]bool{"": false, "Read": true, "Read mcp__docs__search": false} {
+		l, err := New().Launch(adapters.LaunchSpec{RunDir: t.TempDir(), Tools: adapters.ToolPolicy{Allow: strings.Fields(allow)}})
+		must(t, err)
+		if slices.Contains(l.Args, "--strict-mcp-config") != off {
+			t.Errorf("allow %q gives %q", allow, l.Args)
+		}
+	}
+}
+
 func TestApprovalsAreSkippedOnlyWhereTheCLIAllowsIt(t *testing.T) {
 	launch := func(bypass bool, env map[string]string) (skips bool, warned bool) {
 		l, err := New().Launch(adapters.LaunchSpec{RunDir: t.TempDir(), Bypass: bypass, Env: env})
