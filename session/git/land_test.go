@@ -160,6 +160,21 @@ func TestAMergeIntoABranchThatIsNotCheckedOutMovesOnlyThatBranch(t *testing.T) {
 	same(t, "state", c.git("show", "main:a")+c.git("branch", "--show-current")+c.files()["a"], "agentminea\n")
 }
 
+func TestAMergeIsRefusedWhileItsTargetIsBeingRebased(t *testing.T) {
+	t.Parallel()
+	c := newCheckout(t, files{"a": "a\n"})
+	_, topic := c.worktree("t")
+	topic.commit(files{"a": "agent\n"})
+	c.commit(files{"b": "b\n"})
+	p := must(topic.Propose(t.Context(), "main"))
+	c.git("-c", "sequence.editor=echo break >", "rebase", "-qi", "HEAD~")
+	_, err := topic.Merge(t.Context(), p)
+	refused(t, err, unfinished, "main")
+	c.git("rebase", "--abort")
+	must(topic.Merge(t.Context(), p))
+	same(t, "merged", c.files()["a"], "agent\n")
+}
+
 func TestAKilledMergeIsDoneOnceOrNotAtAllAndARepeatSaysWhich(t *testing.T) {
 	atEachStep(t, func(t *testing.T) (call, func()) {
 		c := newCheckout(t, files{"a": "a\n", "gone": "g\n"})

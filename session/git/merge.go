@@ -2,6 +2,8 @@ package git
 
 import (
 	"context"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -133,6 +135,7 @@ func (r Repo) Merge(ctx context.Context, p Proposal) (result Merged, err error) 
 			moved = t.err == nil
 		}
 		if !found {
+			j.checkNotRebased(p.Target)
 			move(j)
 			return
 		}
@@ -149,6 +152,23 @@ func (r Repo) Merge(ctx context.Context, p Proposal) (result Merged, err error) 
 		return result, filesBehind.With(p.Target, texts.Of(err))
 	}
 	return result, nil
+}
+
+// checkNotRebased refuses a branch that any checkout is rebasing. Git lists that checkout
+// as detached, and an abort would put the branch back to where it was before the merge.
+func (j *job) checkNotRebased(branch string) {
+	dirs := []string{"."}
+	linked, _ := os.ReadDir(filepath.Join(j.CommonDir, "worktrees"))
+	for _, item := range linked {
+		dirs = append(dirs, filepath.Join("worktrees", item.Name()))
+	}
+	for _, dir := range dirs {
+		for _, kind := range []string{"rebase-merge", "rebase-apply"} {
+			if strings.TrimSpace(readInside(j.CommonDir, filepath.Join(dir, kind, "head-name"))) == heads+branch {
+				j.fail(unfinished.With(branch))
+			}
+		}
+	}
 }
 
 // mergeCommit returns the commit that the target is to have.
