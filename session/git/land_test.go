@@ -360,6 +360,15 @@ func TestClosingRemovesAWorktreeThatIsMergedSquashedOrPushed(t *testing.T) {
 	}
 }
 
+func TestAForkDoesNotMakeItsParentsCommitsCountAsMerged(t *testing.T) {
+	t.Parallel()
+	c := newCheckout(t, files{"a": "a\n"})
+	w, topic := c.worktree("t")
+	topic.commit(files{"a": "agent\n"})
+	check(topic.BranchOff(t.Context(), "wt/fork"))
+	same(t, "kept", []any{len(must(w.Close(t.Context())).Commits), exists(topic.Dir)}, []any{1, true})
+}
+
 func TestAKilledCreationOfAWorktreeIsFinishedByARepeat(t *testing.T) {
 	atEachStep(t, func(t *testing.T) (call, func()) {
 		c := newCheckout(t, files{"a": "a\n", ".gitignore": ".env\n", ".worktreeinclude": ".env\n"})

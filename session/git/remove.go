@@ -143,8 +143,9 @@ func (j *job) unwatched() (paths []string) {
 }
 
 // onlyOn lists the commits up to the tips that no other branch has, here or on a remote.
+// Another topic's branch does not count: a fork has its parent's commits, and nobody has merged them.
 func (j *job) onlyOn(branch string, tips ...string) []Revision {
-	return j.refs().revisions(slices.Concat(tips, []string{"--not", "--exclude=" + branch, "--branches", "--remotes"})...)
+	return j.refs().revisions(slices.Concat(tips, []string{"--not", "--exclude=" + branch, "--exclude=" + ownPrefix + "*", "--branches", "--remotes"})...)
 }
 
 // squashed reports whether the target or the remote's default branch has, or once
