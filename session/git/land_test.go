@@ -336,6 +336,16 @@ func TestClosingKeepsEveryKindOfWorkAndDiscardTakesOnlyWhatWasShown(t *testing.T
 	})
 }
 
+func TestClosingKeepsALargeIncludedFileThatHasGrown(t *testing.T) {
+	t.Parallel()
+	c := newCheckout(t, files{".gitignore": "data\n", ".worktreeinclude": "data\n"})
+	c.put(files{"data": ""})
+	check(os.Truncate(c.path("data"), maxFile))
+	w, topic := c.worktree("t")
+	check(os.Truncate(topic.path("data"), maxFile+1))
+	same(t, "kept for", must(w.Close(t.Context())).Files, []string{"data"})
+}
+
 func TestClosingRemovesAWorktreeThatIsMergedSquashedOrPushed(t *testing.T) {
 	t.Parallel()
 	c := newCheckout(t, files{"a": "a\n"})

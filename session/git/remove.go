@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -118,11 +119,17 @@ func (j *job) hidden(source string) []string {
 		paths = append(paths, ".git")
 	}
 	for _, name := range j.included(source) {
-		if readInside(j.Dir, name) != readInside(source, name) {
+		if j.fingerprint(j.Dir, name) != j.fingerprint(source, name) {
 			paths = append(paths, name)
 		}
 	}
 	return paths
+}
+
+// fingerprint is a digest of all of a file or a link, or "" if there is none.
+func (j *job) fingerprint(top, name string) (sum string) {
+	beneath(top, name, func(_ string, content io.Reader) { sum = j.blobID(content, 0) })
+	return sum
 }
 
 // unwatched lists the submodules that are checked out, and the changed files that git was told not to look at.
