@@ -254,8 +254,13 @@ func (t Turn) choose(edits []edit) []edit {
 		only[name] = true
 	}
 	return slices.DeleteFunc(edits, func(e edit) bool {
-		return len(only) > 0 && !only[e.path] || slices.ContainsFunc(t.Except, func(name string) bool { return within(e.path, name) })
+		return len(only) > 0 && !only[e.path] || among(e.path, t.Except)
 	})
+}
+
+// among reports whether a file is one of the names, or lies in one. "." is the whole checkout.
+func among(file string, names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return name == "." || within(file, name) })
 }
 
 // Written returns when each of the checkout's files last changed. One that is gone is left out.

@@ -109,6 +109,8 @@ func TestOnlyOperatorsAndTheSenderUndoATurn(t *testing.T) {
 	w.Change(w.Claude, func(b *config.Bot) { b.SandboxPaths.Deny = []string{filepath.Join(w.dir, "a.txt")} })
 	w.lacks(w.Follow(w.Bob, th.opener, "@Claude /diff", "b.txt").Text, "a.txt")
 	th.ask("/diff", "a.txt")
+	w.Change(w.Claude, func(b *config.Bot) { b.SandboxPaths.Deny = []string{w.dir} })
+	w.Follow(w.Bob, th.opener, "@Claude /diff", noChanges.En)
 }
 
 func TestAFileIsHeldAgainstTheStepsOfItsTurn(t *testing.T) {
