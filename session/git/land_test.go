@@ -72,6 +72,9 @@ func TestCommitAllTakesTheWholeCheckout(t *testing.T) {
 		c.put(files{"a": "new\n", "d": "-> a", "f/g": "g\n", "x.log": "log\n"})
 		must(c.Commit(t.Context(), Commit{Message: "m", All: true}))
 		same(t, "state", c.git("ls-tree", "-r", "--name-only", "HEAD")+c.git("status", "--porcelain"), ".gitignore\na\nd\nf/g")
+		c.put(files{"a": "newer\n", "keys/secret": "s\n"})
+		must(c.Commit(t.Context(), Commit{Message: "m", All: true, Except: []string{"keys"}}))
+		same(t, "left out", c.git("status", "--porcelain"), "?? keys/")
 	})
 }
 
