@@ -135,7 +135,7 @@ func (c *changes) askToUndo(ctx context.Context, call *command.Call, t turn) err
 		return err
 	}
 	why := personMayHaveWritten
-	if t.Doubts.Topic != "" {
+	if t.Doubts.Topic != "" && !call.Guest { // it may be a topic of another chat
 		why = topicMayHaveWritten.With(t.Doubts.Topic)
 	}
 	var files []string
