@@ -93,7 +93,7 @@ func (m *Manager) hear(tx *store.Tx, info Info, out Output) error {
 
 func (c *core) beforeLaunchDone(r result, now time.Time) {
 	if r.Dir != "" {
-		if next := c.info.Next; next != nil && next.Dir == c.info.Dir {
+		if next := c.info.Next; next != nil && next.Where() == c.info.Where() {
 			c.info.Next = new(*next)
 			c.info.Next.Dir = r.Dir
 		}

@@ -20,3 +20,14 @@ func TestAMessageIsNotTypedIntoATurnWhoseAnswerGoesElsewhere(t *testing.T) {
 		}
 	}
 }
+
+func TestADirectoryFoundBeforeALaunchDoesNotFollowAMoveToAnotherHost(t *testing.T) {
+	for name, want := range map[string]string{"": "/srv/shop-wt", "box": "/srv/shop"} {
+		b := newBench(adapters.Look{})
+		b.info.Dir, b.info.Next = "/srv/shop", &Workspace{Host: name, Dir: "/srv/shop", Revision: 1}
+		b.beforeLaunchDone(result{Dir: "/srv/shop-wt"}, b.now)
+		if got := b.info.Next.Dir; got != want {
+			t.Errorf("on %q it goes on in %s", name, got)
+		}
+	}
+}
