@@ -45,7 +45,7 @@ func (d *daemon) keepTidy(ctx context.Context) error {
 		for name, entry := range d.config.Current().Settings.Hosts {
 			err := d.sessions.Hosts.Tidy(ctx, name, func(id string) host.Need {
 				info, err := d.sessions.Info(id)
-				return needOf(info, err, entry.Kubernetes.KeepDays)
+				return needOf(name, info, err, entry.Kubernetes.KeepDays)
 			})
 			if err != nil && ctx.Err() == nil {
 				d.log.Warn("cannot look for pods and volumes that were left behind", "host", name, "error", err)
@@ -56,11 +56,11 @@ func (d *daemon) keepTidy(ctx context.Context) error {
 }
 
 // needOf goes by the stored session, because just after a start no actor holds its machine yet.
-func needOf(info session.Info, err error, keepDays *int) host.Need {
+func needOf(name string, info session.Info, err error, keepDays *int) host.Need {
 	switch {
 	case errors.Is(err, session.ErrNotFound):
 		return host.NeedsNothing
-	case err != nil || info.Status != session.Closed && (info.Status != session.Asleep || info.PID != 0):
+	case err != nil || info.Host == name && info.Status != session.Closed && (info.Status != session.Asleep || info.PID != 0):
 		return host.NeedsMachine
 	case info.Status == session.Closed && keepDays != nil && time.Since(info.Closed).Hours()/24 >= float64(*keepDays):
 		return host.NeedsNothing
