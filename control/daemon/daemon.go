@@ -120,13 +120,13 @@ func (d *daemon) serve(ctx context.Context) error {
 		return err
 	}
 	defer func() { _ = listener.Close() }()
+	ctx, stop := context.WithCancel(ctx) // first, since the links to the hosts end only with it
+	defer stop()
 	mux := control.NewMux(d.log)
 	work, err := d.wire(ctx, mux)
 	if err != nil {
 		return err
 	}
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
 	group := supervise.NewGroup(ctx, d.log)
 	for name, run := range work {
 		group.Go(name, run)
