@@ -15,6 +15,7 @@ const (
 	ArgChat     = "chat"
 	ArgRoot     = "root"
 	ArgThread   = "thread"
+	ArgIn       = "in"
 )
 
 // ListKey names the card of that list in the outbox.

@@ -117,7 +117,7 @@ func (a adoption) picked(ctx context.Context, call *command.Call) (texts.Text, e
 		return texts.Text{}, adoptCLIGone
 	}
 	args := call.Action.Args
-	place := outbox.Place{App: call.Bot.AppID, Chat: call.Click.Chat, Root: args[argRoot], Thread: args[argThread]}
+	place := outbox.Place{App: call.Bot.AppID, Chat: call.Click.Chat, Root: args[argRoot], Thread: args[argThread], In: args[card.ArgIn]}
 	return texts.Text{}, call.Commit(func(tx *store.Tx) error {
 		info, err := a.open(tx, call, place, panes[i])
 		if err != nil {

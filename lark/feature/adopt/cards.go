@@ -27,7 +27,7 @@ func pickerKey(app, command string) string { return store.Key("adopt", app, comm
 func pickerCard(call *command.Call, panes []candidate) card.Card {
 	menu := card.Select{
 		Placeholder: call.Say(adoptChoose),
-		Action:      card.Action{Name: actionPick}.With(argCommand, call.Message.ID).With(argRoot, call.Place.Root).With(argThread, call.Place.Thread),
+		Action:      card.Action{Name: actionPick}.With(argCommand, call.Message.ID).With(argRoot, call.Place.Root).With(argThread, call.Place.Thread).With(card.ArgIn, call.Place.In),
 	}
 	for _, c := range panes[:min(len(panes), maxOptions)] {
 		uptime := card.Duration(time.Since(time.UnixMilli(c.Started)))

@@ -27,7 +27,7 @@ func (a adoption) process(ctx context.Context, call *command.Call) (texts.Text, 
 	if i < 0 {
 		return texts.Text{}, adoptNotInTmux
 	}
-	place := outbox.Place{App: call.Bot.AppID, Chat: args[card.ArgChat], Root: args[card.ArgRoot], Thread: args[card.ArgThread]}
+	place := outbox.Place{App: call.Bot.AppID, Chat: args[card.ArgChat], Root: args[card.ArgRoot], Thread: args[card.ArgThread], In: args[card.ArgIn]}
 	return texts.Text{}, call.Commit(func(tx *store.Tx) error {
 		info, err := a.open(tx, call, place, panes[i])
 		if err != nil {

@@ -40,14 +40,16 @@ type list struct {
 
 func clickedList(call *command.Call) list {
 	args := call.Action.Args
-	return list{args[card.ArgCommand], outbox.Place{App: call.Bot.AppID, Chat: args[card.ArgChat], Root: args[card.ArgRoot], Thread: args[card.ArgThread]}}
+	return list{args[card.ArgCommand], outbox.Place{
+		App: call.Bot.AppID, Chat: args[card.ArgChat], Root: args[card.ArgRoot], Thread: args[card.ArgThread], In: args[card.ArgIn],
+	}}
 }
 
 func (l list) key() string { return card.ListKey(l.place.App, l.command) }
 
 func (l list) action(name string) card.Action {
 	return card.Action{Name: name, Args: map[string]string{
-		card.ArgCommand: l.command, card.ArgChat: l.place.Chat, card.ArgRoot: l.place.Root, card.ArgThread: l.place.Thread,
+		card.ArgCommand: l.command, card.ArgChat: l.place.Chat, card.ArgRoot: l.place.Root, card.ArgThread: l.place.Thread, card.ArgIn: l.place.In,
 	}}
 }
 

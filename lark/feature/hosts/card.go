@@ -24,6 +24,7 @@ const (
 	argChat   = "chat"
 	argRoot   = "root"
 	argThread = "thread"
+	argIn     = "in"
 
 	// mostRows keeps a card within Feishu's limits.
 	mostRows = 24
@@ -57,7 +58,7 @@ func (h hosts) card(call *command.Call, current string) card.Card {
 	}
 	action := card.Action{Name: actionPick, Session: call.Session.ID}.With(argCard, call.Message.ID)
 	if call.Session.ID == "" {
-		action = action.With(argChat, call.Place.Chat).With(argRoot, call.Place.Root).With(argThread, call.Place.Thread)
+		action = action.With(argChat, call.Place.Chat).With(argRoot, call.Place.Root).With(argThread, call.Place.Thread).With(argIn, call.Place.In)
 	} else {
 		c.Add(card.Note("📁 "+workdir.Spell(call.Session.Coming().Where())), card.Text(call.Say(moveWarning)))
 	}

@@ -53,7 +53,7 @@ func (h hosts) command(ctx context.Context, call *command.Call) (texts.Text, err
 func (h hosts) pick(ctx context.Context, call *command.Call) (none texts.Text, err error) {
 	args := call.Action.Args
 	if call.Action.Session == "" {
-		call.Place.Root, call.Place.Thread = args[argRoot], args[argThread]
+		call.Place.Root, call.Place.Thread, call.Place.In = args[argRoot], args[argThread], args[argIn]
 		// A card from before the topic had a session has not said what a move does to its conversation.
 		if now, err := store.Read(h.DB, func(tx *store.Tx) (session.Info, error) { return topic.SessionAt(tx, call.Place) }); err != nil || now.ID != "" || args[argChat] != call.Click.Chat {
 			return none, cmp.Or[error](err, cardIsOld)

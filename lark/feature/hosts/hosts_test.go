@@ -246,3 +246,11 @@ func TestAFleetHasNoPickerAndNoFork(t *testing.T) {
 	opener = w.Say(w.Ann, w.Topics, "@Claude /repo k8s:/work/shop")
 	w.runsIn(w.Reply(w.Ann, opener, "@Claude hello"), "k8s:/work/shop")
 }
+
+func TestAChoiceOnACardIsConfirmedInItsTopicWhereTheGroupSharesASession(t *testing.T) {
+	w := newWorld(t)
+	w.Change(w.Claude, func(b *config.Bot) { b.ReplyMode = config.ReplyShared })
+	opener := w.Say(w.Ann, w.Group, "@Claude /host")
+	w.Click(w.Ann, w.Wait(sim.Under(opener), sim.Containing("This topic runs on local."), sim.Containing("connected")), "Use box")
+	w.Wait(sim.Under(opener), sim.Containing("will run in box:"+w.there+"/shop"))
+}
