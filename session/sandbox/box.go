@@ -97,8 +97,11 @@ func WorkDir(dir, home, botmux, state string) (string, error) {
 }
 
 func emptyDir(state string) string {
-	return filepath.Join(locate(state).Path, agentfile.Folder, "work")
+	return filepath.Join(locate(state).Path, StandIn)
 }
+
+// StandIn is the directory, below a sandbox's state, in which a session works whose own must not be given to it.
+const StandIn = agentfile.Folder + "/work"
 
 // CheckCLI returns nil if a CLI that would get env outside can run confined, and otherwise a texts.Text with the cure.
 func CheckCLI(adapter adapters.Adapter, env map[string]string) error {

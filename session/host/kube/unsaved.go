@@ -10,6 +10,7 @@ import (
 
 	"botmux/bridge"
 	"botmux/session/git"
+	"botmux/session/sandbox"
 )
 
 const (
@@ -19,7 +20,7 @@ const (
 
 // Unsaved runs in a pod, and returns the first paths below home that hold work which exists nowhere else: repositories
 // with anything uncommitted or unpushed, and files outside any repository. Of home's own hidden entries, where
-// programs keep their state, only repositories count. Whatever cannot be read counts too.
+// programs keep their state, only repositories and a confined session's directory count. Whatever cannot be read counts too.
 func Unsaved(ctx context.Context, home string) (unsaved []string, err error) {
 	scratch, err := os.MkdirTemp("", "botmux-unsaved")
 	if err != nil {
@@ -48,7 +49,7 @@ func Unsaved(ctx context.Context, home string) (unsaved []string, err error) {
 			if !pushed(ctx, filepath.Join(home, path), scratch) {
 				unsaved = append(unsaved, path)
 			}
-		case !entry.IsDir() && checkout == "" && path[0] != '.':
+		case !entry.IsDir() && checkout == "" && (path[0] != '.' || strings.Contains(path, "/"+sandbox.StandIn+"/")):
 			unsaved = append(unsaved, path)
 		}
 		return nil

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"botmux/session/sandbox"
 	"botmux/terminal/panetest"
 	"botmux/terminal/testtool"
 )
@@ -25,6 +26,7 @@ func TestAllWorkThatExistsOnlyOnTheVolumeIsFound(t *testing.T) {
 		pushed + `echo broken >.git/HEAD`:                                                           {"shop"},
 		pushed + `git config core.fsmonitor 'touch ../ran'`:                                         {},
 		`git init -q .hidden/work && touch .hidden/work/a`:                                          {".hidden/work"},
+		`mkdir -p .b/` + sandbox.StandIn + ` && touch .b/` + sandbox.StandIn + `/a`:                 {".b/" + sandbox.StandIn + "/a"},
 		`touch a b c d e f`: {"a", "b", "c", "d", "e"},
 	} {
 		home := t.TempDir()
