@@ -56,7 +56,7 @@ func steeredCLIs() map[string]steered {
 			write: `[[tool write {"path":"{file}","content":"x"}]]`,
 		},
 		"copilot": {
-			typed: "gpt-5.4", asked: "gpt-5.4", footer: `gpt-5.4 · `, usual: "mock", efforts: true, savesCommands: true, noOffer: true,
+			typed: "gpt-5.4", asked: "gpt-5.4", footer: `gpt-5.4 · `, usual: "mock", savesCommands: true, noOffer: true,
 			write: `[[tool apply_patch {"input":"*** Begin Patch\n*** Add File: {file}\n+x\n*** End Patch"}]]`, planning: "<plan_mode>",
 		},
 	}

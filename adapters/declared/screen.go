@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
 
@@ -108,10 +107,8 @@ func (c *conn) dialog(rows []string) (look adapters.Look, blocked bool) {
 		frame = max(0, asking-dialogRows)
 	}
 	if detail := adapters.UnknownDialog(rows[frame:asking]).Detail; detail != "" {
-		// What led up to the request tells it from an earlier one in the same words. Its numbers may be a running clock.
-		before := strings.FieldsFunc(terminal.Filter(rows[:frame]), unicode.IsDigit)
-		id := adapters.DialogID(strings.Join(before, ""), detail)
-		look.Dialog = adapters.Dialog{ID: id, Kind: adapters.Permission, Tool: c.Name, Detail: detail}
+		// The rows above are no part of its id: a CLI may draw them later, or keep a clock in them.
+		look.Dialog = adapters.Dialog{ID: adapters.DialogID(detail), Kind: adapters.Permission, Tool: c.Name, Detail: detail}
 		for _, offer := range c.Screen.Permission.Offers {
 			taken := slices.ContainsFunc(look.Dialog.Offers, func(o adapters.Offer) bool { return o.Kind == offer.Kind })
 			if !taken && slices.ContainsFunc(rows[asking:], offer.Shows.matches) {
