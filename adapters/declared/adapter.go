@@ -74,12 +74,13 @@ func (a *adapter) idleDetector() terminal.IdleDetector {
 
 type conn struct {
 	*adapter
-	reader  *reader // nil without a transcript
-	idle    terminal.IdleDetector
-	typed   string // put in the input box, and not yet submitted
-	standIn standIn
-	token   string // of the last message
-	started bool   // it has been ready
+	reader    *reader // nil without a transcript
+	idle      terminal.IdleDetector
+	typed     string // put in the input box, and not yet submitted
+	standIn   standIn
+	token     string    // of the last message
+	commanded time.Time // when the last slash command was submitted, until it has prompted the model
+	started   bool      // it has been ready
 }
 
 func (c *conn) Read(_ context.Context, want adapters.Want) (adapters.Batch, error) {
@@ -87,11 +88,21 @@ func (c *conn) Read(_ context.Context, want adapters.Want) (adapters.Batch, erro
 		return adapters.Batch{}, nil
 	}
 	batch, err := c.reader.read(want)
+	c.nameCommand(batch.Events)
 	opening, _, _ := strings.Cut(c.typed, "\n")
 	if slices.ContainsFunc(batch.Events, func(e bridge.Event) bool { return e.Kind == bridge.Prompt && strings.Contains(e.Text, opening) }) {
 		c.typed = "" // what the screen still shows of it is an echo
 	}
 	return batch, err
+}
+
+// nameCommand gives a prompt that follows right on a slash command that command's name: the CLI has put it in its own words.
+func (c *conn) nameCommand(events []bridge.Event) {
+	const follows = 10 * time.Second
+	i := slices.IndexFunc(events, func(e bridge.Event) bool { return e.Kind == bridge.Prompt })
+	if i >= 0 && time.Since(c.commanded) < follows && strings.HasPrefix(c.standIn.text, "/") && !bridge.HasToken(events[i].Text) {
+		events[i].Text, c.commanded = c.standIn.text, time.Time{}
+	}
 }
 
 func (c *conn) Close() {
@@ -102,6 +113,9 @@ func (c *conn) Close() {
 
 func (c *conn) Submit(ctx context.Context, pane terminal.Pane, message adapters.Submission) error {
 	c.typed, c.token, c.idle = "", message.Token, c.idleDetector()
+	if message.Token == "" {
+		c.commanded = time.Now()
+	}
 	return pane.Press(ctx, terminal.Enter)
 }
 
