@@ -72,11 +72,11 @@ func (m *Manager) SurveyOn(ctx context.Context, at host.Address, dirs map[string
 	if err != nil {
 		return Survey{}, err
 	}
-	return given.vetted(order, m.Adapters()), nil
+	return vetSurvey(given, order, m.Adapters()), nil
 }
 
-// vetted keeps of a worker's answer only what was asked, in words that are safe to print.
-func (given Survey) vetted(order surveyOrder, clis adapters.Set) Survey {
+// vetSurvey keeps of a worker's answer only what was asked, in words that are safe to print.
+func vetSurvey(given Survey, order surveyOrder, clis adapters.Set) Survey {
 	line := func(words string) string { return terminal.Typeable(bridge.Shorten(words, longestFinding)) }
 	text := func(t texts.Text) texts.Text {
 		return texts.Text{Zh: terminal.Pasteable(bridge.Shorten(t.Zh, longestFinding)), En: terminal.Pasteable(bridge.Shorten(t.En, longestFinding))}

@@ -98,7 +98,7 @@ func TestASurveyKeepsOnlyWhatWasAskedAndNothingThatSteersATerminal(t *testing.T)
 		CLIs: []InstalledCLI{{"claude-code", "Claude Code", "[2Jx", adapters.LoginUnknown}},
 		Bots: map[string]BotSurvey{"asked": {NoCLI: texts.Verbatim("[2Jx"), MissingDirs: []string{"/b"}}},
 	}
-	if got := given.vetted(order, adapters.Set{claude.New()}); !reflect.DeepEqual(got, want) {
+	if got := vetSurvey(given, order, adapters.Set{claude.New()}); !reflect.DeepEqual(got, want) {
 		t.Errorf("%+v", got)
 	}
 }

@@ -36,7 +36,8 @@ func (h homeVars) split(path string, env map[string]string) (root, rest string) 
 }
 
 func (h homeVars) expand(path string, env map[string]string) string {
-	return filepath.Join(h.split(path, env))
+	root, rest := h.split(path, env)
+	return filepath.Join(root, rest)
 }
 
 // A stored is one transcript, with the declared path that led to it.
