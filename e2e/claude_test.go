@@ -132,7 +132,7 @@ func typedInTmux(t *testing.T, w *world, topic sim.Message) {
 func closeAndResume(t *testing.T, w *world, topic sim.Message) {
 	w.reply(topic, "/close")
 	closed := w.Wait(sim.Under(topic), sim.WithButton("恢复会话"), func(m sim.Message) bool {
-		return regexp.MustCompile(`(resume|--session) [\w-]{30}`).MatchString(m.Text)
+		return regexp.MustCompile(`(resume|--session)[ =][\w-]{30}`).MatchString(m.Text)
 	})
 	eventually(t, "the CLI to end", func() bool { return len(w.panes()) == 0 })
 	w.Click(w.ann, closed, "恢复会话")

@@ -98,6 +98,7 @@ type typing struct {
 	LineDelayMs  int          `json:"lineDelayMs"`
 	EnterDelayMs int          `json:"enterDelayMs"`
 	PasteBytes   int          `json:"pasteBytes"`
+	Dismiss      terminal.Key `json:"dismiss"` // closes the suggestions below a command
 	Interrupt    terminal.Key `json:"interrupt"`
 	Clear        terminal.Key `json:"clear"`
 }
@@ -230,6 +231,8 @@ func (d declaration) check() error {
 	marked("instructionsArgs", d.InstructionsArgs, instructionsMark)
 	marked("attachmentsArgs", d.AttachmentsArgs, attachmentsMark)
 	key("typing.interrupt", d.Typing.Interrupt)
+	key("typing.dismiss", cmp.Or(d.Typing.Dismiss, terminal.Escape))
+	need(d.Typing.Dismiss == "" || d.Screen.Prompt.Regexp != nil, `"typing.dismiss" needs "screen.prompt"`)
 	key("typing.clear", d.Typing.Clear)
 	key("typing.newline", cmp.Or(d.Typing.Newline, terminal.CtrlJ))
 	need(d.Typing.Newline != terminal.Enter, `"typing.newline" cannot be "enter", which submits`)

@@ -3,6 +3,7 @@ package declared
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -44,10 +45,28 @@ func (c *conn) Put(ctx context.Context, pane terminal.Pane, text string) error {
 	default:
 		err = pane.Paste(ctx, padded)
 	}
+	delay := time.Duration(c.Typing.EnterDelayMs) * time.Millisecond
+	if err == nil && c.Typing.Dismiss != "" && strings.HasPrefix(text, "/") && !strings.Contains(text, " ") {
+		err = c.dismissSuggestions(ctx, pane, delay)
+	}
 	if err != nil {
 		return err
 	}
-	return adapters.Pause(ctx, time.Duration(c.Typing.EnterDelayMs)*time.Millisecond)
+	return adapters.Pause(ctx, delay)
+}
+
+// dismissSuggestions keeps Enter from picking an argument that the CLI offers for a bare command.
+func (c *conn) dismissSuggestions(ctx context.Context, pane terminal.Pane, delay time.Duration) error {
+	// The list may push the box out of where it is looked for, so any row will do.
+	shown := func(screen terminal.Screen) bool {
+		return slices.ContainsFunc(screen.Lines, func(row string) bool {
+			return c.Screen.Prompt.matches(row) && c.standIn.is(terminal.Pasteable(c.Screen.Prompt.ReplaceAllString(row, "")))
+		})
+	}
+	if err := cmp.Or(adapters.AwaitScreen(ctx, pane, shown), adapters.Pause(ctx, delay)); err != nil {
+		return err
+	}
+	return pane.Press(ctx, c.Typing.Dismiss)
 }
 
 func (c *conn) typeLines(ctx context.Context, pane terminal.Pane, text string) error {
