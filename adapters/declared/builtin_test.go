@@ -81,7 +81,7 @@ func TestAMessageThatLooksLikeARuleOrADialogIsStillADraft(t *testing.T) {
 }
 
 func TestACommandIsKnownUnderTheCLIsOwnNameAndBeforeItsHint(t *testing.T) {
-	for shown, want := range map[string]string{"/compress": "/compact", "/compress [focus]": "/compact", "/compress mine": "/compress mine"} {
+	for shown, want := range map[string]string{"/compress": "/compact", "/compress [focus]": "/compact", "/compress  a|b": "/compact", "/compress mine": "/compress mine"} {
 		conn := adaptertest.Open(t, builtIn(t, "qwen"), adapters.Instance{Typed: "/compact"})
 		if look := conn.Look(adaptertest.Screen("> "+shown+"\n────"), time.Now()); look.Draft != want {
 			t.Errorf("%s: %+v", shown, look)

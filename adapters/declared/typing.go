@@ -16,10 +16,13 @@ import (
 // A standIn is what the input box shows for a text: the CLI's own name for a command, or the markers of several pastes.
 type standIn struct{ shown, text string }
 
-// is allows for the hint at a command's arguments, which some CLIs draw after it.
+// is allows for the hint at a command's arguments, which some CLIs draw after it: in brackets, or beyond the cursor.
 func (s standIn) is(draft string) bool {
 	hint, begins := strings.CutPrefix(bridge.Squeeze(draft), bridge.Squeeze(s.shown))
-	return begins && s.shown != "" && (hint == "" || s.shown[0] == '/' && strings.ContainsAny(hint[:1], "[<"))
+	if !begins || s.shown == "" {
+		return false
+	}
+	return hint == "" || s.shown[0] == '/' && (strings.ContainsAny(hint[:1], "[<") || strings.HasPrefix(draft, s.shown+"  "))
 }
 
 // ownCommand returns a slash command as this CLI calls it, and any other text as it is.
