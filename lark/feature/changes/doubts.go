@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"botmux/bridge"
+	"botmux/lark/topic"
 	"botmux/session"
 	"botmux/store"
 )
@@ -14,17 +15,19 @@ import (
 // doubts are the reasons to think that not all of a turn's change is its agent's. Snapshots
 // show what changed and never who did it, so the files are held against the turn's steps.
 type doubts struct {
-	Topic       string   `json:"topic,omitempty"`       // the title of another that worked in the checkout meanwhile
+	Shared      bool     `json:"shared,omitempty"`      // another topic worked in the checkout meanwhile
+	Topic       string   `json:"topic,omitempty"`       // its title, if it is in the same chat
 	Unexplained bool     `json:"unexplained,omitempty"` // a file is not accounted for by any step
 	Strangers   []string `json:"strangers,omitempty"`   // no step names these, and somebody else probably wrote them
 }
 
-func (d doubts) any() bool { return d.Topic != "" || d.Unexplained || len(d.Strangers) > 0 }
+func (d doubts) any() bool { return d.Shared || d.Unexplained || len(d.Strangers) > 0 }
 
 func (c *changes) doubt(info session.Info, repo checkout, done outcome, started time.Time, end ending) (d doubts) {
 	own := false
 	_ = c.DB.View(func(tx *store.Tx) error {
-		own, d.Topic = isWorktree(tx, repo), neighbour(tx, info.ID, repo.site(), started)
+		own = isWorktree(tx, repo)
+		d.Topic, d.Shared = neighbour(tx, info.ID, repo.site(), started)
 		return nil
 	})
 	cli, err := c.CLIs().Find(info.CLI)
@@ -38,7 +41,7 @@ func (c *changes) doubt(info session.Info, repo checkout, done outcome, started 
 		named, explained, possible := account(name, written, end)
 		possible = possible || blind
 		d.Unexplained = d.Unexplained || !possible || !own && !explained // in its own worktree, only evidence counts
-		if !named && (!possible || d.Topic != "") {
+		if !named && (!possible || d.Shared) {
 			d.Strangers = append(d.Strangers, name)
 		}
 	}
@@ -69,8 +72,9 @@ func during(step bridge.Step, written time.Time) bool {
 	return written.IsZero() || !step.Ended.After(step.Began) || written.After(from) && written.Before(to)
 }
 
-// neighbour returns the title of another session that has had a turn in the checkout at site since the given time.
-func neighbour(tx *store.Tx, id, site string, since time.Time) (title string) {
+// neighbour looks for another session that has had a turn in the checkout at site since the given time. Another chat's title stays there.
+func neighbour(tx *store.Tx, id, site string, since time.Time) (title string, found bool) {
+	here, _, _ := topic.PlaceOf(tx, id)
 	_ = histories.Each(tx, "", func(other string, h history) error {
 		if other == id || h.Checkout != site {
 			return nil
@@ -78,9 +82,12 @@ func neighbour(tx *store.Tx, id, site string, since time.Time) (title string) {
 		info, _ := session.Get(tx, other)
 		unsettled := slices.ContainsFunc(h.Open, func(o opening) bool { return o.After == "" && (!o.Ahead || info.Status.Busy()) })
 		if unsettled || h.Ended.After(since) {
-			title = "“" + info.Title + "”"
+			found = true
+			if there, _, _ := topic.PlaceOf(tx, other); there.Chat == here.Chat {
+				title = "“" + info.Title + "”"
+			}
 		}
 		return nil
 	})
-	return title
+	return title, found
 }

@@ -78,12 +78,13 @@ var (
 	undoAnywayLabel = texts.Text{Zh: "确认撤销", En: "Undo these files"}
 	cancelLabel     = texts.Text{Zh: "取消", En: "Cancel"}
 
-	undoQuestion         = texts.Text{Zh: "撤销第 %d 轮？", En: "Undo turn %d?"}
-	topicMayHaveWritten  = texts.Text{Zh: "这一轮期间，话题%s也在同一个目录里工作，下面的改动可能有它的：", En: "The topic %s worked in the same checkout during this turn, so some of these changes may be its own:"}
-	personMayHaveWritten = texts.Text{Zh: "智能体的步骤不能解释下面的全部改动，可能有人同时在这个目录里写过文件：", En: "The agent's steps do not account for all of these changes. Somebody may have written in this checkout meanwhile:"}
-	redoReturns          = texts.Text{Zh: "撤销后可以用 /redo 恢复。", En: "/redo brings them back."}
-	undoConfirmed        = texts.Text{Zh: "已确认撤销。", En: "The undo was confirmed."}
-	undoCancelled        = texts.Text{Zh: "已取消，没有撤销。", En: "Cancelled. Nothing was undone."}
+	undoQuestion            = texts.Text{Zh: "撤销第 %d 轮？", En: "Undo turn %d?"}
+	topicMayHaveWritten     = texts.Text{Zh: "这一轮期间，话题%s也在同一个目录里工作，下面的改动可能有它的：", En: "The topic %s worked in the same checkout during this turn, so some of these changes may be its own:"}
+	otherChatMayHaveWritten = texts.Text{Zh: "这一轮期间，另一个聊天里的话题也在同一个目录里工作，下面的改动可能有它的：", En: "A topic of another chat worked in the same checkout during this turn, so some of these changes may be its own:"}
+	personMayHaveWritten    = texts.Text{Zh: "智能体的步骤不能解释下面的全部改动，可能有人同时在这个目录里写过文件：", En: "The agent's steps do not account for all of these changes. Somebody may have written in this checkout meanwhile:"}
+	redoReturns             = texts.Text{Zh: "撤销后可以用 /redo 恢复。", En: "/redo brings them back."}
+	undoConfirmed           = texts.Text{Zh: "已确认撤销。", En: "The undo was confirmed."}
+	undoCancelled           = texts.Text{Zh: "已取消，没有撤销。", En: "Cancelled. Nothing was undone."}
 
 	turnUndone      = texts.Text{Zh: "已撤销第 %d 轮", En: "Turn %d is undone"}
 	turnRedone      = texts.Text{Zh: "已重做第 %d 轮", En: "Turn %d is redone"}

@@ -135,8 +135,10 @@ func (c *changes) askToUndo(ctx context.Context, call *command.Call, t turn) err
 		return err
 	}
 	why := personMayHaveWritten
-	if t.Doubts.Topic != "" && !call.Guest { // it may be a topic of another chat
+	if t.Doubts.Topic != "" {
 		why = topicMayHaveWritten.With(t.Doubts.Topic)
+	} else if t.Doubts.Shared {
+		why = otherChatMayHaveWritten
 	}
 	var files []string
 	for _, file := range change.Files {

@@ -92,6 +92,18 @@ func TestUndoAsksFirstWhereOthersMayHaveWritten(t *testing.T) {
 	w.holds("a.txt", "agent\n", "other.txt", absent)
 }
 
+func TestUndoNamesNoTopicOfAnotherChat(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t).start()
+	th, _ := w.begin("[[say hello]]")
+	prompt := th.stalled("echo agent >a.txt", "private")
+	dm := w.DM(w.Ann, w.Claude)
+	w.Wait(sim.In(dm), sim.After(w.Say(w.Ann, dm, "salaries [[say noted]]")), sim.Containing("⏱"), sim.Not(sim.WithButton("Stop")))
+	w.Rig.Model.Release("private")
+	th.finished(prompt)
+	w.lacks(th.ask("/undo", otherChatMayHaveWritten.En).Text, "salaries")
+}
+
 func TestOnlyOperatorsAndTheSenderUndoATurn(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
