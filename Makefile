@@ -12,15 +12,16 @@ GO_TEST := go test -vet=off -race -count=1 -skip '$(SIMULATION)|$(FLOOD)'
 test: lint simulate
 	$(WITH_TOOLS) $(GO_TEST) -timeout 45m ./...
 
-# The same, with every scenario on every real CLI. The two 100 MB floods measure memory, which the race detector would multiply.
+# The same, with every scenario on every real CLI, and e2e once more with the race detector in the binary too. The two 100 MB floods measure memory, which the race detector would multiply.
 test-full: lint simulate
 	@.ci/tools full
 	$(WITH_TOOLS) BOTMUX_TEST_FULL=1 $(GO_TEST) -timeout 90m ./...
+	$(WITH_TOOLS) BOTMUX_TEST_RACE=1 $(GO_TEST) -timeout 45m ./e2e
 	$(WITH_TOOLS) BOTMUX_TEST_FULL=1 go test -count=1 -run '$(FLOOD)' ./terminal/web ./e2e
 
 # It has one goroutine, so the race detector would only make it several times slower.
 simulate:
-	go test -count=1 -run '$(SIMULATION)' ./session
+	CGO_ENABLED=0 go test -count=1 -run '$(SIMULATION)' ./session
 
 # Runs the service under a private user systemd. It needs root, for a mount namespace and a control group.
 test-systemd: tools
@@ -41,8 +42,9 @@ soak: tools
 
 lint: lint-go lint-js
 
+# Without cgo, it compiles what the simulation and e2e's binary then reuse.
 lint-go: tools
-	$(WITH_TOOLS) golangci-lint run --allow-serial-runners
+	$(WITH_TOOLS) CGO_ENABLED=0 golangci-lint run --allow-serial-runners
 
 lint-js: tools
 	$(WITH_TOOLS) eslint --config .ci/eslint.config.cjs --max-warnings 0 .

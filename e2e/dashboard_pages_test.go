@@ -95,6 +95,7 @@ func (d board) addTask(prompt string) schedules.Schedule {
 }
 
 func TestTheDashboardOfADemo(t *testing.T) {
+	testtool.Full(t)
 	needBrowser(t)
 	testtool.Need(t, "tmux")
 	testtool.Need(t, "git")

@@ -28,6 +28,7 @@ const (
 
 // TestTheDemosChatDoesWhatItShows shares one demo and one browser, which take longer to start than any part takes.
 func TestTheDemosChatDoesWhatItShows(t *testing.T) {
+	testtool.Full(t)
 	needBrowser(t)
 	testtool.Need(t, "tmux")
 	testtool.Need(t, "git")

@@ -170,6 +170,7 @@ func TestTheDemoInABrowser(t *testing.T) {
 }
 
 func TestTheDemoOnAPhoneInChinese(t *testing.T) {
+	testtool.Full(t)
 	needBrowser(t)
 	d := startDemo(t, os.Getenv("PATH"), "--cli", "scripted", "--lang", "zh")
 	b := newBrowser(t)

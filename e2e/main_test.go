@@ -7,8 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime/debug"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -43,12 +41,12 @@ func TestMain(m *testing.M) {
 	os.Exit(status)
 }
 
-// build makes the binary without cgo, as it is released, or with the race detector if this test has it.
+// build makes the binary as it is released or, on request, with the race detector. That makes each hook and command start several times slower.
 func build(dir string) error {
 	path := filepath.Join(dir, "botmux")
 	cmd := exec.Command("go", "build", "-o", path, "..")
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	if os.Getenv("BOTMUX_TEST_RACE") == "1" {
 		cmd = exec.Command("go", "build", "-race", "-o", path, "..")
 	}
 	if out, err := cmd.CombinedOutput(); err != nil {

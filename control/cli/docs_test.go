@@ -4,10 +4,10 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
+	"unicode"
 
 	"github.com/alecthomas/kong"
 )
@@ -26,8 +26,18 @@ func manual(t *testing.T) map[string]string {
 	return pages
 }
 
+// mentions looks for words that are no part of a longer word or flag.
 func mentions(page, words string) bool {
-	return regexp.MustCompile(`(^|[^\w-])` + regexp.QuoteMeta(words) + `($|[^\w-])`).MatchString(page)
+	joins := func(c byte) bool {
+		return c == '-' || c == '_' || c < 128 && (unicode.IsLetter(rune(c)) || unicode.IsDigit(rune(c)))
+	}
+	parts := strings.Split(" "+page+" ", words)
+	for i := 1; i < len(parts); i++ {
+		if before, after := parts[i-1], parts[i]; before != "" && after != "" && !joins(before[len(before)-1]) && !joins(after[0]) {
+			return true
+		}
+	}
+	return false
 }
 
 // undocumented lists the commands below node that no page names, and the flags that are on no page about their command.

@@ -132,6 +132,9 @@ func each(t *testing.T, scenario func(*testing.T, trial), needs ...ability) {
 		}
 		s.alsoOverSSH(t, id, scenario)
 		t.Run(id, func(t *testing.T) {
+			if s.guise != nil && id != "cursor" { // one stand-in keeps declarations in the short run
+				testtool.Full(t)
+			}
 			if s.adapter == nil || s.guise != nil {
 				t.Parallel()
 				scenario(t, s.standIn(t))
