@@ -35,6 +35,7 @@ import (
 	guests "botmux/lark/feature/sandbox"
 	"botmux/lark/feature/schedules"
 	"botmux/lark/feature/sessions"
+	"botmux/lark/feature/spares"
 	"botmux/lark/feature/trial"
 	"botmux/lark/feature/usage"
 	"botmux/lark/feature/voice"
@@ -56,6 +57,7 @@ func builtIn(self string) adapters.Set {
 func features() []command.Feature {
 	return []command.Feature{
 		sessions.Feature,
+		spares.Feature,
 		conversations.Feature,
 		model.Feature,
 		replymode.Feature,

@@ -100,6 +100,7 @@ type LaunchSpec struct {
 	Env          map[string]string // the environment that the CLI will get; read only
 	RunDir       string            // private and empty, and kept for as long as this process runs
 	Self         string            // the botmux binary, for hooks
+	Spare        bool              // see Standby
 }
 
 // Launch is how to start the CLI.

@@ -31,7 +31,9 @@ func BenchmarkLatency(b *testing.B) {
 		topic := w.open("[[say warm]]")
 		w.answer(topic, "warm")
 		newTopics(b, w.flush(), alone)
-		warmTurns(w, topic, alone)
+		w.bots[0]["spareClis"] = nil
+		w.saveBots()
+		newTopicsOnSpares(w, warmTurns(w, topic, alone))
 		streaming(w, topic)
 	})
 }
@@ -53,17 +55,31 @@ func newTopics(b *testing.B, w *world, alone *floor) {
 		eventually(b, "the CLI to end", func() bool { return len(w.panes()) == 1 })
 	}
 	report("floor: launch to prompt at the model", floor, "")
-	report("new topic, message to prompt at the model", prompt.against(floor), "1.5 x")
+	report("new topic, no spare: message to the model", prompt.against(floor), "1.5 x")
 	report("floor: a bare fsync meanwhile", fsyncs(), "")
 	report("new topic, message to first card", card, "50 ms")
 }
 
-func warmTurns(w *world, topic sim.Message, alone *floor) {
+func newTopicsOnSpares(w *world, warm samples) {
+	var prompt samples
+	for i := range 20 {
+		time.Sleep(2 * rest) // for the next spare to start
+		text, began := fmt.Sprintf("[[say spare-%d.]]", i), time.Now()
+		topic := w.open(text)
+		prompt = append(prompt, w.request(text).At.Sub(began))
+		w.settled(topic)
+		w.reply(topic, "/close")
+	}
+	report("new topic: message to the model", fmt.Sprintf("%s; %.2f x a warm turn's", prompt, float64(prompt.percentile(50))/float64(warm.percentile(50))), "2 x")
+}
+
+// warmTurns returns the times from each message until the model had it.
+func warmTurns(w *world, topic sim.Message, alone *floor) (prompt samples) {
 	var floor, turn, last samples
 	alone.launch("[[say warm floor]]")
 	defer alone.end()
 	const turns = 40
-	calls := w.QuotaUsed()
+	calls, used := w.QuotaUsed(), w.meterCPU()
 	for i := range turns {
 		time.Sleep(rest)
 		floor = append(floor, alone.turn(fmt.Sprintf("[[say fl]][[say oor-%d!]]", i), fmt.Sprintf("floor-%d!", i)))
@@ -73,11 +89,17 @@ func warmTurns(w *world, topic sim.Message, alone *floor) {
 		answer := w.answer(topic, fmt.Sprintf("warm-%d.", i))
 		w.settled(topic)
 		turn, last = append(turn, answer.Created.Sub(began)), append(last, answer.Created.Sub(w.request(text).Done))
+		prompt = append(prompt, w.request(text).At.Sub(began))
 	}
+	time.Sleep(rest)
+	ours, server := used()
+	report("our CPU for a warm turn", fmt.Sprintf("%v, of which tmux %v", ((ours+server)/turns).Round(time.Microsecond), (server/turns).Round(time.Microsecond)), "20 ms")
+	report("warm turn, message to the model", prompt, "")
 	report("floor: paste to answer in the transcript", floor, "")
-	report("warm turn, message to answer", turn.against(floor), "1.5 x")
+	report("warm turn, message to answer", turn.against(floor), "1.15 x")
 	report("model's last token to answer sent", last, "100 ms")
 	report("Feishu calls for a short warm turn", float64(w.QuotaUsed()-calls)/turns, "3")
+	return prompt
 }
 
 // streaming lets the model write a line now and then, for the first updates of several turns' cards.
@@ -165,6 +187,7 @@ func (f *floor) turn(prompt, answer string) time.Duration {
 // BenchmarkFootprint is what five topics of Claude Code cost while nothing happens.
 func BenchmarkFootprint(b *testing.B) {
 	withRealCLI(b, "claude-code", "claude", func(_ *testing.B, w *world) {
+		w.bots[0]["spareClis"] = nil
 		w.start()
 		for range 5 {
 			topic := w.open("[[run ls]] [[say **done**]]")
@@ -172,7 +195,7 @@ func BenchmarkFootprint(b *testing.B) {
 			w.settled(topic)
 		}
 		report("bridge memory (PSS), 5 topics", w.memory(), "30 MB")
-		report("idle CPU, 5 topics", w.idleCPU(), "0.2%")
+		report("idle CPU, 5 topics", w.idleCPU(), "0.05%")
 	})
 }
 

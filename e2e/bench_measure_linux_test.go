@@ -16,8 +16,11 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"botmux/control"
 	"botmux/store/config"
+	"botmux/terminal/process"
 )
 
 // samples are the times that one thing took.
@@ -68,29 +71,55 @@ func (w *world) memory() string {
 	daemon, tmux := w.bridgePIDs()
 	pss := func(pid int) float64 { return number(w.t, procFile(w.t, pid, "smaps_rollup"), "Pss:") / 1024 }
 	ours, server := pss(daemon), pss(tmux)
+	for _, pid := range descendants(w.t, daemon) { // the standing client, and the shell that guards it
+		server += pss(pid)
+	}
 	return fmt.Sprintf("%.1f MB: daemon %.1f, tmux %.1f", ours+server, ours, server)
 }
 
-// cpu is the time that the daemon, the tmux calls that it has made and the tmux server have run.
-func (w *world) cpu() (total time.Duration) {
+func descendants(b testing.TB, pid int) []int {
+	table, err := process.List()
+	must(b, err)
+	all := slices.Clone(table.Children(pid))
+	for i := 0; i < len(all); i++ {
+		all = append(all, table.Children(all[i])...)
+	}
+	return all
+}
+
+// cpuOf is how long a process has run and, if asked, the children that it has waited for.
+func cpuOf(b testing.TB, pid int, children bool) time.Duration {
 	const tick = 10 * time.Millisecond
-	daemon, tmux := w.bridgePIDs()
-	for pid, columns := range map[int][]int{daemon: {11, 12, 13, 14}, tmux: {11, 12}} {
-		_, stat, _ := strings.Cut(procFile(w.t, pid, "stat"), ") ")
-		for _, column := range columns {
-			ticks, err := strconv.Atoi(strings.Fields(stat)[column])
-			must(w.t, err)
+	var own unix.Timespec
+	must(b, unix.ClockGettime(int32(^pid<<3|2), &own)) // the process's clock, which is finer than ticks
+	total := time.Duration(own.Nano())
+	_, stat, _ := strings.Cut(procFile(b, pid, "stat"), ") ")
+	for _, column := range strings.Fields(stat)[13:15] {
+		if ticks, _ := strconv.Atoi(column); children {
 			total += time.Duration(ticks) * tick
 		}
 	}
 	return total
 }
 
+// meterCPU returns a function that tells how long the daemon, with all that it starts, and the tmux server have run since.
+func (w *world) meterCPU() func() (ours, server time.Duration) {
+	daemon, tmux := w.bridgePIDs()
+	read := func() (ours, server time.Duration) { return cpuOf(w.t, daemon, true), cpuOf(w.t, tmux, false) }
+	oursBefore, serverBefore := read()
+	return func() (time.Duration, time.Duration) {
+		ours, server := read()
+		return ours - oursBefore, server - serverBefore
+	}
+}
+
 // cpuDuring returns the share of one core that the bridge uses while work runs.
 func (w *world) cpuDuring(work func()) string {
-	before, began := w.cpu(), time.Now()
+	used, began := w.meterCPU(), time.Now()
 	work()
-	return fmt.Sprintf("%.2f%% over %v", 100*float64(w.cpu()-before)/float64(time.Since(began)), time.Since(began).Round(time.Second))
+	ours, server := used()
+	share := func(cpu time.Duration) float64 { return 100 * float64(cpu) / float64(time.Since(began)) }
+	return fmt.Sprintf("%.3f%% over %v, of which tmux %.3f%%", share(ours+server), time.Since(began).Round(time.Second), share(server))
 }
 
 func (w *world) idleCPU() string {

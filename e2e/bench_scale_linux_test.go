@@ -66,7 +66,7 @@ func storeSessions(w *world, count int) {
 }
 
 func BenchmarkScale(b *testing.B) {
-	for _, topics := range []int{20, 200} {
+	for _, topics := range []int{20, 200, 1000} {
 		b.Run(fmt.Sprint(topics), func(b *testing.B) { scale(newWorld(b), topics) })
 	}
 }
@@ -79,6 +79,9 @@ func scale(w *world, count int) {
 	var groups []*sim.Chat
 	for _, app := range w.apps {
 		groups = append(groups, w.AddChat("Team", sim.TopicGroup, w.ann, app))
+	}
+	for _, bot := range w.bots {
+		bot["spareClis"], bot["maxLiveWorkers"] = nil, 200
 	}
 	w.separateCLI()
 	w.Configure(func(r *sim.Rules) { r.RateLimits = true })
@@ -129,9 +132,9 @@ func scale(w *world, count int) {
 	report(label("live CLIs; refused calls"), fmt.Sprintf("%d; %d; every message has its one answer", len(w.panes()), refused), "")
 	report(label("floor: a bare fsync meanwhile"), disk, "")
 	report(label("ack"), acks, "100 ms")
-	report(label("warm turn, a tenth streaming"), turns, "")
-	report(label("CPU, a tenth streaming"), busy, "")
-	report(label("memory (PSS), a tenth streaming"), memory, "80 MB")
+	report(label("warm turn, a tenth streaming"), turns, map[int]string{1000: "twice that at 20"}[count])
+	report(label("CPU, a tenth streaming"), busy, map[int]string{200: "15%"}[count])
+	report(label("memory (PSS), a tenth streaming"), memory, map[int]string{1000: "100 MB"}[count])
 	report(label("idle CPU"), w.idleCPU(), "2%")
 }
 

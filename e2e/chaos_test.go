@@ -15,6 +15,7 @@ import (
 	"botmux/adapters"
 	"botmux/lark/sim"
 	"botmux/terminal/testtool"
+	"botmux/terminal/tmux"
 )
 
 func TestChaosLosesAndDoublesNothingWithTheScriptedCLI(t *testing.T) {
@@ -66,7 +67,7 @@ type chaos struct {
 // aboutTheHost is in each notice that a host is away or back.
 const aboutTheHost = "主机 box"
 
-// newChaos puts a tmux first on the daemon's PATH that runs the real one, and can kill the daemon right after it.
+// newChaos puts a tmux first on the daemon's PATH that runs the real one, and can kill the daemon right after it has sent a request.
 // With the file fuse-afar, a worker's calls count too.
 func newChaos(t *testing.T, w *world) *chaos {
 	seed, _ := strconv.ParseUint(os.Getenv("BOTMUX_TEST_SEED"), 10, 64)
@@ -74,14 +75,20 @@ func newChaos(t *testing.T, w *world) *chaos {
 	dir := t.TempDir()
 	c := &chaos{world: w, random: rand.New(rand.NewPCG(seed, 0)), fuse: filepath.Join(dir, "fuse"), cutOff: map[string]bool{}}
 	script := fmt.Sprintf(`#!/bin/sh
-[ -e %[2]s ] || exec %[1]s "$@"
-%[1]s "$@"
-status=$?
-if read -r calls daemon <%[2]s && { [ "$daemon" = "$PPID" ] || [ -e %[2]s-afar ]; }; then
-	if [ "$calls" -gt 1 ]; then echo "$((calls - 1)) $daemon" >%[2]s.$$ && mv %[2]s.$$ %[2]s; else kill -9 "$daemon"; fi
-fi
-exit $status
-`, adapters.ShellLine(testtool.Need(t, "tmux")), adapters.ShellLine(c.fuse))
+case " $* " in *" -C "*) ;; *) exec %[1]s "$@" ;; esac
+case "$*" in *%[3]s*) own=yes ;; esac
+count() {
+	read -r calls daemon <%[2]s && { [ "$own" ] || [ -e %[2]s-afar ]; } || return
+	if [ "$calls" -gt 1 ]; then echo "$((calls - 1)) $daemon" >%[2]s.$$ && mv %[2]s.$$ %[2]s; else rm %[2]s; kill -9 "$daemon"; fi
+}
+exec 3<&0
+mkfifo %[2]s.in.$$
+while IFS= read -r line; do
+	printf '%%s\n' "$line"
+	case $line in *%[4]s*) count ;; esac
+done <&3 >%[2]s.in.$$ 2>/dev/null &
+exec %[1]s "$@" <%[2]s.in.$$ 3<&-
+`, adapters.ShellLine(testtool.Need(t, "tmux")), adapters.ShellLine(c.fuse), adapters.ShellLine(tmux.Socket(w.home)), tmux.ReplyMark)
 	must(t, os.WriteFile(filepath.Join(dir, "tmux"), []byte(script), 0o755))
 	w.env = append(w.env, "PATH="+dir+string(os.PathListSeparator)+os.Getenv("PATH"))
 	return c

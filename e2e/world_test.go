@@ -115,6 +115,7 @@ func (w *world) addBot(name string, extra ...settings) *sim.App {
 	entry := settings{
 		"larkAppId": app.AppID, "larkAppSecret": app.Secret, "larkBaseUrl": w.URL, "name": strings.ToLower(name), "cliId": scripted.ID,
 		"allowedUsers": []string{w.ann.OpenID(app)}, "defaultWorkingDir": w.work, "regularGroupMentionMode": "topic",
+		"spareClis": 0, // most tests tell a session's CLI by its being the only one
 	}
 	for _, more := range extra {
 		maps.Copy(entry, more)
@@ -230,7 +231,7 @@ type pane struct {
 }
 
 func (w *world) panes() (panes []pane) {
-	for line := range strings.Lines(w.tmux("list-panes", "-a", "-f", "#{?pane_dead,0,1}", "-F", "#{pane_id} #{pane_pid}")) {
+	for line := range strings.Lines(w.tmux("list-panes", "-a", "-f", "#{?pane_dead,0,#{!=:#{session_name},"+tmux.LinkSession+"}}", "-F", "#{pane_id} #{pane_pid}")) {
 		var p pane
 		_, err := fmt.Sscan(line, &p.id, &p.pid)
 		must(w.t, err)

@@ -287,6 +287,9 @@ func (a *actor) do(ctx context.Context, work job, at target) result {
 	if at.machine().Host != "" {
 		return a.doFar(ctx, work, at)
 	}
+	if _, launches := work.(launchJob); launches {
+		a.manager.handOverSpare(a.id)
+	}
 	return a.driver.do(ctx, work, at)
 }
 

@@ -16,6 +16,7 @@ type presence struct {
 	live        bool // it has a CLI, or may launch one
 	leaving     bool // that CLI is being ended, and no other follows
 	suspendable bool
+	status      Status
 	most        int // so that a new limit counts as a change
 	lastActive  time.Time
 	waitsSince  time.Time // for a CLI; zero if it does not wait
@@ -26,6 +27,7 @@ func presenceOf(c *core) presence {
 	p := presence{
 		bot: c.info.Bot, live: (c.Process != nil || wanted && c.inLine == 0) && !c.info.Adopted() && !c.Damaged && c.reach.phase != host.Away,
 		leaving: c.Process != nil && c.Process.Ending != "" && !wanted, suspendable: c.suspendable(), lastActive: c.info.LastActive, most: c.maxLive,
+		status: c.info.Status,
 	}
 	if c.inLine > 0 {
 		p.waitsSince = c.waitsSince()
@@ -48,7 +50,7 @@ func (m *Manager) placeInLine(c *core) int {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	self, since := m.residents[c.info.ID], c.waitsSince()
-	place := 1 - c.maxLive
+	place := 1 - c.maxLive + m.spareRoom(c.info.Bot, c.info.ID) // the keeper ends a spare that is in the way
 	for id, r := range m.residents {
 		ahead := !r.waitsSince.IsZero() && cmp.Or(r.waitsSince.Compare(since), cmp.Compare(id, c.info.ID)) < 0
 		if r != self && r.bot == c.info.Bot && (r.live || ahead) {
@@ -69,7 +71,10 @@ func (m *Manager) report(c *core) {
 	defer m.mu.Unlock()
 	self := m.residents[c.info.ID]
 	before, now := self.presence, presenceOf(c)
-	self.presence, before.lastActive = now, now.lastActive
+	if m.bearsOnSpares(before, now) {
+		terminal.Nudge(m.crowdChanged)
+	}
+	self.presence, before.lastActive, before.status = now, now.lastActive, now.status
 	if before == now || c.maxLive == 0 {
 		return
 	}

@@ -25,6 +25,8 @@ type Hooks struct {
 	CapsGuests func(info Info) bool
 	// Role returns the persona that the agent is to have from its next turn on, or "". Only one feature may have it.
 	Role func(tx *store.Tx, info Info) string
+	// Forecast says for which bots to keep spare CLIs. It is asked often, outside any transaction.
+	Forecast func() []Forecast
 }
 
 // The jobs that run the Hooks. They stay in the daemon, and never reach a driver.

@@ -33,6 +33,8 @@ type Spec struct {
 	Fork      *Fork `json:"fork,omitempty"`
 	// Foreign is set while the CLI runs in a pane that botmux did not start.
 	Foreign *Foreign `json:"foreign,omitempty"`
+	// ForGuest says that its first message is a guest's. That only chooses among spares, and is not stored.
+	ForGuest bool `json:"-"`
 }
 
 // Workspace is where and how a session's CLI is launched. Only [Reconfigure] changes it.

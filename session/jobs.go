@@ -24,6 +24,8 @@ type (
 		Last       *launcher // nil if it is not known how the CLI was started before
 		Role       role
 		Renew      bool // a conversation that is resumed may have begun with another Role
+		// Standby is set for a spare, which no session has yet.
+		Standby *standby `json:",omitempty"`
 	}
 	// observeJob reads the transcript, after the screen if asked to.
 	observeJob struct {
@@ -107,6 +109,7 @@ type launched struct {
 	Startup      []string     `json:"startup,omitempty"`
 	Role         string       `json:"role,omitempty"`   // the Key of the one in its instructions
 	Renews       bool         `json:"renews,omitempty"` // those hold for a conversation that it has resumed
+	Standby      *standby     `json:"standby,omitempty"`
 }
 
 // observation is a screen, and everything that the transcript held after it was read.

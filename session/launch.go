@@ -123,8 +123,15 @@ func (h *Machine) runDir(id string) string { return filepath.Join(h.RunDir, id) 
 func (d *driver) launch(ctx context.Context, job launchJob) (*launched, error) {
 	d.release()
 	dir := filepath.Join(d.runDir(d.Info.ID), strconv.Itoa(job.Number))
-	if started, err := d.recoverLaunch(ctx, dir); started != nil || err != nil {
-		return started, err
+	found, err := d.recoverLaunch(ctx, dir)
+	usable := found != nil
+	if usable && found.Standby != nil {
+		usable, err = d.takeSpare(ctx, job, found)
+	}
+	if err != nil {
+		return nil, err
+	} else if usable {
+		return found, nil
 	}
 	p, err := d.prepare(d.Info, d.Profile, job)
 	if err != nil {
@@ -169,7 +176,7 @@ func (d *driver) describe(ctx context.Context, p *preparation, dir string, job l
 	how.Dir, how.RealDir = d.Info.Dir, adapters.RealPath(d.Info.Dir)
 	spec := adapters.LaunchSpec{
 		Dir: d.Info.Dir, Model: cmp.Or(d.Info.Model, p.profile.Model), Effort: cmp.Or(d.Info.Effort, p.profile.Effort),
-		Tools: d.Info.Tools, Mode: d.Info.Mode, Reset: d.Info.Reset,
+		Tools: d.Info.Tools, Mode: d.Info.Mode, Reset: d.Info.Reset, Spare: job.Standby != nil,
 		Bypass:       !p.profile.KeepApprovals && !d.Info.KeepApprovals && d.Info.Mode == "",
 		Instructions: instructions(d.Info, p.profile, traits), Env: env, RunDir: dir, Self: d.Self, Attachments: d.filesDir(d.Info.ID),
 	}
@@ -223,7 +230,7 @@ func (d *driver) describe(ctx context.Context, p *preparation, dir string, job l
 		Process: started, CLI: traits.ID, Conversation: cmp.Or(launch.Conversation, spec.Conversation),
 		Backend: p.backend, Caveats: p.caveats, Approvals: approvals, Launcher: how,
 		Startup: slices.Concat(launch.Commands, startupCommands(p.profile.StartupCommands, d.Info.Workspace)),
-		Role:    job.Role.Key, Renews: traits.Renews(),
+		Role:    job.Role.Key, Renews: traits.Renews(), Standby: job.Standby,
 	}, argv, nil
 }
 
@@ -251,7 +258,7 @@ func (d *driver) diskFull() bool {
 	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT)
 }
 
-// recoverLaunch finds the CLI that a daemon started just before it crashed. It returns nil if there is none.
+// recoverLaunch finds a spare, or the CLI that a daemon started just before it crashed. It returns nil if there is none.
 func (d *driver) recoverLaunch(ctx context.Context, dir string) (*launched, error) {
 	var started launched
 	record, err := os.ReadFile(filepath.Join(dir, launchFile))

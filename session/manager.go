@@ -63,6 +63,9 @@ type Manager struct {
 	mu        sync.Mutex
 	group     *supervise.Group // nil until Run
 	residents map[string]*resident
+	reserved  map[string]*reserved // by the spare's id
+
+	crowdChanged, reconsidered chan struct{} // for the keeper of the spares
 }
 
 // resident is a session that has an actor.
@@ -86,7 +89,9 @@ func NewManager(config Config) *Manager {
 		config.Hosts = host.New(context.Background(), host.Config{})
 	}
 	config.shells = shellenv.New(config.Environ, config.Adapters(), config.Log)
-	return &Manager{Config: config, residents: map[string]*resident{}}
+	return &Manager{
+		Config: config, residents: map[string]*resident{}, crowdChanged: make(chan struct{}, 1), reconsidered: make(chan struct{}, 1),
+	}
 }
 
 // Run picks up the sessions that were awake, and serves until ctx ends. It leaves the CLIs running.
@@ -95,13 +100,15 @@ func (m *Manager) Run(ctx context.Context, audiences map[string]Audience, hooks 
 	m.audiences, m.hooks = audiences, hooks
 	m.Hosts.Receive(m.visit)
 	var found []Info
-	err := m.DB.View(func(tx *store.Tx) error {
+	var left map[string]*reserved
+	err := m.DB.View(func(tx *store.Tx) (err error) {
 		for _, id := range awake.Keys(tx, "") {
 			if info, err := Get(tx, id); err == nil {
 				found = append(found, info)
 			}
 		}
-		return nil
+		left, err = leftSpares(tx)
+		return err
 	})
 	if err != nil {
 		return err
@@ -114,7 +121,7 @@ func (m *Manager) Run(ctx context.Context, audiences map[string]Audience, hooks 
 		group.Go("file watcher", m.files.Run)
 	}
 	m.mu.Lock()
-	m.group = group
+	m.group, m.reserved = group, left
 	for id, waiting := range m.residents {
 		m.spawn(id, waiting.inbox)
 	}
@@ -124,6 +131,7 @@ func (m *Manager) Run(ctx context.Context, audiences map[string]Audience, hooks 
 	}
 	m.mu.Unlock()
 	group.Go("record check", m.findDamage)
+	group.Go("spares", m.keepSpares)
 	group.Wait()
 	return nil
 }
@@ -206,8 +214,9 @@ func (m *Manager) Check(bot string) (argv, env []string, err error) {
 	return p.argv, p.env.List(), nil
 }
 
-// Reconsider has the sessions take up a change of their Profiles.
+// Reconsider has the sessions and the spares take up a change of their Profiles.
 func (m *Manager) Reconsider() {
+	terminal.Nudge(m.reconsidered)
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, r := range m.residents {

@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/google/uuid"
-
 	"botmux/adapters"
 	"botmux/assets/texts"
 	"botmux/bridge"
@@ -25,8 +23,13 @@ func (m *Manager) Create(tx *store.Tx, spec Spec) (Info, error) {
 	if err := refuseTwin(tx, spec); err != nil {
 		return Info{}, err
 	}
+	id, err := m.newID(tx, spec)
+	if err != nil {
+		return Info{}, err
+	}
 	now := time.Now()
-	return m.Import(tx, Info{ID: uuid.NewString(), Spec: spec, Created: now, LastActive: now})
+	spec.ForGuest = false
+	return m.Import(tx, Info{ID: id, Spec: spec, Created: now, LastActive: now})
 }
 
 // Import is Create for a session that already has an id and a past, and may be closed.

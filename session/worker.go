@@ -62,6 +62,9 @@ func (config Worker) Serve(ctx context.Context, conn io.ReadWriteCloser) error {
 	w.setup.Store(&workerSetup{clis: config.CLIs(host.Setup{})})
 	w.Machine = config.machine(func() adapters.Set { return w.setup.Load().clis })
 	w.Sandboxes.Serve = w.relayAgent
+	if server, is := w.Backends[Tmux].(*tmux.Server); is {
+		defer server.Close()
+	}
 	ctx, cancel := context.WithCancel(ctx)
 	group := supervise.NewGroup(ctx, w.Log)
 	var err error
@@ -87,7 +90,7 @@ func (config Worker) Serve(ctx context.Context, conn io.ReadWriteCloser) error {
 func (config Worker) machine(clis func() adapters.Set) Machine {
 	home := config.Home
 	backends := map[string]terminal.Backend{PTY: &pty.Backend{}}
-	if server, err := tmux.New(tmux.Config{Home: home.Dir, Self: config.Self}); err == nil {
+	if server, err := tmux.New(tmux.Config{Home: home.Dir, Self: config.Self, Standing: true}); err == nil {
 		backends[Tmux] = server
 	}
 	// A sandbox must see neither the other workers' homes, nor a daemon's that they lie in.

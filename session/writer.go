@@ -30,14 +30,19 @@ func (d *driver) look(ctx context.Context) (adapters.Look, error) {
 	if err := d.connect(); err != nil {
 		return adapters.Look{}, err
 	}
-	screen, err := d.screen(ctx)
-	switch {
-	case err != nil:
+	screen, err := d.liveScreen(ctx)
+	if err != nil {
 		return adapters.Look{}, err
-	case screen.Exit != nil:
-		return adapters.Look{}, terminal.ErrExited
 	}
 	return d.interpret(screen), nil
+}
+
+func (d *driver) liveScreen(ctx context.Context) (terminal.Screen, error) {
+	screen, err := d.screen(ctx)
+	if err == nil && screen.Exit != nil {
+		err = terminal.ErrExited
+	}
+	return screen, err
 }
 
 // firstLook marks a failure as one that came before any key.

@@ -212,6 +212,7 @@ func TestKillLeavesNoProcessOrDescriptor(t *testing.T) {
 			must(t, err)
 			return len(entries)
 		}
+		must(t, panetest.Shell(t, backend, "a", "read x").Kill(t.Context())) // what a back end keeps for all panes is there from now on
 		before := descriptors()
 		for i := range 10 {
 			// A child, an orphan that ignores the hang-up, and a parent that exits first every other time.

@@ -141,7 +141,11 @@ func inject(spec adapters.LaunchSpec, added map[string]any) (args []string, err 
 	if err != nil {
 		return nil, err
 	}
+	if spec.Spare {
+		err = os.WriteFile(filepath.Join(spec.RunDir, topicEnv), nil, 0o600)
+	}
 	return []string{"--settings", settings, "--append-system-prompt-file", prompt, "--plugin-dir", plugin}, errors.Join(
+		err,
 		os.WriteFile(settings, content, 0o600),
 		os.WriteFile(prompt, []byte(spec.Instructions), 0o600),
 		os.Mkdir(filepath.Join(spec.RunDir, requestsDir), 0o700),

@@ -25,14 +25,16 @@ const (
 	requestExt  = ".json"
 	answerExt   = ".answer"
 	// hookLogSize is the size past which the log is begun again, at the end of a turn.
-	hookLogSize  = 256 << 10
+	hookLogSize = 256 << 10
+	// shortPayload is what any shell writes in one piece, so that two hooks cannot mix their lines.
+	shortPayload = 4000
 	answerPoll   = 100 * time.Millisecond
 	answerWithin = 7 * 24 * time.Hour
 )
 
 // hook is what we keep of a hook's payload.
 type hook struct {
-	At           time.Time       `json:"at"`
+	At           time.Time       `json:"at,omitzero"` // unless the shell has logged it
 	Event        string          `json:"hook_event_name"`
 	Conversation string          `json:"session_id,omitempty"`
 	Transcript   string          `json:"transcript_path,omitempty"`
@@ -52,16 +54,29 @@ type hook struct {
 }
 
 func hookSettings(spec adapters.LaunchSpec) map[string]any {
-	command := "exec " + adapters.ShellLine(spec.Self, HookCommand, spec.RunDir)
 	settings := map[string]any{}
 	for event, timeout := range map[string]time.Duration{
 		"SessionStart": time.Minute, "UserPromptSubmit": time.Minute, "MessageDisplay": time.Minute, "Stop": time.Minute,
 		"PermissionRequest": answerWithin,
 	} {
-		entry := map[string]any{"type": "command", "command": command, "timeout": timeout.Seconds()}
+		entry := map[string]any{"type": "command", "command": hookScript(spec, event), "timeout": timeout.Seconds()}
 		settings[event] = []any{map[string]any{"hooks": []any{entry}}}
 	}
 	return settings
+}
+
+// hookScript is for the shell that the CLI starts anyway. For the events of every turn, that logs a short payload
+// by itself, in a tenth of the time that our binary takes to start. It always succeeds, as HookMain does.
+func hookScript(spec adapters.LaunchSpec, event string) string {
+	ours, log := adapters.ShellLine(spec.Self, HookCommand, spec.RunDir), adapters.ShellLine(filepath.Join(spec.RunDir, hookLog))
+	simple := fmt.Sprintf("[ ${#p} -lt %d ]", shortPayload)
+	switch event {
+	case "SessionStart", "PermissionRequest":
+		return "exec " + ours
+	case "Stop":
+		simple += fmt.Sprintf(" && [ $(wc -c <%s) -le %d ]", log, hookLogSize-shortPayload)
+	}
+	return fmt.Sprintf(`exec 2>/dev/null; LC_ALL=C; IFS= read -r p; if %s; then printf '%%s\n' "$p" >>%s; else printf %%s "$p" | %s; fi; exit 0`, simple, log, ours)
 }
 
 // HookMain is the HookCommand. It always succeeds, since a hook that fails disturbs the CLI.
@@ -80,9 +95,8 @@ func runHook(runDir string, in io.Reader, out io.Writer) error {
 		return err
 	}
 	h.At = time.Now()
-	h.Prompt = firstLine(h.Prompt) // where our token is
-	if h.Event != "SessionStart" && h.Event != "UserPromptSubmit" {
-		h.Transcript = ""
+	if h.trim(); h.Event == "SessionStart" {
+		_ = followTopicEnv(runDir) // the log matters more
 	}
 	line, err := json.Marshal(h)
 	if err != nil {
@@ -95,7 +109,7 @@ func runHook(runDir string, in io.Reader, out io.Writer) error {
 		return awaitAnswer(filepath.Join(runDir, requestsDir, fmt.Sprintf("%020d", h.At.UnixNano())), line, out)
 	}
 	path := filepath.Join(runDir, hookLog)
-	if info, err := os.Stat(path); err == nil && info.Size() > hookLogSize && h.Event == "Stop" {
+	if info, err := os.Stat(path); err == nil && info.Size()+int64(len(line)) > hookLogSize-shortPayload && h.Event == "Stop" {
 		// What is dropped is of turns that are over. The first line tells the reader that this is another log.
 		header, _ := json.Marshal(hook{At: h.At})
 		return publish(path, fmt.Appendf(nil, "%s\n%s\n", header, line))
@@ -110,6 +124,14 @@ func appendLine(path string, line []byte) error {
 	}
 	_, err = log.Write(append(line, '\n'))
 	return errors.Join(err, log.Close())
+}
+
+// trim leaves the prompt's first line, where our token is, and the transcript only where it may be news.
+func (h *hook) trim() {
+	h.Prompt = firstLine(h.Prompt)
+	if h.Event != "SessionStart" && h.Event != "UserPromptSubmit" {
+		h.Transcript = ""
+	}
 }
 
 func firstLine(text string) string {

@@ -125,6 +125,14 @@ func (c *cli) writeStatus() {
 
 func (c *cli) removeStatus() { _ = os.Remove(statusPath()) }
 
+func (c *cli) envFile() string { return filepath.Join(config(), "session-env-"+c.conversation+".sh") }
+
+// withEnvFile puts what the SessionStart hook has asked for before one of the agent's commands.
+func (c *cli) withEnvFile(command string) string {
+	script, _ := os.ReadFile(c.envFile()) // most hooks ask for nothing
+	return string(script) + command
+}
+
 // hookCommand returns the event's hook, ready to run, or nil if it has none.
 func (c *cli) hookCommand(ctx context.Context, event string, payload object) *exec.Cmd {
 	if c.hooks[event] == "" {
@@ -134,7 +142,9 @@ func (c *cli) hookCommand(ctx context.Context, event string, payload object) *ex
 	payload["transcript_path"], _ = transcript(c.conversation)
 	input, _ := json.Marshal(payload)
 	cmd := exec.CommandContext(ctx, "/bin/sh", "-c", c.hooks[event])
-	cmd.Stdin = strings.NewReader(string(input))
+	if cmd.Stdin = strings.NewReader(string(input)); event == "SessionStart" {
+		cmd.Env = append(os.Environ(), claude.EnvFileVar+"="+c.envFile())
+	}
 	return cmd
 }
 

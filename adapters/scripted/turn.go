@@ -146,6 +146,7 @@ func (c *cli) use(ctx context.Context, call block) {
 }
 
 func (c *cli) shell(ctx context.Context, command string) (output string, failed bool) {
+	command = c.withEnvFile(command)
 	c.unlocked(func() {
 		cmd := exec.CommandContext(ctx, "/bin/sh", "-c", command)
 		cmd.WaitDelay = 100 * time.Millisecond

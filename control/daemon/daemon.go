@@ -58,6 +58,7 @@ type daemon struct {
 	apps     contacts.Apps
 	events   api.Events
 	ptys     pty.Backend
+	tmux     *tmux.Server // nil if it is not installed
 	sessions *session.Manager
 	bots     *bot.Set
 	server   *server.Server
@@ -137,7 +138,9 @@ func (d *daemon) serve(ctx context.Context) error {
 	}
 	err = control.Serve(ctx, listener, mux)
 	stop()
-	group.Wait()
+	if group.Wait(); d.tmux != nil {
+		d.tmux.Close()
+	}
 	err = errors.Join(err, d.ptys.Close(context.WithoutCancel(ctx)))
 	d.log.Info("botmux has stopped")
 	return err

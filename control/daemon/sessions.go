@@ -22,12 +22,12 @@ import (
 
 func (d *daemon) newSessions(ctx context.Context, userTmux *tmux.Foreign, mux *control.Mux) *session.Manager {
 	backends := map[string]terminal.Backend{session.PTY: &d.ptys}
-	ours, err := tmux.New(tmux.Config{Home: d.Home.Dir, Self: d.Self, Spawn: service.TmuxSpawner(d.Home, d.Self, d.log)})
+	ours, err := tmux.New(tmux.Config{Home: d.Home.Dir, Self: d.Self, Spawn: service.TmuxSpawner(d.Home, d.Self, d.log), Standing: true})
 	if err != nil {
 		d.log.Warn(withoutTmux, "error", err)
 		d.warnings = append(d.warnings, withoutTmux)
 	} else {
-		backends[session.Tmux] = ours
+		backends[session.Tmux], d.tmux = ours, ours
 	}
 	return session.NewManager(session.Config{
 		Hosts: d.newHosts(ctx), ServeAgent: d.serveAgent(mux),

@@ -58,7 +58,7 @@ func (t *Topics) enter(tx *store.Tx, place outbox.Place, dir string, input sessi
 	case dir == "" || HasHeld(tx, place):
 		return t.hold(tx, place, input)
 	}
-	spec := session.Spec{Title: input.Title}
+	spec := session.Spec{Title: input.Title, ForGuest: input.Guest}
 	spec.Host, spec.Dir = workdir.Split(dir)
 	if !input.Sender.Bot { // a session that a bot opens has no owner
 		spec.Owner = input.Sender
@@ -147,13 +147,18 @@ func (t *Topics) announce(ctx context.Context, o Opening) (outbox.Place, error) 
 	return Under(place, mode, receipt), err
 }
 
-// Create makes a session at place, or fails with ErrOccupied. It fills in the spec's Bot and Audience.
-func (t *Topics) Create(tx *store.Tx, place outbox.Place, spec session.Spec) (session.Info, error) {
+// SpecAt fills in what a session has from its place: its Bot, its Audience and some of its Env.
+func SpecAt(place outbox.Place, spec session.Spec) session.Spec {
 	// These are for the user's scripts. botmux itself looks the place up each time, since a session can move.
 	env := map[string]string{"BOTMUX_LARK_APP_ID": place.App, "BOTMUX_CHAT_ID": place.Chat, "BOTMUX_ROOT_MESSAGE_ID": place.Root}
 	maps.Copy(env, spec.Env)
 	spec.Bot, spec.Audience, spec.Env = place.App, Audience, env
-	if spec.Foreign == nil {
+	return spec
+}
+
+// Create makes a session at place, or fails with ErrOccupied.
+func (t *Topics) Create(tx *store.Tx, place outbox.Place, spec session.Spec) (session.Info, error) {
+	if spec = SpecAt(place, spec); spec.Foreign == nil {
 		spec.Workspace = withPreset(tx, place, spec.Workspace)
 	}
 	info, err := t.config.Sessions.Create(tx, spec)

@@ -90,10 +90,11 @@ func Tmux(t testing.TB) (server *tmux.Server, socket Socket) {
 	t.Helper()
 	testtool.Need(t, "tmux")
 	home := t.TempDir()
-	server, err := tmux.New(tmux.Config{Home: home, Self: self(t)})
+	server, err := tmux.New(tmux.Config{Home: home, Self: self(t), Standing: true})
 	Must(t, err)
 	socket = Socket(tmux.Socket(home))
 	t.Cleanup(socket.KillServer)
+	t.Cleanup(server.Close)
 	return server, socket
 }
 

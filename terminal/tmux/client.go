@@ -18,16 +18,16 @@ const commandTimeout = 10 * time.Second
 // was deleted may still be running its panes.
 var errNoServer = errors.New("no tmux server answers")
 
-// A client runs one-shot commands against one server, and never starts it.
+// A client runs commands against one server, and never starts it.
 type client struct {
 	binary, socket string
 	poller         poller
-	batcher        batcher
+	linker         *linker // if nil, each call is a process
 }
 
 func newClient(binary, socket string) *client {
 	c := &client{binary: binary, socket: socket}
-	c.poller.client, c.batcher.client = c, c
+	c.poller.client = c
 	return c
 }
 
@@ -50,26 +50,55 @@ func bareEnv() []string {
 	return env
 }
 
-// run executes a chain of commands, which stops at its first error.
-func (c *client) run(ctx context.Context, commands ...[]string) (string, error) {
-	var args []string
-	for _, command := range commands {
-		for _, arg := range command {
-			if rest, ok := strings.CutSuffix(arg, ";"); ok {
-				arg = rest + `\;`
-			}
-			args = append(args, arg)
-		}
-		args = append(args, ";")
+// ask runs a chain of commands that change nothing. It stops at its first error.
+func (c *client) ask(ctx context.Context, commands ...[]string) (string, error) {
+	out, err := c.call(ctx, script(commands), false)
+	if errors.Is(err, errLinkLost) {
+		return c.call(ctx, script(commands), false)
 	}
-	return c.invoke(ctx, "", args[:len(args)-1]...)
+	return out, err
 }
 
-// source executes a script from standard input, which has no size limit and shows in no process list.
+// run is ask for commands that must not be repeated.
+func (c *client) run(ctx context.Context, commands ...[]string) (string, error) {
+	return c.source(ctx, script(commands))
+}
+
+// source is run for a script of one line. It has no size limit, and shows in no process list.
 func (c *client) source(ctx context.Context, script string) (string, error) {
-	return c.invoke(ctx, script, "source-file", "-")
+	return c.call(ctx, script, true)
 }
 
+func script(commands [][]string) string {
+	var words []string
+	for _, command := range commands {
+		words = append(words, ";", command[0])
+		for _, arg := range command[1:] {
+			words = append(words, quote(arg))
+		}
+	}
+	return strings.Join(words[1:], " ")
+}
+
+func (c *client) call(ctx context.Context, script string, changes bool) (out string, err error) {
+	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
+	defer cancel()
+	var l *link
+	if err = ctx.Err(); err == nil {
+		l, err = c.linked(ctx)
+	}
+	if err == nil && l != nil {
+		out, err = l.call(ctx, script, changes)
+	} else if err == nil {
+		out, err = c.invoke(ctx, script+"\n", "source-file", "-")
+	}
+	if name, _, _ := strings.Cut(script, " "); err != nil {
+		err = fmt.Errorf("tmux %s: %w", name, err)
+	}
+	return out, err
+}
+
+// invoke runs a client of its own.
 func (c *client) invoke(ctx context.Context, stdin string, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()
@@ -92,7 +121,17 @@ func (c *client) invoke(ctx context.Context, stdin string, args ...string) (stri
 	case complaint != "":
 		err = errors.New(complaint)
 	}
-	return stdout.String(), fmt.Errorf("tmux %s: %w", args[0], err)
+	return stdout.String(), err
+}
+
+func (c *client) runningVersion(ctx context.Context) (string, error) {
+	out, err := c.invoke(ctx, "", "display-message", "-p", "#{version}")
+	return strings.TrimSpace(out), err
+}
+
+func (c *client) installedVersion(ctx context.Context) (string, error) {
+	out, err := c.invoke(ctx, "", "-V")
+	return strings.TrimPrefix(strings.TrimSpace(out), "tmux "), err
 }
 
 func exists(path string) bool {
@@ -102,7 +141,11 @@ func exists(path string) bool {
 
 // listPanes returns the given formats for every pane of the server.
 func (c *client) listPanes(ctx context.Context, formats ...string) ([][]string, error) {
-	out, err := c.run(ctx, []string{"list-panes", "-a", "-F", strings.Join(formats, "\t")})
+	return c.listPanesOf(ctx, []string{"-a"}, formats...)
+}
+
+func (c *client) listPanesOf(ctx context.Context, which []string, formats ...string) ([][]string, error) {
+	out, err := c.ask(ctx, append([]string{"list-panes", "-F", strings.Join(formats, "\t")}, which...))
 	if err != nil && !strings.Contains(err.Error(), "no current target") { // a server without sessions
 		return nil, err
 	}

@@ -26,7 +26,7 @@ func (p *pane) Paste(ctx context.Context, pieces ...string) error {
 	for batch := range slices.Chunk(terminal.PasteablePieces(pieces), piecesPerCall) {
 		var commands strings.Builder
 		for _, piece := range batch {
-			fmt.Fprintf(&commands, "set-buffer -b %s -- %s\npaste-buffer -dpr -b %[1]s -t %[3]s\n", buffer, quote(piece), quote(p.id))
+			fmt.Fprintf(&commands, "set-buffer -b %s -- %s ; paste-buffer -dpr -b %[1]s -t %[3]s ; ", buffer, quote(piece), quote(p.id))
 		}
 		if err := p.write(ctx, commands.String()); err != nil {
 			return err
@@ -55,7 +55,7 @@ func (p *pane) Press(ctx context.Context, keys ...terminal.Key) error {
 }
 
 func (p *pane) sendKeys(ctx context.Context, args string) error {
-	return p.write(ctx, "send-keys -t "+quote(p.id)+" "+args+"\n")
+	return p.write(ctx, "send-keys -t "+quote(p.id)+" "+args)
 }
 
 // write runs commands if the pane can take input. The check is made inside tmux,
@@ -67,7 +67,7 @@ func (p *pane) write(ctx context.Context, commands string) error {
 	}
 	state := "#{?" + p.isThis() + ",#{?pane_dead,dead,#{?pane_synchronized,synchronized,ok}},gone}"
 	out, err := p.client.source(ctx, fmt.Sprintf(
-		"display-message -p -t %[1]s '%[2]s'\nif-shell -F -t %[1]s '#{==:%[2]s,ok}' {\ncopy-mode -q -t %[1]s\n%[3]s}\n",
+		"display-message -p -t %[1]s '%[2]s' ; if-shell -F -t %[1]s '#{==:%[2]s,ok}' { copy-mode -q -t %[1]s ; %[3]s }",
 		quote(p.id), state, commands))
 	if err != nil {
 		return p.explain(err)
@@ -82,5 +82,5 @@ func (p *pane) write(ctx context.Context, commands string) error {
 	case "synchronized":
 		return texts.PaneSynchronized
 	}
-	return fmt.Errorf("tmux source-file printed %q", out)
+	return fmt.Errorf("tmux display-message printed %q", out)
 }

@@ -85,7 +85,7 @@ func (m *mirror) Send(ctx context.Context, input []byte) error {
 	}
 	var commands strings.Builder
 	for keys := range slices.Chunk(input, keysPerCommand) {
-		fmt.Fprintf(&commands, "send-keys -t %s -H % x\n", quote(m.pane.id), keys)
+		fmt.Fprintf(&commands, "send-keys -t %s -H % x ; ", quote(m.pane.id), keys)
 	}
 	return m.pane.write(ctx, commands.String())
 }

@@ -55,6 +55,6 @@ func (p *ownPane) Kill(ctx context.Context) error {
 
 // ifThis runs a command on the pane, unless its id has gone to another.
 func (p *ownPane) ifThis(ctx context.Context, command, flags string) error {
-	_, err := p.client.source(ctx, fmt.Sprintf("if-shell -F -t %[1]s '%[2]s' { %[3]s -t %[1]s %[4]s }\n", quote(p.id), p.isThis(), command, flags))
+	_, err := p.client.source(ctx, fmt.Sprintf("if-shell -F -t %[1]s '%[2]s' { %[3]s -t %[1]s %[4]s }", quote(p.id), p.isThis(), command, flags))
 	return p.explain(err)
 }

@@ -39,7 +39,7 @@ func (p *pane) explain(err error) error {
 
 // capture returns the formats and the rows that capture-pane prints with flags.
 func (p *pane) capture(ctx context.Context, formats []string, flags ...string) (fields, rows []string, err error) {
-	out, err := p.client.batcher.run(ctx,
+	out, err := p.client.ask(ctx,
 		[]string{"display-message", "-p", "-t", p.id, strings.Join(append([]string{p.isThis()}, formats...), "\t")},
 		append([]string{"capture-pane", "-p", "-t", p.id}, flags...),
 	)

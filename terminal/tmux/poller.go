@@ -31,10 +31,10 @@ type watch struct {
 
 // activity is what a poll learns about a pane.
 type activity struct {
-	proofs map[string]string
-	dead   bool
-	size   string
-	last   int64 // the second of its window's latest output
+	tag, shell string
+	dead       bool
+	size       string
+	last       int64 // the second of its window's latest output
 }
 
 func (p *poller) watch(target *pane, changed func()) (stop func()) {
@@ -78,10 +78,7 @@ func (p *poller) poll(ctx context.Context) (busy bool) {
 	}
 	seen := make(map[string]activity, len(panes))
 	for _, f := range panes {
-		seen[f[0]] = activity{
-			dead: f[1] == "1", last: int64(number(f[2])), size: f[3],
-			proofs: map[string]string{tagFormat: f[4], shellFormat: f[5]},
-		}
+		seen[f[0]] = activity{dead: f[1] == "1", last: int64(number(f[2])), size: f[3], tag: f[4], shell: f[5]}
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -97,7 +94,11 @@ func (p *poller) poll(ctx context.Context) (busy bool) {
 // update reports whether the pane may have changed since the last look. tmux
 // counts whole seconds, so output in the second of that look counts again.
 func (w *watch) update(a activity, now int64) bool {
-	over := a.dead || a.proofs[w.pane.proof] != w.pane.want || w.pane.exited()
+	proof := a.tag
+	if w.pane.proof == shellFormat {
+		proof = a.shell
+	}
+	over := a.dead || proof != w.pane.want || w.pane.exited()
 	changed := over != w.over || !over && (a.last >= w.since || a.size != w.size)
 	w.over, w.since, w.size = over, now, a.size
 	return changed

@@ -1,6 +1,6 @@
 // Package tmux runs panes in botmux's own tmux server, where they outlive the
-// daemon, and reaches panes in other people's servers. It holds no long-lived
-// client except for viewers, so a stuck or dead daemon cannot freeze a CLI.
+// daemon, and reaches panes in other people's servers. Its standing client
+// takes no pane's output, so a stuck or dead daemon cannot freeze a CLI.
 package tmux
 
 import (
@@ -42,6 +42,8 @@ type Config struct {
 	// Spawn, if set, starts the server in place of a plain run of argv, for
 	// instance in a service unit of its own. It returns once the server listens.
 	Spawn func(ctx context.Context, argv []string) error
+	// Standing keeps one connection to the server until Close, for a caller that makes many calls.
+	Standing bool
 }
 
 // Server is the terminal.Backend on botmux's own tmux server.
@@ -61,7 +63,11 @@ func New(config Config) (*Server, error) {
 	if config.Spawn == nil {
 		config.Spawn = Spawn
 	}
-	return &Server{config: config, client: newClient(binary, Socket(config.Home)), dir: stateDir(config.Home)}, nil
+	c := newClient(binary, Socket(config.Home))
+	if config.Standing {
+		c.linker = &linker{turn: make(chan struct{}, 1)}
+	}
+	return &Server{config: config, client: c, dir: stateDir(config.Home)}, nil
 }
 
 func findBinary() (string, error) {
@@ -148,7 +154,7 @@ func (s *Server) Start(ctx context.Context, spec terminal.Spec) (terminal.Pane, 
 		return nil, err
 	}
 	launch := strings.ToLower(rand.Text()[:8])
-	tag, name := spec.ID+"."+launch, SessionPrefix+spec.ID[:min(8, len(spec.ID))]
+	tag, name := spec.ID+"."+launch, sessionName(spec.ID)
 	if err := writeLaunchFile(s.launchFile(tag), spec); err != nil {
 		return nil, err
 	}
@@ -162,6 +168,8 @@ func (s *Server) Start(ctx context.Context, spec terminal.Spec) (terminal.Pane, 
 	}
 	return p, nil
 }
+
+func sessionName(id string) string { return SessionPrefix + id[:min(8, len(id))] }
 
 func (s *Server) launchFile(tag string) string { return filepath.Join(s.dir, tag+".json") }
 
@@ -198,16 +206,19 @@ func (s *Server) Find(ctx context.Context, id string) (terminal.Pane, error) {
 }
 
 func (s *Server) find(ctx context.Context, id string) (*ownPane, error) {
-	panes, err := s.client.listPanes(ctx, "#{pane_id}", tagFormat, "#{pane_pid}")
-	if errors.Is(err, errNoServer) && s.isDown() {
-		return nil, fmt.Errorf("%w: %w", terminal.ErrGone, err)
-	}
-	if err != nil {
-		return nil, err
-	}
-	for _, fields := range panes {
-		if strings.HasPrefix(fields[1], id+".") {
-			return s.pane(fields[0], fields[1], number(fields[2])), nil
+	// A walk over all panes for each of them would make a start quadratic.
+	for _, which := range [][]string{{"-s", "-t", "=" + sessionName(id) + ":"}, {"-a"}} {
+		panes, err := s.client.listPanesOf(ctx, which, "#{pane_id}", tagFormat, "#{pane_pid}")
+		switch {
+		case errors.Is(err, errNoServer) && s.isDown():
+			return nil, fmt.Errorf("%w: %w", terminal.ErrGone, err)
+		case err != nil && !strings.Contains(err.Error(), "can't find"):
+			return nil, err
+		}
+		for _, fields := range panes {
+			if strings.HasPrefix(fields[1], id+".") {
+				return s.pane(fields[0], fields[1], number(fields[2])), nil
+			}
 		}
 	}
 	return nil, terminal.ErrGone
@@ -239,15 +250,11 @@ func (s *Server) isDown() bool {
 
 // Version returns tmux's version, and an error if botmux cannot work with it.
 func (s *Server) Version(ctx context.Context) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
-	defer cancel()
-	out, err := s.client.command(ctx, "-V").Output()
+	installed, err := s.client.installedVersion(ctx)
 	if err != nil { // -N came with 3.2
 		return "", fmt.Errorf("botmux needs tmux 3.2 or later: %s -N -V: %w", s.client.binary, err)
 	}
-	installed := strings.TrimPrefix(strings.TrimSpace(string(out)), "tmux ")
-	running, err := s.client.run(ctx, []string{"display-message", "-p", "#{version}"})
-	if running = strings.TrimSpace(running); err == nil && running != installed {
+	if running, err := s.client.runningVersion(ctx); err == nil && running != installed {
 		return installed, fmt.Errorf("%w: it is %s, and %s is installed; when no session is busy, run: tmux -S %s kill-server",
 			ErrUpgraded, running, installed, s.client.socket)
 	}
