@@ -108,12 +108,18 @@ function setLive(connected) {
   draw();
 }
 
+/** On a phone the tabs scroll sideways. */
+function revealTab() {
+  aside.querySelector("nav [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+}
+
 setLang(preferredLang());
 ignoreDoubleClicks();
-addEventListener("hashchange", () => (draw(), load()));
+addEventListener("hashchange", () => (draw(), revealTab(), load()));
 document.addEventListener("visibilitychange", () => stale && load());
 frame.draw = draw;
 frame.load = () => new Promise((drawn) => (awaiting.push(drawn), load()));
 draw();
+revealTab();
 load();
 listen(onEvent, () => setLive(false));

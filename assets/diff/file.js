@@ -69,7 +69,8 @@ function drawHunk(file, hunk, dress) {
         line.noNewline && h("small", { class: "ending" }, t("（末尾没有换行）", "(no newline at the end)"))));
     return [row, dress(row, file.path, line)];
   });
-  return h("div", { class: "hunk" }, h("div", { class: "heading clip-text" }, "⋯ ", hunk.heading), rows);
+  const atTop = (lines[0]?.old || lines[0]?.new) === 1;
+  return h("div", { class: "hunk" }, !atTop && h("div", { class: "heading clip-text" }, "⋯ ", hunk.heading), rows);
 }
 
 /** @param {File} file */
