@@ -35,7 +35,8 @@ type driver struct {
 	conn     adapters.Conn
 	pane     terminal.Pane
 	unwatch  func()
-	unattend func() // nil unless the CLI is confined
+	unattend func()        // nil unless the CLI is confined
+	drawTook time.Duration // for the last paste to show
 }
 
 // target is all that a job needs to know of its session. The driver reads nothing else.

@@ -173,7 +173,7 @@ func (c *core) pollAt() time.Time {
 		return nextBeat(c.lookedAt, pollBlocked)
 	case atLimit:
 		return due
-	case c.Stop != nil || c.Queue.Turn != nil && c.look.State == adapters.Ready && !c.look.Background:
+	case c.Stop != nil || c.Queue.Turn != nil && c.look.State == adapters.Ready && !c.look.Background && !c.answered():
 		return c.lookedAt.Add(pollEnding)
 	case busy || c.look.State == adapters.Working:
 		return nextBeat(c.lookedAt, pollBusy)
@@ -183,6 +183,11 @@ func (c *core) pollAt() time.Time {
 		return later(c.info.LastActive.Add(c.suspendAfter), c.lookedAt.Add(min(c.suspendAfter, time.Minute)))
 	}
 	return time.Time{}
+}
+
+// answered reports that the running turn's answer has gone out ahead of its end, for which nobody then waits.
+func (c *core) answered() bool {
+	return len(c.Queue.Messages) > 0 && !slices.ContainsFunc(c.Queue.Messages, owed) && !c.Queue.Commanding()
 }
 
 // nextBeat is the same moment for all sessions, so that a back end can read their screens together.

@@ -23,6 +23,9 @@ const (
 	enterWithin = 2 * time.Second
 	// enterHeadStart is left to the CLI after Enter. Looking sooner would only compete with it for the processor.
 	enterHeadStart = 30 * time.Millisecond
+	// The pause before the first look at a paste grows by at most drawStep from one to the next, up to longestDrawPause.
+	drawStep         = 8 * time.Millisecond
+	longestDrawPause = 30 * time.Millisecond
 )
 
 // look reads the screen just before a key. Every write in this file begins with one.
@@ -57,7 +60,7 @@ func (d *driver) firstLook(ctx context.Context) (adapters.Look, error) {
 // await reads the screen until it satisfies wanted or limit has passed, and returns the last look.
 func (d *driver) await(ctx context.Context, limit time.Duration, wanted func(adapters.Look) bool) (adapters.Look, error) {
 	deadline := d.now().Add(limit)
-	pauses := backoff.Pauses{First: time.Millisecond, Longest: 100 * time.Millisecond}
+	pauses := backoff.Pauses{First: 2 * time.Millisecond, Longest: 100 * time.Millisecond}
 	for {
 		late := d.now().After(deadline)
 		look, err := d.look(ctx)
@@ -128,11 +131,24 @@ func (d *driver) paste(ctx context.Context, t typing) error {
 	if err := d.conn.Put(ctx, d.pane, next.Text); err != nil {
 		return err
 	}
-	look, err = d.await(ctx, drawLimit(next.Text), func(look adapters.Look) bool { return holds(look, next.Text) || look.State == adapters.Blocked })
+	look, err = d.awaitDrawn(ctx, next.Text)
 	if err == nil && !holds(look, next.Text) {
 		return errNotHeld
 	}
 	return err
+}
+
+// awaitDrawn first leaves the CLI most of the time that its last paste took, since each look costs more than the wait.
+func (d *driver) awaitDrawn(ctx context.Context, text string) (adapters.Look, error) {
+	began := d.now()
+	d.sleep(ctx, d.drawTook*7/8)
+	seen := began
+	look, err := d.await(ctx, drawLimit(text), func(look adapters.Look) bool {
+		seen = d.now()
+		return holds(look, text) || look.State == adapters.Blocked
+	})
+	d.drawTook = min(seen.Sub(began), d.drawTook+drawStep, longestDrawPause)
+	return look, err
 }
 
 // sweep empties the input box of a paste that may still be arriving.

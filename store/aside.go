@@ -20,27 +20,29 @@ type asideRecord struct {
 }
 
 // SetAside moves a record, if there is one, to where only a person looks.
-func (b Bucket[T]) SetAside(tx *Tx, key string) error {
-	raw := b.raw(tx, key)
+func (b Bucket[T]) SetAside(tx *Tx, key string) error { return table(b).setAside(tx, key) }
+
+func (t table) setAside(tx *Tx, key string) error {
+	raw := t.raw(tx, key)
 	if raw == nil {
 		return nil
 	}
 	number, err := aside.Sequence(tx)
-	return errors.Join(err, aside.Put(tx, Key(string(b), key, number), asideRecord{At: time.Now(), Bytes: raw}), b.Delete(tx, key))
+	return errors.Join(err, aside.Put(tx, Key(string(t), key, number), asideRecord{At: time.Now(), Bytes: raw}), t.delete(tx, key))
 }
 
 // setAsideSoon needs a transaction of its own: the one that found the damage may only read, or be undone.
-func (b Bucket[T]) setAsideSoon(found *Tx, key string, raw []byte) {
-	if string(b) == string(meta) || string(b) == string(aside) {
+func (t table) setAsideSoon(found *Tx, key string, raw []byte) {
+	if string(t) == string(meta) || string(t) == string(aside) {
 		return // without its format, the whole file is refused
 	}
 	db, damaged := found.db, bytes.Clone(raw)
 	go func() {
 		_ = db.UpdateFirst(func(tx *Tx) error { // or else the next read tries again
-			if !bytes.Equal(b.raw(tx, key), damaged) {
+			if !bytes.Equal(t.raw(tx, key), damaged) {
 				return ErrStop
 			}
-			return b.SetAside(tx, key)
+			return t.setAside(tx, key)
 		})
 	}()
 }

@@ -1,10 +1,7 @@
 package store
 
 import (
-	"bytes"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 )
@@ -27,48 +24,39 @@ func SplitKey(key string) []string { return strings.Split(key, "\x00") }
 
 // Get returns the value at key, and whether there is one. One that cannot be read is an error, and is then set aside.
 func (b Bucket[T]) Get(tx *Tx, key string) (value T, found bool, err error) {
-	raw := b.raw(tx, key)
+	raw := table(b).raw(tx, key)
 	if raw == nil {
 		return value, false, nil
 	}
-	value, err = b.decode(tx, key, raw)
-	return value, err == nil, err
+	if err := table(b).decode(tx, key, raw, &value); err != nil {
+		return *new(T), false, err
+	}
+	return value, true, nil
 }
 
 // Has reports whether key has a value.
-func (b Bucket[T]) Has(tx *Tx, key string) bool { return b.raw(tx, key) != nil }
+func (b Bucket[T]) Has(tx *Tx, key string) bool { return table(b).raw(tx, key) != nil }
 
 // Put stores value at key.
 func (b Bucket[T]) Put(tx *Tx, key string, value T) error {
-	raw, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
-	return tx.write(change{Bucket: string(b), Key: []byte(key), Value: raw})
+	return table(b).put(tx, key, value)
 }
 
 // Delete removes key, which need not exist.
 func (b Bucket[T]) Delete(tx *Tx, key string) error {
-	if !b.Has(tx, key) {
-		return nil
-	}
-	return tx.write(change{Bucket: string(b), Key: []byte(key)})
+	return table(b).delete(tx, key)
 }
 
 // Each visits the entries under prefix in key order, and passes over those that cannot be read. fn must not change this
 // bucket: range over Keys for that.
 func (b Bucket[T]) Each(tx *Tx, prefix string, fn func(key string, value T) error) error {
-	err := b.scan(tx, prefix, func(key string, raw []byte) error {
-		value, err := b.decode(tx, key, raw)
-		if err != nil {
+	return table(b).scan(tx, prefix, func(key string, raw []byte) error {
+		var value T
+		if table(b).decode(tx, key, raw, &value) != nil {
 			return nil //nolint:nilerr // one bad record must not hide the others
 		}
 		return fn(key, value)
 	})
-	if errors.Is(err, ErrStop) {
-		return nil
-	}
-	return err
 }
 
 // Values lists the values that Each would visit.
@@ -82,20 +70,17 @@ func (b Bucket[T]) Values(tx *Tx, prefix string) (values []T, err error) {
 
 // Keys lists the keys under prefix in order, without decoding their values.
 func (b Bucket[T]) Keys(tx *Tx, prefix string) []string {
-	var keys []string
-	_ = b.scan(tx, prefix, func(key string, _ []byte) error {
-		keys = append(keys, key)
-		return nil
-	})
-	return keys
+	return table(b).keys(tx, prefix, 0)
+}
+
+// CountUpTo counts the keys under prefix, and stops at most.
+func (b Bucket[T]) CountUpTo(tx *Tx, prefix string, most int) int {
+	return len(table(b).keys(tx, prefix, most))
 }
 
 // Sequence returns a key part that sorts after every one it has returned before.
 func (b Bucket[T]) Sequence(tx *Tx) (string, error) {
-	if err := tx.write(change{Bucket: string(b)}); err != nil {
-		return "", err
-	}
-	return fmt.Sprintf("%016x", tx.bolt.Bucket([]byte(b)).Sequence()), nil
+	return table(b).sequence(tx)
 }
 
 // Load is Get in a transaction of its own.
@@ -112,35 +97,6 @@ func (b Bucket[T]) Save(db *DB, key string, value T) error {
 	return db.Update(func(tx *Tx) error { return b.Put(tx, key, value) })
 }
 
-func (b Bucket[T]) raw(tx *Tx, key string) []byte {
-	if bucket := tx.bolt.Bucket([]byte(b)); bucket != nil {
-		return bucket.Get([]byte(key))
-	}
-	return nil
-}
-
-func (b Bucket[T]) scan(tx *Tx, prefix string, fn func(key string, raw []byte) error) error {
-	bucket := tx.bolt.Bucket([]byte(b))
-	if bucket == nil {
-		return nil
-	}
-	cursor, start := bucket.Cursor(), []byte(prefix)
-	for key, raw := cursor.Seek(start); key != nil && bytes.HasPrefix(key, start); key, raw = cursor.Next() {
-		if err := fn(string(key), raw); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (b Bucket[T]) decode(tx *Tx, key string, raw []byte) (value T, err error) {
-	if err := json.Unmarshal(raw, &value); err != nil {
-		b.setAsideSoon(tx, key, raw)
-		return *new(T), fmt.Errorf("record %q in %s is damaged, and is being set aside: %w", key, string(b), err)
-	}
-	return value, nil
-}
-
 // DeleteFunc removes the entries under prefix for which drop is true. drop must not change this bucket.
 func (b Bucket[T]) DeleteFunc(tx *Tx, prefix string, drop func(key string, value T) bool) error {
 	var keys []string
@@ -150,10 +106,10 @@ func (b Bucket[T]) DeleteFunc(tx *Tx, prefix string, drop func(key string, value
 		}
 		return nil
 	})
-	for i := 0; err == nil && i < len(keys); i++ {
-		err = b.Delete(tx, keys[i])
+	if err != nil {
+		return err
 	}
-	return err
+	return table(b).delete(tx, keys...)
 }
 
 // sweepBatch is how many entries Sweep removes in one transaction.

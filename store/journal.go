@@ -9,6 +9,7 @@ import (
 	"hash/crc32"
 	"io"
 	"os"
+	"slices"
 )
 
 // reserve is the room that the journal holds ready, as zeros, so that a disk which has just filled up stops nothing yet.
@@ -25,7 +26,7 @@ type entry struct {
 // line is the entry with a checksum before it. JSON has no line break and no zero byte.
 func (e entry) line() []byte {
 	body, _ := json.Marshal(e) // it has nothing that JSON cannot say
-	return fmt.Appendf(nil, "%08x%s\n", crc32.ChecksumIEEE(body), body)
+	return slices.Concat(fmt.Appendf(nil, "%08x", crc32.ChecksumIEEE(body)), body, []byte("\n"))
 }
 
 func parseEntry(line []byte) (e entry, ok bool) {

@@ -32,7 +32,8 @@ const lockWait = time.Second
 // DB is the open database. It is safe for concurrent use.
 type DB struct {
 	// queue lets one ordinary writer at a time wait for its turn at the files: the database, its copy and its journal.
-	queue sync.Mutex
+	queue  sync.Mutex
+	riders riders
 
 	path     string
 	raw      *bbolt.DB
@@ -202,8 +203,8 @@ func (db *DB) Update(fn func(*Tx) error) error {
 
 // UpdateFirst is Update for a write that an acknowledgement waits for. It overtakes the writers that queue.
 func (db *DB) UpdateFirst(fn func(*Tx) error) error {
-	tx := &Tx{db: db}
-	if err := db.commit(tx, fn); err != nil {
+	tx, err := db.carry(fn)
+	if err != nil {
 		return err
 	}
 	for _, announce := range tx.committed {

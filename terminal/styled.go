@@ -1,10 +1,9 @@
 package terminal
 
 import (
+	"bytes"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/charmbracelet/x/ansi"
 )
 
 // Unstyle turns rows with colour sequences into a Screen's Lines and Solid. A
@@ -12,28 +11,31 @@ import (
 func Unstyle(rows []string) (lines, solid []string) {
 	lines, solid = make([]string, len(rows)), make([]string, len(rows))
 	faint := false
+	var all, bright []byte
 	for i, row := range rows {
-		var all, bright strings.Builder
+		all, bright = all[:0], bright[:0]
 		for row != "" {
-			if row[0] == ansi.ESC {
+			end := strings.IndexAny(row, "\x1b\x0e\x0f") // ESC, SO and SI
+			if end < 0 {
+				end = len(row)
+			}
+			if all = append(all, row[:end]...); faint {
+				bright = append(bright, strings.Repeat(" ", utf8.RuneCountInString(row[:end]))...)
+			} else {
+				bright = append(bright, row[:end]...)
+			}
+			if row = row[end:]; strings.HasPrefix(row, "\x1b") {
 				var sequence string
 				sequence, row = cutSequence(row)
 				faint = faintAfter(sequence, faint)
-				continue
-			}
-			r, size := utf8.DecodeRuneInString(row)
-			row = row[size:]
-			switch {
-			case r == ansi.SO || r == ansi.SI:
-			case faint:
-				all.WriteRune(r)
-				bright.WriteByte(' ')
-			default:
-				all.WriteRune(r)
-				bright.WriteRune(r)
+			} else if row != "" {
+				row = row[1:]
 			}
 		}
-		lines[i], solid[i] = strings.TrimRight(all.String(), " "), strings.TrimRight(bright.String(), " ")
+		lines[i] = strings.ToValidUTF8(string(bytes.TrimRight(all, " ")), "\uFFFD")
+		if solid[i] = lines[i]; !bytes.Equal(all, bright) {
+			solid[i] = strings.ToValidUTF8(string(bytes.TrimRight(bright, " ")), "\uFFFD")
+		}
 	}
 	return lines, solid
 }

@@ -43,11 +43,12 @@ func background(named []adapters.Task, parts layout, state string) []adapters.Ta
 			running = append(running, task)
 		}
 	}
-	count := adapters.CountTasks(parts.footer, countedTasks())
+	count := 0
+	if state != "idle" {
+		count = adapters.CountTasks(parts.footer, countedTasks())
+	}
 	if state == "shell" || state == "busy" && parts.awaitsAgents() {
 		count = max(count, 1)
-	} else if state == "idle" {
-		count = 0
 	}
 	return append(adapters.PadTasks(running, count, adapters.Task{Reports: true}), timers...)
 }

@@ -14,7 +14,6 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/alecthomas/kong"
@@ -28,7 +27,6 @@ type commands struct {
 	Demo       demoCommand       `cmd:"" group:"begin" help:"Try botmux in a browser, with no account and no setup."`
 	Setup      setupCommand      `cmd:"" group:"begin" help:"Add, change or remove a bot."`
 	Doctor     doctorCommand     `cmd:"" group:"begin" help:"Check the installation, and say how to mend it."`
-	Restore    restoreCommand    `cmd:"" group:"begin" help:"Put a damaged or lost database back from its copy."`
 	Import     importCommand     `cmd:"" group:"begin" help:"Bring sessions, schedules and webhooks over from botmux for Node."`
 	Completion completionCommand `cmd:"" group:"begin" help:"Print the script that completes commands in a shell."`
 
@@ -41,6 +39,7 @@ type commands struct {
 	Usage      usageCommand      `cmd:"" group:"service" help:"Show tokens and cost by day, bot, person and topic, and the quota used."`
 	Audit      auditCommand      `cmd:"" group:"service" help:"Show who did what, and by which way in."`
 	Dashboard  dashboardCommand  `cmd:"" group:"service" help:"Print the link that opens the dashboard."`
+	Restore    restoreCommand    `cmd:"" group:"service" help:"Put a damaged or lost database back from its copy."`
 	Autostart  autostartCommand  `cmd:"" group:"service" help:"Run the daemon under systemd or launchd."`
 	Lang       langCommand       `cmd:"" group:"service" help:"Show or set the language of the chat."`
 	Worker     workerCommand     `cmd:"" group:"service" help:"Run CLIs for a daemon on another machine, which starts this itself."`
@@ -64,7 +63,7 @@ type commands struct {
 	Ask         askCommand         `cmd:"" group:"agent" help:"Ask in the chat with buttons, and print the choice."`
 	CreateGroup createGroupCommand `cmd:"" group:"agent" help:"Create a group with some bots, and print its id."`
 
-	Version kong.VersionFlag `short:"v" help:"Print the version."`
+	Version bool `short:"v" help:"Print the version."`
 }
 
 func groups() []kong.Group {
@@ -103,40 +102,15 @@ func Main(ctx context.Context, app *App, args []string) int {
 }
 
 func (app *App) run(ctx context.Context, args []string) error {
-	finished := false // by --help or --version
-	parser, err := newParser(kong.Writers(app.Stdout, app.Stderr), kong.Exit(func(int) { finished = true }))
-	if err != nil {
+	app.args = args
+	command, words, err := app.parse(args)
+	if command == nil {
 		return err
 	}
-	if app.args = args; len(args) > 0 && args[0] == completeArgument {
-		app.Printf("%s", strings.Join(complete(parser.Model.Node, args[1:]), "\n"))
-		return nil
-	}
-	if len(args) == 0 || args[0] == "help" {
-		args = append(args[min(len(args), 1):], "--help")
-	}
-	command, err := parser.Parse(shieldText(args))
-	if finished {
-		return nil
-	}
-	if err != nil {
-		return Exit(1, fmt.Errorf("%w (see --help)", err))
-	}
-	if app.Home, err = app.findHome(command.Command()); err != nil {
+	if app.Home, err = app.findHome(words); err != nil {
 		return err
 	}
-	command.BindTo(ctx, (*context.Context)(nil))
-	return command.Run(app)
-}
-
-func newParser(options ...kong.Option) (*kong.Kong, error) {
-	return kong.New(&commands{}, append(options,
-		kong.Name("botmux"),
-		kong.Description("Drive AI coding CLIs from Feishu and Lark topics."),
-		kong.ExplicitGroups(groups()),
-		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}),
-		kong.Vars{"version": daemon.Version()},
-	)...)
+	return command.Run(ctx, app)
 }
 
 // restartPatience is how long a command waits for a daemon that is on its way back.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"botmux/control/daemon"
@@ -26,11 +25,9 @@ func (c *runCommand) Run(ctx context.Context, app *App) error {
 	if err := prepareEnvironment(app.Home); err != nil {
 		return err
 	}
-	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(50) // the heap is a few megabytes, so collecting is cheap and the slack is most of it
-	}
 	life, stop := signal.NotifyContext(ctx, service.RenewSignal)
 	defer stop()
+	go keepSmall(life)
 	if err := daemon.Run(life, options); err != nil || ctx.Err() != nil {
 		return err
 	}

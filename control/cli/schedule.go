@@ -154,7 +154,7 @@ type schedulePreview struct {
 	JSON   bool      `help:"Print JSON."`
 }
 
-func (c schedulePreview) Run(app *App) error {
+func (c schedulePreview) Run(_ context.Context, app *App) error {
 	settings, _, err := config.LoadSettings(app.Home)
 	if err != nil {
 		return err

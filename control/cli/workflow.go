@@ -41,7 +41,7 @@ type workflowValidate struct {
 	File string `arg:"" help:"The file's path, or a workflow's id."`
 }
 
-func (c workflowValidate) Run(app *App) error {
+func (c workflowValidate) Run(_ context.Context, app *App) error {
 	def, err := app.openWorkflow(c.File)
 	if err != nil {
 		return err

@@ -27,7 +27,7 @@ type workflowList struct {
 	JSON   bool     `help:"Print one JSON object a line."`
 }
 
-func (c workflowList) Run(app *App) error {
+func (c workflowList) Run(_ context.Context, app *App) error {
 	filter := run.Filter{All: c.All}
 	for _, status := range c.Status {
 		filter.Statuses = append(filter.Statuses, workflow.Status(status))
@@ -70,7 +70,7 @@ type workflowShow struct {
 	ID string `arg:"" name:"run-id"`
 }
 
-func (c workflowShow) Run(app *App) error {
+func (c workflowShow) Run(_ context.Context, app *App) error {
 	report, err := app.runs().Report(c.ID)
 	if err != nil {
 		return err

@@ -69,7 +69,7 @@ func (o *Outbox) serveLane(ctx context.Context, name string, l *lane) {
 		}
 		if cause := err; errors.Is(cause, supervise.ErrPanic) {
 			d.Since = o.now() // this skips lookBack, which may be what panicked
-			err = supervise.Guard(func() error { return o.makePlainer(d, cause) })
+			err = supervise.Guard(func() error { return o.makePlainer(ctx, d, cause) })
 		}
 		if ctx.Err() != nil {
 			return
@@ -131,10 +131,10 @@ func (o *Outbox) head(name string) (*delivery, error) {
 // advance takes one step: d is delivered, made plainer, or given up. An error means "try again later".
 func (o *Outbox) advance(ctx context.Context, d *delivery) (err error) {
 	if o.now().Sub(d.Queued) > giveUpAfter {
-		return o.settle(d, lark.Message{}, ErrExpired)
+		return o.settle(ctx, d, lark.Message{}, ErrExpired)
 	}
 	if d.Fallback.Form == asNotice && d.known.Noticed == d.Batch {
-		return o.settle(d, lark.Message{}, errors.New("another part of it was refused too"))
+		return o.settle(ctx, d, lark.Message{}, errors.New("another part of it was refused too"))
 	}
 	if d.bot, err = o.bot(d.Place.App); err != nil {
 		return err
@@ -147,22 +147,22 @@ func (o *Outbox) advance(ctx context.Context, d *delivery) (err error) {
 	sent, err := o.send(ctx, d, d.Fallback.uuid(d.Message))
 	switch {
 	case err == nil:
-		return o.settle(d, sent, nil)
+		return o.settle(ctx, d, sent, nil)
 	case serverStatus(err) != 0 && d.failingFor > plainerAfter:
 		return o.tryPlainerForms(ctx, d, err)
 	case temporary(err), lark.KindOf(err) == lark.NoPermission && !d.Fallback.uploads(d.Message): // an upload may need a scope of its own
 		return err
 	case isBadMention(err) && d.Message.MustMention:
-		return o.settle(d, lark.Message{}, fmt.Errorf("%w: %w", ErrMention, err))
+		return o.settle(ctx, d, lark.Message{}, fmt.Errorf("%w: %w", ErrMention, err))
 	}
-	return o.makePlainer(d, err)
+	return o.makePlainer(ctx, d, err)
 }
 
 // makePlainer gives d, which failed with err, its next form, or gives it up if it has none left.
-func (o *Outbox) makePlainer(d *delivery, err error) error {
+func (o *Outbox) makePlainer(ctx context.Context, d *delivery, err error) error {
 	plainer, possible := d.Fallback.after(err, d.Message, d.forms())
 	if !possible {
-		return o.settle(d, lark.Message{}, err)
+		return o.settle(ctx, d, lark.Message{}, err)
 	}
 	o.log.Warn("a message cannot go as it is, so it goes in another form", "to", d.Place.Anchor(), "form", plainer.Form, "error", err)
 	d.Fallback = plainer
@@ -191,7 +191,7 @@ func (o *Outbox) tryPlainerForms(ctx context.Context, d *delivery, cause error) 
 			if form == asNotice {
 				o.tellWaiter(d.key, result{err: cause})
 			}
-			return o.settle(d, sent, nil)
+			return o.settle(ctx, d, sent, nil)
 		case lark.KindOf(err) == lark.Audited:
 			d.Fallback.Audited = true
 		case temporary(err) && serverStatus(err) == 0:
@@ -210,8 +210,8 @@ func serverStatus(err error) int {
 }
 
 // settle takes d off its queue, as sent or as failed for good.
-func (o *Outbox) settle(d *delivery, sent lark.Message, failure error) error {
-	err := o.config.DB.Update(func(tx *store.Tx) error {
+func (o *Outbox) settle(ctx context.Context, d *delivery, sent lark.Message, failure error) error {
+	err := o.record(ctx, failure == nil && o.mayRecordLate(d), func(tx *store.Tx) error {
 		if failure == nil {
 			t := d.known
 			t.Last, t.Chat, t.At = sent.ID, sent.Chat, o.now()
@@ -257,6 +257,32 @@ func (o *Outbox) settle(d *delivery, sent lark.Message, failure error) error {
 	o.tellWaiter(d.key, outcome)
 	o.tellWaiter(cardWaiter(d.CardKey), outcome)
 	return nil
+}
+
+// recordWithin is how long the note that something was sent may wait for another commit. A crash meanwhile only repeats the call.
+const recordWithin = 500 * time.Millisecond
+
+func (o *Outbox) record(ctx context.Context, mayBeLate bool, note func(*store.Tx) error) error {
+	if !mayBeLate {
+		return o.config.DB.Update(note)
+	}
+	patience, cancel := context.WithTimeout(ctx, recordWithin)
+	defer cancel()
+	return o.config.DB.UpdateAlong(patience, note)
+}
+
+// mayRecordLate reports that nothing waits for d's record: no caller, no message behind it and no click on it. The place's cards then go on.
+func (o *Outbox) mayRecordLate(d *delivery) bool {
+	lane := d.Place.lane()
+	queued := 0
+	_ = o.config.DB.View(func(tx *store.Tx) error { queued = queue.CountUpTo(tx, store.Key(lane, ""), 2); return nil })
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	late := queued == 1 && !d.OfChat && o.waiters[d.key] == nil && o.waiters[cardWaiter(d.CardKey)] == nil
+	if l := o.lanes[lane]; late && l != nil && d.CardKey == "" {
+		l.yield()
+	}
+	return late
 }
 
 func (o *Outbox) noteGone(tx *store.Tx, d *delivery) (err error) {

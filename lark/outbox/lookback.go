@@ -42,7 +42,7 @@ func (o *Outbox) lookBack(ctx context.Context, d *delivery) error {
 			return err
 		}
 		if err == nil && d.resembles(m, body.Text) {
-			return o.settle(d, m, nil)
+			return o.settle(ctx, d, m, nil)
 		}
 	}
 	d.Since = o.now()

@@ -115,7 +115,7 @@ func (o *Outbox) serveCard(ctx context.Context, key string, live *liveCard) {
 			err = supervise.Guard(func() error { return o.updateCard(ctx, s, live) })
 		}
 		if errors.Is(err, supervise.ErrPanic) {
-			err = o.recordOutcome(s, err)
+			err = o.recordOutcome(ctx, s, err)
 		}
 		if err == nil {
 			pauses.Reset()
@@ -187,7 +187,7 @@ func (o *Outbox) updateCard(ctx context.Context, s cardState, live *liveCard) er
 			return failure
 		}
 	}
-	return o.recordOutcome(s, failure)
+	return o.recordOutcome(ctx, s, failure)
 }
 
 func (o *Outbox) showFrame(ctx context.Context, s cardState, live *liveCard) error {
@@ -217,7 +217,7 @@ func (o *Outbox) showFrame(ctx context.Context, s cardState, live *liveCard) err
 		live.refused = s.MessageID
 	}
 	if !temporary(failure) {
-		return o.recordOutcome(s, failure)
+		return o.recordOutcome(ctx, s, failure)
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -270,7 +270,7 @@ func (o *Outbox) write(ctx context.Context, s cardState, live *liveCard, c *card
 }
 
 // recordOutcome notes that s has landed, or has failed for good.
-func (o *Outbox) recordOutcome(s cardState, failure error) error {
+func (o *Outbox) recordOutcome(ctx context.Context, s cardState, failure error) error {
 	kind := lark.KindOf(failure)
 	if failure != nil {
 		o.log.Warn("a card cannot be updated", "card", s.key, "error", failure)
@@ -278,7 +278,7 @@ func (o *Outbox) recordOutcome(s cardState, failure error) error {
 	if s.stored == nil && kind != lark.TargetGone {
 		return nil
 	}
-	return o.config.DB.Update(func(tx *store.Tx) error {
+	return o.record(ctx, failure == nil, func(tx *store.Tx) error {
 		p, _, err := posted.Get(tx, s.key)
 		if err != nil {
 			return err

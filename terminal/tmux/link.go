@@ -122,7 +122,7 @@ func parseReply(lines []string) (string, error) {
 		}
 		return "", false
 	}
-	var out strings.Builder
+	var out []string
 	var last string
 	for last == "" && len(lines) > 0 {
 		if last, _ = closes(lines[len(lines)-1]); last == "" {
@@ -139,15 +139,12 @@ func parseReply(lines []string) (string, error) {
 			end = len(lines) - 1
 		}
 		if _, failed := closes(lines[end]); failed {
-			return out.String(), errors.New(strings.Join(lines[:end], "\n"))
+			return "", errors.New(strings.Join(lines[:end], "\n"))
 		}
-		for _, line := range lines[:end] {
-			out.WriteString(line)
-			out.WriteByte('\n')
-		}
+		out = append(out, lines[:end]...)
 		lines = lines[end+1:]
 	}
-	return out.String(), nil
+	return strings.Join(append(out, ""), "\n"), nil
 }
 
 // call runs a script of one line. If the server is stuck, the link is cut, and with it goes all that has not run yet: no key comes late.
