@@ -193,6 +193,8 @@ type Batch struct {
 	Events []bridge.Event
 	Cursor json.RawMessage
 	More   bool // Read has more already
+	// Stirred means that the screen may no longer be as the last Look had it. See Look.Announces.
+	Stirred bool
 }
 
 // Handover is the permissions of an adopted process, for the launch that replaces it.

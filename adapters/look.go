@@ -35,6 +35,8 @@ type Look struct {
 	Retry bridge.Retry
 	// Continues means that the CLI waits for a usage limit to reset, and will then go on by itself.
 	Continues bool
+	// Announces means that a Batch is Stirred whenever the State may have changed, so the screen need not be watched for that.
+	Announces bool
 	// Output is what the CLI has shown since the last prompt, as Markdown. Leave
 	// it empty if Delta events carry the text.
 	Output string

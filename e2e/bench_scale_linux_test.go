@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -105,9 +106,10 @@ func scale(w *world, count int) {
 	streams, chats := topics[:count/10], topics[count/10:]
 	for _, topic := range streams {
 		acked(func() sim.Message {
-			return w.reply(topic, "[[slow 100ms]] [[say "+strings.Repeat(`five words on one line\n`, 90)+"streamed]]")
+			return w.reply(topic, "[[slow 100ms]] [[say "+strings.Repeat(`five words on one line\n`, 100)+"streamed]]")
 		})
 	}
+	alone := w.tmuxAlone()
 	busy := w.cpuDuring(func() {
 		for _, topic := range chats {
 			began := time.Now()
@@ -133,9 +135,20 @@ func scale(w *world, count int) {
 	report(label("floor: a bare fsync meanwhile"), disk, "")
 	report(label("ack"), acks, "100 ms")
 	report(label("warm turn, a tenth streaming"), turns, map[int]string{1000: "twice that at 20"}[count])
+	report(label("floor: CPU for the streams alone"), alone, "")
 	report(label("CPU, a tenth streaming"), busy, map[int]string{200: "15%"}[count])
 	report(label("memory (PSS), a tenth streaming"), memory, map[int]string{1000: "100 MB"}[count])
 	report(label("idle CPU"), w.idleCPU(), "2%")
+}
+
+// tmuxAlone is the CPU that tmux needs for what the CLIs print, while the daemon is held still.
+func (w *world) tmuxAlone() string {
+	time.Sleep(2 * time.Second) // for the last turn to begin
+	must(w.t, w.daemon.Process.Signal(syscall.SIGSTOP))
+	used := w.cpuDuring(func() { time.Sleep(4 * time.Second) })
+	must(w.t, w.daemon.Process.Signal(syscall.SIGCONT))
+	time.Sleep(time.Second)
+	return used
 }
 
 // scriptedTurns times warm turns, going round the topics.

@@ -221,7 +221,7 @@ func (a *actor) loop(ctx context.Context) error {
 		case <-a.inbox.files:
 			c.filesDue = true
 		case <-a.inbox.screen:
-			c.screenDue = true
+			c.screenDue = c.screenDue || !c.coasting() // or else it only prints, and a look is soon due
 		case <-a.inbox.inputs:
 			if err := a.admit(); err != nil {
 				return err

@@ -191,7 +191,7 @@ func (d *driver) read(ctx context.Context, want adapters.Want, into *observation
 		return err
 	}
 	d.notePrompts(batch.Events)
-	into.Events, into.Cursor, into.More = batch.Events, batch.Cursor, batch.More
+	into.Events, into.Cursor, into.More, into.Stirred = batch.Events, batch.Cursor, batch.More, batch.Stirred
 	return nil
 }
 

@@ -123,6 +123,7 @@ type observation struct {
 	Events   []bridge.Event
 	Cursor   json.RawMessage `json:",omitempty"`
 	More     bool
+	Stirred  bool        // the screen may have changed since it was last read
 	End      *processEnd // set only once the transcript has been read to its end
 }
 

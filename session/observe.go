@@ -57,6 +57,7 @@ func (c *core) observe(o observation, now time.Time) {
 	if o.Look != nil {
 		c.see(o)
 	}
+	c.screenDue = c.screenDue || o.Stirred && c.coasting()
 	switch {
 	case o.End != nil:
 		c.processEnded(*o.End, now)

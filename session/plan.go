@@ -175,6 +175,8 @@ func (c *core) pollAt() time.Time {
 		return due
 	case c.Stop != nil || c.Queue.Turn != nil && c.look.State == adapters.Ready && !c.look.Background && !c.answered():
 		return c.lookedAt.Add(pollEnding)
+	case c.coasting():
+		return nextBeat(c.lookedAt, pollBlocked)
 	case busy || c.look.State == adapters.Working:
 		return nextBeat(c.lookedAt, pollBusy)
 	case !c.Process.WasReady || c.look.Background || c.agentAsks():
@@ -183,6 +185,12 @@ func (c *core) pollAt() time.Time {
 		return later(c.info.LastActive.Add(c.suspendAfter), c.lookedAt.Add(min(c.suspendAfter, time.Minute)))
 	}
 	return time.Time{}
+}
+
+// coasting reports a turn in full swing, in a CLI that announces what needs a look, with nothing waiting to be typed.
+func (c *core) coasting() bool {
+	return c.look.State == adapters.Working && c.look.Announces && c.Queue.Turn != nil && c.Stop == nil && c.look.Retry == (bridge.Retry{}) &&
+		c.lookedAt.Sub(c.stateSince) >= pollBlocked && c.Queue.First(func(m bridge.Message) bool { return m.Stage < bridge.Queued }) == nil
 }
 
 // answered reports that the running turn's answer has gone out ahead of its end, for which nobody then waits.

@@ -48,7 +48,8 @@ type conn struct {
 	read         json.RawMessage // the Reader's last cursor
 	figuresTimer *time.Timer
 
-	footer []string // when it was last seen
+	footer   []string // when it was last seen
+	lookedIn string   // the status at that time
 
 	drawn       string // the path of the last request whose dialog was on screen
 	drawnByName bool   // the screen showed its command or file
@@ -126,6 +127,7 @@ func (c *conn) Read(ctx context.Context, want adapters.Want) (batch adapters.Bat
 		c.read = batch.Cursor
 	}
 	batch.Events, batch.More = withFigures(c.withSubagents(batch.Events), hooked), batch.More || moreHooks
+	batch.Stirred = c.lookedIn == "busy" && c.status().Status != "busy"
 	batch.Cursor, err = json.Marshal(cursor{c.read, c.hooks, c.subagents})
 	return batch, err
 }

@@ -87,6 +87,7 @@ func has(lines []string, phrases ...string) bool {
 func (c *conn) Look(screen terminal.Screen, now time.Time) adapters.Look {
 	parts, state := cut(screen), c.status().Status
 	look := adapters.Look{Draft: parts.draft, Background: state == "busy", Jobs: state == "shell" || c.hooks.Timers}
+	c.lookedIn, look.Announces = state, state == "busy" && c.hooks.Path != ""
 	rows := parts.dialog()
 	look.Retry, look.Continues = parts.retry(), parts.continues()
 	switch {

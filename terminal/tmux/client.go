@@ -3,10 +3,12 @@ package tmux
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -22,11 +24,12 @@ var errNoServer = errors.New("no tmux server answers")
 type client struct {
 	binary, socket string
 	poller         poller
+	gate           string  // a wait-for channel that no other client uses
 	linker         *linker // if nil, each call is a process
 }
 
 func newClient(binary, socket string) *client {
-	c := &client{binary: binary, socket: socket}
+	c := &client{binary: binary, socket: socket, gate: "botmux-" + rand.Text()}
 	c.poller.client = c
 	return c
 }
@@ -67,6 +70,45 @@ func (c *client) run(ctx context.Context, commands ...[]string) (string, error) 
 // source is run for a script of one line. It has no size limit, and shows in no process list.
 func (c *client) source(ctx context.Context, script string) (string, error) {
 	return c.call(ctx, script, true)
+}
+
+// capture returns the line that one command prints, and the text that capture-pane then takes.
+func (c *client) capture(ctx context.Context, line, capturePane []string) (first, text string, err error) {
+	if c.linker == nil {
+		out, err := c.ask(ctx, line, append(capturePane, "-p"))
+		first, text, _ = strings.Cut(out, "\n")
+		return first, text, err
+	}
+	// tmux 3.3 never frees what capture-pane prints to a control client, so the text goes through a buffer.
+	// Some versions show a buffer with escapes, and the backslash at its end tells if this one has.
+	const buffer = "botmux-screen"
+	out, err := c.ask(ctx, line, append(capturePane, "-b", buffer),
+		[]string{"set-buffer", "-a", "-b", buffer, `\`}, []string{"show-buffer", "-b", buffer}, []string{"delete-buffer", "-b", buffer})
+	first, text, _ = strings.Cut(strings.TrimSuffix(out, "\n"), "\n")
+	if escaped, is := strings.CutSuffix(text, "\n\\\\"); is {
+		return first, unescape(escaped) + "\n", err
+	}
+	return first, strings.TrimSuffix(text, `\`), err
+}
+
+// unescape undoes C's escapes.
+func unescape(text string) string {
+	var plain strings.Builder
+	plain.Grow(len(text))
+	for {
+		at := strings.IndexByte(text, '\\')
+		if at < 0 {
+			plain.WriteString(text)
+			return plain.String()
+		}
+		b, _, rest, err := strconv.UnquoteChar(text[at:], 0)
+		if err != nil {
+			b, rest = '\\', text[at+1:]
+		}
+		plain.WriteString(text[:at])
+		plain.WriteByte(byte(b))
+		text = rest
+	}
 }
 
 func script(commands [][]string) string {

@@ -1,6 +1,7 @@
 package tmux
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -66,15 +67,13 @@ func (p *pane) write(ctx context.Context, commands string) error {
 		return err
 	}
 	state := "#{?" + p.isThis() + ",#{?pane_dead,dead,#{?pane_synchronized,synchronized,ok}},gone}"
+	// tmux 3.3 never frees the commands that if-shell runs, so ours are not among them. Instead it opens a lock, and opening that twice ends the chain.
 	out, err := p.client.source(ctx, fmt.Sprintf(
-		"display-message -p -t %[1]s '%[2]s' ; if-shell -F -t %[1]s '#{==:%[2]s,ok}' { copy-mode -q -t %[1]s ; %[3]s }",
-		quote(p.id), state, commands))
-	if err != nil {
-		return p.explain(err)
-	}
+		"display-message -p -t %[1]s '%[2]s' ; wait-for -L %[4]s ; if-shell -F -t %[1]s '#{!=:%[2]s,ok}' 'wait-for -U %[4]s' ; wait-for -U %[4]s ; copy-mode -q -t %[1]s ; %[3]s",
+		quote(p.id), state, commands, p.client.gate))
 	switch strings.TrimSpace(out) {
 	case "ok":
-		return nil
+		return p.explain(err)
 	case "dead":
 		return terminal.ErrExited
 	case "gone":
@@ -82,5 +81,5 @@ func (p *pane) write(ctx context.Context, commands string) error {
 	case "synchronized":
 		return texts.PaneSynchronized
 	}
-	return fmt.Errorf("tmux display-message printed %q", out)
+	return cmp.Or(p.explain(err), fmt.Errorf("tmux display-message printed %q", out))
 }

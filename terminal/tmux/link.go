@@ -28,6 +28,8 @@ const (
 	lastChance = 250 * time.Millisecond
 	// mostPending is how many requests can wait for their replies.
 	mostPending = 128
+	// pipeSize is the most that a pipe holds, with the largest pages in use.
+	pipeSize = 1 << 20
 )
 
 var errLinkLost = errors.New("the connection to the server was lost")
@@ -38,6 +40,7 @@ type link struct {
 	guard    *exec.Cmd
 	lifeline io.Closer
 	requests *os.File
+	unread   *os.File // the server's end of requests
 	replies  *bufio.Reader
 	lost     chan struct{} // closed once no reply can come
 	ended    sync.Once
@@ -60,7 +63,6 @@ func (c *client) dial(socket os.FileInfo) (*link, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = theirs.Close() }()
 	client := c.command(context.Background(), "-C", "new-session", "-A", "-f", "no-output", "-s", LinkSession, "-x", "2", "-y", "1",
 		"--", "/bin/sh", "-c", "", ";", "set-option", "-t", "="+LinkSession+":", "destroy-unattached", "on")
 	cmd := exec.CommandContext(context.Background(), "/bin/sh", append([]string{"-c", guard, "sh"}, client.Args...)...)
@@ -71,10 +73,10 @@ func (c *client) dial(socket os.FileInfo) (*link, error) {
 		err = cmd.Start()
 	}
 	if err != nil {
-		return nil, errors.Join(err, requests.Close())
+		return nil, errors.Join(err, requests.Close(), theirs.Close())
 	}
 	return &link{
-		socket: socket, guard: cmd, lifeline: lifeline, requests: requests, replies: bufio.NewReader(replies),
+		socket: socket, guard: cmd, lifeline: lifeline, requests: requests, unread: theirs, replies: bufio.NewReader(replies),
 		lost: make(chan struct{}), pending: make(chan *request, mostPending),
 	}, nil
 }
@@ -139,7 +141,7 @@ func parseReply(lines []string) (string, error) {
 			end = len(lines) - 1
 		}
 		if _, failed := closes(lines[end]); failed {
-			return "", errors.New(strings.Join(lines[:end], "\n"))
+			return strings.Join(out, "\n"), errors.New(strings.Join(lines[:end], "\n"))
 		}
 		out = append(out, lines[:end]...)
 		lines = lines[end+1:]
@@ -175,11 +177,13 @@ func (l *link) call(ctx context.Context, script string, changes bool) (string, e
 	}
 }
 
-// end waits for the guard, whose pipes then close, which ends serve. The server keeps its own copies of the client's.
+// end takes back the requests that the server has not read. It waits for the guard, whose pipes then close, which ends serve.
 func (l *link) end(signal syscall.Signal) {
 	l.ended.Do(func() {
 		_ = syscall.Kill(-l.guard.Process.Pid, signal)
 		_, _ = l.lifeline.Close(), l.requests.Close()
+		_, _ = l.unread.Read(make([]byte, pipeSize)) // in one piece, so that the server cannot get what follows a gap
+		_ = l.unread.Close()
 		_ = l.guard.Wait()
 	})
 }

@@ -39,22 +39,21 @@ func (p *pane) explain(err error) error {
 
 // capture returns the formats and the rows that capture-pane prints with flags.
 func (p *pane) capture(ctx context.Context, formats []string, flags ...string) (fields, rows []string, err error) {
-	out, err := p.client.ask(ctx,
+	first, rest, err := p.client.capture(ctx,
 		[]string{"display-message", "-p", "-t", p.id, strings.Join(append([]string{p.isThis()}, formats...), "\t")},
-		append([]string{"capture-pane", "-p", "-t", p.id}, flags...),
+		append([]string{"capture-pane", "-t", p.id}, flags...),
 	)
 	if err != nil {
 		return nil, nil, p.explain(err)
 	}
-	lines := splitLines(out)
-	fields = strings.SplitN(lines[0], "\t", len(formats)+1)
+	fields = strings.SplitN(first, "\t", len(formats)+1)
 	switch {
 	case fields[0] == "0":
 		return nil, nil, terminal.ErrGone
 	case fields[0] != "1" || len(fields) <= len(formats):
-		return nil, nil, fmt.Errorf("tmux display-message printed %q", lines[0])
+		return nil, nil, fmt.Errorf("tmux display-message printed %q", first)
 	}
-	return fields[1:], lines[1:], nil
+	return fields[1:], splitLines(rest), nil
 }
 
 func (p *pane) Screen(ctx context.Context) (terminal.Screen, error) {

@@ -177,7 +177,8 @@ func (s *Server) newSession(ctx context.Context, name, tag string) (*ownPane, er
 	cols, rows, target := strconv.Itoa(terminal.Cols), strconv.Itoa(terminal.Rows), "="+name+":"
 	out, err := s.client.run(ctx,
 		[]string{
-			"new-session", "-d", "-s", name, "-x", cols, "-y", rows, "-P", "-F", "#{pane_id} #{pane_pid} #{pid}",
+			// For each event, the server asks every window whether it is to be renamed. One that was given a name answers fastest.
+			"new-session", "-d", "-s", name, "-n", "cli", "-x", cols, "-y", rows, "-P", "-F", "#{pane_id} #{pane_pid} #{pid}",
 			"--", s.config.Self, Subcommand, s.launchFile(tag),
 		},
 		[]string{"set-option", "-p", "-t", target, tagOption, tag},
