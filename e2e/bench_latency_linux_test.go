@@ -24,6 +24,7 @@ const rest = 1200 * time.Millisecond
 // BenchmarkLatency compares botmux with the same Claude Code alone in tmux, taking the samples of each in turn.
 func BenchmarkLatency(b *testing.B) {
 	withRealCLI(b, "claude-code", "claude", func(b *testing.B, w *world) {
+		w.bots[0]["spareClis"] = 0
 		w.start()
 		w.Configure(func(r *sim.Rules) { r.RateLimits = true })
 		alone := newFloor(b, w)
@@ -187,7 +188,6 @@ func (f *floor) turn(prompt, answer string) time.Duration {
 // BenchmarkFootprint is what five topics of Claude Code cost while nothing happens.
 func BenchmarkFootprint(b *testing.B) {
 	withRealCLI(b, "claude-code", "claude", func(_ *testing.B, w *world) {
-		w.bots[0]["spareClis"] = nil
 		w.start()
 		for range 5 {
 			topic := w.open("[[run ls]] [[say **done**]]")
@@ -196,6 +196,7 @@ func BenchmarkFootprint(b *testing.B) {
 		}
 		report("bridge memory (PSS), 5 topics", w.memory(), "30 MB")
 		report("idle CPU, 5 topics", w.idleCPU(), "0.05%")
+		report("bridge memory (PSS), 5 topics at rest", w.memory(), "")
 	})
 }
 

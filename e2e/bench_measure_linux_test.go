@@ -123,7 +123,7 @@ func (w *world) cpuDuring(work func()) string {
 }
 
 func (w *world) idleCPU() string {
-	time.Sleep(20 * time.Second) // the pane poller slows down once all is quiet
+	time.Sleep(35 * time.Second) // for the daemon to come to rest
 	return w.cpuDuring(func() { time.Sleep(time.Minute) })
 }
 

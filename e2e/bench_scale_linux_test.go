@@ -45,7 +45,7 @@ func BenchmarkStart(b *testing.B) {
 		must(b, cmd.Run())
 		hooks = append(hooks, time.Since(began))
 	}
-	report("one `botmux hook` call", hooks, "15 ms")
+	report("a hook that starts our binary", hooks, "15 ms")
 }
 
 // storeSessions adds open topics whose CLIs are suspended.
@@ -82,7 +82,7 @@ func scale(w *world, count int) {
 		groups = append(groups, w.AddChat("Team", sim.TopicGroup, w.ann, app))
 	}
 	for _, bot := range w.bots {
-		bot["spareClis"], bot["maxLiveWorkers"] = nil, 200
+		bot["maxLiveWorkers"] = 200
 	}
 	w.separateCLI()
 	w.Configure(func(r *sim.Rules) { r.RateLimits = true })
@@ -110,16 +110,22 @@ func scale(w *world, count int) {
 		})
 	}
 	alone := w.tmuxAlone()
+	const lasts = 40 * time.Second // and the streams a little longer
 	busy := w.cpuDuring(func() {
-		for _, topic := range chats {
+		end := time.Now().Add(lasts)
+		for i, topic := range chats {
+			if time.Now().After(end) {
+				chats = chats[:i]
+				break
+			}
 			began := time.Now()
 			acked(func() sim.Message { return w.reply(topic, "[[say chatted]]") })
 			turns = append(turns, w.answer(topic, "chatted").Created.Sub(began))
-			time.Sleep(time.Until(began.Add(40 * time.Second / time.Duration(len(chats)))))
+			time.Sleep(time.Until(began.Add(lasts / time.Duration(len(chats)))))
 		}
 	})
 	memory, disk := w.memory(), fsyncs()
-	for i, topic := range topics {
+	for i, topic := range topics[:len(streams)+len(chats)] {
 		w.answer(topic, []string{"streamed", "chatted"}[min(1, i/len(streams))])
 		w.settled(topic)
 		expect(w.t, "answers in a topic", w.answers(topic, ""), 2)
@@ -138,7 +144,8 @@ func scale(w *world, count int) {
 	report(label("floor: CPU for the streams alone"), alone, "")
 	report(label("CPU, a tenth streaming"), busy, map[int]string{200: "15%"}[count])
 	report(label("memory (PSS), a tenth streaming"), memory, map[int]string{1000: "100 MB"}[count])
-	report(label("idle CPU"), w.idleCPU(), "2%")
+	report(label("idle CPU"), w.idleCPU(), "")
+	report(label("memory (PSS), idle"), w.memory(), "")
 }
 
 // tmuxAlone is the CPU that tmux needs for what the CLIs print, while the daemon is held still.

@@ -23,6 +23,7 @@ import (
 	"botmux/control"
 	"botmux/lark/sim"
 	"botmux/lark/sim/simtest"
+	"botmux/store/agentfile"
 	"botmux/terminal/process"
 	"botmux/terminal/testtool"
 	"botmux/terminal/tmux"
@@ -115,7 +116,6 @@ func (w *world) addBot(name string, extra ...settings) *sim.App {
 	entry := settings{
 		"larkAppId": app.AppID, "larkAppSecret": app.Secret, "larkBaseUrl": w.URL, "name": strings.ToLower(name), "cliId": scripted.ID,
 		"allowedUsers": []string{w.ann.OpenID(app)}, "defaultWorkingDir": w.work, "regularGroupMentionMode": "topic",
-		"spareClis": 0, // most tests tell a session's CLI by its being the only one
 	}
 	for _, more := range extra {
 		maps.Copy(entry, more)
@@ -230,14 +230,33 @@ type pane struct {
 	pid int
 }
 
-func (w *world) panes() (panes []pane) {
-	for line := range strings.Lines(w.tmux("list-panes", "-a", "-f", "#{?pane_dead,0,#{!=:#{session_name},"+tmux.LinkSession+"}}", "-F", "#{pane_id} #{pane_pid}")) {
-		var p pane
-		_, err := fmt.Sscan(line, &p.id, &p.pid)
-		must(w.t, err)
-		panes = append(panes, p)
-	}
+// panes are the sessions' live ones.
+func (w *world) panes() []pane {
+	panes, _ := w.allPanes()
 	return panes
+}
+
+// allPanes tells a spare by its topic's variables, which are still empty.
+func (w *world) allPanes() (sessions, spares []pane) {
+	for line := range strings.Lines(w.tmux("list-panes", "-a", "-f", "#{?pane_dead,0,#{!=:#{session_name},"+tmux.LinkSession+"}}", "-F", "#{pane_id} #{pane_pid} id:#{@bmx}")) {
+		var p pane
+		var tag string
+		_, err := fmt.Sscan(line, &p.id, &p.pid, &tag)
+		must(w.t, err)
+		id, _, _ := strings.Cut(strings.TrimPrefix(tag, "id:"), ".")
+		run := filepath.Join(w.home, "run", "sessions", id, "1")
+		if isEmpty(filepath.Join(run, "topic.env")) || isEmpty(filepath.Join(run, agentfile.Folder, "topic.env")) {
+			spares = append(spares, p)
+		} else {
+			sessions = append(sessions, p)
+		}
+	}
+	return sessions, spares
+}
+
+func isEmpty(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Size() == 0
 }
 
 // pane returns the only live pane.
@@ -268,7 +287,7 @@ func (w *world) end() {
 	if w.t.Failed() {
 		w.t.Logf("the daemon printed:\n%s", output[max(0, len(output)-12<<10):])
 	}
-	for i, p := range w.panes() {
+	for i, p := range slices.Concat(w.allPanes()) {
 		if w.t.Failed() && i < 4 {
 			w.t.Logf("pane %s shows:\n%s", p.id, w.screen(p))
 		}

@@ -196,7 +196,7 @@ func FuzzPiecesAreNeverWrappedOrTakenForImages(f *testing.F) {
 func replayHooks(t *testing.T, name string, count int) []bridge.Event {
 	dir := t.TempDir()
 	for _, line := range slices.Collect(strings.Lines(adaptertest.File(t, name)))[:count] {
-		must(t, runHook(dir, strings.NewReader(line), nil))
+		must(t, fire(dir, line))
 	}
 	batch, err := open(t, adapters.Instance{RunDir: dir}).Read(t.Context(), adapters.Want{})
 	must(t, err)

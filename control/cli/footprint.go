@@ -16,9 +16,9 @@ const (
 	ballast = 3 << 20
 	// startUp is how long the daemon's start is taken to last.
 	startUp = 300 * time.Millisecond
-	// The daemon is at rest once it has allocated less than restingBytes in a restCheck.
+	// The daemon is at rest once it has allocated, in a restCheck, less than one in restingShare of what it holds.
 	restCheck    = 15 * time.Second
-	restingBytes = 256 << 10
+	restingShare = 12
 )
 
 // keepSmall tunes Go's runtime for a process that mostly waits, and gives memory back whenever a stretch of work is over.
@@ -30,19 +30,21 @@ func keepSmall(ctx context.Context) {
 		debug.SetGCPercent(50)
 		defer runtime.KeepAlive(make([]byte, ballast))
 	}
-	allocated := func() uint64 {
-		sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
-		metrics.Read(sample)
-		return sample[0].Value.Uint64()
-	}
+	allocated := func() uint64 { return heapFigure("allocs") }
 	backoff.Sleep(ctx, startUp)
 	shedPages()
 	for worked, before := true, allocated(); backoff.Sleep(ctx, restCheck); before = allocated() {
-		resting := allocated()-before < restingBytes
+		resting := allocated()-before < max(heapFigure("live"), ballast)/restingShare
 		if resting && worked {
 			debug.FreeOSMemory()
 			shedPages()
 		}
 		worked = !resting
 	}
+}
+
+func heapFigure(name string) uint64 {
+	sample := []metrics.Sample{{Name: "/gc/heap/" + name + ":bytes"}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
 }
