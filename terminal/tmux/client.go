@@ -74,7 +74,9 @@ func (c *client) source(ctx context.Context, script string) (string, error) {
 
 // capture returns the line that one command prints, and the text that capture-pane then takes.
 func (c *client) capture(ctx context.Context, line, capturePane []string) (first, text string, err error) {
-	if c.linker == nil {
+	if l, err := c.linked(ctx); err != nil {
+		return "", "", fmt.Errorf("tmux capture-pane: %w", err)
+	} else if l == nil {
 		out, err := c.ask(ctx, line, append(capturePane, "-p"))
 		first, text, _ = strings.Cut(out, "\n")
 		return first, text, err

@@ -64,7 +64,7 @@ func TestALinkThatIsNotReadFreezesNoPaneAndGoesWithItsOwner(t *testing.T) {
 	check(pane.Press(t.Context(), terminal.Enter))
 	await("the pane to have printed it all", func() bool { return exists(filepath.Join(home, "done")) })
 
-	_, _ = l.lifeline.Close(), l.requests.Close() // as when its owner is killed
+	_, _, _ = l.lifeline.Close(), l.requests.Close(), l.guard.Wait() // every pipe closes, as when the owner is killed
 	await("the client and its session to go", func() bool { return ask("list-clients")+ask("list-sessions", "-F", "#S") == "bmx-a\n" })
 	ask("kill-server")
 	await("the server to end", func() bool {

@@ -71,7 +71,7 @@ func (h hosts) choose(ctx context.Context, call *command.Call, typed string, tel
 		return err
 	}
 	called := cmp.Or(name, config.LocalHost)
-	call.Deed = audit.Deed{Action: "/host", Subject: called}
+	call.Deed = audit.Deed{Action: "host", Subject: called}
 	h.Hosts.Retry(host.Address{Host: name})
 	var dir string
 	said, open := already.With(called), call.Session.ID != ""

@@ -108,7 +108,7 @@ func (c choices) choose(ctx context.Context, s situation, d dial, typed string, 
 	if err != nil {
 		return none, err
 	}
-	s.Deed = audit.Deed{Action: "/" + d.name, Subject: cmp.Or(value, byDefault)}
+	s.Deed = audit.Deed{Action: d.name, Subject: cmp.Or(value, byDefault)}
 	var refusal error
 	change := func(w *session.Workspace) { // it judges a guest's wish here, by what holds at this very moment
 		if s.now = *w; s.Guest {
