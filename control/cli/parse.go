@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -61,7 +62,7 @@ func (app *App) parse(args []string) (command runner, words string, err error) {
 	if err != nil {
 		return nil, "", Exit(1, fmt.Errorf("%w (see --help)", err))
 	}
-	command, runs := line.Selected().Target.Addr().Interface().(runner)
+	command, runs := reflect.TypeAssert[runner](line.Selected().Target.Addr())
 	if !runs {
 		return nil, "", line.PrintUsage(false)
 	}

@@ -183,10 +183,10 @@ func (p *pane) exited() bool { return p.guest != nil && !p.guest.Alive() }
 
 // guestReading says why input would go to the shell instead of the pane's guest.
 func (p *pane) guestReading() error {
-	switch {
+	switch away := p.guest != nil && !p.guest.Reading(); { // first, or one that exits in between would pass for suspended
 	case p.exited():
 		return terminal.ErrExited
-	case p.guest != nil && !p.guest.Reading():
+	case away:
 		return texts.PaneInBackground
 	}
 	return nil
