@@ -20,7 +20,7 @@ func Stamp(paths ...string) string {
 	var stamp strings.Builder
 	for _, path := range paths {
 		info, err := os.Stat(path)
-		if err != nil {
+		if err != nil || info.Mode()&os.ModeSticky != 0 { // a sandbox's stand-in comes and goes with each confined CLI
 			continue
 		}
 		if stat, is := info.Sys().(*syscall.Stat_t); is {

@@ -241,14 +241,14 @@ func (d *driver) lastWords(ctx context.Context) string {
 }
 
 func (d *driver) kill(ctx context.Context, job killJob) (*observation, error) {
-	if err := d.removePane(ctx, job.Spare); err != nil {
+	if err := d.removePane(ctx, job.LeaveAlive); err != nil {
 		return nil, err
 	}
 	return d.bury(ctx, processEnd{}, adapters.Want{}, true)
 }
 
-func (d *driver) removePane(ctx context.Context, spare bool) error {
-	if spare {
+func (d *driver) removePane(ctx context.Context, leaveAlive bool) error {
+	if leaveAlive {
 		return nil
 	}
 	err := d.attach(ctx)
@@ -262,13 +262,13 @@ func (d *driver) removePane(ctx context.Context, spare bool) error {
 }
 
 // bury reads what an ended CLI has left, and only then reports its end and clears up after it.
-func (d *driver) bury(ctx context.Context, end processEnd, want adapters.Want, spare bool) (*observation, error) {
+func (d *driver) bury(ctx context.Context, end processEnd, want adapters.Want, leaveAlive bool) (*observation, error) {
 	seen := &observation{At: time.Now()}
 	// Records that cannot be read must not keep a dead CLI from being replaced.
 	if d.connect() == nil && d.read(ctx, want, seen) == nil && seen.More {
 		return seen, nil
 	}
-	if err := d.removePane(ctx, spare); err != nil {
+	if err := d.removePane(ctx, leaveAlive); err != nil {
 		d.release()
 		return nil, err
 	}

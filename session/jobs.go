@@ -58,7 +58,7 @@ type (
 	// handoverJob asks whether, and with what permissions, an adopted CLI can be replaced.
 	handoverJob struct{}
 	// killJob ends the CLI, or only lets go of it, and reads what it has left.
-	killJob struct{ Spare bool }
+	killJob struct{ LeaveAlive bool }
 )
 
 type typing struct {

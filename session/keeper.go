@@ -193,7 +193,8 @@ func (k *keeper) start(ctx context.Context, f Forecast) error {
 		return nil
 	}
 	k.Log.Debug("no spare CLI is started", "bot", bot, "error", err) // a topic's own launch tells people why
-	if k.startAt[bot] = time.Now().Add(spareCheck); !begun {
+	if !begun {
+		k.startAt[bot] = time.Now().Add(spareCheck)
 		return nil
 	}
 	k.startAt[bot] = time.Now().Add(spareRest)

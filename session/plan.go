@@ -43,7 +43,7 @@ func (c *core) choose(now time.Time) job {
 	case c.Process == nil:
 		return nil
 	case c.Process.Ending != "":
-		return killJob{Spare: c.info.Adopted() && c.Process.Ending != toTakeOver}
+		return killJob{LeaveAlive: c.info.Adopted() && c.Process.Ending != toTakeOver}
 	case c.Damaged:
 		return nil
 	}

@@ -145,9 +145,7 @@ func (c *conn) readHooks() (events []bridge.Event, more bool, err error) {
 		if json.Unmarshal(line, &h) != nil || h.Agent != "" {
 			return
 		}
-		if h.trim(); h.At.IsZero() {
-			h.At = time.Now()
-		}
+		h.trim()
 		if projects := filepath.Dir(filepath.Dir(h.Transcript)); filepath.IsAbs(projects) && filepath.Base(projects) == "projects" && !c.instance.Confined() {
 			c.hooks.Config, c.files.config = filepath.Dir(projects), filepath.Dir(projects)
 		}

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"time"
 
@@ -26,10 +27,11 @@ const (
 	answerExt   = ".answer"
 	// hookLogSize is the size past which the log is begun again, at the end of a turn.
 	hookLogSize = 256 << 10
-	// shortPayload is what any shell writes in one piece, so that two hooks cannot mix their lines.
-	shortPayload = 4000
-	answerPoll   = 100 * time.Millisecond
-	answerWithin = 7 * 24 * time.Hour
+	// shortPayload is what a shell writes in one piece, so that two hooks cannot mix their lines. macOS's has a smaller buffer.
+	shortPayload      = 4000
+	shortPayloadOnMac = 1000
+	answerPoll        = 100 * time.Millisecond
+	answerWithin      = 7 * 24 * time.Hour
 )
 
 // hook is what we keep of a hook's payload.
@@ -70,6 +72,9 @@ func hookSettings(spec adapters.LaunchSpec) map[string]any {
 func hookScript(spec adapters.LaunchSpec, event string) string {
 	ours, log := adapters.ShellLine(spec.Self, HookCommand, spec.RunDir), adapters.ShellLine(filepath.Join(spec.RunDir, hookLog))
 	simple := fmt.Sprintf("[ ${#p} -lt %d ]", shortPayload)
+	if runtime.GOOS == "darwin" {
+		simple = fmt.Sprintf("[ ${#p} -lt %d ]", shortPayloadOnMac)
+	}
 	switch event {
 	case "SessionStart", "PermissionRequest":
 		return "exec " + ours

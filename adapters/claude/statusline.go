@@ -2,6 +2,7 @@ package claude
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
@@ -112,7 +113,7 @@ func (t *tally) read(h hook) (events []bridge.Event) {
 	case h.Event == "SessionStart" && h.Source == "resume" && t.Heard:
 		t.Known = false // /resume, typed in the terminal
 	case h.Event == "Stop" && t.Heard:
-		t.Due = h.At
+		t.Due = cmp.Or(h.At, time.Now())
 	case h.Event == "UserPromptSubmit":
 		t.Due = time.Time{}
 	case h.Figures != nil:

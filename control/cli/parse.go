@@ -64,7 +64,7 @@ func (app *App) parse(args []string) (command runner, words string, err error) {
 	}
 	command, runs := reflect.TypeAssert[runner](line.Selected().Target.Addr())
 	if !runs {
-		return nil, "", line.PrintUsage(false)
+		return nil, "", fmt.Errorf("%s cannot be run", line.Command())
 	}
 	return command, line.Command(), nil
 }

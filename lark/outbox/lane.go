@@ -30,16 +30,20 @@ type lane struct {
 	woken chan struct{} // something was added since it last looked
 	clear chan struct{} // closed once card updates need not wait: it is done, or stuck
 	yield func()
-	stuck error // guarded by Outbox.mu
+	// Guarded by Outbox.mu.
+	stuck   error
+	allSent chan struct{} // closed while only the last message's record is left, and then cards need not wait either
 }
 
 func (o *Outbox) wakeLane(name string) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if l := o.lanes[name]; l != nil {
-		terminal.Nudge(l.woken)
+		if terminal.Nudge(l.woken); isClosed(l.allSent) {
+			l.allSent = make(chan struct{})
+		}
 	} else if o.spawn != nil {
-		l = &lane{woken: make(chan struct{}, 1), clear: make(chan struct{})}
+		l = &lane{woken: make(chan struct{}, 1), clear: make(chan struct{}), allSent: make(chan struct{})}
 		l.yield = sync.OnceFunc(func() { close(l.clear) })
 		o.lanes[name] = l
 		o.spawn(func(ctx context.Context) { o.serveLane(ctx, name, l) })
@@ -279,10 +283,19 @@ func (o *Outbox) mayRecordLate(d *delivery) bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	late := queued == 1 && !d.OfChat && o.waiters[d.key] == nil && o.waiters[cardWaiter(d.CardKey)] == nil
-	if l := o.lanes[lane]; late && l != nil && d.CardKey == "" {
-		l.yield()
+	if l := o.lanes[lane]; late && l != nil && d.CardKey == "" && len(l.woken) == 0 && !isClosed(l.allSent) {
+		close(l.allSent)
 	}
 	return late
+}
+
+func isClosed(signal chan struct{}) bool {
+	select {
+	case <-signal:
+		return true
+	default:
+		return false
+	}
 }
 
 func (o *Outbox) noteGone(tx *store.Tx, d *delivery) (err error) {

@@ -153,6 +153,10 @@ func (o *Outbox) awaitTurn(ctx context.Context, s cardState, live *liveCard) boo
 	}
 	o.mu.Lock()
 	l := o.lanes[s.Place.lane()]
+	var allSent chan struct{}
+	if l != nil {
+		allSent = l.allSent
+	}
 	if o.held[s.MessageID] > 0 {
 		wait = max(wait, updateGap/2)
 	}
@@ -168,6 +172,7 @@ func (o *Outbox) awaitTurn(ctx context.Context, s cardState, live *liveCard) boo
 	if l != nil {
 		select {
 		case <-l.clear:
+		case <-allSent:
 		case <-time.After(yieldAtMost):
 		case <-ctx.Done():
 		}

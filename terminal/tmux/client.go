@@ -74,6 +74,8 @@ func (c *client) source(ctx context.Context, script string) (string, error) {
 
 // capture returns the line that one command prints, and the text that capture-pane then takes.
 func (c *client) capture(ctx context.Context, line, capturePane []string) (first, text string, err error) {
+	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
+	defer cancel()
 	if l, err := c.linked(ctx); err != nil {
 		return "", "", fmt.Errorf("tmux capture-pane: %w", err)
 	} else if l == nil {
@@ -93,7 +95,7 @@ func (c *client) capture(ctx context.Context, line, capturePane []string) (first
 	return first, strings.TrimSuffix(text, `\`), err
 }
 
-// unescape undoes C's escapes.
+// unescape undoes C's escapes, and tmux's own of a dollar sign.
 func unescape(text string) string {
 	var plain strings.Builder
 	plain.Grow(len(text))
@@ -104,7 +106,9 @@ func unescape(text string) string {
 			return plain.String()
 		}
 		b, _, rest, err := strconv.UnquoteChar(text[at:], 0)
-		if err != nil {
+		if strings.HasPrefix(text[at:], `\$`) {
+			b, rest = '$', text[at+2:]
+		} else if err != nil {
 			b, rest = '\\', text[at+1:]
 		}
 		plain.WriteString(text[:at])

@@ -113,7 +113,7 @@ func (l *link) serve() {
 	}
 }
 
-// parseReply joins what the commands printed, each between %begin and %end or %error. Only the last may have printed a screen.
+// parseReply joins what the commands printed, each between %begin and %end or %error. Only the last that printed anything may have printed a screen.
 func parseReply(lines []string) (string, error) {
 	closes := func(line string) (block string, failed bool) {
 		if block, failed = strings.CutPrefix(line, "%error "); failed {
@@ -127,8 +127,11 @@ func parseReply(lines []string) (string, error) {
 	var out []string
 	var last string
 	for last == "" && len(lines) > 0 {
-		if last, _ = closes(lines[len(lines)-1]); last == "" {
-			lines = lines[:len(lines)-1]
+		n := len(lines)
+		if last, _ = closes(lines[n-1]); last == "" {
+			lines = lines[:n-1]
+		} else if n > 1 && lines[n-2] == "%begin "+last && lines[n-1] == "%end "+last {
+			last, lines = "", lines[:n-2]
 		}
 	}
 	for len(lines) > 0 {

@@ -16,7 +16,8 @@ import (
 
 func TestAReplyEndsOnlyWhereTmuxEndsIt(t *testing.T) {
 	out, err := parseReply([]string{
-		"%sessions-changed", "%begin 7 1 1", "fields", "%end 7 1 1", "%begin 7 2 1", "%end 7 2 1", "%error 7 2 1", "%end 7 1 1", "rest", "%end 7 2 1", "%begin 7 3 1",
+		"%sessions-changed", "%begin 7 1 1", "fields", "%end 7 1 1", "%begin 7 2 1", "%end 7 2 1", "%error 7 2 1", "%end 7 1 1", "rest", "%end 7 2 1",
+		"%paste-buffer-changed x", "%begin 7 3 1", "%end 7 3 1", "%begin 7 4 1",
 	})
 	if want := "fields\n%end 7 2 1\n%error 7 2 1\n%end 7 1 1\nrest\n"; out != want || err != nil {
 		t.Errorf("got %q, %v", out, err)

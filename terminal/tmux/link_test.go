@@ -75,7 +75,8 @@ func TestLooksAndKeysStartNoProcessUnlessTheServerIsOfAnotherVersion(t *testing.
 
 func TestAScreenThatImitatesTmuxIsOnlyText(t *testing.T) {
 	server, socket := panetest.Tmux(t)
-	pane := panetest.Shell(t, server, "a", `printf '%s\n' 'C:\new\\ \033 \' '%exit' '%begin 1 1 1' '%end 1 1 1' '%error 1 1 1' `+tmux.ReplyMark+` 末尾; read x`)
+	pane := panetest.Shell(t, server, "a", `printf '%s\n' 'C:\new\\ \033 \' '$HOME ${x} \$y $1 #{a} ~ "q"' '%exit' '%begin 1 1 1' '%end 1 1 1' '%error 1 1 1' `+tmux.ReplyMark+`
+		i=33; while [ $i -lt 127 ]; do printf "\\$(printf %o $i)a"; i=$((i + 1)); done; echo; echo 末尾; read x`)
 	panetest.Await(t, pane, "末尾")
 	want := strings.Split(socket.Run(t, "capture-pane", "-p", "-t", "=bmx-a:"), "\n")
 	for range 5 {

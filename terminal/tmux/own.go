@@ -31,8 +31,8 @@ func (p *ownPane) Screen(ctx context.Context) (terminal.Screen, error) {
 	if err != nil || screen.Exit == nil || *screen.Exit != (terminal.Exit{Status: -1}) {
 		return screen, err
 	}
-	// tmux 3.3 sometimes misses a child's exit until another child ends.
-	if _, err := p.client.run(ctx, []string{"run-shell", "true"}); err != nil {
+	// tmux 3.3 sometimes misses a child's exit until another child ends. On the link, the wait for that would hold up every pane.
+	if _, err := p.client.invoke(ctx, "", "run-shell", "true"); err != nil {
 		return screen, p.explain(err)
 	}
 	return p.pane.Screen(ctx)

@@ -55,7 +55,8 @@ func (s spares) forecast() (all []session.Forecast) {
 			continue
 		}
 		latest, place := s.latest(bot)
-		if latest.ID == "" {
+		// A sandbox holds names in the project, which must come free once no topic is seen to have it.
+		if latest.ID == "" || latest.Confined && latest.PID == 0 {
 			continue
 		}
 		dir, err := s.Topics.DirAt(bot, outbox.Place{App: place.App, Chat: place.Chat, Root: "a topic yet to be opened"})
