@@ -22,6 +22,7 @@ func TestInTheDemoBobIsVisiblyConfined(t *testing.T) {
 	expect(t, "refusals for Alice", b.count(answerCard, "No such file"), 0)
 	b.click("#topic .ideas button", "Have Bob try")
 	b.click("#topic .card button", "Allow") // his access
+	b.see("#topic .card", "Bob may talk in this chat")
 	b.see("#topic .message", "now runs in a sandbox")
 	b.click("#topic .card button", "Allow")
 	b.see(answerCard, "No such file")

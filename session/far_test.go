@@ -15,6 +15,7 @@ import (
 	"botmux/session/sessiontest"
 	"botmux/store"
 	"botmux/terminal/panetest"
+	"botmux/terminal/tmux"
 )
 
 func startFar(t *testing.T) (*sessiontest.Rig, *sessiontest.Far, *sessiontest.Chat) {
@@ -94,7 +95,7 @@ func TestAChangeOfHostEndsTheCLIWhereItRuns(t *testing.T) {
 	_, there := os.Stat(filepath.Join(far.Dir, "there"))
 	_, here := os.Stat(filepath.Join(rig.Dir, "here"))
 	panetest.Must(t, errors.Join(there, here))
-	if left := far.Tmux.Run(t, "list-sessions"); left != "" {
+	if left := far.Tmux.Run(t, "list-sessions", "-F", "#S"); left != tmux.LinkSession {
 		t.Errorf("the host still runs %s", left)
 	}
 }
