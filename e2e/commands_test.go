@@ -136,7 +136,8 @@ func TestAGuestCannotChangeTheRealClaudeCodesSettingsButSeesItsScreen(t *testing
 		expectIn(t, forAll, "/compact")
 		expectIn(t, forOperators, "/clear /new /config")
 
-		w.commandAnswers(bob, topic, "[[say still here]]", "still here")
+		w.Reply(bob, topic, "[[say still here]]")
+		w.answer(topic, "still here")
 		expect(t, "the model has the first message", w.lastRequest().Contains("remember the walrus"), true)
 		screen := w.commandAnswers(bob, topic, "/screen", "终端画面").Text
 		expectIn(t, screen, "noted")

@@ -35,22 +35,33 @@ func backAndSideways(t *testing.T, w *world, cli handCLI) {
 	list := func(asked sim.Message) sim.Message {
 		return w.Wait(sim.After(asked), sim.In(w.DM(w.ann, w.bot)), sim.Titled("接着哪段对话"))
 	}
+	// A CLI records its turn a moment after it shows it, and its other processes end a moment after it.
+	listWith := func(topic sim.Message, ask, button string) (card sim.Message) {
+		eventually(t, "a conversation with the button "+button, func() bool {
+			card = list(w.reply(topic, ask))
+			return sim.WithButton(button)(card)
+		})
+		return card
+	}
 	remembers := func(topic sim.Message, word string) bool {
 		w.reply(topic, "[[say "+word+"]]")
 		w.answer(topic, word)
 		return strings.Contains(fmt.Sprint(w.lastRequest().Parts), "walrus")
 	}
 
-	topic := w.open("/resume 今天 " + filepath.Base(w.work))
-	expect(t, "one that is open can be carried on", sim.WithButton("继续")(list(topic)), false)
-	w.Click(w.ann, list(topic), "接入终端")
+	search := "/resume 今天 " + filepath.Base(w.work)
+	topic := w.open(search)
+	list(topic)
+	running := listWith(topic, search, "接入终端")
+	expect(t, "one that is open can be carried on", sim.WithButton("继续")(running), false)
+	w.Click(w.ann, running, "接入终端")
 	w.Wait(sim.Under(topic), sim.Titled("已接入"))
 	pid := w.sessions()[0].Foreign.PID
 	w.Wait(sim.After(w.reply(topic, "/close")), sim.Titled("已断开"))
 	h.tmux.Run(t, "kill-pane", "-t", cliPane)
 	eventually(t, "the CLI to end", func() bool { id, err := process.Identify(pid); return err != nil || !id.Alive() })
 
-	w.Click(w.ann, list(w.reply(topic, "/resume")), "继续")
+	w.Click(w.ann, listWith(topic, "/resume", "继续"), "继续")
 	w.answer(topic, "已接上对话")
 	expect(t, "the resumed conversation has its history", remembers(topic, "resumed"), true)
 
