@@ -17,6 +17,7 @@ import (
 
 const (
 	// LinkSession is what a link is attached to, since tmux keeps no other client. Its one pane is dead, so no output is ever queued for us.
+	// One that a killed daemon has left is used again. With destroy-unattached, tmux 3.3 would crash over a client that is on its way out.
 	LinkSession = "botmux-link"
 	// ReplyMark begins the line that ends each reply. The rest of it is random, since a screen can show anything that tmux itself would say.
 	ReplyMark = "botmux-done-"
@@ -63,8 +64,7 @@ func (c *client) dial(socket os.FileInfo) (*link, error) {
 	if err != nil {
 		return nil, err
 	}
-	client := c.command(context.Background(), "-C", "new-session", "-A", "-f", "no-output", "-s", LinkSession, "-x", "2", "-y", "1",
-		"--", "/bin/sh", "-c", "", ";", "set-option", "-t", "="+LinkSession+":", "destroy-unattached", "on")
+	client := c.command(context.Background(), "-C", "new-session", "-A", "-f", "no-output", "-s", LinkSession, "-x", "2", "-y", "1", "--", "/bin/sh", "-c", "")
 	cmd := exec.CommandContext(context.Background(), "/bin/sh", append([]string{"-c", guard, "sh"}, client.Args...)...)
 	cmd.Env, cmd.Dir, cmd.ExtraFiles, cmd.SysProcAttr = client.Env, client.Dir, []*os.File{theirs}, &syscall.SysProcAttr{Setpgid: true}
 	lifeline, inErr := cmd.StdinPipe()

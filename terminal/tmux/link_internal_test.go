@@ -65,8 +65,15 @@ func TestALinkThatIsNotReadFreezesNoPaneAndGoesWithItsOwner(t *testing.T) {
 	check(pane.Press(t.Context(), terminal.Enter))
 	await("the pane to have printed it all", func() bool { return exists(filepath.Join(home, "done")) })
 
-	_, _, _ = l.lifeline.Close(), l.requests.Close(), l.guard.Wait() // every pipe closes, as when the owner is killed
-	await("the client and its session to go", func() bool { return ask("list-clients")+ask("list-sessions", "-F", "#S") == "bmx-a\n" })
+	// The pipes close one by one, as when the owner is killed, and other clients come and go meanwhile.
+	check(l.requests.Close())
+	for range 5 {
+		ask("resize-window", "-t", "=bmx-a:", "-x", "100")
+	}
+	_, _ = l.lifeline.Close(), l.guard.Wait()
+	await("the client to go", func() bool { return ask("list-clients") == "" })
+	_, err = pane.Screen(t.Context())
+	check(err)
 	ask("kill-server")
 	await("the server to end", func() bool {
 		out, _ := exec.Command("tmux", "-N", "-S", Socket(home), "ls").CombinedOutput()

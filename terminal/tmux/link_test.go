@@ -107,3 +107,14 @@ func TestTheServerKeepsNothingOfLooksAndPastes(t *testing.T) {
 		t.Errorf("the server grew from %d to %d KB", before>>10, after>>10)
 	}
 }
+
+func TestCloseLeavesOnlyThePanesWhichStillWork(t *testing.T) {
+	server, socket := panetest.Tmux(t)
+	pane, recorder := panetest.Record(t, server, "a")
+	server.Close()
+	must(t, pane.Type(t.Context(), "after"))
+	recorder.Expect(t, "after")
+	if left := socket.Run(t, "list-clients", ";", "list-sessions", "-F", "#S"); left != "bmx-a" {
+		t.Errorf("left: %q", left)
+	}
+}

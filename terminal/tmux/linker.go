@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 	"syscall"
@@ -18,8 +19,11 @@ type linker struct {
 	closed  bool
 }
 
-// relinkAfter is how long a server that takes no link is left alone. One of another version than the installed client takes none.
-const relinkAfter = time.Minute
+const (
+	// relinkAfter is how long a server that takes no link is left alone. One of another version than the installed client takes none.
+	relinkAfter      = time.Minute
+	predecessorGrace = time.Second
+)
 
 // linked returns the client's link, or nil if it has to do without. No other call of ours runs while one is made:
 // until 3.6, tmux crashes if it has news for a control client that has not finished connecting.
@@ -50,12 +54,22 @@ func (c *client) linked(ctx context.Context) (*link, error) {
 		return nil, nil //nolint:nilerr // likewise
 	}
 	if installed, _ := c.installedVersion(ctx); installed == running {
+		c.awaitPredecessor(ctx)
 		k.link = c.handshake(socket)
 	}
 	if k.link == nil && ctx.Err() == nil {
 		k.retryAt = time.Now().Add(relinkAfter)
 	}
 	return k.link, ctx.Err()
+}
+
+// awaitPredecessor gives the link of a daemon or worker that has just been replaced a moment to go, since its going is such news.
+func (c *client) awaitPredecessor(ctx context.Context) {
+	for deadline := time.Now().Add(predecessorGrace); time.Now().Before(deadline); time.Sleep(predecessorGrace / 50) {
+		if clients, _ := c.invoke(ctx, "", "list-clients", "-t", "="+LinkSession+":"); clients == "" {
+			return
+		}
+	}
 }
 
 func (c *client) handshake(socket os.FileInfo) *link {
@@ -89,7 +103,12 @@ func (s *Server) Close() {
 	if k := s.client.linker; k != nil {
 		k.turn <- struct{}{}
 		defer func() { <-k.turn }()
-		k.closed = true
+		if k.closed = true; k.link != nil {
+			ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+			defer cancel()
+			// It takes the client with it, so there may be no reply.
+			_, _ = k.link.call(ctx, fmt.Sprintf("if-shell -F -t =%[1]s: '#{==:#{session_attached},1}' 'kill-session -t =%[1]s:'", LinkSession), false)
+		}
 		k.drop()
 	}
 }
