@@ -2,6 +2,7 @@ package codex
 
 import (
 	"bytes"
+	"encoding/json"
 	"iter"
 	"path/filepath"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/google/uuid"
 
 	"botmux/adapters"
+	"botmux/bridge"
 	"botmux/bridge/tail"
 	"botmux/terminal/process"
 )
@@ -86,9 +88,18 @@ func (Adapter) Fork(parent adapters.Parent, spec *adapters.LaunchSpec) error {
 		return err
 	}
 	name := time.Now().Format("2006/01/02/rollout-2006-01-02T15-04-05-") + id.String() + ".jsonl"
-	if err := parent.CopyAs(locate(home(parent.Env), parent.ID), filepath.Join(home(spec.Env), "sessions", name), id.String(), parse); err != nil {
+	if err := parent.CopyAs(locate(home(parent.Env), parent.ID), filepath.Join(home(spec.Env), "sessions", name), id.String(), parseStarts); err != nil {
 		return err
 	}
 	spec.Conversation = id.String()
 	return nil
+}
+
+// parseStarts has a prompt begin with the first of its records. Codex keeps the model's copy of it ahead of the one that parse reads.
+func parseStarts(line []byte) []bridge.Event {
+	var r record
+	if json.Unmarshal(line, &r) == nil && (r.Payload.Type == "task_started" || r.Payload.Role == "user") {
+		return []bridge.Event{{Kind: bridge.Prompt, At: r.Timestamp}}
+	}
+	return parse(line)
 }

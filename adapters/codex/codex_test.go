@@ -195,3 +195,16 @@ func FuzzScreen(f *testing.F) {
 	conn, _ := recorded(f, "question-blocking-plan-mode")
 	adaptertest.FuzzLook(f, conn)
 }
+
+func TestAForkHasNoPartOfALaterPrompt(t *testing.T) {
+	dir := t.TempDir()
+	parent, fork := filepath.Join(dir, "parent"), filepath.Join(dir, "fork")
+	adaptertest.Write(t, parent, adaptertest.File(t, "api-error-400.jsonl"))
+	begun := adapters.FirstRecord[record](parent).Timestamp
+	if err := (adapters.Parent{ID: "a", Until: begun}).CopyAs(parent, fork, "b", parseStarts); err != nil {
+		t.Fatal(err)
+	}
+	if copied, _ := os.ReadFile(fork); strings.Count(string(copied), "\n") != 1 {
+		t.Errorf("the fork has more than the conversation's header:\n%s", copied)
+	}
+}

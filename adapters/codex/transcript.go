@@ -22,6 +22,7 @@ type record struct {
 
 type payload struct {
 	Type   string
+	Role   string
 	TurnID string `json:"turn_id"`
 	Item   struct {
 		Type    string

@@ -47,7 +47,7 @@ func (tr trial) fork(t *testing.T, parent *sessiontest.Chat, dir string) {
 		return slices.ContainsFunc(r.Parts, func(p mockmodel.Part) bool { return strings.Contains(p.Text, word) })
 	}
 	if sent := tr.exchange(t, child, "sideways"); !remembers(sent, "pineapple") || remembers(sent, "[[say afterwards]]") {
-		t.Error("the fork lacks its parent's history, or has what came later")
+		t.Errorf("the fork has its parent's history: %v, and what came later: %v", remembers(sent, "pineapple"), remembers(sent, "[[say afterwards]]"))
 	}
 	if remembers(tr.exchange(t, parent, "untouched"), "[[say sideways]]") || parent.Info().Conversation != info.Conversation {
 		t.Error("the fork has changed its parent")

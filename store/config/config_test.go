@@ -95,6 +95,7 @@ func TestABadBotIsRefusedAloneWithLineAndCause(t *testing.T) {
 		`{"larkAppId": "cli_b", "larkAppSecrets": "s3cret"}`: `did you mean "larkAppSecret"?`,
 		`"cli_b"`:                                                "line 3: a bot must be an object",
 		entry("cli_b", `"p2pOpen": "false"`):                     `line 4: "p2pOpen" must be true or false`,
+		entry("cli_b", `"monthlyCallBudget": -1`):                `line 4: "monthlyCallBudget" must be a whole number`,
 		entry("cli_b", `"maxLiveWorkers": -1`):                   `line 4: "maxLiveWorkers" must be a whole number`,
 		entry("cli_b", `"globalGrants": [1]`):                    `line 4: each entry of "globalGrants" must be a text`,
 		entry("cli_b", `"backendType": "screen"`):                `line 4: "backendType" must be one of: tmux, pty`,

@@ -77,7 +77,7 @@ func scalar(value jsonfile.Value, into reflect.Value) string {
 	switch kind := into.Kind(); {
 	case kind == reflect.Bool && failed:
 		return "true or false, without quotes"
-	case into.CanInt() && (failed || into.Int() < 0):
+	case into.CanInt() && (failed || into.Int() < 0), into.CanUint() && failed:
 		return "a whole number, 0 or more, without quotes"
 	case into.CanFloat() && (failed || into.Float() < 0):
 		return "a number, 0 or more, without quotes"
