@@ -53,7 +53,8 @@ type bot struct {
 	linked       atomic.Bool
 
 	// spawn runs work for as long as the bot does, and is waited for.
-	spawn func(work func(context.Context))
+	spawn    func(work func(context.Context))
+	handling atomic.Bool // this run has begun to handle messages
 }
 
 func newBot(s *Set, settings config.Bot) *bot {
@@ -64,6 +65,7 @@ func newBot(s *Set, settings config.Bot) *bot {
 	b.health = newHealth(s.DB, b.app, b.log)
 	b.Client = lark.NewClient(lark.Config{AppID: b.app, Secret: b.login.secret, BaseURL: b.login.url, Log: b.log, OnCall: b.called})
 	b.operators = &operators{db: s.DB, client: b.Client, health: b.health, chore: newChore(), changed: b.watcher.wake}
+	b.loadSelf()
 	return b
 }
 
@@ -105,7 +107,9 @@ func (b *bot) open(context.Context) (err error) {
 func (b *bot) listen(ctx context.Context) {
 	b.gaps.Add(1)
 	b.inbox.Pause(catchUpWait) // the last run may have stored a message and died before the one ahead of it
-	b.loadSelf()
+	if b.handling.Store(false); b.Self.Load() != nil {
+		b.setSelf(*b.Self.Load())
+	}
 	b.identifying.ask()
 	b.set.Outbox.NoteCalls(b.app, b.health.status().Calls) // before the first card
 	b.spawn(func(ctx context.Context) { b.identifying.run(ctx, b.identify) })

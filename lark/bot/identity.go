@@ -19,18 +19,17 @@ import (
 // toldMissing holds, by app, the missing scopes and subscriptions that the owner was last told of.
 const toldMissing = store.Bucket[string]("scopes-told")
 
-// loadSelf restores the bot's stored identity, so that a restart need not wait for Feishu.
+// loadSelf restores the bot's stored identity, so that a restart need not wait for Feishu. A CLI that is launched at once is told its name.
 func (b *bot) loadSelf() {
-	b.Self.Store(nil) // so that setSelf starts the handling in a second run too
 	self, err := store.Read(b.set.DB, func(tx *store.Tx) (lark.Person, error) { return contacts.Self(tx, b.app) })
 	if err == nil && self.ID != "" {
-		b.setSelf(self)
+		b.Self.Store(&self)
 	}
 }
 
-// setSelf also starts handling messages, the first time: until the bot knows its own id, it cannot tell who is mentioned.
+// setSelf also starts handling messages, the first time in a run: until the bot knows its own id, it cannot tell who is mentioned.
 func (b *bot) setSelf(self lark.Person) {
-	if b.Self.Swap(&self) == nil {
+	if b.Self.Store(&self); !b.handling.Swap(true) {
 		b.spawn(b.keepHandling)
 	}
 }
