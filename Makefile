@@ -31,10 +31,12 @@ test-systemd: tools
 dist:
 	.ci/dist
 
-# Measures what docs/performance.md reports. Linux only. One part: make bench BENCH=Latency
+# Measures what docs/performance.md reports, on a release as it is installed. Linux only. One part: make bench BENCH=Latency
 BENCH ?= .
 bench: tools
-	$(WITH_TOOLS) go test -timeout 90m -run '^$$' -bench '$(BENCH)' -benchtime 1x ./e2e
+	TARGETS=linux/$$(go env GOARCH) .ci/dist
+	dir=$$(mktemp -d) && trap 'rm -r "$$dir"' EXIT && tar -xzf dist/*.tar.gz -C "$$dir" --strip-components 1 && chmod 755 "$$dir" && \
+	$(WITH_TOOLS) BOTMUX_TEST_BINARY="$$dir/botmux" go test -timeout 90m -run '^$$' -bench '$(BENCH)' -benchtime 1x ./e2e
 
 # Kills the daemon 1,000 times.
 soak: tools
