@@ -37,14 +37,28 @@ type reserved struct {
 
 // serves is a first look. The launch takes the exact one.
 func (s spare) serves(spec Spec) bool {
-	for name, value := range s.Spec.Env {
-		if _, set := spec.Env[name]; set && value == "" {
-			spec.Env = maps.Clone(spec.Env)
-			spec.Env[name] = ""
+	return reflect.DeepEqual(s.Spec, spec.unassigned(s.Spec.lateVars()))
+}
+
+// lateVars are the variables that a spare's Spec leaves for its session to fill.
+func (s Spec) lateVars() (names []string) {
+	for name, value := range s.Env {
+		if value == "" {
+			names = append(names, name)
 		}
 	}
-	spec.Title, spec.Owner, spec.ForGuest = "", bridge.Sender{}, false
-	return reflect.DeepEqual(s.Spec, spec)
+	return names
+}
+
+// unassigned leaves out what a spare need not know when it starts.
+func (s Spec) unassigned(late []string) Spec {
+	s.Title, s.Owner, s.ForGuest, s.Env = "", bridge.Sender{}, false, maps.Clone(s.Env)
+	for _, name := range late {
+		if _, set := s.Env[name]; set {
+			s.Env[name] = ""
+		}
+	}
+	return s
 }
 
 // newID returns the id of a spare that a session with spec can use, or else a fresh one.

@@ -6,11 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"path/filepath"
 
 	"botmux/adapters"
-	"botmux/bridge"
 	"botmux/store/agentfile"
 	"botmux/terminal"
 )
@@ -29,12 +27,7 @@ type standby struct {
 // imprint is a digest of all that decides how the CLI would start, but for the late variables.
 func (d *driver) imprint(job launchJob, late []string) (string, error) {
 	info := d.Info
-	info.Title, info.Owner, info.Env = "", bridge.Sender{}, maps.Clone(info.Env)
-	for _, name := range late {
-		if _, set := info.Env[name]; set {
-			info.Env[name] = ""
-		}
-	}
+	info.Spec = info.unassigned(late)
 	p, err := d.prepare(info, d.Profile, job)
 	if err != nil {
 		return "", err
@@ -51,12 +44,7 @@ func (d *driver) imprint(job launchJob, late []string) (string, error) {
 }
 
 func (d *driver) launchSpare(ctx context.Context, job launchJob) (err error) {
-	job.Standby = &standby{}
-	for name, value := range d.Info.Env {
-		if value == "" {
-			job.Standby.Late = append(job.Standby.Late, name)
-		}
-	}
+	job.Standby = &standby{Late: d.Info.lateVars()}
 	if job.Standby.Imprint, err = d.imprint(job, job.Standby.Late); err == nil {
 		_, err = d.launch(ctx, job)
 	}

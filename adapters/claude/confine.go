@@ -88,8 +88,7 @@ func (a Adapter) credential(env map[string]string) (variable string, model adapt
 	if login := filepath.Join(a.ConfigDir(env), ".credentials.json"); adapters.ReadObject(login)["claudeAiOauth"] != nil {
 		return oauthVar, adapters.Model{Login: login, LoginKeys: []string{"claudeAiOauth", "accessToken"}}
 	}
-	state := filepath.Join(cmp.Or(env[a.ConfigVar], env["HOME"]), ".claude.json")
-	if key := adapters.FirstRecord[struct{ PrimaryAPIKey string }](state).PrimaryAPIKey; key != "" {
+	if key := adapters.FirstRecord[struct{ PrimaryAPIKey string }](a.stateFile(env)).PrimaryAPIKey; key != "" {
 		return keyVar, adapters.Model{Secret: key}
 	}
 	return "", model

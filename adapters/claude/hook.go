@@ -68,13 +68,14 @@ func hookSettings(spec adapters.LaunchSpec) map[string]any {
 }
 
 // hookScript is for the shell that the CLI starts anyway. For the events of every turn, that logs a short payload
-// by itself, in a tenth of the time that our binary takes to start. It always succeeds, as HookMain does.
+// by itself, which saves a start of our binary. It always succeeds, as HookMain does.
 func hookScript(spec adapters.LaunchSpec, event string) string {
 	ours, log := adapters.ShellLine(spec.Self, HookCommand, spec.RunDir), adapters.ShellLine(filepath.Join(spec.RunDir, hookLog))
-	simple := fmt.Sprintf("[ ${#p} -lt %d ]", shortPayload)
+	short := shortPayload
 	if runtime.GOOS == "darwin" {
-		simple = fmt.Sprintf("[ ${#p} -lt %d ]", shortPayloadOnMac)
+		short = shortPayloadOnMac
 	}
+	simple := fmt.Sprintf("[ ${#p} -lt %d ]", short)
 	switch event {
 	case "SessionStart", "PermissionRequest":
 		return "exec " + ours

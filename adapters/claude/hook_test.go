@@ -70,7 +70,7 @@ func TestTheShellLogsShortPayloadsWholeAndNeverFails(t *testing.T) {
 func TestTheHookLogStaysSmallAndLosesNoAnswer(t *testing.T) {
 	dir := t.TempDir()
 	c := &conn{hooks: hookCursor{Path: filepath.Join(dir, hookLog)}}
-	for turn := range 8 {
+	for turn := range 40 {
 		id := strconv.Itoa(turn)
 		var answers []string
 		for _, h := range []hook{

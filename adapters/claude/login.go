@@ -1,7 +1,6 @@
 package claude
 
 import (
-	"cmp"
 	"maps"
 	"path/filepath"
 	"runtime"
@@ -19,7 +18,7 @@ func (a Adapter) Login(given map[string]string) adapters.Login {
 		env[name], _ = value.(string)
 	}
 	variable, _ := a.credential(env)
-	state := adapters.ReadObject(filepath.Join(cmp.Or(env[a.ConfigVar], env["HOME"]), ".claude.json"))
+	state := adapters.ReadObject(a.stateFile(env))
 	switch {
 	case variable != "" || settings["apiKeyHelper"] != nil:
 		return adapters.LoggedIn

@@ -34,6 +34,11 @@ type choices struct {
 	entry   settings   // the user's answers to this project's dialogs
 }
 
+// stateFile is where the CLI keeps its login, its MCP servers and the user's answers to its dialogs.
+func (a Adapter) stateFile(env map[string]string) string {
+	return filepath.Join(cmp.Or(env[a.ConfigVar], env["HOME"]), ".claude.json")
+}
+
 func (a Adapter) choices(spec adapters.LaunchSpec) choices {
 	c := choices{dir: spec.Dir}
 	sources := strings.Join(adapters.Flags(spec.Carried, "--setting-sources"), " ")
@@ -48,8 +53,7 @@ func (a Adapter) choices(spec adapters.LaunchSpec) choices {
 		read("local", filepath.Join(spec.Dir, ".claude", "settings.local.json")),
 		read("project", filepath.Join(spec.Dir, ".claude", "settings.json")),
 	}
-	state := filepath.Join(cmp.Or(spec.Env[a.ConfigVar], spec.Env["HOME"]), ".claude.json")
-	projects := adapters.FirstRecord[struct{ Projects map[string]settings }](state).Projects
+	projects := adapters.FirstRecord[struct{ Projects map[string]settings }](a.stateFile(spec.Env)).Projects
 	dirs, main := adapters.Repository(spec.Dir)
 	if main == "" { // trust in a folder covers those below it, but no repository
 		dirs = adapters.Upwards(spec.Dir)

@@ -63,7 +63,7 @@ func (a Adapter) StartsFrom(dir string, env map[string]string) string {
 		PrimaryAPIKey string
 		OAuthAccount  struct{ AccountUUID string }
 		Projects      map[string]servers
-	}](filepath.Join(cmp.Or(env[a.ConfigVar], env["HOME"]), ".claude.json"))
+	}](a.stateFile(env))
 	_, main := adapters.Repository(dir)
 	return fmt.Sprint(adapters.Stamp(paths...), state.servers, state.PrimaryAPIKey, state.OAuthAccount, state.Projects[cmp.Or(main, adapters.RealPath(dir))])
 }
