@@ -155,3 +155,20 @@ func TestAnAnswerIsNotRepeatedWhenItsSessionIsClosedAndReopenedAtOnce(t *testing
 		t.Fatalf("answers: %+v; relaunching: %v", answers, c.wantsProcess())
 	}
 }
+
+func TestACancelledWaitDoesNotCallOffTheNextOne(t *testing.T) {
+	b := newBench(adapters.Look{State: adapters.Ready, Continues: true})
+	meetLimit := func(token string) {
+		b.Queue.Messages = []bridge.Message{{Token: token, Stage: bridge.Entered, Tries: 1}}
+		b.apply(bridge.Event{Kind: bridge.Prompt, Text: token}, b.now)
+		b.apply(bridge.Event{Kind: bridge.Failure, Limit: &bridge.Limit{Resets: b.now.Add(time.Hour)}}, b.now)
+		b.pass(time.Second)
+	}
+	meetLimit("bmx-aaaaaaaaaa")
+	b.command(CancelPause{Pause: b.Pause.ID}, func(error) {}, b.now)
+	b.pass(time.Second)
+	meetLimit("bmx-bbbbbbbbbb")
+	if b.pass(time.Minute); len(only[callOffJob](b.jobs)) != 1 {
+		t.Fatalf("the key was pressed %d times", len(only[callOffJob](b.jobs)))
+	}
+}

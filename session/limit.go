@@ -191,6 +191,9 @@ func (c *core) hitLimit(s bridge.Settlement, now time.Time) (kept bool) {
 	c.emit(Settled{Turn: s.Turn, Status: Limited})
 	c.settledAt, c.screenDue, c.worked = now, true, false
 	c.Queue.Keep(s.Messages)
+	if len(s.Messages) > 0 {
+		c.CallOffs = 0 // the CLI now waits with work that is wanted
+	}
 	c.Briefed = false // some CLIs forget a prompt that failed, and it may have had our instructions
 	c.Cast.doubt()
 	return true
