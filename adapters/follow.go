@@ -125,6 +125,9 @@ func (f *Follower) drain() (events []bridge.Event, more bool, err error) {
 			return nil, false, err
 		}
 	}
+	if f.watched == f.Path && tail.EndsAt(f.Path, f.Offset) {
+		return nil, false, nil
+	}
 	f.relocate()
 	f.watch(f.Path)
 	parse := func(line []byte) { events = append(events, f.source.Parse(line)...) }

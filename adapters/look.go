@@ -37,6 +37,8 @@ type Look struct {
 	Continues bool
 	// Announces means that a Batch is Stirred whenever the State may have changed, so the screen need not be watched for that.
 	Announces bool
+	// Plain means that the screen's styles have no bearing on this Look, so the next may be tried without them.
+	Plain bool
 	// Output is what the CLI has shown since the last prompt, as Markdown. Leave
 	// it empty if Delta events carry the text.
 	Output string

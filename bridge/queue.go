@@ -384,6 +384,9 @@ func (q *Queue) Remove(match func(Message) bool) (removed []Message) {
 		removed = append(removed, m)
 		return true
 	})
+	if len(q.Messages) == 0 {
+		q.Messages = nil // an idle session keeps no room for them
+	}
 	return removed
 }
 

@@ -79,6 +79,7 @@ func warmTurns(w *world, topic sim.Message, alone *floor) (prompt samples) {
 	var floor, turn, last samples
 	alone.launch("[[say warm floor]]")
 	defer alone.end()
+	time.Sleep(2 * rest) // for the spare to start, which is no cost of a turn
 	const turns = 40
 	calls, used := w.QuotaUsed(), w.meterCPU()
 	for i := range turns {

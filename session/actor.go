@@ -4,9 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"path/filepath"
-	"reflect"
 	"sync"
 	"time"
 
@@ -14,13 +11,12 @@ import (
 	"botmux/session/backoff"
 	"botmux/session/supervise"
 	"botmux/store"
-	"botmux/terminal"
 )
 
 var (
 	errInterrupted = errors.New("the session was interrupted; try again")
-	// errNotStored marks a failure of the disk, which is no fault of the session's.
-	errNotStored = errors.New("the checkpoint cannot be written")
+	// errOver ends the loop of an actor that has retired, or whose daemon stops.
+	errOver = errors.New("the actor is over")
 )
 
 // A session whose actor fails maxFaults times, each within faultWindow of its start, is set aside.
@@ -57,12 +53,14 @@ type actor struct {
 	inbox   *inbox
 	core    core
 	stored  Info // as last committed
-	driver  driver
-	far     *farDriver // in its place, for a CLI on another machine
-	results chan result
-	crashed chan error
-	jobs    sync.WaitGroup
-	callers map[chan error]bool
+	// behindSince is when a commit that has been put off was first called for.
+	behindSince time.Time
+	driver      driver
+	far         *farDriver // in its place, for a CLI on another machine
+	results     chan *result
+	crashed     chan error
+	jobs        sync.WaitGroup
+	callers     map[chan error]bool
 	// cancelLaunch ends the hooks that run before a launch.
 	cancelLaunch context.CancelFunc
 }
@@ -100,14 +98,7 @@ func (m *Manager) keepActor(ctx context.Context, id string, in *inbox) error {
 }
 
 func (m *Manager) runActor(ctx context.Context, id string, in *inbox, first *call, hopeless bool) (err error) {
-	a := &actor{
-		manager: m, id: id, inbox: in, results: make(chan result, 1), crashed: make(chan error, 1), callers: map[chan error]bool{},
-		driver: driver{
-			Machine: &m.Machine, log: m.Log.With("session", id), note: noteFile(filepath.Join(m.runDir(id), "pasted.json")),
-			wakeFiles: func() { terminal.Nudge(in.files) }, wakeScreen: func() { terminal.Nudge(in.screen) },
-			now: time.Now, sleep: backoff.Sleep, allowHost: m.allowHost,
-		},
-	}
+	a := &actor{manager: m, id: id, inbox: in, results: make(chan *result, 1), crashed: make(chan error, 1), callers: map[chan error]bool{}}
 	if first != nil {
 		a.callers[first.done] = true
 	}
@@ -121,17 +112,17 @@ func (m *Manager) runActor(ctx context.Context, id string, in *inbox, first *cal
 			caller <- errors.Join(errInterrupted, err)
 		}
 	}()
-	if err = a.load(hopeless); err == nil && first != nil {
-		err = a.take(*first)
-	}
-	if err != nil {
-		return err
-	}
-	return a.loop(ctx)
+	return a.loop(ctx, func() error {
+		if err := a.load(hopeless); err != nil || first == nil {
+			return err
+		}
+		return a.take(*first)
+	})
 }
 
 func (a *actor) load(hopeless bool) error {
 	c := &a.core
+	a.driver = newDriver(&a.manager.Machine, a.id, a.inbox, a.manager.allowHost)
 	var whole bool
 	err := a.manager.DB.View(func(tx *store.Tx) (err error) {
 		c.state, whole, _ = states.Get(tx, a.id)
@@ -159,6 +150,9 @@ func (a *actor) learnCLI() {
 		c.figuresInAnswers = profile.FiguresInAnswers
 		c.screenDue = c.screenDue || c.tooLoose()
 	}
+	if c.info.CLI == "" {
+		return
+	}
 	if adapter, err := a.manager.Adapters().Find(c.info.CLI); err == nil {
 		c.traits = adapter.Traits()
 		c.traits.Direct = c.traits.Direct && c.info.Foreign == nil
@@ -184,66 +178,98 @@ func (a *actor) admit() error {
 	})
 }
 
-func (a *actor) loop(ctx context.Context) error {
+// loop only waits, and leaves the rest to the crew, so that an idle session's stack stays as small as a stack can be.
+func (a *actor) loop(ctx context.Context, begin func() error) error {
 	timer := time.NewTimer(time.Hour)
 	defer timer.Stop()
-	for c := &a.core; ; {
-		now := time.Now()
-		c.arrange(now)
-		if a.cancelLaunch != nil && !c.wantsProcess() {
-			a.cancelLaunch()
-		}
-		a.takePlace()
-		if err := a.learnRole(); err != nil {
-			return err
-		}
-		work := c.next(now)
-		if err := a.commit(work); err != nil {
-			return err
-		}
-		if work != nil {
-			a.start(ctx, work)
-		}
-		a.manager.report(c)
-		if c.dormant() && a.manager.retire(a.id) {
-			return nil
-		}
-		timer.Stop()
-		if deadline := c.deadline(now); !deadline.IsZero() {
-			timer.Reset(deadline.Sub(now))
-		}
-		select {
-		case <-ctx.Done():
-			return nil
-		case err := <-a.crashed:
-			return err
-		case <-timer.C:
-		case <-a.inbox.files:
-			c.filesDue = true
-		case <-a.inbox.screen:
-			c.screenDue = c.screenDue || !c.coasting() // or else it only prints, and a look is soon due
-		case <-a.inbox.inputs:
-			if err := a.admit(); err != nil {
-				return err
-			}
-		case r := <-a.results:
-			if ctx.Err() != nil {
-				return nil // the job was cut short by our own shutdown, and says nothing of the CLI
-			}
-			if r.lost {
-				return errLost
-			}
-			c.finish(r, time.Now())
-		case next := <-a.inbox.calls:
-			if err := a.take(next); err != nil {
-				return err
-			}
-		}
+	err := a.step(ctx, timer, begin)
+	for err == nil {
+		err = a.step(ctx, timer, a.await(ctx, timer))
 	}
+	if errors.Is(err, errOver) {
+		return nil
+	}
+	return err
+}
+
+func (a *actor) step(ctx context.Context, timer *time.Timer, takeIn func() error) error {
+	return a.manager.crew.Do(func() error {
+		if err := takeIn(); err != nil {
+			return err
+		}
+		return a.act(ctx, timer)
+	})
+}
+
+// await returns what takes in the next thing that happens.
+func (a *actor) await(ctx context.Context, timer *time.Timer) func() error {
+	c := &a.core
+	select {
+	case <-ctx.Done():
+		return func() error { return errOver }
+	case err := <-a.crashed:
+		return func() error { return err }
+	case <-timer.C:
+	case <-a.inbox.files:
+		c.filesDue = true
+	case <-a.inbox.screen:
+		return func() error {
+			c.screenDue = c.screenDue || c.Queue.Turn == nil || c.Request != nil // or else it only prints, and a look is soon due
+			return nil
+		}
+	case <-a.inbox.inputs:
+		return a.admit
+	case r := <-a.results:
+		return func() error { return a.finish(ctx, *r) }
+	case next := <-a.inbox.calls:
+		a.callers[next.done] = true
+		return func() error { return a.take(next) }
+	}
+	return func() error { return nil }
+}
+
+func (a *actor) finish(ctx context.Context, r result) error {
+	switch {
+	case ctx.Err() != nil:
+		return errOver // the job was cut short by our own shutdown, and says nothing of the CLI
+	case r.lost:
+		return errLost
+	}
+	a.core.finish(r, time.Now())
+	return nil
+}
+
+// act commits what has changed, starts the next job, and sets the timer.
+func (a *actor) act(ctx context.Context, timer *time.Timer) error {
+	c, now := &a.core, time.Now()
+	c.arrange(now)
+	if a.cancelLaunch != nil && !c.wantsProcess() {
+		a.cancelLaunch()
+	}
+	a.takePlace()
+	if err := a.learnRole(); err != nil {
+		return err
+	}
+	work := c.next(now)
+	commitAt, err := a.commit(work, now)
+	if err != nil {
+		return err
+	}
+	if work != nil {
+		a.start(ctx, work)
+	}
+	a.manager.report(c)
+	if c.dormant() && a.manager.retire(a.id) {
+		return errOver
+	}
+	timer.Stop()
+	if deadline := sooner(c.deadline(now), commitAt); !deadline.IsZero() {
+		timer.Reset(deadline.Sub(now))
+	}
+	return nil
 }
 
 func (a *actor) take(next call) error {
-	a.callers[next.done] = true
 	// A command comes after every message that was submitted before it.
 	if err := a.admit(); err != nil {
 		return err
@@ -258,7 +284,7 @@ func (a *actor) take(next call) error {
 func (a *actor) start(ctx context.Context, work job) {
 	at, err := a.target(work)
 	if err != nil {
-		a.results <- result{Failure: failureOf(err)}
+		a.results <- &result{Failure: failureOf(err)}
 		return
 	}
 	if a.cancelLaunch != nil {
@@ -267,13 +293,15 @@ func (a *actor) start(ctx context.Context, work job) {
 	if a.cancelLaunch = nil; work == job(beforeLaunchJob{}) {
 		ctx, a.cancelLaunch = context.WithCancel(ctx)
 	}
-	a.jobs.Go(func() {
+	a.jobs.Add(1)
+	a.manager.crew.Go(func() {
+		defer a.jobs.Done()
 		var r result
 		if err := supervise.Guard(func() error { r = a.do(ctx, work, at); return nil }); err != nil {
 			a.crashed <- err
 			return
 		}
-		a.results <- r
+		a.results <- &r
 	})
 }
 
@@ -290,6 +318,7 @@ func (a *actor) do(ctx context.Context, work job, at target) result {
 	if _, launches := work.(launchJob); launches {
 		a.manager.handOverSpare(a.id)
 	}
+	defer func() { a.driver.target = nil }() // an idle session need not hold a second Info
 	return a.driver.do(ctx, work, at)
 }
 
@@ -312,81 +341,4 @@ func (a *actor) target(work job) (at target, err error) {
 		}
 	}
 	return at, nil
-}
-
-// commit stores a checkpoint before anything happens that could not be repeated.
-// All else, such as streamed text, is read again from the last checkpoint after a crash.
-func (a *actor) commit(work job) error {
-	c := &a.core
-	if c.info.CLI != a.stored.CLI || c.info.Conversation != a.stored.Conversation || c.info.Workspace != a.stored.Workspace || c.info.PID != a.stored.PID {
-		a.learnCLI()
-	}
-	c.conclude()
-	audience := a.audience()
-	changed := !reflect.DeepEqual(c.info, a.stored)
-	if changed || c.mustCommit(work) {
-		var records []func(*store.Tx) error
-		for _, out := range c.outputs {
-			records = append(records, func(tx *store.Tx) error { return a.manager.hear(tx, c.info, out) }, audience.Prepare(c.info, out))
-		}
-		if err := a.update(func(tx *store.Tx) error { return a.checkpoint(tx, records) }); err != nil {
-			return err
-		}
-		if a.stored = c.info; changed {
-			a.manager.Changed(c.info)
-		}
-	}
-	for _, reply := range c.replies {
-		reply()
-	}
-	if c.frame != nil {
-		audience.Show(c.info, *c.frame)
-	}
-	c.effects = effects{}
-	return nil
-}
-
-// update tells a disk that fails from a transaction that does.
-func (a *actor) update(fn func(*store.Tx) error) error {
-	var fault error
-	err := a.manager.DB.Update(func(tx *store.Tx) error { fault = fn(tx); return fault })
-	if err != nil && fault == nil {
-		return fmt.Errorf("%w: %w", errNotStored, err)
-	}
-	return err
-}
-
-func (a *actor) checkpoint(tx *store.Tx, records []func(*store.Tx) error) error {
-	c := &a.core
-	errs := []error{states.Put(tx, a.id, c.state), a.shareLimit(tx)}
-	// Once a session is stored as closed, its Info belongs to Reopen and Prune.
-	if a.stored.Closed.IsZero() {
-		errs = append(errs, infos.Put(tx, a.id, c.info))
-	}
-	for key, input := range c.edits {
-		errs = append(errs, inputs.Put(tx, key, input))
-	}
-	for _, record := range records {
-		errs = append(errs, record(tx))
-	}
-	for _, key := range c.settled {
-		errs = append(errs, inputs.Delete(tx, key))
-	}
-	unseen := func() bool {
-		keys := inputs.Keys(tx, store.Key(a.id, ""))
-		return len(keys) > 0 && keys[len(keys)-1] > c.Admitted
-	}
-	if !c.dormant() {
-		errs = append(errs, markAwake(tx, a.id))
-	} else if !unseen() {
-		errs = append(errs, awake.Delete(tx, a.id))
-	}
-	return errors.Join(errs...)
-}
-
-func markAwake(tx *store.Tx, id string) error {
-	if awake.Has(tx, id) {
-		return nil
-	}
-	return awake.Put(tx, id, struct{}{})
 }

@@ -41,7 +41,7 @@ func (d *driver) carry(ctx context.Context, p preparation, spec *adapters.Launch
 		if failure := d.port(ctx, p, cli, outside, box); failure == nil || ctx.Err() != nil {
 			err = ctx.Err()
 		} else {
-			d.log.Warn("cannot carry the conversation across the sandbox", "error", failure)
+			d.log().Warn("cannot carry the conversation across the sandbox", "error", failure)
 		}
 	} else if cli, can := p.adapter.(adapters.Confinable); can && plain {
 		err = cli.Carry(spec.Conversation, from, to)

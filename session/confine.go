@@ -130,7 +130,7 @@ func (d *driver) attend() {
 		return
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	group, info, dir := supervise.NewGroup(ctx, d.log), d.Info, d.Process.Sandbox
+	group, info, dir := supervise.NewGroup(ctx, d.log()), d.Info, d.Process.Sandbox
 	d.unattend = func() { cancel(); group.Wait() }
 	if dir != "" {
 		group.Go("questions about hosts", func(ctx context.Context) error {

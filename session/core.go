@@ -187,9 +187,3 @@ func atStage(stage bridge.Stage) func(bridge.Message) bool {
 func hasToken(token string) func(bridge.Message) bool {
 	return func(m bridge.Message) bool { return m.Token == token }
 }
-
-// mustCommit reports whether the state has to be on disk before the effects are let out and work begins.
-func (c *core) mustCommit(work job) bool {
-	_, onlyReads := work.(observeJob)
-	return work != nil && !onlyReads && !isHook(work) || len(c.outputs)+len(c.settled)+len(c.replies) > 0 || c.limitChanged || c.dormant()
-}

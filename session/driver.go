@@ -6,11 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"botmux/adapters"
+	"botmux/session/backoff"
 	"botmux/store/agentfile"
 	"botmux/terminal"
 )
@@ -23,20 +25,28 @@ const (
 // driver does a session's jobs, one at a time. It is the only writer of the session's pane.
 type driver struct {
 	*Machine
-	log                   *slog.Logger
 	wakeFiles, wakeScreen func()
 	note                  pasteNote
 	now                   func() time.Time
 	sleep                 func(context.Context, time.Duration) bool
 	allowHost             func(ctx context.Context, info Info, target string) bool
 
-	target
+	*target  // of the job at hand
 	adapter  adapters.Adapter
 	conn     adapters.Conn
 	pane     terminal.Pane
 	unwatch  func()
 	unattend func()        // nil unless the CLI is confined
 	drawTook time.Duration // for the last paste to show
+	plain    bool          // the last look needed no styles
+	last     *glance       // kept for the next job only if no key has followed it
+}
+
+func newDriver(m *Machine, id string, in *inbox, allowHost func(context.Context, Info, string) bool) driver {
+	return driver{
+		Machine: m, note: noteFile(filepath.Join(m.runDir(id), "pasted.json")), now: time.Now, sleep: backoff.Sleep, allowHost: allowHost,
+		wakeFiles: func() { terminal.Nudge(in.files) }, wakeScreen: func() { terminal.Nudge(in.screen) },
+	}
 }
 
 // target is all that a job needs to know of its session. The driver reads nothing else.
@@ -49,7 +59,7 @@ type target struct {
 }
 
 func (d *driver) do(ctx context.Context, work job, at target) (r result) {
-	d.target = at
+	d.target = &at
 	var err error
 	switch work := work.(type) {
 	case launchJob:
@@ -77,11 +87,16 @@ func (d *driver) do(ctx context.Context, work job, at target) (r result) {
 	case handoverJob:
 		r.Handover, err = d.handover(ctx)
 	}
+	if entering, is := work.(enterJob); !is || entering.Direct || err != nil {
+		d.last = nil
+	}
 	if r.Failure = failureOf(err); err != nil && r.Failure.Fault == "" && ctx.Err() == nil {
-		d.log.Warn("a job fell short", "job", fmt.Sprintf("%T", work), "error", err)
+		d.log().Warn("a job fell short", "job", fmt.Sprintf("%T", work), "error", err)
 	}
 	return r
 }
+
+func (d *driver) log() *slog.Logger { return d.Log.With("session", d.Info.ID) }
 
 // connect opens the CLI's records, which outlive its pane.
 func (d *driver) connect() (err error) {
@@ -132,22 +147,6 @@ func (d *driver) release() {
 	d.conn, d.pane, d.unattend = nil, nil, nil
 }
 
-// screen returns terminal.ErrGone only when that is certain.
-func (d *driver) screen(ctx context.Context) (terminal.Screen, error) {
-	if err := d.attach(ctx); err != nil {
-		return terminal.Screen{}, err
-	}
-	return d.pane.Screen(ctx)
-}
-
-func (d *driver) interpret(screen terminal.Screen) adapters.Look {
-	look := d.conn.Look(screen, time.Now())
-	if look.State == adapters.Unrecognized || look.State == adapters.Blocked && look.Dialog.ID == "" {
-		look.Dialog = adapters.UnknownDialog(screen.Lines)
-	}
-	return look
-}
-
 func (d *driver) observe(ctx context.Context, job observeJob) (*observation, error) {
 	if err := d.connect(); err != nil {
 		return nil, err
@@ -155,7 +154,7 @@ func (d *driver) observe(ctx context.Context, job observeJob) (*observation, err
 	seen := &observation{At: time.Now()}
 	var end *processEnd
 	if job.Screen {
-		screen, err := d.screen(ctx)
+		screen, err := d.recentGlance(ctx)
 		switch {
 		case errors.Is(err, terminal.ErrGone):
 			end = &processEnd{}
@@ -164,11 +163,11 @@ func (d *driver) observe(ctx context.Context, job observeJob) (*observation, err
 		case screen.Exit != nil:
 			end = &processEnd{Exit: screen.Exit, Output: d.lastWords(ctx), DiskFull: screen.Exit.Status != 0 && d.diskFull()}
 		default:
-			look := d.interpret(screen)
+			look := screen.look
 			seen.Look, seen.Attached = &look, screen.Attached
 			seen.Theirs = look.Draft != "" && personsDraft(look, d.note.get())
 			if job.History {
-				d.readHistory(ctx, screen, job.Prompt, seen)
+				d.readHistory(ctx, screen.Screen, job.Prompt, seen)
 			}
 			if d.Process.Wrapped && !d.Process.WasReady && takesInput(look) {
 				if seen.Paths = d.actualPaths(); seen.Paths != nil {
@@ -275,7 +274,7 @@ func (d *driver) bury(ctx context.Context, end processEnd, want adapters.Want, l
 	d.release()
 	seen.End = &end
 	if err := agentfile.RemoveAll(d.runDir(d.Info.ID)); err != nil {
-		d.log.Warn("cannot remove the run directory", "error", err)
+		d.log().Warn("cannot remove the run directory", "error", err)
 	}
 	return seen, nil
 }

@@ -35,7 +35,7 @@ func (d *driver) withOwnFiles(input storedInput) storedInput {
 	for _, path := range input.Files {
 		own := d.ownFile(d.Info.ID, path)
 		if err := d.link(path, own); err != nil && !errors.Is(err, fs.ErrExist) {
-			d.log.Warn("an attachment stays where it was saved", "error", err)
+			d.log().Warn("an attachment stays where it was saved", "error", err)
 			continue
 		}
 		renames = append(renames, path, own, html.EscapeString(path), html.EscapeString(own))

@@ -134,7 +134,7 @@ func (k *keeper) mayStart(bot string, now time.Time) bool {
 
 // drive runs work with a driver for a spare, and the job that is its session's first launch.
 func (k *keeper) drive(s spare, f Forecast, work func(*driver, launchJob) error) (err error) {
-	d := &driver{Machine: &k.Machine, log: k.Log.With("spare", s.ID), wakeScreen: func() {}, target: target{Info: Info{ID: s.ID, Spec: s.Spec}}}
+	d := &driver{Machine: &k.Machine, now: time.Now, wakeScreen: func() {}, target: &target{Info: Info{ID: s.ID, Spec: s.Spec}}}
 	defer d.release()
 	if d.Profile, err = k.Profile(s.Spec.Bot); err != nil {
 		return err

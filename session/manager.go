@@ -57,6 +57,7 @@ type Manager struct {
 	Config
 	audiences map[string]Audience // set by Run
 	hooks     []Hooks             // likewise
+	crew      *supervise.Crew     // likewise
 
 	fars sync.Map // the *farDriver of each session that has one
 
@@ -97,7 +98,7 @@ func NewManager(config Config) *Manager {
 // Run picks up the sessions that were awake, and serves until ctx ends. It leaves the CLIs running.
 // audiences are named as in Spec.Audience.
 func (m *Manager) Run(ctx context.Context, audiences map[string]Audience, hooks ...Hooks) error {
-	m.audiences, m.hooks = audiences, hooks
+	m.audiences, m.hooks, m.crew = audiences, hooks, supervise.NewCrew(ctx)
 	m.Hosts.Receive(m.visit)
 	var found []Info
 	var left map[string]*reserved

@@ -15,6 +15,7 @@ const (
 	launchRush    = 5 * time.Second
 	pollEnding    = 150 * time.Millisecond
 	pollBusy      = 400 * time.Millisecond
+	pollAnswered  = time.Second
 	pollBlocked   = 2 * time.Second
 	// pressAgain is how long an interrupt gets to work. A second Esc means something else to an idle CLI.
 	pressAgain = 3 * time.Second
@@ -177,6 +178,8 @@ func (c *core) pollAt() time.Time {
 		return c.lookedAt.Add(pollEnding)
 	case c.coasting():
 		return nextBeat(c.lookedAt, pollBlocked)
+	case c.Queue.Turn != nil && c.answered() && c.look.State == adapters.Working:
+		return c.lookedAt.Add(pollAnswered)
 	case busy || c.look.State == adapters.Working:
 		return nextBeat(c.lookedAt, pollBusy)
 	case !c.Process.WasReady || c.look.Background || c.agentAsks():
@@ -215,11 +218,18 @@ func (c *core) deadline(now time.Time) time.Time {
 	case c.Process == nil || c.Damaged:
 		return time.Time{}
 	}
-	poll := c.pollAt()
-	if now.Before(c.writeAt) && (poll.IsZero() || c.writeAt.Before(poll)) {
-		return c.writeAt
+	if now.Before(c.writeAt) {
+		return sooner(c.pollAt(), c.writeAt)
 	}
-	return poll
+	return c.pollAt()
+}
+
+// sooner takes zero for never.
+func sooner(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
 }
 
 func later(a, b time.Time) time.Time {

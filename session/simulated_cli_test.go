@@ -233,7 +233,7 @@ func (t *simTopic) do(work job) result {
 
 func (t *simTopic) driver() *driver {
 	return &driver{
-		log: slog.New(slog.DiscardHandler), conn: simConn{simCLI: t.cli}, pane: simPane{cli: t.cli}, note: &t.pasted,
+		target: &target{}, Machine: &Machine{Log: slog.New(slog.DiscardHandler)}, conn: simConn{simCLI: t.cli}, pane: simPane{cli: t.cli}, note: &t.pasted,
 		now: func() time.Time { return t.now },
 		sleep: func(_ context.Context, pause time.Duration) bool {
 			t.now = t.now.Add(pause)

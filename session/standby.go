@@ -53,8 +53,13 @@ func (d *driver) launchSpare(ctx context.Context, job launchJob) (err error) {
 
 // spareFits reports whether the spare that the driver holds is what job would start now. It fails with terminal.ErrExited if that has ended.
 func (d *driver) spareFits(ctx context.Context, job launchJob, was *standby) (bool, error) {
-	if _, err := d.liveScreen(ctx); err != nil {
+	if err := d.attach(ctx); err != nil {
 		return false, err
+	}
+	if screen, err := d.pane.Screen(ctx); err != nil {
+		return false, err
+	} else if screen.Exit != nil {
+		return false, terminal.ErrExited
 	}
 	now, err := d.imprint(job, was.Late)
 	return err == nil && now == was.Imprint, nil

@@ -90,7 +90,9 @@ func (c *core) endCard(view View, status Status, now time.Time) {
 	if _, begun := c.Cards[view.Turn]; !begun && len(view.Steps) == 0 {
 		return
 	}
-	delete(c.Cards, view.Turn)
+	if delete(c.Cards, view.Turn); len(c.Cards) == 0 {
+		c.Cards = nil
+	}
 	if view.Turn == c.shown.Turn {
 		view.Started = c.shown.Started
 	}

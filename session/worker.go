@@ -174,11 +174,7 @@ func (w *worker) drive(ctx context.Context, s *host.Stream) error {
 	defer cancel()
 	defer w.sit(id, cancel)()
 	in := newInbox()
-	d := &driver{
-		Machine: w.machine(), log: w.Log.With("session", id), note: noteFile(filepath.Join(w.runDir(id), "pasted.json")),
-		wakeFiles: func() { terminal.Nudge(in.files) }, wakeScreen: func() { terminal.Nudge(in.screen) },
-		now: time.Now, sleep: backoff.Sleep, allowHost: w.allowHost,
-	}
+	d := new(newDriver(w.machine(), id, in, w.allowHost))
 	defer d.release()
 	jobs := make(chan farJob, 1)
 	go func() {
@@ -211,7 +207,7 @@ func (w *worker) do(ctx context.Context, s *host.Stream, d *driver, next farJob,
 		err = supervise.Guard(func() error { r = d.do(ctx, work, next.At); return nil })
 	}
 	if err != nil {
-		d.log.Error("a job failed", "job", next.Kind, "error", err)
+		w.Log.Error("a job failed", "session", next.At.Info.ID, "job", next.Kind, "error", err)
 		r = result{Failure: failureOf(err)}
 	}
 	if ctx.Err() != nil {

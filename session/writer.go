@@ -33,19 +33,11 @@ func (d *driver) look(ctx context.Context) (adapters.Look, error) {
 	if err := d.connect(); err != nil {
 		return adapters.Look{}, err
 	}
-	screen, err := d.liveScreen(ctx)
-	if err != nil {
-		return adapters.Look{}, err
-	}
-	return d.interpret(screen), nil
-}
-
-func (d *driver) liveScreen(ctx context.Context) (terminal.Screen, error) {
-	screen, err := d.screen(ctx)
-	if err == nil && screen.Exit != nil {
+	seen, err := d.glance(ctx)
+	if d.last = &seen; err == nil && seen.Exit != nil {
 		err = terminal.ErrExited
 	}
-	return screen, err
+	return seen.look, err
 }
 
 // firstLook marks a failure as one that came before any key.

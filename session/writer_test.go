@@ -29,7 +29,7 @@ func folded(marker string) adapters.Look {
 
 func TestAfterACrashAPersonsFoldedPasteIsNeitherSubmittedNorCleared(t *testing.T) {
 	again := typing{Message: bridge.Message{Token: "t", Tries: 1}}
-	d := &driver{conn: stillCLI{look: folded("[Pasted Text: 4 lines]")}, pane: blankPane{}}
+	d := &driver{target: &target{}, now: time.Now, conn: stillCLI{look: folded("[Pasted Text: 4 lines]")}, pane: blankPane{}}
 	d.note = &memoryNote{pasted{"t", d.submission(again).Text}}
 	if err := d.paste(t.Context(), again); err != nil {
 		t.Errorf("our own paste: %v", err)

@@ -58,6 +58,13 @@ func TestScreenShowsTextTitleCursorAndWhatIsFaint(t *testing.T) {
 		if diff := cmp.Diff(want, screen); diff != "" {
 			t.Error(diff)
 		}
+		if reader, can := pane.(terminal.PlainReader); can {
+			plain, err := reader.PlainScreen(t.Context())
+			must(t, err)
+			if want.Solid = want.Lines; !cmp.Equal(want, plain) {
+				t.Error(cmp.Diff(want, plain))
+			}
+		}
 	})
 }
 

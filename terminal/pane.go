@@ -111,6 +111,12 @@ type Pane interface {
 	Scrollback(ctx context.Context, n int) ([]string, error)
 }
 
+// A PlainReader is a Pane whose styles cost more to read than all else on its screen.
+type PlainReader interface {
+	// PlainScreen is Screen with no text taken for faint.
+	PlainScreen(ctx context.Context) (Screen, error)
+}
+
 // Screen is a pane's visible state.
 type Screen struct {
 	Lines []string // one per row, without trailing spaces

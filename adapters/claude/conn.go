@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"hash/crc32"
 	"path/filepath"
 	"strings"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"botmux/adapters"
 	"botmux/bridge"
 	"botmux/bridge/tail"
+	"botmux/store/agentfile"
 )
 
 // cursor is how far the transcript and the hook log have been read.
@@ -43,12 +45,15 @@ type conn struct {
 	hooks      hookCursor
 	subagents  map[string]subagent
 	statusPath string
-	unwatch    []func()
+	lastStatus status
+	statusSum  uint32 // of the file that had lastStatus
+
+	unwatchHooks, unwatchStatus func() // nil while that file is not watched
 
 	read         json.RawMessage // the Reader's last cursor
 	figuresTimer *time.Timer
 
-	footer   []string // when it was last seen
+	footer   []string // of a CLI that we did not start, when it was last seen
 	lookedIn string   // the status at that time
 
 	drawn       string // the path of the last request whose dialog was on screen
@@ -62,7 +67,7 @@ func (a Adapter) Open(instance adapters.Instance) (adapters.Conn, error) {
 	var from cursor
 	_ = json.Unmarshal(instance.Cursor, &from) // none yet
 	c := &conn{instance: instance, files: files{a.ConfigDir(instance.Env), instance.Dir}, hooks: from.Hooks, subagents: from.Subagents}
-	instance.Cursor, c.read = from.Transcript, from.Transcript
+	c.instance.Cursor, instance.Cursor, c.read = nil, from.Transcript, from.Transcript
 	c.reader = adapters.NewReader(instance, adapters.Transcripts{
 		Parse: parse,
 		Locate: func(conversation string) string {
@@ -70,12 +75,9 @@ func (a Adapter) Open(instance adapters.Instance) (adapters.Conn, error) {
 			return path
 		},
 		Candidates: func() map[string]string { return c.files.candidates() },
-		Process: func() (string, time.Time) {
-			s := c.status()
-			return s.Conversation, time.UnixMilli(s.Since)
-		},
+		Process:    func() (string, time.Time) { return c.lastStatus.Conversation, time.UnixMilli(c.lastStatus.Since) },
 		// A guess is needed only where the status file is never refreshed.
-		Alone: func() bool { return c.status().Status == "" && adapters.Alone(a, instance) },
+		Alone: func() bool { return c.lastStatus.Status == "" && adapters.Alone(a, instance) },
 	}, nil)
 	if instance.RunDir == "" {
 		c.hooks = hookCursor{}
@@ -85,12 +87,27 @@ func (a Adapter) Open(instance adapters.Instance) (adapters.Conn, error) {
 		c.hooks = hookCursor{Path: log}
 	}
 	c.files.config = cmp.Or(c.hooks.Config, c.files.config)
-	c.watch(c.hooks.Path)
+	c.unwatchHooks = instance.Files.Watch(c.hooks.Path, instance.Wake)
 	return c, nil
 }
 
-func (c *conn) watch(path string) {
-	c.unwatch = append(c.unwatch, c.instance.Files.Watch(path, c.instance.Wake))
+func (c *conn) watchStatus(wanted bool) {
+	if wanted && c.unwatchStatus == nil {
+		c.unwatchStatus = c.instance.Files.Watch(c.statusPath, c.instance.Wake)
+	} else if !wanted && c.unwatchStatus != nil {
+		c.unwatchStatus()
+		c.unwatchStatus = nil
+	}
+}
+
+// announces reports whether the status file will tell when the state changes. Where hooks
+// mark a turn's start and end, it is worth watching only in a turn that has outlasted a look.
+func (c *conn) announces(state string) bool {
+	lasts := c.hooks.Path != "" && state == "busy" && c.lookedIn == "busy"
+	if c.lookedIn = state; c.hooks.Path != "" {
+		c.watchStatus(lasts)
+	}
+	return lasts
 }
 
 // Close implements adapters.Conn.
@@ -99,8 +116,8 @@ func (c *conn) Close() {
 	if c.figuresTimer != nil {
 		c.figuresTimer.Stop()
 	}
-	for _, stop := range c.unwatch {
-		stop()
+	if c.watchStatus(false); c.unwatchHooks != nil {
+		c.unwatchHooks()
 	}
 }
 
@@ -109,9 +126,14 @@ func (c *conn) status() status {
 		if c.statusPath = c.files.findStatus(c.instance); c.statusPath == "" {
 			return status{}
 		}
-		c.watch(c.statusPath)
+		c.watchStatus(c.hooks.Path == "")
 	}
-	return readStatus(c.statusPath)
+	// It is read at every step, and seldom changes.
+	content, _ := agentfile.ReadFile(c.statusPath) // a CLI that has ended has none
+	if sum := crc32.ChecksumIEEE(content); sum != c.statusSum {
+		c.lastStatus, c.statusSum = parseStatus(content), sum
+	}
+	return c.lastStatus
 }
 
 // Read implements adapters.Conn.
@@ -120,20 +142,20 @@ func (c *conn) Read(ctx context.Context, want adapters.Want) (batch adapters.Bat
 	if err != nil {
 		return batch, err
 	}
-	if !c.awaitsFigures() || c.read == nil {
+	if c.status(); !c.awaitsFigures() || c.read == nil {
 		if batch, err = c.reader.Read(ctx, want); err != nil {
 			return batch, err
 		}
 		c.read = batch.Cursor
 	}
 	batch.Events, batch.More = withFigures(c.withSubagents(batch.Events), hooked), batch.More || moreHooks
-	batch.Stirred = c.lookedIn == "busy" && c.status().Status != "busy"
+	batch.Stirred = c.lookedIn == "busy" && c.lastStatus.Status != "busy"
 	batch.Cursor, err = json.Marshal(cursor{c.read, c.hooks, c.subagents})
 	return batch, err
 }
 
 func (c *conn) readHooks() (events []bridge.Event, more bool, err error) {
-	if c.hooks.Path == "" {
+	if c.hooks.Path == "" || tail.EndsAt(c.hooks.Path, c.hooks.Offset) {
 		return nil, false, nil
 	}
 	if first := adapters.FirstRecord[hook](c.hooks.Path); first.Event == "" && first.At.After(c.hooks.Begun) {

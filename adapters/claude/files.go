@@ -76,10 +76,13 @@ type status struct {
 	Since        int64  `json:"sessionSince"`
 }
 
-func readStatus(path string) (s status) {
-	if content, err := agentfile.ReadFile(path); err == nil {
-		_ = json.Unmarshal(content, &s) // half-written; the next read has it
-	}
+func readStatus(path string) status {
+	content, _ := agentfile.ReadFile(path) // a CLI that has ended has none
+	return parseStatus(content)
+}
+
+func parseStatus(content []byte) (s status) {
+	_ = json.Unmarshal(content, &s) // half-written; the next read has it
 	return s
 }
 

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"botmux/adapters"
 	"botmux/terminal"
 )
@@ -17,6 +19,7 @@ type layout struct {
 	above, footer []string
 	draft         string
 	hasBox        bool
+	hinting       bool // the box has text from the cursor on, where only its style tells a suggestion from a draft
 }
 
 // isRule allows for a label, such as "↑ 12 more" above a long draft.
@@ -44,7 +47,11 @@ func cut(screen terminal.Screen) layout {
 	if !marked && !tall || marked && top < 0 && len(inside) < len(lines)/2 || slices.ContainsFunc(inside[1:], flush) {
 		return layout{above: lines}
 	}
-	return layout{above: lines[:max(top, 0)], draft: typed(screen, top, bottom), footer: lines[bottom+1:], hasBox: true}
+	hinting := screen.CursorY != bottom-1 || ansi.StringWidth(lines[bottom-1]) > screen.CursorX
+	if !hinting {
+		screen.Solid = lines
+	}
+	return layout{above: lines[:max(top, 0)], draft: typed(screen, top, bottom), footer: lines[bottom+1:], hasBox: true, hinting: hinting}
 }
 
 // typed returns the text in the box's rows, without the CLI's own suggestions.
@@ -86,8 +93,8 @@ func has(lines []string, phrases ...string) bool {
 // Look implements adapters.Conn.
 func (c *conn) Look(screen terminal.Screen, now time.Time) adapters.Look {
 	parts, state := cut(screen), c.status().Status
-	look := adapters.Look{Draft: parts.draft, Background: state == "busy", Jobs: state == "shell" || c.hooks.Timers}
-	c.lookedIn, look.Announces = state, state == "busy" && c.hooks.Path != ""
+	look := adapters.Look{Draft: parts.draft, Plain: !parts.hinting, Background: state == "busy", Jobs: state == "shell" || c.hooks.Timers}
+	look.Announces = c.announces(state)
 	rows := parts.dialog()
 	look.Retry, look.Continues = parts.retry(), parts.continues()
 	switch {
@@ -106,7 +113,9 @@ func (c *conn) Look(screen terminal.Screen, now time.Time) adapters.Look {
 	default:
 		look.State = adapters.Ready
 	}
-	c.footer, look.Tasks = parts.footer, background(c.hooks.Tasks, parts, state)
+	if look.Tasks = background(c.hooks.Tasks, parts, state); c.instance.RunDir == "" {
+		c.footer = slices.Clone(parts.footer)
+	}
 	c.dropRequests(now)
 	if c.hooks.Path == "" || screen.History {
 		look.Output = output(parts.above)

@@ -7,12 +7,15 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"botmux/adapters"
 	"botmux/adapters/adaptertest"
 	"botmux/assets/texts"
+	"botmux/bridge/tail"
+	"botmux/terminal"
 	"botmux/terminal/testtool"
 )
 
@@ -93,5 +96,47 @@ func TestNoKeyAnswersADialogWhileTheBoxWouldTakeIt(t *testing.T) {
 	look := c.Look(screenOf(adaptertest.File(t, "screen-paste-while-dialog-open.txt")), time.Now())
 	if err := c.Decide(t.Context(), nil, look.Dialog, adapters.Decision{Allow: true}); !errors.Is(err, texts.SessionIsBusy) {
 		t.Fatal(err)
+	}
+}
+
+func TestOnlyTextFromTheCursorOnNeedsItsStyle(t *testing.T) {
+	for name, c := range map[string]struct {
+		box   string
+		x, y  int
+		plain bool
+		draft string
+	}{
+		"an empty box":           {"❯", 2, 1, true, ""},
+		"typed text":             {"❯ 你好", 6, 1, true, "你好"},
+		"a suggestion":           {"❯ hint", 2, 1, false, ""},
+		"a completion":           {"❯ 你好hint", 6, 1, false, "你好"},
+		"a hint on the next row": {"❯ one\n  hint", 5, 1, false, "one"},
+		"a cursor elsewhere":     {"❯ hint", 9, 3, false, ""},
+	} {
+		screen := adaptertest.Screen(rule+"\n"+c.box+"\n"+rule+"\n  manual mode on", "hint")
+		screen.CursorX, screen.CursorY = c.x, c.y
+		if look := open(t, adapters.Instance{}).Look(screen, time.Now()); look.Plain != c.plain || look.Draft != c.draft {
+			t.Errorf("%s: %+v", name, look)
+		}
+	}
+}
+
+func TestATurnThatLastsAnnouncesItsChangeOfState(t *testing.T) {
+	files, err := tail.NewWatcher()
+	must(t, err)
+	var running sync.WaitGroup
+	running.Go(func() { _ = files.Run(t.Context()) })
+	t.Cleanup(running.Wait)
+	c, woken := open(t, adapters.Instance{PID: os.Getpid(), RunDir: t.TempDir()}), make(chan struct{}, 1)
+	c.instance.Files, c.instance.Wake = files, func() { terminal.Nudge(woken) }
+	writeStatus(t, c, os.Getpid(), "id", "busy")
+	screen := screenOf(rule + "\n❯\n" + rule + "\n  esc to interrupt")
+	if first, second := c.Look(screen, time.Now()), c.Look(screen, time.Now()); first.Announces || !second.Announces {
+		t.Fatalf("%+v, then %+v", first, second)
+	}
+	writeStatus(t, c, os.Getpid(), "id", "waiting")
+	<-woken
+	if batch, err := c.Read(t.Context(), adapters.Want{}); err != nil || !batch.Stirred {
+		t.Errorf("%+v, %v", batch, err)
 	}
 }

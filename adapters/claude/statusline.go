@@ -138,7 +138,7 @@ func (c *conn) awaitsFigures() bool {
 		c.figuresTimer.Stop()
 	}
 	left := figuresWithin - time.Since(c.hooks.Tally.Due)
-	if left <= 0 || left > figuresWithin || c.status().Status == "" { // a CLI that has ended tells no more
+	if left <= 0 || left > figuresWithin || c.lastStatus.Status == "" { // a CLI that has ended tells no more
 		return false
 	}
 	c.figuresTimer = time.AfterFunc(left, c.instance.Wake)

@@ -50,6 +50,12 @@ func Read(path string, offset int64, each func(line []byte)) (next int64, more b
 	return next, next < size, nil
 }
 
+// EndsAt reports a file with nothing after offset, at less cost than Read.
+func EndsAt(path string, offset int64) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Size() == offset
+}
+
 // Rest returns what follows offset, if that is no longer than a line may be.
 func Rest(path string, offset int64) []byte {
 	file, size, _ := open(path)

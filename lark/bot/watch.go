@@ -81,10 +81,11 @@ func (b *bot) Edited(message string) error {
 func (b *bot) keepWatch(ctx context.Context) {
 	read := map[string]time.Time{}
 	pauses := backoff.Pauses{First: quickReview, Longest: slowReview}
-	for {
+	for ctx.Err() == nil {
 		var left, queued bool
+		var over []string
 		err := supervise.Guard(func() (err error) {
-			left, queued, err = b.review(ctx, read)
+			left, queued, over, err = b.review(ctx, read)
 			return errors.Join(err, b.inbox.Resume())
 		})
 		if err != nil && ctx.Err() == nil {
@@ -96,14 +97,33 @@ func (b *bot) keepWatch(ctx context.Context) {
 		if left || err != nil {
 			next = time.After(pauses.Next())
 		}
+		hurry := b.forgetWatches(ctx, over)
 		select {
 		case <-ctx.Done():
-			return
 		case <-b.watcher.woken:
 			pauses.Reset()
 		case <-next:
 		}
+		hurry()
 	}
+}
+
+// forgetWatches removes them along with the next commit, or else when hurry is called.
+func (b *bot) forgetWatches(ctx context.Context, keys []string) (hurry func()) {
+	if len(keys) == 0 {
+		return func() {}
+	}
+	patience, cancel := context.WithCancel(ctx)
+	var forgetting sync.WaitGroup
+	forgetting.Go(func() {
+		_ = b.set.DB.UpdateAlong(patience, func(tx *store.Tx) (err error) { // or else the next review finds them again
+			for _, key := range keys {
+				err = errors.Join(err, watches.Delete(tx, key))
+			}
+			return err
+		})
+	})
+	return func() { cancel(); forgetting.Wait() }
 }
 
 // watched is a watch and what is known of it now.
@@ -143,8 +163,8 @@ func factsAbout(tx *store.Tx, settings config.Bot, m lark.Message, colleague boo
 	return route.Facts{Bot: settings, Access: access, Colleague: colleague}, err
 }
 
-// review goes over the watches once. read holds when each message was last read again.
-func (b *bot) review(ctx context.Context, read map[string]time.Time) (left, queued bool, err error) {
+// review goes over the watches once, and names those that are over. read holds when each message was last read again.
+func (b *bot) review(ctx context.Context, read map[string]time.Time) (left, queued bool, over []string, err error) {
 	hinted := map[any]bool{}
 	b.watcher.hints.Range(func(message, _ any) bool {
 		b.watcher.hints.Delete(message)
@@ -153,7 +173,6 @@ func (b *bot) review(ctx context.Context, read map[string]time.Time) (left, queu
 	})
 	all, err := b.loadWatches(func(outbox.Place) bool { return true })
 	err = errors.Join(err, b.dropBarred(all))
-	var over []string
 	for _, w := range all {
 		id := w.Message.ID
 		last, seen := read[id]
@@ -173,15 +192,10 @@ func (b *bot) review(ctx context.Context, read map[string]time.Time) (left, queu
 	if !left {
 		clear(read)
 	}
-	if len(over) == 0 || err != nil {
-		return left, queued, err
+	if err != nil {
+		over = nil
 	}
-	return left, queued, b.set.DB.Update(func(tx *store.Tx) (err error) {
-		for _, key := range over {
-			err = errors.Join(err, watches.Delete(tx, key))
-		}
-		return err
-	})
+	return left, queued, over, err
 }
 
 // rereadBeforePick reads again the messages that wait for a project, just before one may be picked.

@@ -125,6 +125,10 @@ func digest(c *card.Card) string {
 	if c == nil {
 		return ""
 	}
-	sum := sha256.Sum256([]byte(c.JSON()))
+	return digestOf(c.JSON())
+}
+
+func digestOf(encoded string) string {
+	sum := sha256.Sum256([]byte(encoded))
 	return hex.EncodeToString(sum[:12])
 }

@@ -215,7 +215,11 @@ func serverStatus(err error) int {
 
 // settle takes d off its queue, as sent or as failed for good.
 func (o *Outbox) settle(ctx context.Context, d *delivery, sent lark.Message, failure error) error {
-	err := o.record(ctx, failure == nil && o.mayRecordLate(d), func(tx *store.Tx) error {
+	var within time.Duration
+	if failure == nil && o.mayRecordLate(d) {
+		within = recordWithin
+	}
+	err := o.record(ctx, within, func(tx *store.Tx) error {
 		if failure == nil {
 			t := d.known
 			t.Last, t.Chat, t.At = sent.ID, sent.Chat, o.now()
@@ -263,14 +267,18 @@ func (o *Outbox) settle(ctx context.Context, d *delivery, sent lark.Message, fai
 	return nil
 }
 
-// recordWithin is how long the note that something was sent may wait for another commit. A crash meanwhile only repeats the call.
-const recordWithin = 500 * time.Millisecond
+// How long the note that something was sent may wait for another commit. A crash meanwhile only repeats the call.
+const (
+	recordWithin = 500 * time.Millisecond
+	// recordLastWithin is for a card's last state, whose note holds up no frame.
+	recordLastWithin = 10 * time.Second
+)
 
-func (o *Outbox) record(ctx context.Context, mayBeLate bool, note func(*store.Tx) error) error {
-	if !mayBeLate {
+func (o *Outbox) record(ctx context.Context, within time.Duration, note func(*store.Tx) error) error {
+	if within == 0 {
 		return o.config.DB.Update(note)
 	}
-	patience, cancel := context.WithTimeout(ctx, recordWithin)
+	patience, cancel := context.WithTimeout(ctx, within)
 	defer cancel()
 	return o.config.DB.UpdateAlong(patience, note)
 }

@@ -99,7 +99,11 @@ func New(config Config) *Outbox {
 // Run delivers what is stored, and what comes, until ctx ends. What is left is delivered by the next Run.
 func (o *Outbox) Run(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
-	o.setSpawn(func(work func(context.Context)) { o.workers.Go(func() { work(ctx) }) })
+	crew := supervise.NewCrew(ctx)
+	o.setSpawn(func(work func(context.Context)) {
+		o.workers.Add(1)
+		crew.Go(func() { defer o.workers.Done(); work(ctx) })
+	})
 	defer func() {
 		cancel()
 		o.setSpawn(nil)

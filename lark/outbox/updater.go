@@ -253,12 +253,12 @@ func (o *Outbox) write(ctx context.Context, s cardState, live *liveCard, c *card
 		return bot.Client.Delete(ctx, s.MessageID)
 	}
 	for {
-		plain := live.fallback.card(*c, bot.Lang)
-		wanted := digest(&plain)
+		plain := live.fallback.card(*c, bot.Lang).JSON()
+		wanted := digestOf(plain)
 		if wanted == live.shown {
 			return nil
 		}
-		err := bot.Client.Patch(ctx, s.MessageID, plain.JSON())
+		err := bot.Client.Patch(ctx, s.MessageID, plain)
 		live.shown, live.written = "", time.Now()
 		if err == nil {
 			live.shown, live.refused, live.renewed = wanted, "", false
@@ -283,7 +283,13 @@ func (o *Outbox) recordOutcome(ctx context.Context, s cardState, failure error) 
 	if s.stored == nil && kind != lark.TargetGone {
 		return nil
 	}
-	return o.record(ctx, failure == nil, func(tx *store.Tx) error {
+	within := recordWithin
+	if failure != nil {
+		within = 0
+	} else if s.Final {
+		within = recordLastWithin
+	}
+	return o.record(ctx, within, func(tx *store.Tx) error {
 		p, _, err := posted.Get(tx, s.key)
 		if err != nil {
 			return err

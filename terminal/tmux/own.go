@@ -27,7 +27,15 @@ func (s *Server) pane(id, tag string, pid int) *ownPane {
 func (p *ownPane) PID() int { return p.pid }
 
 func (p *ownPane) Screen(ctx context.Context) (terminal.Screen, error) {
-	screen, err := p.pane.Screen(ctx)
+	return p.screenWithExit(ctx, "-e")
+}
+
+func (p *ownPane) PlainScreen(ctx context.Context) (terminal.Screen, error) {
+	return p.screenWithExit(ctx)
+}
+
+func (p *ownPane) screenWithExit(ctx context.Context, flags ...string) (terminal.Screen, error) {
+	screen, err := p.screen(ctx, flags...)
 	if err != nil || screen.Exit == nil || *screen.Exit != (terminal.Exit{Status: -1}) {
 		return screen, err
 	}
@@ -35,7 +43,7 @@ func (p *ownPane) Screen(ctx context.Context) (terminal.Screen, error) {
 	if _, err := p.client.invoke(ctx, "", "run-shell", "true"); err != nil {
 		return screen, p.explain(err)
 	}
-	return p.pane.Screen(ctx)
+	return p.screen(ctx, flags...)
 }
 
 func (p *ownPane) Kill(ctx context.Context) error {

@@ -56,12 +56,14 @@ func (p *pane) capture(ctx context.Context, formats []string, flags ...string) (
 	return fields[1:], splitLines(rest), nil
 }
 
-func (p *pane) Screen(ctx context.Context) (terminal.Screen, error) {
+func (p *pane) Screen(ctx context.Context) (terminal.Screen, error) { return p.screen(ctx, "-e") }
+
+func (p *pane) screen(ctx context.Context, flags ...string) (terminal.Screen, error) {
 	fields, rows, err := p.capture(ctx, []string{
 		"#{pane_width}", "#{cursor_x}", "#{cursor_y}", "#{pane_dead}", "#{pane_dead_status}", "#{pane_dead_signal}",
 		"#{session_attached}",
 		"#{?#{==:#{pane_title},#{host}},,#{pane_title}}", // until a program sets one, the title is the host's name
-	}, "-e")
+	}, flags...)
 	if err != nil {
 		return terminal.Screen{}, err
 	}

@@ -9,7 +9,7 @@ import (
 
 // The poller slows from one pace to the other while nothing happens.
 const (
-	busyPoll = time.Second
+	busyPoll = 2 * time.Second
 	idlePoll = 5 * time.Second
 )
 
