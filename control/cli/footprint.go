@@ -13,12 +13,18 @@ import (
 
 const (
 	// ballast is never touched, and so takes no memory. It keeps a heap of two megabytes from being collected twice in every turn.
-	ballast = 3 << 20
+	ballast = 10 << 20
+	// garbagePercent is how far the heap, with the ballast, may grow between two collections.
+	garbagePercent = 20
+	// sampleEvery is the heap profile's grain in bytes. Go's own costs two megabytes in a busy daemon.
+	sampleEvery = 4 << 20
 	// startUp is how long the daemon's start is taken to last.
 	startUp = 300 * time.Millisecond
 	// The daemon is at rest once it has allocated, in a restCheck, less than one in restingShare of what it holds.
-	restCheck    = 15 * time.Second
-	restingShare = 12
+	restCheck    = 10 * time.Second
+	restingShare = 16
+	// shedEvery is for a daemon that never rests, and would keep all code that has ever run.
+	shedEvery = time.Minute
 )
 
 // keepSmall tunes Go's runtime for a process that mostly waits, and gives memory back whenever a stretch of work is over.
@@ -27,17 +33,24 @@ func keepSmall(ctx context.Context) {
 		runtime.GOMAXPROCS(1) // waking a second thread costs more than most of our steps do
 	}
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(50)
+		debug.SetGCPercent(garbagePercent)
 		defer runtime.KeepAlive(make([]byte, ballast))
+	}
+	if os.Getenv("GODEBUG") == "" {
+		runtime.MemProfileRate = sampleEvery
 	}
 	allocated := func() uint64 { return heapFigure("allocs") }
 	backoff.Sleep(ctx, startUp)
 	shedPages()
+	shed := time.Now()
 	for worked, before := true, allocated(); backoff.Sleep(ctx, restCheck); before = allocated() {
 		resting := allocated()-before < max(heapFigure("live"), ballast)/restingShare
 		if resting && worked {
 			debug.FreeOSMemory()
+		}
+		if worked && (resting || time.Since(shed) >= shedEvery) {
 			shedPages()
+			shed = time.Now()
 		}
 		worked = !resting
 	}

@@ -80,9 +80,11 @@ func (t *Topics) defaultDir(tx *store.Tx, bot config.Bot, place outbox.Place, mi
 		}
 		return dir != "" && (name == bot.Host || name != of.Host)
 	}
-	for _, candidate := range append([]config.Bot{bot}, t.config.Bots.Current().Bots...) {
-		if binding, err := rights.Oncall(tx, candidate, place.Chat); err != nil || fits(binding.Dir, candidate) {
-			return binding.Dir, false, err
+	for _, candidates := range [][]config.Bot{{bot}, t.config.Bots.Current().Bots} {
+		for _, candidate := range candidates {
+			if binding, err := rights.Oncall(tx, candidate, place.Chat); err != nil || fits(binding.Dir, candidate) {
+				return binding.Dir, false, err
+			}
 		}
 	}
 	dir = workdir.OfBot(bot, bot.DefaultOncall.WorkingDir)
