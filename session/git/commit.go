@@ -17,8 +17,6 @@ type Commit struct {
 	Turns []Turn `json:"turns,omitempty"`
 	// All commits everything instead, as "git add -A" would: for a checkout that is the topic's alone.
 	All bool `json:"all,omitempty"`
-	// Except has the files and directories that All does not read.
-	Except []string `json:"except,omitempty"`
 }
 
 // Committed is a commit that was made.
@@ -95,7 +93,7 @@ func (j *job) plan(request Commit) (head, base, tree string, history map[string]
 	head = j.commitAt("HEAD")
 	base = j.work().tree(head, nil)
 	if request.All {
-		tree = j.everything(request.Except)
+		tree = j.everything()
 	} else {
 		history = j.storedHistory(request.Turns)
 		tree = j.replayOn(base, history)
@@ -125,14 +123,14 @@ func (g runner) unstaged() []string {
 	return slices.Compact(g.list("ls-files", "-z", "--modified", "--others", "--exclude-standard"))
 }
 
-// everything returns the tree of the whole checkout, without other repositories that lie in it.
-func (j *job) everything(except []string) (tree string) {
+// everything returns the tree of the whole checkout, without what is Denied and other repositories that lie in it.
+func (j *job) everything() (tree string) {
 	g := j.work().index(j.copyIndex())
 	j.inFolder(j.Dir, func(f folder) {
 		var present []string
 		staged, gone := g.staged(), map[string]entry{}
 		for _, name := range g.unstaged() {
-			if strings.HasSuffix(name, "/") || strings.HasPrefix(filepath.Base(name), partial) || among(name, except) {
+			if strings.HasSuffix(name, "/") || strings.HasPrefix(filepath.Base(name), partial) || j.denies(name) {
 				continue
 			}
 			if info := f.stat(name); info == nil || info.IsDir() && staged[name].mode != modeModule {

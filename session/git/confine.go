@@ -52,6 +52,7 @@ func (j *job) work() runner {
 		j.initialize(dir, "* !diff\n") // or an attribute could hide a change from review
 		j.copyExcludes(dir)
 		j.copySharedIndex(dir)
+		j.learnIncluded(dir)
 		j.shadow = append(configured(j.confinedSettings()...), "GIT_DIR="+dir, "GIT_WORK_TREE="+j.Dir,
 			"GIT_OBJECT_DIRECTORY="+filepath.Join(j.CommonDir, "objects"), "GIT_INDEX_FILE="+filepath.Join(j.GitDir, "index"))
 		if shallow := readInside(j.CommonDir, "shallow"); shallow != "" {
@@ -59,6 +60,17 @@ func (j *job) work() runner {
 		}
 	}
 	return runner{job: j, dir: j.Dir, env: j.shadow}
+}
+
+// learnIncluded adds, as empty, the programs that an includeIf of the user's names only for a git directory of ours.
+func (j *job) learnIncluded(dir string) {
+	known := j.allSettings()
+	for _, key := range (runner{job: j, dir: dir, env: []string{"GIT_DIR=" + dir}}).list("config", "--list", "--name-only", "-z") {
+		section, _, _ := strings.Cut(key, ".")
+		if _, has := known[key]; !has && (section == "filter" || section == "hook" || kindOfSetting(key) == "merge.driver") {
+			known[key] = ""
+		}
+	}
 }
 
 // filtered is work with the repository's filters, for a command that opens no file of the checkout. Git follows
@@ -73,15 +85,19 @@ func (g runner) filtered() runner {
 		case kind == "filter.required": // without a sandbox, git then refuses the file
 			pairs = append(pairs, key, value)
 		case slices.Contains(filterCommands, kind) && len(g.Sandbox) > 0 && value != "":
-			// git quotes the file name that it puts for %f, so that must stay outside our quotes.
-			words := shellLine(g.confine(nil, "sh", "-c", strings.ReplaceAll(value, "%f", `"$0"`)))
-			if kind != "filter.process" {
-				words += " %f"
-			}
-			pairs = append(pairs, key, words)
+			pairs = append(pairs, key, g.confineFilter(kind, value))
 		}
 	}
 	return g.with(configured(pairs...)...)
+}
+
+func (j *job) confineFilter(kind, command string) string {
+	if kind == "filter.process" {
+		return shellLine(j.confine(nil, "sh", "-c", command))
+	}
+	// git puts a quoted file name for each %f in the whole line, so only one outside our quotes may be left.
+	command = strings.NewReplacer("%%", "%", "%f", `"$0"`).Replace(command)
+	return strings.ReplaceAll(shellLine(j.confine(nil, "sh", "-c", command)), "%", "%%") + " %f"
 }
 
 var filterCommands = []string{"filter.clean", "filter.smudge", "filter.process"}
@@ -107,6 +123,11 @@ func (j *job) confinedSettings() []string {
 		}
 	}
 	return pairs
+}
+
+// denies goes by no case, since the agent spells the names in the index, and macOS would open the file by any.
+func (j *job) denies(file string) bool {
+	return slices.ContainsFunc(j.Denied, func(name string) bool { return among(strings.ToLower(file), []string{strings.ToLower(name)}) })
 }
 
 // withFilter returns those of the paths that have a filter.

@@ -227,3 +227,55 @@ func TestAConfinedFilterIsHandedNothingThroughALink(t *testing.T) {
 	same(t, "committed", c.git("ls-tree", "-r", "--name-only", "HEAD")+c.git("show", "HEAD:new.x"), ".gitattributes\ndir\nnew.x\nsame.xNEW")
 	same(t, "the filter saw the secret", strings.Contains(string(must(os.ReadFile(log))), "secret"), false)
 }
+
+func TestADeniedFileReachesNoFilterAndNoObjectWhateverTheIndexSays(t *testing.T) {
+	t.Parallel()
+	c := newCheckout(t, files{".gitattributes": "* filter=x\n", ".gitignore": ".env\n"})
+	log := c.beside("log")
+	c.put(files{".env": "a secret\n", "new": "new\n"})
+	secret := c.git("hash-object", ".env")
+	c.git("update-index", "--add", "--cacheinfo", "100644,"+c.git("rev-parse", "HEAD:.gitignore")+",.env")
+	c.git("config", "filter.x.clean", "tee -a '"+log+"'")
+	c.Confined, c.Sandbox, c.Denied = true, []string{"env"}, []string{".env"}
+
+	same(t, "uncommitted", must(c.Unpushed(t.Context())).Files, []string{".env", "new"})
+	must(c.Commit(t.Context(), Commit{Message: "m", All: true}))
+	same(t, "the filter saw the secret", strings.Contains(string(must(os.ReadFile(log))), "secret"), false)
+	same(t, "git has the secret", strings.Contains(c.git("cat-file", "--batch-all-objects", "--batch-check"), secret), false)
+}
+
+func TestAPercentSignInTheSandboxLetsNoFileNameOutOfItsQuotes(t *testing.T) {
+	t.Parallel()
+	c := newCheckout(t, files{".gitattributes": "*.x filter=x\n"})
+	c.git("config", "filter.x.clean", `echo "$SIGN" 100%% %f`)
+	c.Confined, c.Sandbox = true, []string{"env", "SIGN=%f"}
+	c.put(files{"$(echo ran).x": "a\n"})
+	must(c.Commit(t.Context(), Commit{Message: "m", All: true}))
+	same(t, "stored", c.git("show", "HEAD:$(echo ran).x"), "%f 100% $(echo ran).x")
+}
+
+func TestAFilterThatOnlyOurOwnGitDirectoryIncludesDoesNotRun(t *testing.T) {
+	c := newCheckout(t, files{"a.x": "a\n"})
+	t.Setenv("HOME", c.beside("home"))
+	c.put(files{
+		c.beside("home/.gitconfig"): "[includeIf \"gitdir:" + c.Store + "/\"]\npath = more\n",
+		c.beside("home/more"):       "[filter \"x\"]\nclean = touch '" + c.beside("ran") + "'\n",
+		".gitattributes":            "*.x filter=x\n", "a.x": "b\n",
+	})
+	c.git("update-index", "--cacheinfo", "100644,"+c.git("rev-parse", "HEAD:a.x")+",a.x")
+	c.Confined = true
+	same(t, "uncommitted", must(c.Unpushed(t.Context())).Files, []string{".gitattributes", "a.x"})
+	same(t, "it ran", exists(c.beside("ran")), false)
+}
+
+func TestAConfinedMergeRunsNoMergeDriver(t *testing.T) {
+	t.Parallel()
+	c := newCheckout(t, files{".gitattributes": "*.x merge=x\n", "a.x": "a\n"})
+	c.git("config", "merge.x.driver", "touch '"+c.beside("ran")+"'")
+	c.Confined, c.Sandbox = true, []string{"env"}
+	_, topic := c.worktree("t")
+	topic.commit(files{"a.x": "theirs\n"})
+	c.commit(files{"a.x": "ours\n"})
+	same(t, "conflicts", must(topic.Propose(t.Context(), "main")).Conflicts, []string{"a.x"})
+	same(t, "it ran", exists(c.beside("ran")), false)
+}

@@ -159,7 +159,7 @@ func (f folder) holds(name string, want entry, raw bool) bool {
 	if f.job.blobID(file, info.Size()) == want.id {
 		return true
 	}
-	if raw {
+	if raw || f.job.denies(name) {
 		return false
 	}
 	same := false

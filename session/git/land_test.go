@@ -73,7 +73,8 @@ func TestCommitAllTakesTheWholeCheckout(t *testing.T) {
 		must(c.Commit(t.Context(), Commit{Message: "m", All: true}))
 		same(t, "state", c.git("ls-tree", "-r", "--name-only", "HEAD")+c.git("status", "--porcelain"), ".gitignore\na\nd\nf/g")
 		c.put(files{"a": "newer\n", "keys/secret": "s\n"})
-		must(c.Commit(t.Context(), Commit{Message: "m", All: true, Except: []string{"keys"}}))
+		c.Denied = []string{"keys"}
+		must(c.Commit(t.Context(), Commit{Message: "m", All: true}))
 		same(t, "left out", c.git("status", "--porcelain"), "?? keys/")
 	})
 }

@@ -33,6 +33,8 @@ type Repo struct {
 	// prefix Sandbox, or not at all if that is empty.
 	Confined bool     `json:"confined,omitempty"`
 	Sandbox  []string `json:"sandbox,omitempty"`
+	// Denied names the files and folders that such an agent may not read. It could find them in git's objects, or in a filter's cache.
+	Denied []string `json:"denied,omitempty"`
 }
 
 // Open finds the checkout that holds dir. Outside one it returns [NotARepository],
@@ -133,7 +135,7 @@ func (j *job) sibling(r Repo, work func(*job)) {
 	if !j.ok() {
 		return
 	}
-	r.Confined, r.Sandbox = j.Confined, j.Sandbox
+	r.Confined, r.Sandbox, r.Denied = j.Confined, j.Sandbox, j.Denied
 	r.Remote, r.RemotePin, r.LayoutPin = j.Remote, j.RemotePin, j.LayoutPin
 	other := &job{Repo: r, ctx: j.ctx, lock: j.lock, scratch: j.scratch}
 	work(other)

@@ -117,6 +117,11 @@ func (c *changes) guarded(ctx context.Context, info session.Info, repo checkout)
 		return repo, nil
 	}
 	var err error
+	if denied := c.denied(info.Bot); len(denied.Paths) > 0 {
+		if repo.Denied, err = deniedOp.in(ctx, c.Hosts, repo, denied); err != nil {
+			return repo, err
+		}
+	}
 	if repo.Sandbox, err = c.Sessions.SandboxedOn(ctx, repo.At, info.Bot); isAway(err) {
 		return repo, lostAt(repo.At, err)
 	} else if err != nil {
@@ -127,7 +132,7 @@ func (c *changes) guarded(ctx context.Context, info session.Info, repo checkout)
 
 // stored leaves out what guarded works out afresh each time.
 func stored(repo checkout) checkout {
-	repo.Sandbox = nil
+	repo.Sandbox, repo.Denied = nil, nil
 	return repo
 }
 

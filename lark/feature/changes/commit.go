@@ -80,11 +80,6 @@ func (c *changes) prepareCommit(ctx context.Context, call *command.Call, draft c
 	if answered && !slices.Equal(order.Edits, draft.Edits) {
 		return git.Moved
 	}
-	if order.Request.All && info.Confined { // its agent could read a denied file from git's objects
-		if order.Request.Except, err = deniedOp.in(ctx, c.Hosts, repo, c.denied(info.Bot)); err != nil {
-			return err
-		}
-	}
 	change, err := previewOp.in(ctx, c.Hosts, repo, order.Request)
 	if err == nil {
 		strangers = slices.DeleteFunc(strangers, func(name string) bool {

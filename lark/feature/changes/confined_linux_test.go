@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"botmux/lark/topic"
 	"botmux/session"
 	"botmux/session/sandbox"
 	"botmux/store/config"
@@ -50,6 +51,29 @@ func TestWhatAConfinedAgentCouldHaveWrittenRunsConfined(t *testing.T) {
 	if stored := w.git("-c", "core.fsmonitor=false", "show", "HEAD:a.up"); stored != "QUIET" {
 		t.Errorf("the filter made %q", stored)
 	}
+}
+
+func TestAnAgentCannotHaveADeniedFileHandedToAFilter(t *testing.T) {
+	t.Parallel()
+	testtool.Need(t, "bwrap")
+	w := newWorld(t)
+	denied := []string{filepath.Join(w.dir, ".env")}
+	w.write(".git/info/exclude", ".env\n.worktreeinclude\n*.log\n")
+	w.write(".worktreeinclude", ".env\n")
+	w.write(".env", "secret\n")
+	w.git("config", "filter.cache.clean", "tee -a cache.log")
+	w.set(w.Claude, topic.WorktreeSettings{Worktree: true})
+	w.Change(w.Claude, func(b *config.Bot) { b.SandboxPaths.Deny = denied })
+	w.Rig.SetProfile(func(p *session.Profile) { p.ConfineAll, p.Sandbox.Deny = true, denied })
+
+	th, _ := w.start().begin("[[run echo '* filter=cache' >.gitattributes; echo new >b.txt; " +
+		"git update-index --add --cacheinfo 100644,$(git rev-parse HEAD:a.txt),.env]]")
+	th.ask("/commit Planted", "Committed")
+	th.ask("/merge", ".env")
+	seen, err := os.ReadFile(filepath.Join(th.checkout().dir, "cache.log"))
+	w.Must(err)
+	w.Contains(string(seen), "new")
+	w.lacks(string(seen), "secret")
 }
 
 func TestTheScenariosHoldOnAHostInASandbox(t *testing.T) {
