@@ -53,8 +53,8 @@ type actor struct {
 	inbox   *inbox
 	core    core
 	stored  Info // as last committed
-	// behindSince is when a commit that has been put off was first called for.
-	behindSince time.Time
+	// putOffSince is when a commit that has been put off was first called for.
+	putOffSince time.Time
 	driver      driver
 	far         *farDriver // in its place, for a CLI on another machine
 	results     chan *result

@@ -28,16 +28,18 @@ func (c *core) mustCommit(work job) bool {
 	return work != nil && !onlyReads && !isHook(work) || len(c.outputs)+len(c.settled)+len(c.replies) > 0 || c.limitChanged || c.dormant()
 }
 
-// commitPatience is how long a checkpoint that is called for may be put off, and its effects with it. The store has stored.
+// commitPatience is how long a checkpoint that is called for may be put off, and its effects with it. stored is the Info as last committed.
 func (c *core) commitPatience(work job, stored Info) time.Duration {
-	beyondCard := func(out Output) bool { view, is := out.(View); return !is || !view.Status.Busy() }
-	_, prepares := c.running.(beforePromptJob)
+	cannotWait := func(out Output) bool { view, is := out.(View); return !is || !view.Status.Busy() }
+	_, inPromptHooks := c.running.(beforePromptJob)
 	switch {
-	case len(c.settled)+len(c.replies)+len(c.edits) > 0 || c.limitChanged || slices.ContainsFunc(c.outputs, beyondCard):
+	case len(c.settled)+len(c.replies)+len(c.edits) > 0 || c.limitChanged || slices.ContainsFunc(c.outputs, cannotWait):
 		return 0
-	case prepares:
+	case inPromptHooks:
 		return quickHooks
 	case c.mustCommit(work) || c.info.Status != Working || c.info.Waiting > stored.Waiting:
+		return 0
+	case c.Queue.Commanding() || c.blind(): // no transcript tells of such a turn
 		return 0
 	}
 	if stored.Waiting, stored.LastActive, stored.Gauge = c.info.Waiting, c.info.LastActive, c.info.Gauge; reflect.DeepEqual(c.info, stored) {
@@ -56,13 +58,13 @@ func (a *actor) commit(work job, now time.Time) (due time.Time, err error) {
 	}
 	c.conclude()
 	if changed := !reflect.DeepEqual(&c.info, &a.stored); changed || c.mustCommit(work) {
-		a.behindSince = cmp.Or(a.behindSince, now)
-		if due = a.behindSince.Add(c.commitPatience(work, a.stored)); !now.Before(due) {
-			due, err = time.Time{}, a.store(changed)
+		a.putOffSince = cmp.Or(a.putOffSince, now)
+		if due = a.putOffSince.Add(c.commitPatience(work, a.stored)); !now.Before(due) {
+			due, err = time.Time{}, a.save(changed)
 		}
 	}
 	if due.IsZero() {
-		a.behindSince = due
+		a.putOffSince = time.Time{}
 	}
 	if err != nil || !due.IsZero() && len(c.outputs) > 0 {
 		return due, err
@@ -77,7 +79,7 @@ func (a *actor) commit(work job, now time.Time) (due time.Time, err error) {
 	return due, nil
 }
 
-func (a *actor) store(infoChanged bool) error {
+func (a *actor) save(infoChanged bool) error {
 	c, audience := &a.core, a.audience()
 	var records []func(*store.Tx) error
 	for _, out := range c.outputs {

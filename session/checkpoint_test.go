@@ -27,6 +27,7 @@ func TestOnlyACheckpointThatNothingRestsOnIsPutOff(t *testing.T) {
 		"the last turn's end":         {beforePromptJob{}, func(c *core) { c.emit(View{Status: Ready}) }, 0},
 		"a caller's reply":            {beforePromptJob{}, func(c *core) { c.replies = append(c.replies, func() {}) }, 0},
 		"one more message that waits": {nil, func(c *core) { c.info.Waiting++ }, 0},
+		"a turn with no transcript":   {nil, func(c *core) { begin(c); c.Blind = true }, 0},
 		"another asker":               {nil, func(c *core) { c.info.Asked = bridge.Origin{Ref: "om_2"} }, 0},
 	} {
 		core := &core{info: stored, running: c.work, state: state{Process: &process{}}}

@@ -39,7 +39,7 @@ type driver struct {
 	unattend func()        // nil unless the CLI is confined
 	drawTook time.Duration // for the last paste to show
 	plain    bool          // the last look needed no styles
-	last     *glance       // kept for the next job only if no key has followed it
+	last     *glance       // outlasts its job only after Enter has emptied the box
 }
 
 func newDriver(m *Machine, id string, in *inbox, allowHost func(context.Context, Info, string) bool) driver {

@@ -67,7 +67,8 @@ func (a Adapter) Open(instance adapters.Instance) (adapters.Conn, error) {
 	var from cursor
 	_ = json.Unmarshal(instance.Cursor, &from) // none yet
 	c := &conn{instance: instance, files: files{a.ConfigDir(instance.Env), instance.Dir}, hooks: from.Hooks, subagents: from.Subagents}
-	c.instance.Cursor, instance.Cursor, c.read = nil, from.Transcript, from.Transcript
+	c.instance.Cursor = nil // it is out of date after the first Read
+	instance.Cursor, c.read = from.Transcript, from.Transcript
 	c.reader = adapters.NewReader(instance, adapters.Transcripts{
 		Parse: parse,
 		Locate: func(conversation string) string {
@@ -100,9 +101,9 @@ func (c *conn) watchStatus(wanted bool) {
 	}
 }
 
-// announces reports whether the status file will tell when the state changes. Where hooks
-// mark a turn's start and end, it is worth watching only in a turn that has outlasted a look.
-func (c *conn) announces(state string) bool {
+// noteLook takes in the status at a look, and reports whether a change of it will wake us. Where hooks
+// mark a turn's start and end, its file is worth watching only in a turn that has outlasted a look.
+func (c *conn) noteLook(state string) (watched bool) {
 	lasts := c.hooks.Path != "" && state == "busy" && c.lookedIn == "busy"
 	if c.lookedIn = state; c.hooks.Path != "" {
 		c.watchStatus(lasts)
@@ -128,7 +129,7 @@ func (c *conn) status() status {
 		}
 		c.watchStatus(c.hooks.Path == "")
 	}
-	// It is read at every step, and seldom changes.
+	// It seldom changes, and costs more to parse than to read.
 	content, _ := agentfile.ReadFile(c.statusPath) // a CLI that has ended has none
 	if sum := crc32.ChecksumIEEE(content); sum != c.statusSum {
 		c.lastStatus, c.statusSum = parseStatus(content), sum
@@ -142,7 +143,8 @@ func (c *conn) Read(ctx context.Context, want adapters.Want) (batch adapters.Bat
 	if err != nil {
 		return batch, err
 	}
-	if c.status(); !c.awaitsFigures() || c.read == nil {
+	c.status() // once, for all of this Read that goes by lastStatus
+	if !c.awaitsFigures() || c.read == nil {
 		if batch, err = c.reader.Read(ctx, want); err != nil {
 			return batch, err
 		}

@@ -94,7 +94,7 @@ func has(lines []string, phrases ...string) bool {
 func (c *conn) Look(screen terminal.Screen, now time.Time) adapters.Look {
 	parts, state := cut(screen), c.status().Status
 	look := adapters.Look{Draft: parts.draft, Plain: !parts.hinting, Background: state == "busy", Jobs: state == "shell" || c.hooks.Timers}
-	look.Announces = c.announces(state)
+	look.Announces = c.noteLook(state)
 	rows := parts.dialog()
 	look.Retry, look.Continues = parts.retry(), parts.continues()
 	switch {
@@ -113,7 +113,8 @@ func (c *conn) Look(screen terminal.Screen, now time.Time) adapters.Look {
 	default:
 		look.State = adapters.Ready
 	}
-	if look.Tasks = background(c.hooks.Tasks, parts, state); c.instance.RunDir == "" {
+	look.Tasks = background(c.hooks.Tasks, parts, state)
+	if c.instance.RunDir == "" {
 		c.footer = slices.Clone(parts.footer)
 	}
 	c.dropRequests(now)

@@ -38,6 +38,19 @@ func TestOnlyTheNewestFrameIsSentAndTheFinalStateStays(t *testing.T) {
 	}
 }
 
+func TestACardThatIsFinishedAgainDuringItsUpdateWaitsForNoCommit(t *testing.T) {
+	f := newFixture(t)
+	f.outbox.recordLast = time.Hour
+	f.setCard("start")
+	hit, lift := f.hold(sim.Fault{API: sim.Patch, Stall: true})
+	f.waitIdle()
+	f.finishCard("first")
+	hit()
+	f.finishCard("second")
+	lift()
+	f.Wait(sim.Containing("second"))
+}
+
 func TestAnUnchangedCardCostsNothing(t *testing.T) {
 	f := newFixture(t)
 	f.setCard("same")

@@ -62,6 +62,7 @@ func (f *fixture) start() {
 		Bot: func(app string) (Bot, bool) { bot, found := bots[app]; return bot, found },
 	})
 	o.now = func() time.Time { return time.Now().Add(time.Duration(f.ahead.Load())) }
+	o.recordLast = recordWithin
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error)
 	go func() { done <- o.Run(ctx) }()

@@ -219,7 +219,7 @@ func (o *Outbox) settle(ctx context.Context, d *delivery, sent lark.Message, fai
 	if failure == nil && o.mayRecordLate(d) {
 		within = recordWithin
 	}
-	err := o.record(ctx, within, func(tx *store.Tx) error {
+	err := o.record(ctx, within, nil, func(tx *store.Tx) error {
 		if failure == nil {
 			t := d.known
 			t.Last, t.Chat, t.At = sent.ID, sent.Chat, o.now()
@@ -270,16 +270,28 @@ func (o *Outbox) settle(ctx context.Context, d *delivery, sent lark.Message, fai
 // How long the note that something was sent may wait for another commit. A crash meanwhile only repeats the call.
 const (
 	recordWithin = 500 * time.Millisecond
-	// recordLastWithin is for a card's last state, whose note holds up no frame.
+	// recordLastWithin is for a finished card, until that is changed again.
 	recordLastWithin = 10 * time.Second
 )
 
-func (o *Outbox) record(ctx context.Context, within time.Duration, note func(*store.Tx) error) error {
+// record stops waiting at a signal on hurry, which may be nil.
+func (o *Outbox) record(ctx context.Context, within time.Duration, hurry <-chan struct{}, note func(*store.Tx) error) error {
 	if within == 0 {
 		return o.config.DB.Update(note)
 	}
+	var listening sync.WaitGroup
+	defer listening.Wait()
 	patience, cancel := context.WithTimeout(ctx, within)
 	defer cancel()
+	if hurry != nil {
+		listening.Go(func() {
+			select {
+			case <-hurry:
+				cancel()
+			case <-patience.Done():
+			}
+		})
+	}
 	return o.config.DB.UpdateAlong(patience, note)
 }
 

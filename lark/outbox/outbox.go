@@ -55,14 +55,15 @@ type Outbox struct {
 	Gone supervise.Queue[Place]
 	Lost supervise.Queue[Loss]
 
-	config Config
-	log    *slog.Logger
-	now    func() time.Time
-	pace   func(age time.Duration, shown int) time.Duration
-	render func(fallback, context.Context, Bot, Message) (lark.Outgoing, error)
-	probes backoff.Pauses // between two attempts under a ban
-	chats  chatLimit
-	calls  sync.Map // app -> monthsCalls
+	config     Config
+	log        *slog.Logger
+	now        func() time.Time
+	pace       func(age time.Duration, shown int) time.Duration
+	recordLast time.Duration
+	render     func(fallback, context.Context, Bot, Message) (lark.Outgoing, error)
+	probes     backoff.Pauses // between two attempts under a ban
+	chats      chatLimit
+	calls      sync.Map // app -> monthsCalls
 
 	workers sync.WaitGroup
 	mu      sync.Mutex
@@ -90,7 +91,7 @@ func New(config Config) *Outbox {
 	return &Outbox{
 		Gone:   supervise.Queue[Place]{DB: config.DB, Bucket: "outbox-gone", Log: cmp.Or(config.Log, slog.Default())},
 		Lost:   supervise.Queue[Loss]{DB: config.DB, Bucket: "outbox-lost", Log: cmp.Or(config.Log, slog.Default())},
-		config: config, log: cmp.Or(config.Log, slog.New(slog.DiscardHandler)), now: time.Now, pace: framePace, render: fallback.outgoing,
+		config: config, log: cmp.Or(config.Log, slog.New(slog.DiscardHandler)), now: time.Now, pace: framePace, recordLast: recordLastWithin, render: fallback.outgoing,
 		probes: backoff.Pauses{First: firstProbe, Longest: lastProbe}, bans: map[banScope]*ban{},
 		lanes: map[string]*lane{}, cards: map[string]*liveCard{}, waiters: map[string]chan<- result{}, held: map[string]int{},
 	}

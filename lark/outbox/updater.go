@@ -115,7 +115,7 @@ func (o *Outbox) serveCard(ctx context.Context, key string, live *liveCard) {
 			err = supervise.Guard(func() error { return o.updateCard(ctx, s, live) })
 		}
 		if errors.Is(err, supervise.ErrPanic) {
-			err = o.recordOutcome(ctx, s, err)
+			err = o.recordOutcome(ctx, s, live, err)
 		}
 		if err == nil {
 			pauses.Reset()
@@ -192,7 +192,7 @@ func (o *Outbox) updateCard(ctx context.Context, s cardState, live *liveCard) er
 			return failure
 		}
 	}
-	return o.recordOutcome(ctx, s, failure)
+	return o.recordOutcome(ctx, s, live, failure)
 }
 
 func (o *Outbox) showFrame(ctx context.Context, s cardState, live *liveCard) error {
@@ -222,7 +222,7 @@ func (o *Outbox) showFrame(ctx context.Context, s cardState, live *liveCard) err
 		live.refused = s.MessageID
 	}
 	if !temporary(failure) {
-		return o.recordOutcome(ctx, s, failure)
+		return o.recordOutcome(ctx, s, live, failure)
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
@@ -275,7 +275,7 @@ func (o *Outbox) write(ctx context.Context, s cardState, live *liveCard, c *card
 }
 
 // recordOutcome notes that s has landed, or has failed for good.
-func (o *Outbox) recordOutcome(ctx context.Context, s cardState, failure error) error {
+func (o *Outbox) recordOutcome(ctx context.Context, s cardState, live *liveCard, failure error) error {
 	kind := lark.KindOf(failure)
 	if failure != nil {
 		o.log.Warn("a card cannot be updated", "card", s.key, "error", failure)
@@ -284,12 +284,13 @@ func (o *Outbox) recordOutcome(ctx context.Context, s cardState, failure error) 
 		return nil
 	}
 	within := recordWithin
+	var changed chan struct{}
 	if failure != nil {
 		within = 0
 	} else if s.Final {
-		within = recordLastWithin
+		within, changed = o.recordLast, live.wake // the state is read again in any case
 	}
-	return o.record(ctx, within, func(tx *store.Tx) error {
+	return o.record(ctx, within, changed, func(tx *store.Tx) error {
 		p, _, err := posted.Get(tx, s.key)
 		if err != nil {
 			return err
