@@ -13,7 +13,7 @@ import (
 
 const (
 	// ballast is never touched, and so takes no memory. It keeps a heap of two megabytes from being collected twice in every turn.
-	ballast = 10 << 20
+	ballast = 8 << 20
 	// garbagePercent is how far the heap, with the ballast, may grow between two collections.
 	garbagePercent = 20
 	// sampleEvery is the heap profile's grain in bytes. Go's own costs two megabytes in a busy daemon.
@@ -22,7 +22,7 @@ const (
 	startUp = 300 * time.Millisecond
 	// The daemon is at rest once it has allocated, in a restCheck, less than one in restingShare of what it holds.
 	restCheck    = 10 * time.Second
-	restingShare = 16
+	restingShare = 14
 	// shedEvery is for a daemon that never rests, and would keep all code that has ever run.
 	shedEvery = time.Minute
 )
