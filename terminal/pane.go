@@ -101,6 +101,7 @@ type Pane interface {
 	Press(ctx context.Context, keys ...Key) error
 	// Watch calls changed, which must not block, within a few seconds of the
 	// pane printing, exiting or vanishing. It is a hint to look, and costs almost nothing while idle.
+	// It need not report what this Pane's Screen has shown meanwhile.
 	Watch(changed func()) (stop func())
 	// Kill ends the process and its descendants, waits until they are gone and
 	// removes the pane. It may be repeated.

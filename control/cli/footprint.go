@@ -22,9 +22,9 @@ const (
 	startUp = 300 * time.Millisecond
 	// The daemon is at rest once it has allocated, in a restCheck, less than one in restingShare of what it holds.
 	restCheck    = 10 * time.Second
-	restingShare = 14
-	// shedEvery is for a daemon that never rests, and would keep all code that has ever run.
-	shedEvery = time.Minute
+	restingShare = 10
+	// shedEvery is how much a daemon may allocate without a rest, some 200 turns' worth, before it lets go of code that no longer runs.
+	shedEvery = 256 << 20
 )
 
 // keepSmall tunes Go's runtime for a process that mostly waits, and gives memory back whenever a stretch of work is over.
@@ -42,15 +42,15 @@ func keepSmall(ctx context.Context) {
 	allocated := func() uint64 { return heapFigure("allocs") }
 	backoff.Sleep(ctx, startUp)
 	shedPages()
-	shed := time.Now()
+	shed := allocated()
 	for worked, before := true, allocated(); backoff.Sleep(ctx, restCheck); before = allocated() {
 		resting := allocated()-before < max(heapFigure("live"), ballast)/restingShare
 		if resting && worked {
 			debug.FreeOSMemory()
 		}
-		if worked && (resting || time.Since(shed) >= shedEvery) {
+		if resting && worked || allocated()-shed >= shedEvery {
 			shedPages()
-			shed = time.Now()
+			shed = allocated()
 		}
 		worked = !resting
 	}

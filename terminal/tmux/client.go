@@ -76,7 +76,8 @@ func (c *client) source(ctx context.Context, script string) (string, error) {
 func (c *client) capture(ctx context.Context, line, capturePane []string) (first, text string, err error) {
 	ctx, cancel := context.WithTimeout(ctx, commandTimeout)
 	defer cancel()
-	if l, err := c.linked(ctx); err != nil {
+	l, err := c.linked(ctx)
+	if err != nil {
 		return "", "", fmt.Errorf("tmux capture-pane: %w", err)
 	} else if l == nil {
 		out, err := c.ask(ctx, line, append(capturePane, "-p"))
@@ -86,8 +87,15 @@ func (c *client) capture(ctx context.Context, line, capturePane []string) (first
 	// tmux 3.3 never frees what capture-pane prints to a control client, so the text goes through a buffer.
 	// Some versions show a buffer with escapes, and the backslash at its end tells if this one has.
 	const buffer = "botmux-screen"
-	out, err := c.ask(ctx, line, append(capturePane, "-b", buffer),
-		[]string{"set-buffer", "-a", "-b", buffer, `\`}, []string{"show-buffer", "-b", buffer}, []string{"delete-buffer", "-b", buffer})
+	commands := [][]string{
+		line, append(capturePane, "-b", buffer), {"set-buffer", "-a", "-b", buffer, `\`}, {"show-buffer", "-b", buffer}, {"delete-buffer", "-b", buffer},
+	}
+	out, err := l.call(ctx, script(commands), false)
+	if errors.Is(err, errLinkLost) {
+		out, err = c.ask(ctx, commands...)
+	} else if err != nil {
+		err = fmt.Errorf("tmux capture-pane: %w", err)
+	}
 	first, text, _ = strings.Cut(strings.TrimSuffix(out, "\n"), "\n")
 	if escaped, is := strings.CutSuffix(text, "\n\\\\"); is {
 		return first, unescape(escaped) + "\n", err

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"syscall"
+	"time"
 
 	"botmux/terminal"
 	"botmux/terminal/process"
@@ -23,6 +25,8 @@ type pane struct {
 	vanished func() bool
 	// guest is the CLI in a foreign pane, which the pane's shell outlives.
 	guest *process.ID
+	// read is the second in which the screen was last read. What it printed before that is no news.
+	read atomic.Int64
 }
 
 // isThis is a format that is true only in this pane.
@@ -59,6 +63,7 @@ func (p *pane) capture(ctx context.Context, formats []string, flags ...string) (
 func (p *pane) Screen(ctx context.Context) (terminal.Screen, error) { return p.screen(ctx, "-e") }
 
 func (p *pane) screen(ctx context.Context, flags ...string) (terminal.Screen, error) {
+	began := time.Now().Unix()
 	fields, rows, err := p.capture(ctx, []string{
 		"#{pane_width}", "#{cursor_x}", "#{cursor_y}", "#{pane_dead}", "#{pane_dead_status}", "#{pane_dead_signal}",
 		"#{session_attached}",
@@ -67,6 +72,7 @@ func (p *pane) screen(ctx context.Context, flags ...string) (terminal.Screen, er
 	if err != nil {
 		return terminal.Screen{}, err
 	}
+	p.read.Store(began)
 	screen := terminal.Screen{Width: number(fields[0]), CursorX: number(fields[1]), CursorY: number(fields[2]), Title: fields[7]}
 	screen.Attached = number(fields[6]) > 0
 	screen.Lines, screen.Solid = terminal.Unstyle(rows)

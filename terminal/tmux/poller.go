@@ -24,7 +24,7 @@ type poller struct {
 type watch struct {
 	pane    *pane
 	changed func()
-	since   int64 // the second of the last look
+	since   int64 // the second of the last poll
 	size    string
 	over    bool // the pane's end has been reported
 }
@@ -99,7 +99,7 @@ func (w *watch) update(a activity, now int64) bool {
 		proof = a.shell
 	}
 	over := a.dead || proof != w.pane.want || w.pane.exited()
-	changed := over != w.over || !over && (a.last >= w.since || a.size != w.size)
+	changed := over != w.over || !over && (a.last >= max(w.since, w.pane.read.Load()) || a.size != w.size)
 	w.over, w.since, w.size = over, now, a.size
 	return changed
 }

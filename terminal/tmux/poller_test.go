@@ -21,3 +21,13 @@ func TestWatchIsSilentWhileIdleAndReportsAnEndOnce(t *testing.T) {
 		}
 	}
 }
+
+func TestWatchReportsOnlyWhatTheLastReadingMayHaveMissed(t *testing.T) {
+	for read, want := range map[int64]bool{100: true, 101: true, 102: false} {
+		w := watch{pane: &pane{proof: tagFormat, want: "a.1"}, since: 100, size: "160x50"}
+		w.pane.read.Store(read)
+		if got := w.update(activity{tag: "a.1", size: "160x50", last: 101}, 103); got != want {
+			t.Errorf("output in second 101, read in %d: got %v", read, got)
+		}
+	}
+}
