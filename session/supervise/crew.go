@@ -3,10 +3,14 @@ package supervise
 import (
 	"context"
 	"sync/atomic"
+	"time"
 )
 
-// mostIdle is how many of a Crew's goroutines wait for more work.
-const mostIdle = 4
+// How many of a Crew's goroutines wait for more work, and for how long.
+const (
+	mostIdle    = 4
+	longestIdle = 5 * time.Second
+)
 
 // A Crew runs functions on goroutines that it uses again. Deep calls then grow a few
 // stacks once, and not a new one each time, or that of each of a thousand callers.
@@ -46,6 +50,7 @@ func (c *Crew) await() (fn func()) {
 	if c.idle.Add(1) <= mostIdle {
 		select {
 		case fn = <-c.work:
+		case <-time.After(longestIdle):
 		case <-c.done:
 		}
 	}

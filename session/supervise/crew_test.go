@@ -6,6 +6,7 @@ import (
 	"sync"
 	"testing"
 	"testing/synctest"
+	"time"
 )
 
 // The bubble fails the test if a goroutine is left, or if the work waits for ever.
@@ -21,6 +22,10 @@ func TestACrewRunsAnyNumberAtOnceAndEndsWithItsContext(t *testing.T) {
 		}
 		if synctest.Wait(); crew.idle.Load() != mostIdle {
 			t.Errorf("%d goroutines are kept", crew.idle.Load())
+		}
+		time.Sleep(longestIdle) // on the bubble's clock
+		if synctest.Wait(); crew.idle.Load() != 0 {
+			t.Errorf("%d goroutines outlast the work", crew.idle.Load())
 		}
 		if err := crew.Do(func() error { panic("broken") }); !errors.Is(err, ErrPanic) {
 			t.Errorf("a panic gives %v", err)
