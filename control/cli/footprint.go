@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"strings"
 	"time"
 
 	"botmux/session/backoff"
@@ -36,7 +37,7 @@ func keepSmall(ctx context.Context) {
 		debug.SetGCPercent(garbagePercent)
 		defer runtime.KeepAlive(make([]byte, ballast))
 	}
-	if os.Getenv("GODEBUG") == "" {
+	if !strings.Contains(os.Getenv("GODEBUG"), "memprofilerate") {
 		runtime.MemProfileRate = sampleEvery
 	}
 	allocated := func() uint64 { return heapFigure("allocs") }
