@@ -258,7 +258,9 @@ func (a *actor) act(ctx context.Context, timer *time.Timer) error {
 	if work != nil {
 		a.start(ctx, work)
 	}
-	a.manager.report(c)
+	if len(c.outputs) == 0 { // or else the keeper of the spares would look before the turn is stored
+		a.manager.report(c)
+	}
 	if c.dormant() && a.manager.retire(a.id) {
 		return errOver
 	}
